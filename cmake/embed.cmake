@@ -1,0 +1,11 @@
+# Run with -P: joins the files in SOURCES (separated by |) into the C array NAME in OUTPUT.
+string(REPLACE "|" ";" sources "${SOURCES}")
+set(text "")
+foreach(source IN LISTS sources)
+    get_filename_component(name "${source}" NAME)
+    file(READ "${source}" contents)
+    string(APPEND text "#line 1 \"${name}\"\n${contents}")
+endforeach()
+string(HEX "${text}" hex)
+string(REGEX REPLACE "(..)" "0x\\1," bytes "${hex}")
+file(WRITE "${OUTPUT}" "#include \"opencl/sources.h\"\nconst char ${NAME}[] = {${bytes}0};\n")

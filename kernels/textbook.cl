@@ -1,0 +1,46 @@
+/*
+ * The benchmark's baseline: the design that tutorials teach, with floats and one pixel per
+ * work-item. It takes the same options as the real kernels and is never used for output.
+ */
+
+constant float weights[2 * RADIUS + 1] = {TAPS};
+
+float pixel_at(global const uchar *plane, int x, int y, int width, int height, int stride)
+{
+    return plane[clamp(y, 0, height - 1) * stride + clamp(x, 0, width - 1)];
+}
+
+kernel void gaussian(global const uchar *input, global uchar *output, int width, int height,
+                     int stride, int first_row, int end_row)
+{
+    const int x = get_global_id(0), y = first_row + get_global_id(1);
+    if (x >= width || y >= end_row)
+        return;
+    float sum = 0;
+    for (int dy = -RADIUS; dy <= RADIUS; dy++)
+        for (int dx = -RADIUS; dx <= RADIUS; dx++)
+            sum += weights[RADIUS + dy] * weights[RADIUS + dx] *
+                   pixel_at(input, x + dx, y + dy, width, height, stride);
+    output[y * stride + x] = convert_uchar_sat(sum / (1 << 2 * TAP_BITS) + 0.5f);
+}
+
+kernel void sobel(global const uchar *input, global uchar *output, int width, int height,
+                  int stride, int first_row, int end_row)
+{
+    const int x = get_global_id(0), y = first_row + get_global_id(1);
+    if (x >= width || y >= end_row)
+        return;
+    float gx = 0, gy = 0;
+    for (int dy = -1; dy <= 1; dy++) {
+        for (int dx = -1; dx <= 1; dx++) {
+            const float pixel = pixel_at(input, x + dx, y + dy, width, height, stride);
+            gx += pixel * dx * (dy == 0 ? 2 : 1);
+            gy += pixel * dy * (dx == 0 ? 2 : 1);
+        }
+    }
+    const float by_edges[] = {fabs(gx) + fabs(gy), sqrt(gx * gx + gy * gy), fabs(gx), fabs(gy),
+                              input[y * stride + x]};
+    const float m = floor(by_edges[EDGES] + 0.5f);
+    output[y * stride + x] =
+        CUTOFF >= 0 ? (m > CUTOFF ? 255 : 0) : convert_uchar_sat(m * (GAIN / 256.0f) + 0.5f);
+}

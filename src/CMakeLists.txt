@@ -1,0 +1,86 @@
+find_package(Threads REQUIRED)
+# Headers only: OpenCL is loaded at run time, and xxHash is compiled in.
+find_path(OPENCL_INCLUDE_DIR CL/cl.h REQUIRED)
+find_path(XXHASH_INCLUDE_DIR xxhash.h REQUIRED)
+
+# What all of the project's own code is compiled with.
+add_library(edgepipe_settings INTERFACE)
+target_include_directories(edgepipe_settings INTERFACE . include)
+target_include_directories(edgepipe_settings SYSTEM INTERFACE
+    ${OPENCL_INCLUDE_DIR} ${XXHASH_INCLUDE_DIR})
+target_compile_definitions(edgepipe_settings INTERFACE
+    _GNU_SOURCE _FILE_OFFSET_BITS=64 CL_TARGET_OPENCL_VERSION=120 EP_VERSION="${PROJECT_VERSION}")
+target_compile_options(edgepipe_settings INTERFACE
+    -Wall -Wextra -Wconversion -Wstrict-prototypes -Wmissing-prototypes -Wvla -Wformat
+    -ffp-contract=off -fno-math-errno -ffunction-sections -fdata-sections
+    $<$<BOOL:${EDGEPIPE_WERROR}>:-Werror>)
+
+function(embed_kernels name)
+    list(TRANSFORM ARGN PREPEND ${PROJECT_SOURCE_DIR}/kernels/ OUTPUT_VARIABLE sources)
+    list(JOIN sources "|" joined)
+    add_custom_command(OUTPUT ${name}.c
+        COMMAND ${CMAKE_COMMAND} -DNAME=${name} -DOUTPUT=${name}.c -DSOURCES=${joined}
+                -P ${PROJECT_SOURCE_DIR}/cmake/embed.cmake
+        DEPENDS ${sources} ${PROJECT_SOURCE_DIR}/cmake/embed.cmake VERBATIM)
+endfunction()
+embed_kernels(ep_filter_source lanes.cl border.cl blur.cl edges.cl fused.cl two_pass.cl)
+embed_kernels(ep_textbook_source textbook.cl)
+
+file(GLOB library_sources CONFIGURE_DEPENDS
+    base/*.c board/*.c cpu/*.c filter/*.c opencl/*.c pipeline/*.c)
+if(NOT CMAKE_SYSTEM_PROCESSOR MATCHES "^(x86_64|AMD64|amd64)$")
+    list(FILTER library_sources EXCLUDE REGEX "rows_avx2")
+endif()
+if(NOT CMAKE_SYSTEM_PROCESSOR MATCHES "^(aarch64|arm64)$")
+    list(FILTER library_sources EXCLUDE REGEX "rows_neon")
+endif()
+set_source_files_properties(cpu/rows_avx2.c PROPERTIES COMPILE_OPTIONS -mavx2)
+set_source_files_properties(opencl/store.c PROPERTIES COMPILE_DEFINITIONS
+    EP_INSTALLED_BINARIES="${CMAKE_INSTALL_FULL_DATADIR}/edgepipe/binaries")
+
+add_library(edgepipe_objects OBJECT ${library_sources} ep_filter_source.c ep_textbook_source.c)
+target_link_libraries(edgepipe_objects PRIVATE edgepipe_settings)
+
+add_library(edgepipe SHARED $<TARGET_OBJECTS:edgepipe_objects>)
+add_library(edgepipe_static STATIC $<TARGET_OBJECTS:edgepipe_objects>)
+foreach(library edgepipe edgepipe_static)
+    add_library(edgepipe::${library} ALIAS ${library})
+    set_target_properties(${library} PROPERTIES OUTPUT_NAME edgepipe)
+    target_include_directories(${library} PUBLIC
+        $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>
+        $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
+    target_link_libraries(${library} PRIVATE m ${CMAKE_DL_LIBS} Threads::Threads)
+endforeach()
+set_target_properties(edgepipe PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION 0)
+# A thread that was left in a hung driver may still return into the library's code.
+target_link_options(edgepipe PRIVATE LINKER:--gc-sections LINKER:-z,nodelete)
+
+if(NOT EDGEPIPE_COMMAND)
+    return()
+endif()
+
+add_library(edgepipe_codecs INTERFACE)
+foreach(pair png.h:png jpeglib.h:jpeg libexif/exif-data.h:exif isa-l/igzip_lib.h:isal
+        jansson.h:jansson zlib.h:z)
+    string(REPLACE ":" ";" pair ${pair})
+    list(POP_FRONT pair header name)
+    set(file_name ${name})
+    if(EDGEPIPE_STATIC_CODECS)
+        set(file_name lib${name}.a)
+    endif()
+    find_path(${name}_INCLUDE_DIR ${header} REQUIRED)
+    find_library(${name}_LIBRARY ${file_name} REQUIRED)
+    target_include_directories(edgepipe_codecs SYSTEM INTERFACE ${${name}_INCLUDE_DIR})
+    target_link_libraries(edgepipe_codecs INTERFACE ${${name}_LIBRARY})
+endforeach()
+
+# An object library, so that the tests can link the same code with allocations that fail.
+file(GLOB_RECURSE command_sources CONFIGURE_DEPENDS cli/*.c image/*.c)
+add_library(edgepipe_command_objects OBJECT ${command_sources})
+target_link_libraries(edgepipe_command_objects PUBLIC
+    edgepipe_settings edgepipe_static edgepipe_codecs m)
+
+add_executable(edgepipe_command)
+target_link_libraries(edgepipe_command PRIVATE edgepipe_command_objects)
+target_link_options(edgepipe_command PRIVATE LINKER:--gc-sections)
+set_target_properties(edgepipe_command PROPERTIES OUTPUT_NAME edgepipe)

@@ -1,0 +1,98 @@
+#include "base/atomic_file.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <fnmatch.h>
+#include <sys/file.h>
+#include <time.h>
+#include <unistd.h>
+
+#define TEMPORARY_FORMAT "%s/.edgepipe-%d-%ld.tmp"
+#define TEMPORARY_PATTERN ".edgepipe-[0-9]*-[0-9]*.tmp"
+
+/* A sweep can take the file between its creation and the lock. Then it has no name left. */
+static bool lock_before_any_sweep(int file)
+{
+    struct stat status;
+    flock(file, LOCK_EX);
+    return fstat(file, &status) != 0 || status.st_nlink > 0;
+}
+
+static ep_status create_temporary(ep_atomic_file *file, mode_t mode, ep_error *error)
+{
+    const ep_path folder = ep_path_parent(file->path);
+    for (;;) {
+        struct timespec now;
+        clock_gettime(CLOCK_MONOTONIC, &now);
+        const ep_path name = ep_path_of(TEMPORARY_FORMAT, folder.text, (int)getpid(), now.tv_nsec);
+        const int created = open(name.text, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, mode);
+        if (created < 0 && errno == EEXIST)
+            continue;
+        if (created < 0)
+            return ep_fail_io(error, "write", file->path);
+        if (lock_before_any_sweep(created)) {
+            file->lock = created;
+            file->temporary = name;
+            return EP_OK;
+        }
+        close(created);
+    }
+}
+
+ep_status ep_atomic_open(ep_atomic_file *file, const char *path, mode_t mode, ep_error *error)
+{
+    *file = (ep_atomic_file){.lock = -1, .path = path};
+    EP_TRY(create_temporary(file, mode, error));
+    const int copy = fcntl(file->lock, F_DUPFD_CLOEXEC, 0);
+    file->stream = copy < 0 ? NULL : fdopen(copy, "wb");
+    if (file->stream)
+        return EP_OK;
+    ep_describe_io(error, "write", path);
+    if (copy >= 0)
+        close(copy);
+    return EP_ERROR_IO;
+}
+
+ep_status ep_atomic_commit(ep_atomic_file *file, ep_error *error)
+{
+    const bool written = !ferror(file->stream);
+    const bool closed = fclose(file->stream) == 0;
+    file->stream = NULL;
+    if (!written || !closed || rename(file->temporary.text, file->path) != 0)
+        return ep_fail_io(error, "write", file->path);
+    file->temporary.text[0] = '\0';
+    return EP_OK;
+}
+
+void ep_atomic_close(ep_atomic_file *file)
+{
+    if (file->stream)
+        fclose(file->stream);
+    if (file->temporary.text[0])
+        unlink(file->temporary.text);
+    if (file->lock >= 0)
+        close(file->lock);
+}
+
+static void remove_if_abandoned(const char *path)
+{
+    struct stat status;
+    const int file = ep_open_regular(path, O_NOFOLLOW, &status);
+    if (file < 0)
+        return;
+    if (flock(file, LOCK_SH | LOCK_NB) == 0)
+        unlink(path);
+    close(file);
+}
+
+void ep_atomic_sweep(const char *folder)
+{
+    DIR *listing = opendir(folder);
+    if (!listing)
+        return;
+    for (const struct dirent *entry; (entry = readdir(listing));)
+        if (fnmatch(TEMPORARY_PATTERN, entry->d_name, 0) == 0)
+            remove_if_abandoned(ep_path_of("%s/%s", folder, entry->d_name).text);
+    closedir(listing);
+}

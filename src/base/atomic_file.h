@@ -1,0 +1,31 @@
+/*
+ * Files that appear whole or not at all. Each is written under a temporary name in its final
+ * folder and stays flocked until it is renamed, so a temporary that is not locked is litter.
+ */
+#ifndef EP_BASE_ATOMIC_FILE_H
+#define EP_BASE_ATOMIC_FILE_H
+
+#include "base/files.h"
+
+#include <stdio.h>
+
+typedef struct ep_atomic_file {
+    FILE *stream;
+    int lock; /* a second descriptor, so that the lock outlives the stream */
+    const char *path;
+    ep_path temporary;
+} ep_atomic_file;
+
+/* `path` must last until ep_atomic_close(), which is due whether or not this succeeds. */
+ep_status ep_atomic_open(ep_atomic_file *file, const char *path, mode_t mode, ep_error *error);
+
+/* Checks that every write landed, then renames. The file stays locked until it is closed. */
+ep_status ep_atomic_commit(ep_atomic_file *file, ep_error *error);
+
+/* Removes the file unless it was committed. */
+void ep_atomic_close(ep_atomic_file *file);
+
+/* Removes the temporaries that killed processes left in a folder. */
+void ep_atomic_sweep(const char *folder);
+
+#endif

@@ -1,0 +1,45 @@
+/* Paths and small files. */
+#ifndef EP_BASE_FILES_H
+#define EP_BASE_FILES_H
+
+#include "base/error.h"
+
+#include <limits.h>
+#include <sys/stat.h>
+
+/*
+ * A path held by value. One that does not fit is left longer than PATH_MAX, so that the system
+ * refuses it with ENAMETOOLONG instead of finding some other file.
+ */
+typedef struct ep_path {
+    char text[PATH_MAX + 1];
+} ep_path;
+
+EP_PRINTF(1) ep_path ep_path_of(const char *format, ...);
+ep_path ep_path_parent(const char *path);
+const char *ep_path_name(const char *path);
+
+/* Whether both exist and, through any links, are one file. */
+bool ep_same_file(const char *a, const char *b);
+
+/* Describes errno as "cannot <verb> <path>: <cause>". */
+#define ep_fail_io(error, verb, path)                                                              \
+    (ep_describe_io((error), (verb), (path)), (ep_status)EP_ERROR_IO)
+void ep_describe_io(ep_error *error, const char *verb, const char *path);
+
+/* As mkdir -p. */
+ep_status ep_make_folders(const char *path, mode_t mode, ep_error *error);
+
+/* Opens a regular file for reading and never blocks, as a FIFO would. Gives -1 and errno if not. */
+int ep_open_regular(const char *path, int flags, struct stat *status);
+
+/* Reads the start of a file as a string without its last newline. Sets errno if it cannot. */
+bool ep_read_text(const char *path, char *text, size_t size);
+
+/* Reads a file that holds one integer, as sysfs files do. */
+bool ep_read_integer(const char *path, long long *value);
+
+/* Reads the integer behind `key` in a file of "key value" lines, such as /proc/meminfo. */
+bool ep_read_keyed_integer(const char *path, const char *key, long long *value);
+
+#endif

@@ -1,0 +1,38 @@
+/* Time, and waits that a deadline or the caller can end. */
+#ifndef EP_BASE_WAIT_H
+#define EP_BASE_WAIT_H
+
+#include "base/error.h"
+
+#include <pthread.h>
+
+/* Seconds on the monotonic clock. */
+double ep_now(void);
+
+/* When `timeout` seconds from now are up; infinity for EP_FOREVER. */
+double ep_deadline(double timeout);
+
+/* One step of a polling loop: EP_TIMEOUT past the deadline, EP_CANCELLED, or a short sleep. */
+ep_status ep_pause(double deadline, const ep_hooks *hooks, ep_error *error);
+
+/* A mutex and the condition that what it guards has changed. */
+typedef struct ep_monitor {
+    pthread_mutex_t mutex;
+    pthread_cond_t changed;
+} ep_monitor;
+
+void ep_monitor_init(ep_monitor *monitor);
+void ep_monitor_destroy(ep_monitor *monitor);
+void ep_monitor_enter(ep_monitor *monitor);
+void ep_monitor_leave(ep_monitor *monitor);
+void ep_monitor_notify(ep_monitor *monitor);
+void ep_monitor_wait(ep_monitor *monitor);
+
+/* As ep_pause(), but a change ends the sleep. */
+ep_status ep_monitor_wait_until(ep_monitor *monitor, double deadline, const ep_hooks *hooks,
+                                ep_error *error);
+
+/* Starts a thread that takes no signals, so that they reach the program's own threads. */
+ep_status ep_thread_start(pthread_t *thread, void *(*run)(void *), void *argument, ep_error *error);
+
+#endif

@@ -1,0 +1,24 @@
+/* The record from which a later run restores the clocks of one that was killed. */
+#ifndef EP_BOARD_CLOCK_RECORD_H
+#define EP_BOARD_CLOCK_RECORD_H
+
+#include "board/devfreq.h"
+
+#include <stdio.h>
+
+typedef struct ep_clock_record {
+    char boot_id[40];
+    char devfreq[NAME_MAX + 1]; /* only ever compared with the name found in sysfs */
+    ep_clocks clocks;
+} ep_clock_record;
+
+ep_path ep_clock_record_path(const ep_params *params);
+
+/* A record for this boot and GPU. */
+ep_clock_record ep_clock_record_of(const ep_devfreq *gpu, const ep_clocks *clocks);
+
+void ep_clock_record_write(FILE *file, const ep_clock_record *record);
+ep_status ep_clock_record_parse(const void *bytes, size_t size, ep_clock_record *record,
+                                ep_error *error);
+
+#endif

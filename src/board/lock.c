@@ -1,0 +1,127 @@
+#include "board/lock.h"
+
+#include "base/files.h"
+#include "base/wait.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/file.h>
+#include <sys/sysmacros.h>
+#include <unistd.h>
+
+/* Reading is all that flock needs, and all that another user's file may allow. */
+static const int OPEN_FLAGS = O_RDONLY | O_CLOEXEC | O_NOFOLLOW | O_NONBLOCK | O_NOCTTY;
+
+const char *ep_lock_path(const ep_params *params)
+{
+    return params->lock_file ? params->lock_file : "/var/lock/gpu.lock";
+}
+
+/* In a sticky folder, O_CREAT on another user's file is refused even though it exists. */
+static int open_or_create(const char *path)
+{
+    int file = open(path, OPEN_FLAGS);
+    if (file >= 0 || errno != ENOENT)
+        return file;
+    file = open(path, OPEN_FLAGS | O_CREAT | O_EXCL, 0666);
+    if (file < 0)
+        return errno == EEXIST ? open(path, OPEN_FLAGS) : -1;
+    fchmod(file, 0666);
+    return file;
+}
+
+static const char *open_failure(void)
+{
+    return errno == ELOOP ? "it is a symbolic link" : strerror(errno);
+}
+
+/* A line of /proc/locks reads "1: FLOCK  ADVISORY  WRITE <pid> <major>:<minor>:<inode> 0 EOF". */
+static long find_holder(int file)
+{
+    struct stat status;
+    FILE *locks = fstat(file, &status) == 0 ? fopen("/proc/locks", "re") : NULL;
+    if (!locks)
+        return 0;
+    char wanted[64], line[256], pid[16], inode[64];
+    snprintf(wanted, sizeof wanted, "%02x:%02x:%llu", major(status.st_dev), minor(status.st_dev),
+             (unsigned long long)status.st_ino);
+    long holder = 0;
+    while (holder <= 0 && fgets(line, sizeof line, locks))
+        if (sscanf(line, "%*s FLOCK %*s %*s %15s %63s", pid, inode) == 2 && !strcmp(inode, wanted))
+            holder = strtol(pid, NULL, 10);
+    fclose(locks);
+    return holder;
+}
+
+static void describe_holder(int file, char *text, size_t size)
+{
+    const long holder = find_holder(file);
+    char name[32];
+    if (holder > 0 && ep_read_text(ep_path_of("/proc/%ld/comm", holder).text, name, sizeof name))
+        snprintf(text, size, "held by %s (pid %ld)", name, holder);
+    else
+        snprintf(text, size, "held by another process");
+}
+
+static ep_status wait_for_lock(int file, const ep_params *params, ep_error *error)
+{
+    const char *path = ep_lock_path(params);
+    const ep_hooks hooks = ep_hooks_of(params);
+    const double deadline = ep_deadline(params->lock_timeout);
+    char holder[96];
+    for (bool first = true; flock(file, LOCK_EX | LOCK_NB) != 0; first = false) {
+        if (errno != EWOULDBLOCK)
+            return ep_fail(error, EP_ERROR_LOCK, "cannot lock %s: %s", path, strerror(errno));
+        if (first && params->lock_timeout != 0) {
+            describe_holder(file, holder, sizeof holder);
+            ep_log(&hooks, EP_LOG_NOTICE, "waiting for the GPU lock %s, %s", path, holder);
+        }
+        const ep_status status = ep_pause(deadline, &hooks, error);
+        if (status == EP_TIMEOUT) {
+            describe_holder(file, holder, sizeof holder);
+            return ep_fail(error, EP_ERROR_LOCK, "the GPU lock %s is still %s after %g s", path,
+                           holder, params->lock_timeout);
+        }
+        EP_TRY(status);
+    }
+    return EP_OK;
+}
+
+ep_status ep_lock_take(const ep_params *params, int *lock, ep_error *error)
+{
+    const char *path = ep_lock_path(params);
+    const ep_hooks hooks = ep_hooks_of(params);
+    *lock = -1;
+    const int file = open_or_create(path);
+    if (file < 0 && params->lock_file)
+        return ep_fail(error, EP_ERROR_LOCK, "cannot open the lock file %s: %s", path,
+                       open_failure());
+    if (file < 0) {
+        ep_log(&hooks, EP_LOG_WARNING, "going on without the GPU lock: cannot open %s: %s", path,
+               open_failure());
+        return EP_OK;
+    }
+    const ep_status status = wait_for_lock(file, params, error);
+    if (status == EP_OK)
+        *lock = file;
+    else
+        close(file);
+    return status;
+}
+
+void ep_lock_describe(const char *path, char *text, size_t size)
+{
+    const int file = open(path, OPEN_FLAGS);
+    if (file < 0) {
+        snprintf(text, size, "%s", errno == ENOENT ? "free (not created yet)" : open_failure());
+        return;
+    }
+    if (find_holder(file) <= 0 && flock(file, LOCK_EX | LOCK_NB) == 0)
+        snprintf(text, size, "free");
+    else
+        describe_holder(file, text, size);
+    close(file);
+}

@@ -1,0 +1,111 @@
+#include "filter/plan.h"
+
+#include <math.h>
+#include <string.h>
+
+enum {
+    DEFAULT_BLUR = 5,
+    MAX_MAGNITUDE = 2040, /* |gx| + |gy| cannot be larger */
+};
+
+static ep_status check_options(const ep_params *params, ep_error *error)
+{
+    const int blur = params->blur;
+    if (blur < 0 || blur > 2 * EP_MAX_RADIUS + 1 || (blur != 0 && blur % 2 == 0))
+        return ep_fail(error, EP_ERROR_ARGUMENT, "blur must be odd, from 1 to 63, not %d", blur);
+    if (!(params->sigma >= 0 && params->sigma <= 10))
+        return ep_fail(error, EP_ERROR_ARGUMENT, "sigma must be from 0 to 10, not %g",
+                       params->sigma);
+    if (!(params->gain >= 1.0 / 256 && params->gain <= 64))
+        return ep_fail(error, EP_ERROR_ARGUMENT, "gain must be from 1/256 to 64, not %g",
+                       params->gain);
+    if (params->threshold < EP_NO_THRESHOLD || params->threshold > 255)
+        return ep_fail(error, EP_ERROR_ARGUMENT, "threshold must be from 0 to 255, not %d",
+                       params->threshold);
+    if ((unsigned)params->edges > EP_EDGES_NONE || (unsigned)params->border > EP_BORDER_REPLICATE)
+        return ep_fail(error, EP_ERROR_ARGUMENT, "unknown kind of edges or border");
+    return EP_OK;
+}
+
+int ep_blur_size(const ep_params *params)
+{
+    if (params->blur)
+        return params->blur;
+    return params->sigma > 0 ? (int)lrint(6 * params->sigma + 1) | 1 : DEFAULT_BLUR;
+}
+
+/* Each tap's rounding error is carried into the next, so that their sum stays true. */
+static void sample_gaussian(int radius, double sigma, int *outer)
+{
+    double weights[EP_MAX_RADIUS], total = 1, carried = 0;
+    for (int i = 0; i < radius; i++) {
+        const double sigmas = (radius - i) / sigma;
+        weights[i] = exp(-0.5 * sigmas * sigmas);
+        total += 2 * weights[i];
+    }
+    for (int i = 0; i < radius; i++) {
+        const double exact = 256 * (weights[i] / total) + carried;
+        outer[i] = (int)lrint(exact);
+        carried = exact - outer[i];
+    }
+}
+
+/* The taps on one side of the centre, from the outermost inward. */
+static void outer_taps(int radius, double sigma, int *outer)
+{
+    static const int CLASSIC[][4] = {{0}, {64}, {16, 64}, {8, 28, 56}, {4, 13, 30, 51}};
+    if (sigma == 0 && radius < (int)EP_COUNT(CLASSIC))
+        memcpy(outer, CLASSIC[radius], sizeof CLASSIC[radius]);
+    else
+        sample_gaussian(radius, sigma > 0 ? sigma : 0.15 * (2 * radius + 1) + 0.35, outer);
+}
+
+static void plan_blur(int radius, double sigma, ep_plan *plan)
+{
+    int all[EP_MAX_RADIUS] = {0};
+    outer_taps(radius, sigma, all);
+    const int *outer = all;
+    for (; radius > 0 && *outer == 0; radius--)
+        outer++;
+
+    int centre = 256, bits = 0;
+    for (int i = 0; i < radius; i++) {
+        plan->taps[i] = plan->taps[2 * radius - i] = (uint16_t)outer[i];
+        centre -= 2 * outer[i];
+        bits |= outer[i];
+    }
+    plan->taps[radius] = (uint16_t)centre;
+    plan->radius = radius;
+    plan->spare_bits = __builtin_ctz((unsigned)(bits | centre));
+}
+
+/* The largest magnitude that the gain leaves at or below `level`. */
+static int largest_magnitude_within(int level, int gain)
+{
+    return EP_MIN(MAX_MAGNITUDE, (256 * level + 127) / gain);
+}
+
+ep_status ep_plan_make(const ep_params *params, ep_plan *plan, ep_error *error)
+{
+    EP_TRY(check_options(params, error));
+    *plan = (ep_plan){.edges = params->edges, .border = params->border};
+    plan_blur(ep_blur_size(params) / 2, params->sigma, plan);
+    plan->gain = (int)lrint(256 * params->gain);
+    plan->gain_limit = largest_magnitude_within(255, plan->gain);
+    if (params->threshold == EP_NO_THRESHOLD)
+        plan->cutoff = EP_NO_THRESHOLD;
+    else if (params->threshold == 255)
+        plan->cutoff = MAX_MAGNITUDE;
+    else
+        plan->cutoff = largest_magnitude_within(params->threshold, plan->gain);
+    return EP_OK;
+}
+
+int ep_fold(int index, int size, ep_border border)
+{
+    if (border == EP_BORDER_REPLICATE || size == 1)
+        return index < 0 ? 0 : EP_MIN(index, size - 1);
+    while (index < 0 || index >= size)
+        index = index < 0 ? -index : 2 * (size - 1) - index;
+    return index;
+}

@@ -1,0 +1,34 @@
+/* The filter's options, turned into the integers that every back end computes with. */
+#ifndef EP_FILTER_PLAN_H
+#define EP_FILTER_PLAN_H
+
+#include "base/error.h"
+
+enum {
+    EP_MAX_RADIUS = 31,
+    EP_UNIT_GAIN = 256,
+    EP_NO_THRESHOLD = -1,
+};
+
+typedef struct ep_plan {
+    int radius;                           /* after outer taps of zero are dropped */
+    uint16_t taps[2 * EP_MAX_RADIUS + 2]; /* they sum to 256, and a zero follows the last */
+    int spare_bits;                       /* low bits that are zero in every tap */
+    ep_edges edges;
+    ep_border border;
+
+    /* From a magnitude m to the output, all within 16 bits. */
+    int cutoff;     /* with a threshold: m > cutoff gives 255, the rest 0. It includes the gain */
+    int gain;       /* otherwise (m * gain + 128) >> 8, */
+    int gain_limit; /* and 255 where m > gain_limit */
+} ep_plan;
+
+ep_status ep_plan_make(const ep_params *params, ep_plan *plan, ep_error *error);
+
+/* The blur's size, with its default resolved. */
+int ep_blur_size(const ep_params *params);
+
+/* The index within 0..size-1 that stands for `index` under a border rule. */
+int ep_fold(int index, int size, ep_border border);
+
+#endif

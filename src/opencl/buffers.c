@@ -1,0 +1,190 @@
+#include "opencl/buffers.h"
+
+#include <stdlib.h>
+
+static const char CREATING[] = "creating a frame";
+static const char SENDING[] = "sending a frame to the device";
+static const char FETCHING[] = "fetching a frame from the device";
+
+static size_t between_bytes(const ep_opencl *self, ep_geometry geometry)
+{
+    geometry.stride += 2 * (size_t)EP_CL_APRON;
+    return self->tuning.variant->two_pass ? 2 * ep_plane_bytes(geometry) : 0;
+}
+
+uint64_t ep_cl_buffer_cost(const ep_backend *backend, ep_geometry geometry)
+{
+    const ep_opencl *self = (const ep_opencl *)backend;
+    const uint64_t planes = self->device.unified_memory ? 2 : 4;
+    return planes * ep_plane_bytes(geometry) + between_bytes(self, geometry);
+}
+
+bool ep_cl_buffer_holds(const ep_backend *backend, ep_geometry made_for, ep_geometry wanted)
+{
+    const ep_opencl *self = (const ep_opencl *)backend;
+    return ep_plane_bytes(wanted) <= ep_plane_bytes(made_for) &&
+           between_bytes(self, wanted) <= between_bytes(self, made_for);
+}
+
+ep_status ep_cl_device_memory(const ep_opencl *self, size_t bytes, cl_mem *memory, ep_error *error)
+{
+    return EP_CL_NEW(*memory, &self->device.api, CREATING, error, clCreateBuffer, self->context,
+                     CL_MEM_READ_WRITE, bytes, NULL);
+}
+
+static ep_status map(const ep_opencl *self, const ep_cl_buffer *buffer, ep_cl_plane *plane,
+                     size_t bytes, cl_event *event, ep_error *error)
+{
+    const cl_map_flags access = plane == &buffer->input ? CL_MAP_WRITE : CL_MAP_READ;
+    /* Staging memory stays mapped for good, and the driver's copies both read and write it. */
+    const cl_map_flags flags = self->device.unified_memory ? access : CL_MAP_READ | CL_MAP_WRITE;
+    return EP_CL_NEW(plane->address, &self->device.api, "mapping a frame", error,
+                     clEnqueueMapBuffer, buffer->queue, plane->host, CL_FALSE, flags, 0, bytes, 0,
+                     NULL, event);
+}
+
+static ep_status unmap(const ep_opencl *self, const ep_cl_buffer *buffer, ep_cl_plane *plane,
+                       cl_event *event, ep_error *error)
+{
+    if (!plane->address)
+        return EP_OK;
+    EP_TRY(EP_CL(&self->device.api, "unmapping a frame", error, clEnqueueUnmapMemObject,
+                 buffer->queue, plane->host, plane->address, 0, NULL, event));
+    plane->address = NULL;
+    return EP_OK;
+}
+
+static ep_status create_plane(const ep_opencl *self, ep_cl_buffer *buffer, ep_cl_plane *plane,
+                              size_t bytes, cl_event *mapped, ep_error *error)
+{
+    /* The only kind of buffer that Mali's driver shares with the host without copying. */
+    EP_TRY(EP_CL_NEW(plane->host, &self->device.api, CREATING, error, clCreateBuffer, self->context,
+                     CL_MEM_READ_WRITE | CL_MEM_ALLOC_HOST_PTR, bytes, NULL));
+    if (self->device.unified_memory)
+        plane->device = plane->host;
+    else
+        EP_TRY(ep_cl_device_memory(self, bytes, &plane->device, error));
+    return map(self, buffer, plane, bytes, mapped, error);
+}
+
+static ep_status create_planes(ep_opencl *self, ep_cl_buffer *buffer, ep_geometry geometry,
+                               ep_error *error)
+{
+    const size_t bytes = ep_plane_bytes(geometry), between = between_bytes(self, geometry);
+    if (EP_MAX(bytes, between) > self->device.max_buffer_bytes)
+        return ep_fail(error, EP_ERROR_MEMORY,
+                       "a %dx%d frame needs a buffer of %.1f MiB, and the device allows %.1f MiB",
+                       geometry.width, geometry.height, (double)EP_MAX(bytes, between) / EP_MIB,
+                       (double)self->device.max_buffer_bytes / EP_MIB);
+    if (between)
+        EP_TRY(ep_cl_device_memory(self, between, &buffer->between, error));
+    buffer->is_away = true;
+    buffer->capacity = bytes;
+    EP_TRY(create_plane(self, buffer, &buffer->input, bytes, NULL, error));
+    EP_TRY(create_plane(self, buffer, &buffer->output, bytes, &buffer->arrival, error));
+    return ep_cl_buffer_wait(&self->base, &buffer->base, error);
+}
+
+ep_status ep_cl_buffer_create(ep_backend *backend, ep_geometry geometry, ep_buffer **created,
+                              ep_error *error)
+{
+    ep_opencl *self = (ep_opencl *)backend;
+    ep_cl_buffer *buffer = calloc(1, sizeof *buffer);
+    if (!buffer)
+        return ep_out_of_memory(error);
+    buffer->queue = self->queues[0];
+    const ep_status status = create_planes(self, buffer, geometry, error);
+    if (status == EP_OK)
+        *created = &buffer->base;
+    else
+        ep_cl_buffer_destroy(backend, &buffer->base);
+    return status;
+}
+
+static void destroy_plane(const ep_opencl *self, const ep_cl_buffer *buffer, ep_cl_plane *plane)
+{
+    ep_error error;
+    if (unmap(self, buffer, plane, NULL, &error) != EP_OK)
+        ep_log(&self->hooks, EP_LOG_DETAIL, "%s", error.message);
+    if (plane->device != plane->host)
+        EP_CL_TIDY(&self->device.api, &self->hooks, clReleaseMemObject, plane->device);
+    EP_CL_TIDY(&self->device.api, &self->hooks, clReleaseMemObject, plane->host);
+}
+
+void ep_cl_buffer_destroy(ep_backend *backend, ep_buffer *planes)
+{
+    const ep_opencl *self = (ep_opencl *)backend;
+    const ep_cl_api *api = &self->device.api;
+    ep_cl_buffer *buffer = (ep_cl_buffer *)planes;
+    if (buffer->is_away)
+        EP_CL_TIDY(api, &self->hooks, clFinish, buffer->queue);
+    destroy_plane(self, buffer, &buffer->input);
+    destroy_plane(self, buffer, &buffer->output);
+    EP_CL_TIDY(api, &self->hooks, clReleaseMemObject, buffer->between);
+    EP_CL_TIDY(api, &self->hooks, clReleaseEvent, buffer->arrival);
+    /* The memory is freed only once the unmapping has run. */
+    EP_CL_TIDY(api, &self->hooks, clFlush, buffer->queue);
+    free(buffer);
+}
+
+ep_status ep_cl_buffer_send(ep_backend *backend, ep_buffer *planes, ep_error *error)
+{
+    ep_opencl *self = (ep_opencl *)backend;
+    ep_cl_buffer *buffer = (ep_cl_buffer *)planes;
+    buffer->is_away = true;
+    buffer->queue = self->queues[self->next_queue];
+    self->next_queue = (self->next_queue + 1) % self->queue_count;
+    if (!self->device.unified_memory)
+        return EP_CL(&self->device.api, SENDING, error, clEnqueueWriteBuffer, buffer->queue,
+                     buffer->input.device, CL_FALSE, 0, ep_plane_bytes(planes->geometry),
+                     buffer->input.address, 0, NULL, ep_cl_trace_slot(self->trace, "upload"));
+    EP_TRY(
+        unmap(self, buffer, &buffer->input, ep_cl_trace_slot(self->trace, "unmap input"), error));
+    return unmap(self, buffer, &buffer->output, ep_cl_trace_slot(self->trace, "unmap output"),
+                 error);
+}
+
+static ep_status trace_arrival(const ep_opencl *self, const ep_cl_buffer *buffer, ep_error *error)
+{
+    cl_event *slot =
+        ep_cl_trace_slot(self->trace, self->device.unified_memory ? "map output" : "download");
+    if (slot) {
+        EP_TRY(EP_CL(&self->device.api, FETCHING, error, clRetainEvent, buffer->arrival));
+        *slot = buffer->arrival;
+    }
+    return EP_OK;
+}
+
+ep_status ep_cl_buffer_fetch(ep_backend *backend, ep_buffer *planes, ep_error *error)
+{
+    const ep_opencl *self = (ep_opencl *)backend;
+    const ep_cl_api *api = &self->device.api;
+    ep_cl_buffer *buffer = (ep_cl_buffer *)planes;
+    if (self->device.unified_memory) {
+        /* The input comes back too, so that acquiring it again never waits behind the queue. */
+        EP_TRY(map(self, buffer, &buffer->input, buffer->capacity,
+                   ep_cl_trace_slot(self->trace, "map input"), error));
+        EP_TRY(map(self, buffer, &buffer->output, ep_plane_bytes(planes->geometry),
+                   &buffer->arrival, error));
+    } else {
+        EP_TRY(EP_CL(api, FETCHING, error, clEnqueueReadBuffer, buffer->queue,
+                     buffer->output.device, CL_FALSE, 0, ep_plane_bytes(planes->geometry),
+                     buffer->output.address, 0, NULL, &buffer->arrival));
+    }
+    EP_TRY(trace_arrival(self, buffer, error));
+    return EP_CL(api, FETCHING, error, clFlush, buffer->queue);
+}
+
+ep_status ep_cl_buffer_wait(ep_backend *backend, ep_buffer *planes, ep_error *error)
+{
+    const ep_opencl *self = (ep_opencl *)backend;
+    const ep_cl_api *api = &self->device.api;
+    ep_cl_buffer *buffer = (ep_cl_buffer *)planes;
+    EP_TRY(EP_CL(api, "waiting for a frame", error, clWaitForEvents, 1, &buffer->arrival));
+    EP_CL_TIDY(api, &self->hooks, clReleaseEvent, buffer->arrival);
+    buffer->arrival = NULL;
+    buffer->is_away = false;
+    planes->input = buffer->input.address;
+    planes->output = buffer->output.address;
+    return EP_OK;
+}

@@ -1,0 +1,166 @@
+#include "opencl/build.h"
+
+#include "opencl/guard.h"
+
+#include <stdlib.h>
+
+static const char DOING[] = "building the kernels";
+
+/* The guarded thread may outlive the caller, so it holds its own copies and references. */
+typedef struct build {
+    ep_cl_recipe recipe;
+    cl_command_queue queue;
+    cl_mem plane;
+    ep_error failure, binary_failure;
+} build;
+
+static ep_status create_program(ep_cl_recipe *recipe, ep_error *error)
+{
+    const ep_cl_api *api = &recipe->device.api;
+    ep_cl_program *program = &recipe->program;
+    const unsigned char *bytes = program->binary.bytes;
+    if (bytes)
+        return EP_CL_NEW(program->handle, api, DOING, error, clCreateProgramWithBinary,
+                         recipe->context, 1, &recipe->device.id, &program->binary.size, &bytes,
+                         NULL);
+    return EP_CL_NEW(program->handle, api, DOING, error, clCreateProgramWithSource, recipe->context,
+                     1, &recipe->source, NULL);
+}
+
+static ep_status append_build_log(const ep_cl_recipe *recipe, ep_error *error)
+{
+    const ep_cl_api *api = &recipe->device.api;
+    size_t size = 0;
+    EP_TRY(EP_CL(api, DOING, NULL, clGetProgramBuildInfo, recipe->program.handle, recipe->device.id,
+                 CL_PROGRAM_BUILD_LOG, 0, NULL, &size));
+    char *log = calloc(1, size + 1);
+    if (!log)
+        return EP_ERROR_MEMORY;
+    const ep_status status = EP_CL(api, DOING, NULL, clGetProgramBuildInfo, recipe->program.handle,
+                                   recipe->device.id, CL_PROGRAM_BUILD_LOG, size, log, NULL);
+    if (status == EP_OK && *log)
+        ep_append(error->message, sizeof error->message, ":\n%s", log);
+    free(log);
+    return status;
+}
+
+static ep_status compile(ep_cl_recipe *recipe, ep_error *error)
+{
+    const ep_cl_api *api = &recipe->device.api;
+    ep_cl_program *program = &recipe->program;
+    EP_TRY(create_program(recipe, error));
+    if (EP_CL(api, DOING, error, clBuildProgram, program->handle, 1, &recipe->device.id,
+              recipe->options, NULL, NULL) != EP_OK) {
+        if (append_build_log(recipe, error) != EP_OK)
+            ep_append(error->message, sizeof error->message, " (its log could not be read)");
+        return error->status;
+    }
+    for (int i = 0; i < program->kernel_count; i++) {
+        ep_cl_kernel *kernel = &program->kernels[i];
+        EP_TRY(EP_CL_NEW(kernel->handle, api, DOING, error, clCreateKernel, program->handle,
+                         kernel->name));
+        EP_TRY(EP_CL(api, DOING, error, clGetKernelWorkGroupInfo, kernel->handle, recipe->device.id,
+                     CL_KERNEL_WORK_GROUP_SIZE, sizeof kernel->max_group, &kernel->max_group,
+                     NULL));
+    }
+    return EP_OK;
+}
+
+/*
+ * Some drivers finish compiling only at the first launch. One on a frame of no width puts that
+ * under the time limit and into the saved binary, and shows that a loaded binary really runs.
+ */
+static ep_status launch_once(build *build, ep_error *error)
+{
+    const ep_cl_recipe *recipe = &build->recipe;
+    const ep_cl_api *api = &recipe->device.api;
+    EP_TRY(EP_CL_NEW(build->queue, api, DOING, error, clCreateCommandQueue, recipe->context,
+                     recipe->device.id, 0));
+    EP_TRY(EP_CL_NEW(build->plane, api, DOING, error, clCreateBuffer, recipe->context,
+                     CL_MEM_READ_WRITE, EP_ROW_ALIGNMENT, NULL));
+    const ep_cl_launch launch = {.device = &recipe->device,
+                                 .queue = build->queue,
+                                 .tuning = &recipe->tuning,
+                                 .frame = {.width = 0, .height = 1, .stride = EP_ROW_ALIGNMENT},
+                                 .work_per_pixel = 1};
+    for (int i = 0; i < recipe->program.kernel_count; i++)
+        EP_TRY(ep_cl_run_kernel(&launch, &recipe->program.kernels[i], 1, build->plane, build->plane,
+                                error));
+    return EP_CL(api, DOING, error, clFinish, build->queue);
+}
+
+static ep_status read_binary(const ep_cl_api *api, ep_cl_program *program, ep_error *error)
+{
+    static const char SAVING[] = "saving the kernels";
+    size_t size = 0;
+    EP_TRY(EP_CL(api, SAVING, error, clGetProgramInfo, program->handle, CL_PROGRAM_BINARY_SIZES,
+                 sizeof size, &size, NULL));
+    if (size == 0)
+        return ep_fail(error, EP_ERROR_DEVICE, "the driver gives no binary");
+    uint8_t *bytes = calloc(1, size);
+    if (!bytes)
+        return ep_out_of_memory(error);
+    const ep_status status = EP_CL(api, SAVING, error, clGetProgramInfo, program->handle,
+                                   CL_PROGRAM_BINARIES, sizeof bytes, &bytes, NULL);
+    if (status == EP_OK)
+        program->binary = (ep_cl_binary){bytes, size};
+    else
+        free(bytes);
+    return status;
+}
+
+static void run_build(void *data)
+{
+    build *build = data;
+    ep_cl_recipe *recipe = &build->recipe;
+    if (compile(recipe, &build->failure) != EP_OK || launch_once(build, &build->failure) != EP_OK)
+        return;
+    /* Only now: Arm's driver compiles when a kernel is created, not when the program is built. */
+    if (!recipe->program.binary.bytes)
+        read_binary(&recipe->device.api, &recipe->program, &build->binary_failure);
+}
+
+static void release_build(build *build, const ep_hooks *hooks)
+{
+    const ep_cl_api *api = &build->recipe.device.api;
+    EP_CL_TIDY(api, hooks, clFinish, build->queue);
+    EP_CL_TIDY(api, hooks, clReleaseMemObject, build->plane);
+    EP_CL_TIDY(api, hooks, clReleaseCommandQueue, build->queue);
+    ep_cl_program_release(api, hooks, &build->recipe.program);
+    EP_CL_TIDY(api, hooks, clReleaseContext, build->recipe.context);
+}
+
+static void discard_build(void *data)
+{
+    release_build(data, &(ep_hooks){0});
+}
+
+ep_status ep_cl_build(const ep_cl_recipe *recipe, double timeout, const ep_hooks *hooks,
+                      ep_cl_program *program, ep_error *error)
+{
+    static const ep_guarded_work BUILD = {DOING, sizeof(build), run_build, discard_build};
+    build build = {.recipe = *recipe};
+    if (EP_CL(&recipe->device.api, DOING, error, clRetainContext, recipe->context) != EP_OK) {
+        free(recipe->program.binary.bytes);
+        return EP_ERROR_DEVICE;
+    }
+    EP_TRY(ep_run_guarded(&BUILD, &build, timeout, hooks, error));
+    if (build.binary_failure.status != EP_OK)
+        ep_log(hooks, EP_LOG_WARNING, "the kernels cannot be saved: %s",
+               build.binary_failure.message);
+    if (build.failure.status == EP_OK) {
+        *program = build.recipe.program;
+        build.recipe.program = (ep_cl_program){0};
+    }
+    release_build(&build, hooks);
+    return ep_pass_on(error, &build.failure);
+}
+
+void ep_cl_program_release(const ep_cl_api *api, const ep_hooks *hooks, ep_cl_program *program)
+{
+    for (int i = 0; i < program->kernel_count; i++)
+        EP_CL_TIDY(api, hooks, clReleaseKernel, program->kernels[i].handle);
+    EP_CL_TIDY(api, hooks, clReleaseProgram, program->handle);
+    free(program->binary.bytes);
+    *program = (ep_cl_program){0};
+}

@@ -1,0 +1,34 @@
+/* Building a program, from source or from a binary, within a time limit. */
+#ifndef EP_OPENCL_BUILD_H
+#define EP_OPENCL_BUILD_H
+
+#include "opencl/kernel.h"
+
+typedef struct ep_cl_binary {
+    uint8_t *bytes; /* from malloc */
+    size_t size;
+} ep_cl_binary;
+
+typedef struct ep_cl_program {
+    cl_program handle;
+    int kernel_count;
+    ep_cl_kernel kernels[2]; /* in the order in which they run */
+    ep_cl_binary binary;     /* empty if the driver gave none */
+} ep_cl_program;
+
+typedef struct ep_cl_recipe {
+    ep_cl_device device;
+    cl_context context;
+    const char *source; /* static */
+    char options[EP_CL_OPTIONS_SIZE];
+    ep_cl_tuning tuning;
+    ep_cl_program program; /* names the kernels. A binary here is used instead of the source */
+} ep_cl_recipe;
+
+/* The recipe's binary passes to *program, or is freed on failure. */
+ep_status ep_cl_build(const ep_cl_recipe *recipe, double timeout, const ep_hooks *hooks,
+                      ep_cl_program *program, ep_error *error);
+
+void ep_cl_program_release(const ep_cl_api *api, const ep_hooks *hooks, ep_cl_program *program);
+
+#endif

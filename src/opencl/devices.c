@@ -1,0 +1,240 @@
+#include "opencl/devices.h"
+
+#include "opencl/guard.h"
+
+#include <CL/cl_ext.h>
+#include <ctype.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+static const char DOING[] = "listing devices";
+static const double SURVEY_SECONDS = 10;
+
+/* Names go into files of lines, and onto terminals. */
+static void copy_as_one_line(const char *from, char *text, size_t size)
+{
+    snprintf(text, size, "%.*s", (int)size - 1, from);
+    for (; *text; text++)
+        if (iscntrl((unsigned char)*text))
+            *text = ' ';
+}
+
+ep_status ep_cl_device_text(const ep_cl_device *device, cl_device_info property, char *text,
+                            size_t size, ep_error *error)
+{
+    char whole[16384] = "";
+    EP_TRY(EP_CL(&device->api, DOING, error, clGetDeviceInfo, device->id, property,
+                 sizeof whole - 1, whole, NULL));
+    copy_as_one_line(whole, text, size);
+    return EP_OK;
+}
+
+static ep_status platform_text(const ep_cl_device *device, cl_platform_info property,
+                               char text[EP_CL_NAME_SIZE], ep_error *error)
+{
+    char whole[1024] = "";
+    EP_TRY(EP_CL(&device->api, DOING, error, clGetPlatformInfo, device->platform, property,
+                 sizeof whole - 1, whole, NULL));
+    copy_as_one_line(whole, text, EP_CL_NAME_SIZE);
+    return EP_OK;
+}
+
+/* By the device's name: Arm's platform is only called "ARM Platform", and Mesa's "rusticl". */
+static ep_cl_family family_of(const char *name)
+{
+    if (strcasestr(name, "Mali") || strcasestr(name, "Immortalis"))
+        return EP_FAMILY_MALI;
+    if (strcasestr(name, "Adreno"))
+        return EP_FAMILY_ADRENO;
+    return strcasestr(name, "PowerVR") ? EP_FAMILY_POWERVR : EP_FAMILY_OTHER;
+}
+
+/* A simulator claims every type at once, and is no GPU. */
+static cl_device_type single_type(cl_device_type claimed)
+{
+    if (claimed & CL_DEVICE_TYPE_CPU)
+        return CL_DEVICE_TYPE_CPU;
+    return claimed & CL_DEVICE_TYPE_GPU ? CL_DEVICE_TYPE_GPU : CL_DEVICE_TYPE_ACCELERATOR;
+}
+
+static ep_status describe_device(ep_cl_device *device, ep_error *error)
+{
+    cl_bool available = CL_FALSE, little_endian = CL_FALSE;
+    const struct {
+        cl_device_info property;
+        void *value;
+        size_t size;
+    } numbers[] = {
+        {CL_DEVICE_AVAILABLE, &available, sizeof available},
+        {CL_DEVICE_ENDIAN_LITTLE, &little_endian, sizeof little_endian},
+        {CL_DEVICE_TYPE, &device->type, sizeof device->type},
+        {CL_DEVICE_HOST_UNIFIED_MEMORY, &device->unified_memory, sizeof device->unified_memory},
+        {CL_DEVICE_MAX_COMPUTE_UNITS, &device->compute_units, sizeof device->compute_units},
+        {CL_DEVICE_MAX_WORK_ITEM_SIZES, device->max_item_sizes, sizeof device->max_item_sizes},
+        {CL_DEVICE_GLOBAL_MEM_SIZE, &device->memory_bytes, sizeof device->memory_bytes},
+        {CL_DEVICE_MAX_MEM_ALLOC_SIZE, &device->max_buffer_bytes, sizeof device->max_buffer_bytes},
+    };
+    for (size_t i = 0; i < EP_COUNT(numbers); i++)
+        EP_TRY(EP_CL(&device->api, DOING, error, clGetDeviceInfo, device->id, numbers[i].property,
+                     numbers[i].size, numbers[i].value, NULL));
+    EP_TRY(ep_cl_device_text(device, CL_DEVICE_NAME, device->name, EP_CL_NAME_SIZE, error));
+    EP_TRY(ep_cl_device_text(device, CL_DEVICE_VERSION, device->version, EP_CL_NAME_SIZE, error));
+    EP_TRY(ep_cl_device_text(device, CL_DRIVER_VERSION, device->driver, EP_CL_NAME_SIZE, error));
+    if (!available || !little_endian)
+        return ep_fail(error, EP_ERROR_NO_DEVICE, "%s is %s", device->name,
+                       available ? "big-endian" : "not available");
+    device->type = single_type(device->type);
+    device->family = family_of(device->name);
+    return EP_OK;
+}
+
+static void note_problem(ep_cl_survey *survey, const char *platform, const char *message,
+                         bool is_empty)
+{
+    if (survey->problem_count == EP_CL_MAX_PLATFORMS)
+        return;
+    ep_cl_problem *problem = &survey->problems[survey->problem_count++];
+    copy_as_one_line(platform, problem->platform, sizeof problem->platform);
+    copy_as_one_line(message, problem->message, sizeof problem->message);
+    problem->is_empty = is_empty;
+}
+
+/* `device` comes with its library and platform set. */
+static ep_status survey_platform(ep_cl_survey *survey, ep_cl_device *device, ep_error *error)
+{
+    cl_device_id ids[EP_CL_MAX_DEVICES];
+    cl_uint count = 0;
+    EP_TRY(platform_text(device, CL_PLATFORM_NAME, device->platform_name, error));
+    EP_TRY(platform_text(device, CL_PLATFORM_VERSION, device->platform_version, error));
+    const cl_int code = device->api.clGetDeviceIDs(device->platform, CL_DEVICE_TYPE_ALL,
+                                                   EP_CL_MAX_DEVICES, ids, &count);
+    if (code == CL_DEVICE_NOT_FOUND || (code == CL_SUCCESS && count == 0)) {
+        note_problem(survey, device->platform_name, "it has no device", true);
+        return EP_OK;
+    }
+    EP_TRY(ep_cl_check(code, "clGetDeviceIDs", DOING, error));
+    for (cl_uint i = 0; i < count && i < EP_CL_MAX_DEVICES; i++) {
+        device->id = ids[i];
+        if (describe_device(device, error) != EP_OK)
+            note_problem(survey, device->platform_name, error->message, false);
+        else if (survey->device_count < EP_CL_MAX_DEVICES)
+            survey->devices[survey->device_count++] = *device;
+    }
+    return EP_OK;
+}
+
+/* False if the library does not load. */
+static bool survey_library(ep_cl_survey *survey, const char *library)
+{
+    ep_cl_api api;
+    ep_error error;
+    if (ep_cl_load(library, &api, &error) != EP_OK) {
+        if (!survey->load_failure[0])
+            copy_as_one_line(error.message, survey->load_failure, sizeof survey->load_failure);
+        return false;
+    }
+    survey->library_count++;
+    cl_platform_id platforms[EP_CL_MAX_PLATFORMS];
+    cl_uint count = 0;
+    const cl_int code = api.clGetPlatformIDs(EP_CL_MAX_PLATFORMS, platforms, &count);
+    if (code == CL_PLATFORM_NOT_FOUND_KHR)
+        return true;
+    if (ep_cl_check(code, "clGetPlatformIDs", DOING, &error) != EP_OK) {
+        note_problem(survey, library, error.message, false);
+        return true;
+    }
+    for (cl_uint i = 0; i < count && i < EP_CL_MAX_PLATFORMS; i++) {
+        ep_cl_device device = {.api = api, .platform = platforms[i], .platform_name = "unnamed"};
+        survey->platform_count++;
+        if (survey_platform(survey, &device, &error) != EP_OK)
+            note_problem(survey, device.platform_name, error.message, false);
+    }
+    return true;
+}
+
+static int rank(const ep_cl_device *device)
+{
+    if (device->type == CL_DEVICE_TYPE_GPU)
+        return device->family == EP_FAMILY_MALI ? 3 : 2;
+    return device->type == CL_DEVICE_TYPE_CPU ? 1 : 0;
+}
+
+static const ep_cl_device *best_device(const ep_cl_survey *survey)
+{
+    const ep_cl_device *best = NULL;
+    for (int i = 0; i < survey->device_count; i++)
+        if (!best || rank(&survey->devices[i]) > rank(best))
+            best = &survey->devices[i];
+    return best;
+}
+
+static bool has_gpu(const ep_cl_survey *survey)
+{
+    return survey->device_count > 0 && best_device(survey)->type == CL_DEVICE_TYPE_GPU;
+}
+
+void ep_cl_survey_devices(ep_cl_survey *survey)
+{
+    memset(survey, 0, sizeof *survey);
+    const char *named = secure_getenv("EDGEPIPE_OPENCL_LIBRARY");
+    if (named && *named) {
+        survey_library(survey, named);
+        return;
+    }
+    if (!survey_library(survey, "libOpenCL.so.1"))
+        survey_library(survey, "libOpenCL.so");
+    /* Boards often have libmali, which exports the API itself, and no loader that knows of it. */
+    if (!has_gpu(survey))
+        survey->has_loaded_libmali =
+            survey_library(survey, "libmali.so.1") || survey_library(survey, "libmali.so");
+}
+
+double ep_cl_survey_timeout(const ep_params *params)
+{
+    return params->build_timeout < 0 ? SURVEY_SECONDS
+                                     : EP_MIN(params->build_timeout, SURVEY_SECONDS);
+}
+
+ep_status ep_cl_pick_device(const ep_cl_survey *survey, const ep_params *params,
+                            ep_cl_device *device, ep_error *error)
+{
+    const bool needs_gpu = params->device != EP_DEVICE_OPENCL;
+    const int index = needs_gpu ? -1 : params->device_index;
+    if (survey->library_count == 0)
+        return ep_fail(error, EP_ERROR_NO_DEVICE, "no OpenCL library (%s)", survey->load_failure);
+    if (survey->device_count == 0 || (needs_gpu && !has_gpu(survey)))
+        return ep_fail(error, EP_ERROR_NO_DEVICE, "no OpenCL %s found",
+                       needs_gpu ? "GPU" : "device");
+    if (index >= survey->device_count)
+        return ep_fail(error, EP_ERROR_NO_DEVICE, "no OpenCL device %d: the last is number %d",
+                       index, survey->device_count - 1);
+    *device = index < 0 ? *best_device(survey) : survey->devices[index];
+    return EP_OK;
+}
+
+static void run_survey(void *survey)
+{
+    ep_cl_survey_devices(survey);
+}
+
+ep_status ep_cl_choose_device(const ep_params *params, ep_cl_device *device, ep_error *error)
+{
+    static const ep_guarded_work SURVEY = {DOING, sizeof(ep_cl_survey), run_survey, NULL};
+    const ep_hooks hooks = ep_hooks_of(params);
+    ep_cl_survey survey = {0};
+    EP_TRY(ep_run_guarded(&SURVEY, &survey, ep_cl_survey_timeout(params), &hooks, error));
+    for (int i = 0; i < survey.problem_count; i++) {
+        const ep_cl_problem *problem = &survey.problems[i];
+        ep_log(&hooks, problem->is_empty ? EP_LOG_DETAIL : EP_LOG_WARNING,
+               "passing over the OpenCL platform \"%s\": %s", problem->platform, problem->message);
+    }
+    return ep_cl_pick_device(&survey, params, device, error);
+}
+
+const char *ep_cl_type_name(const ep_cl_device *device)
+{
+    if (device->type == CL_DEVICE_TYPE_GPU)
+        return "gpu";
+    return device->type == CL_DEVICE_TYPE_CPU ? "cpu" : "other";
+}

@@ -1,0 +1,88 @@
+#include "opencl/guard.h"
+
+#include "base/wait.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+typedef struct guard {
+    const ep_guarded_work *work;
+    ep_monitor monitor;
+    bool finished, abandoned;
+    max_align_t data[];
+} guard;
+
+static void discard(const ep_guarded_work *work, void *data)
+{
+    if (work->discard)
+        work->discard(data);
+}
+
+static void free_guard(guard *guard)
+{
+    ep_monitor_destroy(&guard->monitor);
+    free(guard);
+}
+
+static void *run_work(void *argument)
+{
+    guard *guard = argument;
+    guard->work->run(guard->data);
+    ep_monitor_enter(&guard->monitor);
+    guard->finished = true;
+    const bool abandoned = guard->abandoned;
+    ep_monitor_notify(&guard->monitor);
+    ep_monitor_leave(&guard->monitor);
+    if (abandoned) {
+        discard(guard->work, guard->data);
+        free_guard(guard);
+    }
+    return NULL;
+}
+
+/* Unless this gives EP_OK, the guard now belongs to its thread. */
+static ep_status wait_or_abandon(guard *guard, double timeout, const ep_hooks *hooks,
+                                 ep_error *error)
+{
+    const double deadline = ep_deadline(timeout);
+    ep_status status = EP_OK;
+    ep_monitor_enter(&guard->monitor);
+    while (!guard->finished && status == EP_OK)
+        status = ep_monitor_wait_until(&guard->monitor, deadline, hooks, error);
+    guard->abandoned = status != EP_OK;
+    ep_monitor_leave(&guard->monitor);
+    return status;
+}
+
+ep_status ep_run_guarded(const ep_guarded_work *work, void *data, double timeout,
+                         const ep_hooks *hooks, ep_error *error)
+{
+    guard *guard = calloc(1, sizeof *guard + work->size);
+    if (!guard) {
+        discard(work, data);
+        return ep_out_of_memory(error);
+    }
+    guard->work = work;
+    memcpy(guard->data, data, work->size);
+    ep_monitor_init(&guard->monitor);
+
+    pthread_t thread;
+    ep_status status = ep_thread_start(&thread, run_work, guard, error);
+    if (status != EP_OK) {
+        discard(work, data);
+        free_guard(guard);
+        return status;
+    }
+    status = wait_or_abandon(guard, timeout, hooks, error);
+    if (status != EP_OK) {
+        pthread_detach(thread);
+        if (status != EP_TIMEOUT)
+            return status;
+        return ep_fail(error, EP_ERROR_HUNG, "timed out: the OpenCL driver was still %s after %g s",
+                       work->doing, timeout);
+    }
+    pthread_join(thread, NULL);
+    memcpy(data, guard->data, work->size);
+    free_guard(guard);
+    return EP_OK;
+}

@@ -1,0 +1,38 @@
+/* Launching a kernel over a frame. */
+#ifndef EP_OPENCL_KERNEL_H
+#define EP_OPENCL_KERNEL_H
+
+#include "filter/backend.h"
+#include "opencl/variants.h"
+
+typedef struct ep_cl_kernel {
+    const char *name;
+    cl_kernel handle;
+    size_t max_group; /* this kernel's own limit, which may be below the device's */
+    bool slides;      /* its work-items cover several rows, and take that count as an argument */
+} ep_cl_kernel;
+
+/* Collects the events of one frame's commands, for a benchmark to read. */
+typedef struct ep_cl_trace {
+    int count;
+    const char *names[12];
+    cl_event events[12];
+} ep_cl_trace;
+
+/* Where a command should put its event: NULL if there is no trace, or no room in it. */
+cl_event *ep_cl_trace_slot(ep_cl_trace *trace, const char *name);
+
+typedef struct ep_cl_launch {
+    const ep_cl_device *device;
+    cl_command_queue queue;
+    const ep_cl_tuning *tuning;
+    ep_cl_trace *trace;
+    ep_geometry frame;
+    int work_per_pixel; /* in taps */
+} ep_cl_launch;
+
+/* Enqueues `columns` work-items across the frame, in as many strips as keep each launch short. */
+ep_status ep_cl_run_kernel(const ep_cl_launch *launch, const ep_cl_kernel *kernel, size_t columns,
+                           cl_mem from, cl_mem to, ep_error *error);
+
+#endif

@@ -1,0 +1,144 @@
+#include "opencl/opencl.h"
+
+#include "opencl/buffers.h"
+#include "opencl/programs.h"
+
+#include <stdlib.h>
+
+static const char OPENING[] = "opening the device";
+
+static ep_cl_launch launch_of(const ep_opencl *self, const ep_cl_buffer *buffer)
+{
+    return (ep_cl_launch){.device = &self->device,
+                          .queue = buffer->queue,
+                          .tuning = &self->tuning,
+                          .trace = self->trace,
+                          .frame = buffer->base.geometry,
+                          .work_per_pixel = EP_MAX(2 * self->plan.radius + 1, 5)};
+}
+
+static ep_status launch_filter(const ep_opencl *self, const ep_cl_buffer *buffer, ep_error *error)
+{
+    const ep_cl_launch launch = launch_of(self, buffer);
+    const ep_cl_kernel *kernel = self->program.kernels;
+    const ep_cl_variant *variant = self->tuning.variant;
+    cl_mem from = buffer->input.device;
+    if (variant->two_pass) {
+        const size_t columns = (launch.frame.stride + 2 * (size_t)EP_CL_APRON) / 16;
+        EP_TRY(ep_cl_run_kernel(&launch, kernel++, columns, from, buffer->between, error));
+        from = buffer->between;
+    }
+    const size_t tiles = ep_divide_up((size_t)launch.frame.width, (size_t)variant->tile_width);
+    return ep_cl_run_kernel(&launch, kernel, tiles, from, buffer->output.device, error);
+}
+
+static ep_status launch_copy(const ep_opencl *self, const ep_cl_buffer *buffer, cl_mem from,
+                             ep_error *error)
+{
+    return EP_CL(&self->device.api, "copying a frame", error, clEnqueueCopyBuffer, buffer->queue,
+                 from, buffer->output.device, 0, 0, ep_plane_bytes(buffer->base.geometry), 0, NULL,
+                 NULL);
+}
+
+static ep_status launch_textbook(const ep_opencl *self, ep_cl_buffer *buffer, ep_error *error)
+{
+    const ep_cl_kernel *kernels = self->textbook.kernels;
+    const size_t width = (size_t)buffer->base.geometry.width;
+    ep_cl_launch launch = launch_of(self, buffer);
+    launch.tuning = &(ep_cl_tuning){.group_width = 32, .group_height = 8};
+    /* Strips would slow the baseline unfairly on a large GPU; a small one needs them. */
+    if (self->device.unified_memory)
+        launch.work_per_pixel *= launch.work_per_pixel;
+    if (!buffer->between)
+        EP_TRY(ep_cl_device_memory(self, buffer->capacity, &buffer->between, error));
+    cl_mem blurred = buffer->output.device;
+    EP_TRY(ep_cl_run_kernel(&launch, &kernels[0], width, buffer->input.device, blurred, error));
+    EP_TRY(ep_cl_run_kernel(&launch, &kernels[1], width, blurred, buffer->between, error));
+    return launch_copy(self, buffer, buffer->between, error);
+}
+
+static ep_status launch(ep_backend *backend, ep_buffer *planes, ep_task task, ep_error *error)
+{
+    const ep_opencl *self = (ep_opencl *)backend;
+    ep_cl_buffer *buffer = (ep_cl_buffer *)planes;
+    if (task == EP_TASK_COPY)
+        return launch_copy(self, buffer, buffer->input.device, error);
+    if (task == EP_TASK_TEXTBOOK)
+        return launch_textbook(self, buffer, error);
+    return launch_filter(self, buffer, error);
+}
+
+static ep_status settle(ep_backend *backend, ep_error *error)
+{
+    const ep_opencl *self = (ep_opencl *)backend;
+    for (int i = 0; i < self->queue_count; i++)
+        EP_TRY(
+            EP_CL(&self->device.api, "waiting for the device", error, clFinish, self->queues[i]));
+    return EP_OK;
+}
+
+static void close_opencl(ep_backend *backend)
+{
+    ep_opencl *self = (ep_opencl *)backend;
+    const ep_cl_api *api = &self->device.api;
+    for (int i = 0; i < self->queue_count; i++) {
+        EP_CL_TIDY(api, &self->hooks, clFinish, self->queues[i]);
+        EP_CL_TIDY(api, &self->hooks, clReleaseCommandQueue, self->queues[i]);
+    }
+    ep_cl_program_release(api, &self->hooks, &self->program);
+    ep_cl_program_release(api, &self->hooks, &self->textbook);
+    EP_CL_TIDY(api, &self->hooks, clReleaseContext, self->context);
+    free(self);
+}
+
+static const ep_backend_calls CALLS = {
+    .cost = ep_cl_buffer_cost,
+    .holds = ep_cl_buffer_holds,
+    .create = ep_cl_buffer_create,
+    .destroy = ep_cl_buffer_destroy,
+    .send = ep_cl_buffer_send,
+    .launch = launch,
+    .fetch = ep_cl_buffer_fetch,
+    .wait = ep_cl_buffer_wait,
+    .settle = settle,
+    .close = close_opencl,
+};
+
+static ep_status connect_to_device(ep_opencl *self, ep_error *error)
+{
+    const ep_cl_device *device = &self->device;
+    const cl_context_properties properties[] = {CL_CONTEXT_PLATFORM,
+                                                (cl_context_properties)device->platform, 0};
+    EP_TRY(EP_CL_NEW(self->context, &device->api, OPENING, error, clCreateContext, properties, 1,
+                     &device->id, NULL, NULL));
+    self->queue_count = device->unified_memory ? 1 : EP_CL_MAX_QUEUES;
+    for (int i = 0; i < self->queue_count; i++)
+        EP_TRY(EP_CL_NEW(self->queues[i], &device->api, OPENING, error, clCreateCommandQueue,
+                         self->context, device->id, 0));
+    return ep_opencl_load_kernels(self, error);
+}
+
+ep_status ep_opencl_open(const ep_cl_device *device, const ep_plan *plan, const ep_params *params,
+                         ep_backend **backend, ep_error *error)
+{
+    ep_opencl *self = calloc(1, sizeof *self);
+    if (!self)
+        return ep_out_of_memory(error);
+    self->base = (ep_backend){.calls = &CALLS,
+                              .name = self->device.name,
+                              .kind = "opencl",
+                              .type = ep_cl_type_name(device),
+                              .memory_bytes = device->memory_bytes};
+    self->device = *device;
+    self->plan = *plan;
+    self->hooks = ep_hooks_of(params);
+    self->build_timeout = params->build_timeout;
+    ep_cl_store_init(&self->store, params);
+
+    const ep_status status = connect_to_device(self, error);
+    if (status == EP_OK)
+        *backend = &self->base;
+    else
+        close_opencl(&self->base);
+    return status;
+}

@@ -1,0 +1,37 @@
+/* The OpenCL back end. */
+#ifndef EP_OPENCL_OPENCL_H
+#define EP_OPENCL_OPENCL_H
+
+#include "opencl/store.h"
+
+enum {
+    EP_CL_MAX_QUEUES = 4
+};
+
+typedef struct ep_opencl {
+    ep_backend base;
+    ep_cl_device device;
+    ep_plan plan;
+    ep_hooks hooks;
+    ep_cl_store store;
+    double build_timeout;
+
+    cl_context context;
+    /* Frames take turns on these, so that a discrete GPU uploads, filters and downloads at once. */
+    cl_command_queue queues[EP_CL_MAX_QUEUES];
+    int queue_count, next_queue;
+
+    ep_cl_tuning tuning;
+    bool is_tuned; /* the tuning came from a file */
+    ep_cl_program program;
+    ep_error no_binary; /* why none served */
+
+    /* For benchmarks. */
+    ep_cl_program textbook;
+    ep_cl_trace *trace;
+} ep_opencl;
+
+ep_status ep_opencl_open(const ep_cl_device *device, const ep_plan *plan, const ep_params *params,
+                         ep_backend **backend, ep_error *error);
+
+#endif

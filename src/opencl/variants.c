@@ -1,0 +1,81 @@
+#include "opencl/variants.h"
+
+#include <stdio.h>
+#include <string.h>
+
+enum {
+    GPU_TILE = 8,  /* what fits in a GPU thread's registers */
+    CPU_TILE = 64, /* what fills a CPU's vectors */
+    MAX_FUSED_RADIUS = 2,
+};
+
+/* In order of preference. */
+static const ep_cl_variant VARIANTS[] = {
+    {"fused-8", false, GPU_TILE},
+    {"fused-64", false, CPU_TILE},
+    {"two-pass-8", true, GPU_TILE},
+    {"two-pass-64", true, CPU_TILE},
+};
+
+const ep_cl_variant *ep_cl_variant_at(int index)
+{
+    return index < (int)EP_COUNT(VARIANTS) ? &VARIANTS[index] : NULL;
+}
+
+const ep_cl_variant *ep_cl_variant_named(const char *name)
+{
+    for (size_t i = 0; i < EP_COUNT(VARIANTS); i++)
+        if (strcmp(VARIANTS[i].name, name) == 0)
+            return &VARIANTS[i];
+    return NULL;
+}
+
+bool ep_cl_variant_serves(const ep_cl_variant *variant, const ep_plan *plan)
+{
+    return variant->two_pass || plan->radius <= MAX_FUSED_RADIUS;
+}
+
+bool ep_cl_variant_suits(const ep_cl_variant *variant, const ep_cl_device *device)
+{
+    return variant->tile_width == (device->type == CL_DEVICE_TYPE_CPU ? CPU_TILE : GPU_TILE);
+}
+
+/* Tall tiles repeat fewer rows of their neighbours' work; short ones keep more threads busy. */
+static ep_cl_tuning default_shape(const ep_cl_device *device)
+{
+    if (device->type == CL_DEVICE_TYPE_CPU)
+        return (ep_cl_tuning){.rows_per_item = 32, .group_width = 1, .group_height = 1};
+    if (device->family == EP_FAMILY_MALI)
+        return (ep_cl_tuning){.rows_per_item = 36, .group_width = 16, .group_height = 2};
+    if (!device->unified_memory)
+        return (ep_cl_tuning){.rows_per_item = 8, .group_width = 32, .group_height = 4};
+    return (ep_cl_tuning){.rows_per_item = 16, .group_width = 16, .group_height = 4};
+}
+
+ep_cl_tuning ep_cl_default_tuning(const ep_cl_device *device, const ep_plan *plan)
+{
+    ep_cl_tuning tuning = default_shape(device);
+    tuning.variant = VARIANTS;
+    while (!ep_cl_variant_serves(tuning.variant, plan) ||
+           !ep_cl_variant_suits(tuning.variant, device))
+        tuning.variant++;
+    return tuning;
+}
+
+void ep_cl_build_options(const ep_plan *plan, const ep_cl_variant *variant,
+                         char options[EP_CL_OPTIONS_SIZE])
+{
+    /* The fused kernel stays within 16 bits if taps in their lowest terms sum to 16 at most. */
+    const bool reduces = variant && !variant->two_pass && plan->spare_bits >= 4;
+    const int shift = reduces ? plan->spare_bits : 0;
+    snprintf(options, EP_CL_OPTIONS_SIZE,
+             "-DEDGES=%d -DREPLICATE=%d -DGAIN=%d -DGAIN_LIMIT=%d -DCUTOFF=%d -DRADIUS=%d "
+             "-DTAP_BITS=%d -DTAPS=",
+             (int)plan->edges, plan->border == EP_BORDER_REPLICATE, plan->gain, plan->gain_limit,
+             plan->cutoff, plan->radius, 8 - shift);
+    for (int k = 0; k <= 2 * plan->radius; k++)
+        ep_append(options, EP_CL_OPTIONS_SIZE, "%s%d", k ? "," : "", plan->taps[k] >> shift);
+    if (variant)
+        ep_append(options, EP_CL_OPTIONS_SIZE, " -DTWO_PASS=%d -DWORDS=%d", variant->two_pass,
+                  variant->tile_width / 8);
+}

@@ -1,0 +1,40 @@
+/* The kernel variants, and how each kind of device launches them until it is tuned. */
+#ifndef EP_OPENCL_VARIANTS_H
+#define EP_OPENCL_VARIANTS_H
+
+#include "filter/plan.h"
+#include "opencl/devices.h"
+
+enum {
+    EP_CL_OPTIONS_SIZE = 512
+};
+
+typedef struct ep_cl_variant {
+    const char *name;
+    bool two_pass;
+    int tile_width; /* pixels across a work-item */
+} ep_cl_variant;
+
+typedef struct ep_cl_tuning {
+    const ep_cl_variant *variant;
+    int rows_per_item;
+    int group_width, group_height; /* in work-items; shrunk at launch to the kernel's limit */
+} ep_cl_tuning;
+
+/* NULL past the last. */
+const ep_cl_variant *ep_cl_variant_at(int index);
+const ep_cl_variant *ep_cl_variant_named(const char *name);
+
+/* Whether it can compute the plan. */
+bool ep_cl_variant_serves(const ep_cl_variant *variant, const ep_plan *plan);
+
+/* Whether it is worth trying on the device. */
+bool ep_cl_variant_suits(const ep_cl_variant *variant, const ep_cl_device *device);
+
+ep_cl_tuning ep_cl_default_tuning(const ep_cl_device *device, const ep_plan *plan);
+
+/* The compiler's options for a plan and, unless it is NULL, a variant. */
+void ep_cl_build_options(const ep_plan *plan, const ep_cl_variant *variant,
+                         char options[EP_CL_OPTIONS_SIZE]);
+
+#endif
