@@ -1,0 +1,176 @@
+#include "cli/bench/frame_set.h"
+
+#include "cli/signals.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+/* The temperature and signals are checked between rounds, and the queue drains at each. */
+static const double ROUND_SECONDS = 0.1;
+
+/* Ramps, hard edges and noise, so that results range from flat to saturated. */
+static void draw_picture(uint8_t *pixels, size_t stride, int height, unsigned seed)
+{
+    uint32_t noise = 2463534242U + seed;
+    for (size_t y = 0; y < (size_t)height; y++) {
+        for (size_t x = 0; x < stride; x++) {
+            noise = noise * 1664525 + 1013904223;
+            const size_t ramp = (x + 2 * y) / 8 + 29 * (size_t)seed;
+            const size_t square = ((x + seed) / 23 + y / 17) % 2 * 96;
+            pixels[y * stride + x] = (uint8_t)(ramp + square + (noise >> 27));
+        }
+    }
+}
+
+static ep_status add_picture(frame_set *set, ep_frame *frame, ep_error *error)
+{
+    const int i = set->count++;
+    set->frames[i] = frame;
+    set->plane_bytes = frame->stride * (size_t)frame->height;
+    set->inputs[i] = malloc(set->plane_bytes);
+    set->expected[i] = malloc(set->plane_bytes);
+    if (!set->inputs[i] || !set->expected[i])
+        return ep_out_of_memory(error);
+    draw_picture(set->inputs[i], frame->stride, frame->height, (unsigned)i);
+    memcpy(frame->input, set->inputs[i], set->plane_bytes);
+    return ep_expected_output(set->context, frame, set->expected[i], error);
+}
+
+ep_status frame_set_open(frame_set *set, ep_context *context, int width, int height, int most,
+                         ep_error *error)
+{
+    *set = (frame_set){.context = context, .width = width, .height = height};
+    while (set->count < most) {
+        ep_frame *frame;
+        const ep_status status = ep_acquire(context, width, height, 0, 0, &frame, error);
+        if (status != EP_OK)
+            return status == EP_TIMEOUT && set->count > 0 ? EP_OK : status;
+        EP_TRY(add_picture(set, frame, error));
+    }
+    return EP_OK;
+}
+
+ep_status frame_set_open_sized(frame_set *set, ep_context *context, const options *options,
+                               ep_error *error)
+{
+    const video_layout *size = &options->video;
+    return frame_set_open(set, context, size->width ? size->width : 1920,
+                          size->width ? size->height : 1080, MAX_SET, error);
+}
+
+void frame_set_release(frame_set *set)
+{
+    for (int i = 0; i < set->count; i++) {
+        ep_release(set->context, set->frames[i]);
+        set->frames[i] = NULL;
+    }
+}
+
+ep_status frame_set_acquire(frame_set *set, ep_error *error)
+{
+    for (int i = 0; i < set->count; i++) {
+        const ep_status status =
+            ep_acquire(set->context, set->width, set->height, 0, 0, &set->frames[i], error);
+        /* Another variant's frames may be larger. */
+        if (status == EP_TIMEOUT && i > 0) {
+            set->count = i;
+            break;
+        }
+        EP_TRY(status);
+        memcpy(set->frames[i]->input, set->inputs[i], set->plane_bytes);
+    }
+    return EP_OK;
+}
+
+void frame_set_close(frame_set *set)
+{
+    frame_set_release(set);
+    for (int i = 0; i < MAX_SET; i++) {
+        free(set->inputs[i]);
+        free(set->expected[i]);
+    }
+}
+
+/* The textbook's floats round a few pixels the other way, and it knows only one border rule. */
+static ep_status check_roughly(const frame_set *set, int index, const ep_frame *frame,
+                               ep_error *error)
+{
+    const int margin = ep_context_opencl(set->context)->plan.radius + 1;
+    size_t differing = 0, total = 0;
+    for (int y = margin; y < frame->height - margin; y++) {
+        for (int x = margin; x < frame->width - margin; x++, total++) {
+            const size_t at = (size_t)y * frame->stride + (size_t)x;
+            differing += frame->output[at] != set->expected[index][at];
+        }
+    }
+    if (differing > 8 + total / 100)
+        return ep_fail(error, EP_ERROR_DEVICE, "wrong pixels: %zu of the baseline's %zu", differing,
+                       total);
+    return EP_OK;
+}
+
+ep_status frame_set_check(const frame_set *set, int index, const ep_frame *frame, ep_task task,
+                          ep_error *error)
+{
+    if (task == EP_TASK_TEXTBOOK)
+        return check_roughly(set, index, frame, error);
+    const uint8_t *expected = task == EP_TASK_COPY ? set->inputs[index] : set->expected[index];
+    for (int y = 0; y < frame->height; y++) {
+        const size_t row = (size_t)y * frame->stride;
+        if (memcmp(frame->output + row, expected + row, (size_t)frame->width) != 0)
+            return ep_fail(error, EP_ERROR_DEVICE, "wrong pixels in row %d of a %dx%d frame", y,
+                           frame->width, frame->height);
+    }
+    return EP_OK;
+}
+
+static ep_status run_once_each(frame_set *set, ep_task task, ep_error *error)
+{
+    double seconds;
+    return ep_time_resident(set->context, set->frames, set->count, task, set->count, &seconds,
+                            error);
+}
+
+ep_status frame_set_spoil(frame_set *set, ep_error *error)
+{
+    return run_once_each(set, EP_TASK_COPY, error);
+}
+
+static ep_status check_all(const frame_set *set, ep_task task, ep_error *error)
+{
+    for (int i = 0; i < set->count; i++)
+        EP_TRY(frame_set_check(set, i, set->frames[i], task, error));
+    return EP_OK;
+}
+
+ep_status frame_set_verify(frame_set *set, ep_task task, ep_error *error)
+{
+    EP_TRY(task == EP_TASK_COPY ? run_once_each(set, EP_TASK_FILTER, error)
+                                : frame_set_spoil(set, error));
+    EP_TRY(run_once_each(set, task, error));
+    return check_all(set, task, error);
+}
+
+ep_status frame_set_time(frame_set *set, ep_task task, int frames, double seconds, timing *timing,
+                         ep_error *error)
+{
+    double took;
+    EP_TRY(frame_set_verify(set, task, error));
+    /* This round is not counted: it only says how many launches fill one. */
+    int launches = set->count;
+    EP_TRY(ep_time_resident(set->context, set->frames, set->count, task, launches, &took, error));
+    *timing = (struct timing){0};
+    while (frames ? timing->frames < (uint64_t)frames : timing->seconds < seconds) {
+        if (signals_caught())
+            return ep_fail(error, EP_CANCELLED, "cancelled");
+        const double fitting = EP_MIN(ROUND_SECONDS, seconds) / took * launches;
+        launches = (int)EP_MAX(set->count, EP_MIN(fitting, 20000));
+        if (frames)
+            launches = EP_MIN(launches, frames - (int)timing->frames);
+        EP_TRY(
+            ep_time_resident(set->context, set->frames, set->count, task, launches, &took, error));
+        timing->frames += (uint64_t)launches;
+        timing->seconds += took;
+    }
+    return check_all(set, task, error);
+}

@@ -1,0 +1,59 @@
+/* Pooled frames that hold different pictures, with the output that each must give. */
+#ifndef EP_CLI_BENCH_FRAME_SET_H
+#define EP_CLI_BENCH_FRAME_SET_H
+
+#include "cli/options.h"
+#include "pipeline/internal.h"
+
+enum {
+    MAX_SET = 8
+};
+
+typedef struct frame_set {
+    ep_context *context;
+    int width, height, count;
+    size_t plane_bytes;
+    ep_frame *frames[MAX_SET];
+    uint8_t *inputs[MAX_SET], *expected[MAX_SET]; /* with the frames' stride */
+} frame_set;
+
+/* Acquires up to `most` frames, as the pool allows. frame_set_close() is due either way. */
+ep_status frame_set_open(frame_set *set, ep_context *context, int width, int height, int most,
+                         ep_error *error);
+
+/* The same at the user's size, or at 1080p. */
+ep_status frame_set_open_sized(frame_set *set, ep_context *context, const options *options,
+                               ep_error *error);
+
+void frame_set_close(frame_set *set);
+
+/* Between these two the frames are in the pool; the second fills them again. */
+void frame_set_release(frame_set *set);
+ep_status frame_set_acquire(frame_set *set, ep_error *error);
+
+/* Compares a frame's output with what picture `index` should give. */
+ep_status frame_set_check(const frame_set *set, int index, const ep_frame *frame, ep_task task,
+                          ep_error *error);
+
+/* Overwrites the outputs, so that a check fails unless they have been computed again. */
+ep_status frame_set_spoil(frame_set *set, ep_error *error);
+
+/* Spoils the outputs, runs a task once on each resident frame, and checks them all. */
+ep_status frame_set_verify(frame_set *set, ep_task task, ep_error *error);
+
+typedef struct timing {
+    uint64_t frames;
+    double seconds;
+    double p50, p99; /* seconds from submit to receive; 0 where they are not measured */
+} timing;
+
+/* Times a task on the resident frames: `frames` of them or, if that is 0, for `seconds`. */
+ep_status frame_set_time(frame_set *set, ep_task task, int frames, double seconds, timing *timing,
+                         ep_error *error);
+
+static inline double timing_milliseconds(const timing *timing)
+{
+    return 1e3 * timing->seconds / (double)timing->frames;
+}
+
+#endif

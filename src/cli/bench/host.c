@@ -1,0 +1,143 @@
+#include "cli/bench/host.h"
+
+#include "base/wait.h"
+#include "cli/process.h"
+#include "cli/signals.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum {
+    MAX_LATENCIES = 1 << 14, /* the latest are kept */
+    MAX_RATES = 60,
+};
+
+typedef struct loop {
+    frame_set *set;
+    host_style style;
+    uint64_t limit, submitted, received;
+    double start, deadline;
+    ep_frame *homes[MAX_SET]; /* the pooled frame in which each picture lies */
+    double submitted_at[MAX_SET], latencies[MAX_LATENCIES];
+
+    json_t *rates;
+    double interval, last_sample;
+    uint64_t received_at_sample;
+} loop;
+
+static int picture_in(const loop *loop, const ep_frame *frame)
+{
+    int index = 0;
+    while (index < loop->set->count - 1 && loop->homes[index] != frame)
+        index++;
+    return index;
+}
+
+static ep_status submit_one(loop *loop, ep_error *error)
+{
+    const frame_set *set = loop->set;
+    ep_frame *frame;
+    if (loop->style == HOST_ONE_FRESH)
+        ep_context_empty_pool(set->context);
+    EP_TRY(ep_acquire(set->context, set->width, set->height, 0, 0, &frame, error));
+    int index = (int)(loop->submitted % (uint64_t)set->count);
+    if (loop->style == HOST_QUEUE_FULL)
+        index = picture_in(loop, frame);
+    else
+        memcpy(frame->input, set->inputs[index], set->plane_bytes);
+    frame->tag = &loop->submitted_at[index];
+    loop->submitted_at[index] = ep_now();
+    loop->submitted++;
+    return ep_submit(set->context, frame, error);
+}
+
+static void sample_rate(loop *loop, double now)
+{
+    if (!loop->rates || now - loop->last_sample < loop->interval)
+        return;
+    ep_info info;
+    ep_get_info(loop->set->context, &info);
+    const double rate =
+        (double)(loop->received - loop->received_at_sample) / (now - loop->last_sample);
+    char heat[32] = "";
+    if (!isnan(info.peak_celsius))
+        snprintf(heat, sizeof heat, ", peak %.1f C", info.peak_celsius);
+    show("  at %6.1f s: %9.1f frames/s%s", now - loop->start, rate, heat);
+    json_array_append_new(loop->rates, json_pack("{s:f, s:f, s:o}", "seconds", now - loop->start,
+                                                 "frames_per_second", rate, "peak_celsius",
+                                                 json_measure(info.peak_celsius)));
+    loop->last_sample = now;
+    loop->received_at_sample = loop->received;
+}
+
+static ep_status receive_one(loop *loop, ep_frame **frame, ep_error *error)
+{
+    EP_TRY(ep_receive(loop->set->context, EP_FOREVER, frame, error));
+    const double now = ep_now();
+    loop->latencies[loop->received++ % MAX_LATENCIES] = now - *(double *)(*frame)->tag;
+    sample_rate(loop, now);
+    return EP_OK;
+}
+
+static bool wants_more(const loop *loop)
+{
+    return loop->submitted == 0 ||
+           (loop->submitted < loop->limit && ep_now() < loop->deadline && !signals_caught());
+}
+
+/* The frames that come last are kept, and checked once the clock has stopped. */
+static ep_status run_loop(loop *loop, timing *timing, ep_error *error)
+{
+    const frame_set *set = loop->set;
+    const uint64_t depth = loop->style == HOST_QUEUE_FULL ? (uint64_t)set->count : 1;
+    ep_frame *kept[MAX_SET];
+    int kept_count = 0;
+    while (loop->submitted < depth && wants_more(loop))
+        EP_TRY(submit_one(loop, error));
+    while (loop->received < loop->submitted) {
+        EP_TRY(receive_one(loop, &kept[kept_count], error));
+        if (wants_more(loop)) {
+            ep_release(set->context, kept[kept_count]);
+            EP_TRY(submit_one(loop, error));
+        } else {
+            kept_count++;
+        }
+    }
+    *timing = (struct timing){.frames = loop->received, .seconds = ep_now() - loop->start};
+    for (int i = 0; i < kept_count; i++) {
+        const int index = (int)((double *)kept[i]->tag - loop->submitted_at);
+        EP_TRY(frame_set_check(set, index, kept[i], EP_TASK_FILTER, error));
+        ep_release(set->context, kept[i]);
+    }
+    return EP_OK;
+}
+
+static int compare_seconds(const void *a, const void *b)
+{
+    const double left = *(const double *)a, right = *(const double *)b;
+    return (left > right) - (left < right);
+}
+
+ep_status time_host(frame_set *set, host_style style, int frames, double seconds, timing *timing,
+                    json_t *rates, ep_error *error)
+{
+    loop loop = {.set = set,
+                 .style = style,
+                 .limit = frames ? (uint64_t)frames : UINT64_MAX,
+                 .rates = rates,
+                 .interval = fmax(fmin(1, seconds / 4), seconds / MAX_RATES)};
+    EP_TRY(frame_set_spoil(set, error));
+    memcpy(loop.homes, set->frames, sizeof loop.homes);
+    frame_set_release(set);
+    loop.start = loop.last_sample = ep_now();
+    loop.deadline = frames ? INFINITY : loop.start + seconds;
+    EP_TRY(run_loop(&loop, timing, error));
+
+    const size_t count = EP_MIN(loop.received, MAX_LATENCIES);
+    qsort(loop.latencies, count, sizeof(double), compare_seconds);
+    timing->p50 = loop.latencies[count / 2];
+    timing->p99 = loop.latencies[count * 99 / 100];
+    return signals_caught() ? ep_fail(error, EP_CANCELLED, "cancelled")
+                            : frame_set_acquire(set, error);
+}

@@ -1,0 +1,164 @@
+#include "cli/bench/stages.h"
+
+#include "base/wait.h"
+#include "cli/run/folder.h"
+#include "cli/run/outputs.h"
+#include "cli/signals.h"
+
+#include <stdlib.h>
+
+enum {
+    READ,
+    DECODE,
+    FILTER,
+    ENCODE,
+    WRITE,
+    STAGE_COUNT,
+};
+
+static const char *const STAGE_NAMES[] = {"read", "decode", "filter", "encode", "write"};
+
+/* One image on its way. Each stage leaves its result in memory for the next. */
+typedef struct trip {
+    ep_context *context;
+    const options *options;
+    const outputs *outputs;
+    const char *path;
+    char *original, *encoded;
+    size_t original_size, encoded_size;
+    ep_frame *frame;
+} trip;
+
+static ep_status read_file(trip *trip, ep_error *error)
+{
+    struct stat status;
+    FILE *file = open_regular_stream(trip->path, &status);
+    if (!file)
+        return ep_fail_io(error, "read", "it");
+    if ((trip->original = malloc((size_t)status.st_size + 1)))
+        trip->original_size = fread(trip->original, 1, (size_t)status.st_size, file);
+    fclose(file);
+    return trip->original ? EP_OK : ep_out_of_memory(error);
+}
+
+static ep_status decode(trip *trip, ep_error *error)
+{
+    FILE *file = fmemopen(trip->original, trip->original_size, "rb");
+    if (!file)
+        return ep_fail_io(error, "read", "it");
+    image_reader image;
+    ep_status status = image_open(&image, file, trip->options->background, error);
+    if (status == EP_OK)
+        status = ep_acquire(trip->context, image.width, image.height, image.scratch_bytes, 0,
+                            &trip->frame, error);
+    if (status == EP_OK)
+        status = image_decode(
+            &image, &(plane){trip->frame->input, trip->frame->stride, image.width, image.height},
+            error);
+    image_close(&image);
+    fclose(file);
+    return status;
+}
+
+static ep_status filter(trip *trip, ep_error *error)
+{
+    EP_TRY(ep_submit(trip->context, trip->frame, error));
+    return ep_receive(trip->context, EP_FOREVER, &trip->frame, error);
+}
+
+static ep_status encode(trip *trip, ep_error *error)
+{
+    const ep_frame *frame = trip->frame;
+    const plane edges = {(uint8_t *)frame->output, frame->stride, frame->width, frame->height};
+    FILE *file = open_memstream(&trip->encoded, &trip->encoded_size);
+    if (!file)
+        return ep_out_of_memory(error);
+    const ep_status status =
+        trip->outputs->encoder->write(file, &edges, &trip->outputs->settings, error);
+    return fclose(file) == 0 ? status : ep_out_of_memory(error);
+}
+
+static ep_status write_file(trip *trip, ep_error *error)
+{
+    FILE *file = tmpfile();
+    if (!file)
+        return ep_fail_io(error, "create", "a temporary file");
+    const bool is_written =
+        fwrite(trip->encoded, 1, trip->encoded_size, file) == trip->encoded_size;
+    return fclose(file) == 0 && is_written ? EP_OK : ep_fail_io(error, "write", "a temporary file");
+}
+
+/* Adds to `totals` only if every stage succeeds. */
+static ep_status time_trip(trip *trip, double totals[STAGE_COUNT], ep_error *error)
+{
+    static ep_status (*const STAGES[])(struct trip *, ep_error *) = {read_file, decode, filter,
+                                                                     encode, write_file};
+    double marks[STAGE_COUNT + 1] = {ep_now()};
+    ep_status status = EP_OK;
+    for (int stage = 0; stage < STAGE_COUNT && status == EP_OK; stage++) {
+        status = STAGES[stage](trip, error);
+        marks[stage + 1] = ep_now();
+    }
+    for (int stage = 0; stage < STAGE_COUNT && status == EP_OK; stage++)
+        totals[stage] += marks[stage + 1] - marks[stage];
+    ep_release(trip->context, trip->frame);
+    free(trip->original);
+    free(trip->encoded);
+    return status;
+}
+
+static void show_stages(const double totals[STAGE_COUNT], int images, json_t *results)
+{
+    double whole = 0;
+    for (int stage = 0; stage < STAGE_COUNT; stage++)
+        whole += totals[stage];
+    json_t *folder = json_pack("{s:i}", "images", images);
+    show("%s", "");
+    show("The stages of a job, over %d images, one at a time", images);
+    for (int stage = 0; stage < STAGE_COUNT; stage++) {
+        const double milliseconds = 1e3 * totals[stage] / images;
+        show("  %-8s %9.3f ms %5.1f%%", STAGE_NAMES[stage], milliseconds,
+             100 * totals[stage] / whole);
+        json_object_set_new(folder, STAGE_NAMES[stage],
+                            json_pack("{s:f}", "ms_per_frame", milliseconds));
+    }
+    json_object_set_new(results, "folder", folder);
+}
+
+static ep_status time_batch(const trip *common, const batch *batch, json_t *results,
+                            ep_error *error)
+{
+    double totals[STAGE_COUNT] = {0};
+    int images = 0;
+    for (size_t i = 0; i < batch->inputs.count && !signals_caught(); i++) {
+        trip trip = *common;
+        trip.path = batch->inputs.at[i];
+        const ep_status status = time_trip(&trip, totals, error);
+        if (status == EP_ERROR_IO || status == EP_ERROR_MEMORY)
+            report_failure(trip.path, error->message);
+        else
+            EP_TRY(status);
+        images += status == EP_OK;
+    }
+    if (images == 0)
+        return ep_fail(error, EP_ERROR_IO, "no image in %s could be timed",
+                       common->options->operands[0]);
+    show_stages(totals, images, results);
+    return EP_OK;
+}
+
+ep_status time_folder_stages(ep_context *context, const options *options, json_t *results,
+                             ep_error *error)
+{
+    batch batch = {0};
+    outputs outputs;
+    outputs_init(&outputs, options, options->encoder ? options->encoder : &PNG_ENCODER);
+    ep_status status =
+        batch_add_tree(&batch, options->operands[0], "", outputs.encoder, NULL, error);
+    if (status == EP_OK)
+        status = time_batch(&(trip){.context = context, .options = options, .outputs = &outputs},
+                            &batch, results, error);
+    outputs_destroy(&outputs);
+    batch_free(&batch);
+    return status;
+}

@@ -1,0 +1,10 @@
+#ifndef EP_CLI_BENCH_STAGES_H
+#define EP_CLI_BENCH_STAGES_H
+
+#include "cli/process.h"
+
+/* Takes a folder's images through a job one step at a time, and shows where the time goes. */
+ep_status time_folder_stages(ep_context *context, const options *options, json_t *results,
+                             ep_error *error);
+
+#endif

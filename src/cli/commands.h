@@ -1,0 +1,13 @@
+#ifndef EP_CLI_COMMANDS_H
+#define EP_CLI_COMMANDS_H
+
+#include "cli/process.h"
+
+outcome run_command(const options *options);
+outcome stream_command(const options *options);
+outcome bench_command(const options *options);
+outcome precompile_command(const options *options);
+outcome tune_command(const options *options);
+outcome doctor_command(const options *options);
+
+#endif

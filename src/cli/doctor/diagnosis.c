@@ -1,0 +1,159 @@
+#include "cli/doctor/diagnosis.h"
+
+#include <errno.h>
+#include <glob.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+/* What the machine's files say. /dev, /etc and /usr are taken to lie beside the sysfs root. */
+typedef struct evidence {
+    ep_path vendors_folder, libmali, device_node;
+    glob_t vendors;
+    bool has_mali_vendor, has_mesa_driver;
+} evidence;
+
+static void add_cause(json_t *causes, const char *cause, const char *fix)
+{
+    show("  Cause: %s", cause);
+    show("  Fix:   %s", fix);
+    json_array_append_new(
+        causes, json_pack("{s:o, s:o}", "cause", json_text(cause), "fix", json_text(fix)));
+}
+
+/* An empty path if nothing matches. */
+static ep_path first_match(const char *folder, const char *pattern)
+{
+    glob_t matches;
+    ep_path match = {""};
+    if (glob(ep_path_of("%s/%s", folder, pattern).text, GLOB_BRACE, NULL, &matches) == 0)
+        match = ep_path_of("%s", matches.gl_pathv[0]);
+    globfree(&matches);
+    return match;
+}
+
+static void gather(const ep_params *params, evidence *evidence)
+{
+    const char *sysfs = params->sysfs_root, *vendors = getenv("OCL_ICD_VENDORS");
+    ep_path root = {""};
+    if (!realpath(ep_path_of("%s/..", sysfs).text, root.text) || strcmp(root.text, "/") == 0)
+        root.text[0] = '\0';
+    *evidence = (struct evidence){
+        .vendors_folder = vendors && *vendors ? ep_path_of("%s", vendors)
+                                              : ep_path_of("%s/etc/OpenCL/vendors", root.text),
+        .libmali = first_match(root.text, "usr/{,local/}lib{,64,/*}{,/mali}/libmali*.so*"),
+        .device_node = ep_path_of("%s/dev/mali0", root.text),
+        .has_mesa_driver =
+            first_match(sysfs, "bus/platform/drivers/pan{frost,thor}/*.gpu").text[0]};
+    glob(ep_path_of("%s{.icd,/*.icd}", evidence->vendors_folder.text).text, GLOB_BRACE, NULL,
+         &evidence->vendors);
+    for (size_t i = 0; i < evidence->vendors.gl_pathc; i++) {
+        char library[256];
+        ep_read_text(evidence->vendors.gl_pathv[i], library, sizeof library);
+        evidence->has_mali_vendor |= strcasestr(library, "mali") != NULL;
+    }
+}
+
+static bool has_problem(const ep_cl_survey *survey, const char *platform, const char *message)
+{
+    for (int i = 0; i < survey->problem_count; i++)
+        if (strcasestr(survey->problems[i].platform, platform) &&
+            strstr(survey->problems[i].message, message))
+            return true;
+    return false;
+}
+
+static void check_loader(const ep_cl_survey *survey, const evidence *evidence, json_t *causes)
+{
+    if (survey->library_count == 0)
+        add_cause(causes,
+                  ep_path_of("no OpenCL library could be loaded: %s", survey->load_failure).text,
+                  "install an ICD loader (ocl-icd-libopencl1) and the board's libmali package, or "
+                  "name a library in EDGEPIPE_OPENCL_LIBRARY");
+    else if (survey->platform_count == 0 && evidence->vendors.gl_pathc == 0)
+        add_cause(causes,
+                  ep_path_of("the OpenCL loader has no vendors: there is no .icd file in %s",
+                             evidence->vendors_folder.text)
+                      .text,
+                  "install the board's libmali package (not a nocl one) or mesa-opencl-icd");
+    if (evidence->libmali.text[0] && !evidence->has_mali_vendor && !survey->has_loaded_libmali)
+        add_cause(causes,
+                  ep_path_of("%s is present but not registered", evidence->libmali.text).text,
+                  ep_path_of("write its path into %s/mali.icd, or into EDGEPIPE_OPENCL_LIBRARY",
+                             evidence->vendors_folder.text)
+                      .text);
+}
+
+static void check_libmali(const ep_cl_survey *survey, const evidence *evidence, json_t *causes)
+{
+    const char *node = evidence->device_node.text;
+    /* libmali says CL_OUT_OF_HOST_MEMORY (-6) whenever it cannot use its kernel driver. */
+    const bool has_refused = has_problem(survey, "", "(-6)");
+    if (!has_refused && !evidence->libmali.text[0] && !evidence->has_mali_vendor &&
+        !survey->has_loaded_libmali)
+        return;
+    if (evidence->has_mesa_driver)
+        add_cause(causes,
+                  "libmali is installed, but the kernel's panfrost or panthor driver has the GPU",
+                  "use Mesa (mesa-opencl-icd, and RUSTICL_ENABLE=panfrost), or boot the vendor's "
+                  "kernel with its mali driver");
+    else if (access(node, F_OK) != 0)
+        add_cause(causes, ep_path_of("%s is missing, so the kernel has no mali driver", node).text,
+                  "boot the vendor's kernel with the GPU enabled; in a container, pass "
+                  "--device /dev/mali0");
+    else if (access(node, R_OK | W_OK) != 0)
+        add_cause(causes, ep_path_of("%s cannot be opened: %s", node, strerror(errno)).text,
+                  "join its group (usually: sudo usermod -aG video $USER), and log in again");
+    else if (has_refused)
+        add_cause(causes, "libmali cannot use the kernel's mali driver (it says -6)",
+                  "install the libmali build for this GPU and this kernel");
+}
+
+static void check_rusticl(const ep_cl_survey *survey, json_t *causes)
+{
+    const char *enabled = getenv("RUSTICL_ENABLE");
+    if (has_problem(survey, "rusticl", "no device") && !(enabled && strstr(enabled, "panfrost")))
+        add_cause(causes, "Mesa's Rusticl is installed, and shows no GPU unless it is enabled",
+                  "export RUSTICL_ENABLE=panfrost, and be in the group render");
+}
+
+json_t *diagnose_missing_gpu(const ep_params *params, const ep_cl_survey *survey)
+{
+    json_t *causes = json_array();
+    evidence evidence;
+    gather(params, &evidence);
+    check_loader(survey, &evidence, causes);
+    check_libmali(survey, &evidence, causes);
+    check_rusticl(survey, causes);
+    if (json_array_size(causes) == 0)
+        add_cause(causes, "no installed OpenCL driver offers a GPU",
+                  "install the board's libmali package, Mesa's mesa-opencl-icd, or the GPU "
+                  "maker's driver");
+    globfree(&evidence.vendors);
+    return causes;
+}
+
+json_t *diagnose_broken_driver(const ep_params *params, const ep_error *failure)
+{
+    static inventory alone;
+    const char *named = getenv("EDGEPIPE_OPENCL_LIBRARY");
+    const bool is_named = named && *named;
+    json_t *causes = json_array();
+    evidence evidence;
+    gather(params, &evidence);
+    for (size_t i = 0; i < evidence.vendors.gl_pathc && !is_named; i++) {
+        const char *vendor = evidence.vendors.gl_pathv[i];
+        ep_error error;
+        if (probe_devices(params, vendor, &alone, &error) != EP_OK)
+            add_cause(causes, ep_path_of("with the vendor %s, %s", vendor, error.message).text,
+                      "move that file away, or reinstall its driver; it blocks all the others");
+        for (int k = 0; k < alone.survey.device_count; k++)
+            show("  %s works alone, and has %s", vendor, alone.survey.devices[k].name);
+    }
+    if (json_array_size(causes) == 0)
+        add_cause(causes,
+                  ep_path_of("in %s, %s", is_named ? named : "OpenCL", failure->message).text,
+                  "reinstall that driver, or name a working one in EDGEPIPE_OPENCL_LIBRARY");
+    globfree(&evidence.vendors);
+    return causes;
+}

@@ -1,0 +1,159 @@
+#include "cli/doctor/probe.h"
+
+#include "base/wait.h"
+#include "cli/bench/frame_set.h"
+#include "cli/process.h"
+
+#include <math.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/prctl.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+static const double FRAMES_SECONDS = 30; /* for the self-check's frames, after its build */
+
+typedef struct probe {
+    const ep_params *params;
+    const char *icd_file;
+    void (*run)(const struct probe *probe, void *result);
+    size_t result_size;
+    double timeout;
+} probe;
+
+static ep_status wait_for_child(pid_t child, double timeout, const ep_hooks *hooks, ep_error *error)
+{
+    const double deadline = ep_deadline(timeout);
+    ep_status status = EP_OK;
+    int ending = 0;
+    while (status == EP_OK && waitpid(child, &ending, WNOHANG) == 0)
+        status = ep_pause(deadline, hooks, error);
+    /* It is not waited for: one that is stuck in the kernel may never die. */
+    if (status != EP_OK)
+        kill(child, SIGKILL);
+    if (status == EP_TIMEOUT)
+        return ep_fail(error, EP_ERROR_HUNG, "the driver hangs: it gave no answer in %g s",
+                       timeout);
+    if (status == EP_OK && ending != 0)
+        return ep_fail(error, EP_ERROR_DEVICE, "the driver crashed (%s)",
+                       WIFSIGNALED(ending) ? strsignal(WTERMSIG(ending)) : "it exited");
+    return status;
+}
+
+static ep_status run_in_child(const probe *probe, void *result, ep_error *error)
+{
+    const ep_hooks hooks = ep_hooks_of(probe->params);
+    void *shared =
+        mmap(NULL, probe->result_size, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+    if (shared == MAP_FAILED)
+        return ep_out_of_memory(error);
+    const pid_t child = fork();
+    if (child == 0) {
+        prctl(PR_SET_PDEATHSIG, SIGKILL);
+        fclose(process_output());
+        probe->run(probe, shared);
+        _exit(0);
+    }
+    const ep_status status = child < 0 ? ep_fail_io(error, "start", "a process")
+                                       : wait_for_child(child, probe->timeout, &hooks, error);
+    if (status == EP_OK)
+        memcpy(result, shared, probe->result_size);
+    munmap(shared, probe->result_size);
+    return status;
+}
+
+static void list_extensions(const ep_cl_device *device, char *relevant, size_t size)
+{
+    static const char *const MARKS[] = {"cl_arm_",    "dma_buf",  "fp16", "image2d_from_buffer",
+                                        "il_program", "subgroups"};
+    char all[8192];
+    if (ep_cl_device_text(device, CL_DEVICE_EXTENSIONS, all, sizeof all, NULL) != EP_OK)
+        return;
+    for (char *rest = all, *name; (name = strsep(&rest, " "));) {
+        size_t mark = 0;
+        while (mark < EP_COUNT(MARKS) && !strstr(name, MARKS[mark]))
+            mark++;
+        if (mark < EP_COUNT(MARKS))
+            ep_append(relevant, size, "%s%s", *relevant ? " " : "", name);
+    }
+}
+
+static void take_inventory(const probe *probe, void *result)
+{
+    inventory *inventory = result;
+    ep_path library;
+    /* ocl-icd takes a file in the first variable; Khronos's loader, a library in the second. */
+    if (probe->icd_file && ep_read_text(probe->icd_file, library.text, sizeof library.text)) {
+        setenv("OCL_ICD_VENDORS", probe->icd_file, 1);
+        setenv("OCL_ICD_FILENAMES", library.text, 1);
+    }
+    ep_cl_survey_devices(&inventory->survey);
+    for (int i = 0; i < inventory->survey.device_count; i++) {
+        const ep_cl_device *device = &inventory->survey.devices[i];
+        size_t *max_group = &inventory->details[i].max_group;
+        if (EP_CL(&device->api, "listing devices", NULL, clGetDeviceInfo, device->id,
+                  CL_DEVICE_MAX_WORK_GROUP_SIZE, sizeof *max_group, max_group, NULL) == EP_OK)
+            list_extensions(device, inventory->details[i].extensions,
+                            sizeof inventory->details[i].extensions);
+    }
+}
+
+ep_status probe_devices(const ep_params *params, const char *icd_file, inventory *inventory,
+                        ep_error *error)
+{
+    const probe probe = {params, icd_file, take_inventory, sizeof *inventory,
+                         ep_cl_survey_timeout(params) / (icd_file ? 2 : 1)};
+    memset(inventory, 0, sizeof *inventory);
+    return run_in_child(&probe, inventory, error);
+}
+
+static ep_status check_sizes(ep_context *context, ep_error *error)
+{
+    static const int SIZES[][2] = {{1, 1}, {5, 3}, {333, 77}, {640, 360}};
+    ep_status status = EP_OK;
+    for (size_t i = 0; i < EP_COUNT(SIZES) && status == EP_OK; i++) {
+        frame_set set;
+        status = frame_set_open(&set, context, SIZES[i][0], SIZES[i][1], 2, error);
+        if (status == EP_OK)
+            status = frame_set_verify(&set, EP_TASK_FILTER, error);
+        frame_set_close(&set);
+    }
+    return status;
+}
+
+static void check_pixels(const probe *probe, void *result)
+{
+    self_check *check = result;
+    ep_context *context;
+    if (ep_open(probe->params, &context, &check->result) != EP_OK)
+        return;
+    ep_info info;
+    ep_get_info(context, &info);
+    const ep_opencl *opencl = ep_context_opencl(context);
+    snprintf(check->name, sizeof check->name, "%s", info.device_name);
+    snprintf(check->variant, sizeof check->variant, "%s", info.variant);
+    if (opencl)
+        snprintf(check->kernels, sizeof check->kernels, "%s, %s, from %s%s%s", info.variant,
+                 opencl->is_tuned ? "tuned" : "not tuned", info.kernel_origin,
+                 *info.kernel_reason ? "; no binary served: " : "", info.kernel_reason);
+    check->result.status = check_sizes(context, &check->result);
+    ep_close(&context);
+}
+
+void probe_pixels(const ep_params *given, self_check *check)
+{
+    /* It only looks: no lock, no clocks, no pause, and no word but its result. */
+    ep_params params = native_params(given);
+    params.device = given->device;
+    params.no_lock = true;
+    params.max_celsius = INFINITY;
+    params.log = NULL;
+    const probe probe = {&params, NULL, check_pixels, sizeof *check,
+                         ep_cl_survey_timeout(&params) + params.build_timeout + FRAMES_SECONDS};
+    ep_error error;
+    *check = (self_check){0};
+    if (run_in_child(&probe, check, &error) != EP_OK)
+        check->result = error;
+}

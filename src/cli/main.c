@@ -1,0 +1,58 @@
+#include "cli/commands.h"
+
+#include <locale.h>
+#include <string.h>
+
+static const command COMMANDS[] = {
+    {RUN, "run", "INPUT OUTPUT", "Filter an image to a file, or a folder tree to a folder tree.", 2,
+     2, run_command},
+    {STREAM, "stream", "[INPUT [OUTPUT]]",
+     "Filter Y4M or raw video; standard input and output by default.", 0, 2, stream_command},
+    {BENCH, "bench", "[FOLDER]", "Measure frame throughput, and the stages of a job on FOLDER.", 0,
+     1, bench_command},
+    {PRECOMPILE, "precompile", "DIR", "Save kernel binaries for this device and filter in DIR.", 1,
+     1, precompile_command},
+    {TUNE, "tune", NULL, "Time the kernel variants here, and remember the best.", 0, 0,
+     tune_command},
+    {DOCTOR, "doctor", NULL, "List devices, clocks and temperatures, and check the pixels.", 0, 0,
+     doctor_command},
+};
+
+static void print_usage(FILE *to)
+{
+    fputs("Usage: edgepipe COMMAND [OPTION...] [ARGUMENT...]\n"
+          "Gaussian blur and sobel edges on OpenCL or the CPU, with the same bytes on each.\n\n",
+          to);
+    for (size_t i = 0; i < EP_COUNT(COMMANDS); i++)
+        fprintf(to, "  %-11s %s\n", COMMANDS[i].name, COMMANDS[i].summary);
+    fputs("\n`edgepipe COMMAND --help` lists a command's options.\n"
+          "Exit status: 0 all done; 1 some input or output failed; 2 wrong usage;\n"
+          "3 the device or board could not serve.\n",
+          to);
+}
+
+int main(int argc, char **argv)
+{
+    /* Names are shown as UTF-8, and numbers read with a point, whatever the user's locale. */
+    setlocale(LC_CTYPE, "C.UTF-8");
+    const char *word = argc > 1 ? argv[1] : "";
+    for (size_t i = 0; i < EP_COUNT(COMMANDS); i++) {
+        if (strcmp(word, COMMANDS[i].name) == 0) {
+            options options;
+            options_parse(&COMMANDS[i], argc - 1, argv + 1, &options);
+            process_run(&COMMANDS[i], &options);
+        }
+    }
+    if (strcmp(word, "--version") == 0 || strcmp(word, "-V") == 0) {
+        printf("edgepipe %s\n", ep_version());
+        return ALL_DONE;
+    }
+    if (strcmp(word, "--help") == 0 || strcmp(word, "-h") == 0 || strcmp(word, "help") == 0) {
+        print_usage(stdout);
+        return ALL_DONE;
+    }
+    if (argc > 1)
+        say(QUIET, "\"%s\" is not a command", word);
+    print_usage(stderr);
+    return WRONG_USAGE;
+}

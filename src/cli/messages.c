@@ -1,0 +1,91 @@
+#include "cli/messages.h"
+
+#include "cli/signals.h"
+
+#include <errno.h>
+#include <pthread.h>
+#include <signal.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+#include <wchar.h>
+#include <wctype.h>
+
+enum {
+    LINE_SIZE = 3 * 4096 /* a name and a reason that holds another */
+};
+
+static const char ERASE_LINE[] = "\r\033[K";
+
+static verbosity shown = NORMAL;
+static pthread_mutex_t terminal = PTHREAD_MUTEX_INITIALIZER;
+static bool has_status_line;
+
+void messages_set_verbosity(verbosity verbosity)
+{
+    shown = verbosity;
+}
+
+void escape_text(const char *text, bool escapes_controls, char *escaped, size_t size)
+{
+    size_t used = 0;
+    while (*text && used + 8 < size) {
+        wchar_t character = 0;
+        const size_t length = mbrtowc(&character, text, strnlen(text, 4), &(mbstate_t){0});
+        const bool is_valid = length <= 4 && character <= 0x10ffff;
+        if (is_valid && !(escapes_controls && iswcntrl((wint_t)character))) {
+            memcpy(escaped + used, text, length);
+            used += length;
+            text += length;
+        } else {
+            used += (size_t)snprintf(escaped + used, size - used, "\\x%02x", (uint8_t)*text++);
+        }
+    }
+    escaped[used] = '\0';
+}
+
+static void write_to_terminal(const char *prefix, const char *text, bool is_status)
+{
+    pthread_mutex_lock(&terminal);
+    if (fprintf(stderr, "%s%s%s%s", has_status_line ? ERASE_LINE : "", prefix, text,
+                is_status ? "" : "\n") < 0 &&
+        errno == EPIPE)
+        signals_raise(SIGPIPE);
+    has_status_line = is_status && *text;
+    pthread_mutex_unlock(&terminal);
+}
+
+void say(verbosity level, const char *format, ...)
+{
+    if (level > shown)
+        return;
+    char line[LINE_SIZE], escaped[LINE_SIZE];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(line, sizeof line, format, arguments);
+    va_end(arguments);
+    escape_text(line, true, escaped, sizeof escaped);
+    write_to_terminal("edgepipe: ", escaped, false);
+}
+
+void say_lines(verbosity level, const char *prefix, const char *text)
+{
+    for (; *text; prefix = "  ") {
+        const int length = (int)strcspn(text, "\n");
+        say(level, "%s%.*s", prefix, length, text);
+        text += length + (text[length] == '\n');
+    }
+}
+
+bool status_line_is_shown(void)
+{
+    const char *kind = getenv("TERM");
+    return shown > QUIET && isatty(STDERR_FILENO) && !(kind && strcmp(kind, "dumb") == 0);
+}
+
+void status_line_show(const char *line)
+{
+    write_to_terminal("", line, true);
+}

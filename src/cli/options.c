@@ -1,0 +1,317 @@
+#include "cli/options.h"
+
+#include "cli/messages.h"
+
+#include <argp.h>
+#include <errno.h>
+#include <limits.h>
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+const char *const EDGES_NAMES[] = {"l1", "l2", "x", "y", "none", NULL};
+const char *const BORDER_NAMES[] = {"reflect101", "replicate", NULL};
+static const char *const DEVICE_NAMES[] = {"auto", "gpu", "opencl", "cpu", NULL};
+
+typedef struct option_spec option_spec;
+
+/* Stores the value in `field`, or returns false if it is not one of those in the option's help. */
+typedef bool value_parser(const option_spec *spec, const char *text, void *field);
+
+struct option_spec {
+    unsigned commands;
+    const char *name, *value, *help; /* a heading has only its help */
+    value_parser *parse;
+    size_t offset;
+    double lowest, highest;
+};
+
+static bool parse_flag(const option_spec *spec, const char *text, void *field)
+{
+    (void)spec, (void)text;
+    return *(bool *)field = true;
+}
+
+static bool parse_text(const option_spec *spec, const char *text, void *field)
+{
+    (void)spec;
+    *(const char **)field = text;
+    return *text;
+}
+
+static bool parse_real(const option_spec *spec, const char *text, void *field)
+{
+    char *end;
+    double value = strtod(text, &end);
+    if (end != text && *end == '/')
+        value /= strtod(end + 1, &end);
+    *(double *)field = value;
+    return end != text && !*end && value >= spec->lowest && value <= spec->highest;
+}
+
+static bool parse_count(const option_spec *spec, const char *text, void *field)
+{
+    char *end;
+    const long long value = strtoll(text, &end, 10);
+    *(uint64_t *)field = (uint64_t)value;
+    return end != text && !*end && (double)value >= spec->lowest && (double)value <= spec->highest;
+}
+
+static bool parse_int(const option_spec *spec, const char *text, void *field)
+{
+    uint64_t value;
+    const bool is_valid = parse_count(spec, text, &value);
+    *(int *)field = (int)value;
+    return is_valid;
+}
+
+static bool parse_mib(const option_spec *spec, const char *text, void *field)
+{
+    const bool is_valid = parse_count(spec, text, field);
+    *(uint64_t *)field <<= 20;
+    return is_valid;
+}
+
+static bool find_word(const char *const *words, const char *text, unsigned *index)
+{
+    for (*index = 0; words[*index]; ++*index)
+        if (strcasecmp(words[*index], text) == 0)
+            return true;
+    return false;
+}
+
+static bool parse_edges(const option_spec *spec, const char *text, void *field)
+{
+    (void)spec;
+    return find_word(EDGES_NAMES, text, field);
+}
+
+static bool parse_border(const option_spec *spec, const char *text, void *field)
+{
+    (void)spec;
+    return find_word(BORDER_NAMES, text, field);
+}
+
+static bool parse_device(const option_spec *spec, const char *text, void *field)
+{
+    static const char NUMBERED[] = "opencl:";
+    ep_params *params = field;
+    params->device_index = -1;
+    if (strncasecmp(text, NUMBERED, strlen(NUMBERED)) != 0)
+        return find_word(DEVICE_NAMES, text, &params->device);
+    params->device = EP_DEVICE_OPENCL;
+    return parse_int(spec, text + strlen(NUMBERED), &params->device_index);
+}
+
+static bool parse_background(const option_spec *spec, const char *text, void *field)
+{
+    *(int *)field = NO_BACKGROUND;
+    return strcasecmp(text, "none") == 0 || parse_int(spec, text, field);
+}
+
+static bool parse_encoder(const option_spec *spec, const char *text, void *field)
+{
+    (void)spec;
+    return (*(const image_encoder **)field = image_encoder_named(text)) != NULL;
+}
+
+static bool parse_pixels(const option_spec *spec, const char *text, void *field)
+{
+    (void)spec;
+    return (*(const pixel_format **)field = pixel_format_named(text)) != NULL;
+}
+
+static bool parse_size(const option_spec *spec, const char *text, void *field)
+{
+    video_layout *layout = field;
+    char width[16];
+    const size_t length = strcspn(text, "xX");
+    snprintf(width, sizeof width, "%.*s", (int)length, text);
+    return text[length] && parse_int(spec, width, &layout->width) &&
+           parse_int(spec, text + length + 1, &layout->height) &&
+           layout->width * layout->height <= EP_MAX_PIXELS;
+}
+
+#define ALL (RUN | STREAM | BENCH | PRECOMPILE | TUNE | DOCTOR)
+#define HEADING(commands, text)                                                                    \
+    {                                                                                              \
+        commands, NULL, NULL, text, NULL, 0, 0, 0                                                  \
+    }
+#define FIELD(parser, field) parse_##parser, offsetof(options, field), 0, 0
+#define RANGE(parser, field, lowest, highest)                                                      \
+    parse_##parser, offsetof(options, field), lowest, highest
+#define A_YEAR 3.2e7
+
+/* clang-format off */
+static const option_spec OPTIONS[] = {
+    HEADING(ALL, "Filter:"),
+    {ALL, "blur", "N", "gaussian size: odd, 1 (off) to 63 [5, or from --sigma]",
+     RANGE(int, params.blur, 1, 63)},
+    {ALL, "sigma", "S", "gaussian sigma: 0 to 10; 0 derives it from the size [0]",
+     RANGE(real, params.sigma, 0, 10)},
+    {ALL, "edges", "KIND", "l1, l2, x, y, or none for the blur alone [l1]",
+     FIELD(edges, params.edges)},
+    {ALL, "gain", "G", "multiplies the result: 1/256 to 64 [1]",
+     RANGE(real, params.gain, 1.0 / 256, 64)},
+    {ALL, "threshold", "T", "0 to 255: above it is white, the rest black [off]",
+     RANGE(int, params.threshold, 0, 255)},
+    {ALL, "border", "RULE", "reflect101 or replicate [reflect101]",
+     FIELD(border, params.border)},
+
+    HEADING(RUN | BENCH, "Files:"),
+    {RUN | BENCH, "format", "FORMAT", "png, jpeg or pgm [png; for one file, OUTPUT's extension]",
+     FIELD(encoder, encoder)},
+    {RUN | BENCH, "quality", "Q", "of JPEG output: 1 to 100 [95]",
+     RANGE(int, settings.quality, 1, 100)},
+    {RUN | BENCH, "small", NULL, "smaller PNG files, written more slowly",
+     FIELD(flag, settings.is_small)},
+    {RUN | BENCH, "background", "B", "grey under transparency: 0 to 255, or none to drop it [128]",
+     RANGE(background, background, 0, 255)},
+    {RUN, "resume", NULL, "skip outputs that are whole, up to date and made with these options",
+     FIELD(flag, resume)},
+    {RUN, "files-from", "LIST", "only these names, relative to INPUT; - is standard input",
+     FIELD(text, files_from)},
+    {RUN, "null", NULL, "names in the list end in NUL, not in a newline",
+     FIELD(flag, null)},
+
+    HEADING(STREAM, "Raw frames (without --size, the input is Y4M):"),
+    {STREAM, "size", "WxH", "the picture: up to 32768 a side and 2^28 pixels",
+     RANGE(size, video, 1, EP_MAX_SIDE)},
+    {STREAM, "pixel-format", "F",
+     "gray, nv12, nv21, nv16, yuv420p, yuyv, uyvy, rgb24 or bgr24 [gray]",
+     FIELD(pixels, video.format)},
+    {STREAM, "stride", "BYTES", "from one row to the next [no padding]",
+     RANGE(count, video.stride, 1, 1 << 20)},
+    {STREAM, "rows", "N", "in the first plane, with its padding [the height]",
+     RANGE(count, video.rows, 1, 1 << 20)},
+    {STREAM, "frame-bytes", "N", "from one frame to the next [what the rest implies]",
+     RANGE(count, video.frame_bytes, 1, 1e13)},
+
+    HEADING(BENCH | TUNE, "Measuring:"),
+    {BENCH | TUNE, "size", "WxH", "of the frames: up to 32768 a side and 2^28 pixels [1920x1080]",
+     RANGE(size, video, 1, EP_MAX_SIDE)},
+    {BENCH, "frames", "N", "in each measurement, 1 or more [half a second's worth]",
+     RANGE(int, frames, 1, INT_MAX)},
+    {BENCH, "seconds", "S", "sustain the host measurement this long, and show its rate over time",
+     RANGE(real, seconds, 0.001, A_YEAR)},
+
+    HEADING(ALL, "Device:"),
+    {ALL, "device", "DEVICE", "auto, gpu, opencl, opencl:N or cpu [auto]",
+     RANGE(device, params, 0, INT_MAX)},
+    {ALL, "threads", "N", "for codecs and native code: 1 to 1024 [one per core]",
+     RANGE(int, params.threads, 1, 1024)},
+    {ALL, "memory", "MIB", "whole mebibytes for frames and decoders [what can be spared]",
+     RANGE(mib, params.memory_bytes, 1, 1e12)},
+
+    HEADING(ALL, "Kernels:"),
+    {ALL, "binaries", "DIR", "searched first for kernel binaries and tuning results",
+     FIELD(text, params.binaries_dir)},
+    {ALL, "cache-dir", "DIR", "where they are saved [~/.cache/edgepipe]",
+     FIELD(text, params.cache_dir)},
+    {ALL, "build-timeout", "SECONDS", "how long the driver's compiler may take, above 0 [120]",
+     RANGE(real, params.build_timeout, 1e-9, A_YEAR)},
+
+    HEADING(ALL, "Board:"),
+    {ALL, "lock-file", "PATH", "the GPU lock [/var/lock/gpu.lock]",
+     FIELD(text, params.lock_file)},
+    {ALL, "lock-timeout", "SECONDS", "how long to wait for it; 0 tries once [60]",
+     RANGE(real, params.lock_timeout, 0, A_YEAR)},
+    {ALL, "no-lock", NULL, "do not take it",
+     FIELD(flag, params.no_lock)},
+    {ALL, "governor", "NAME", "the GPU's devfreq governor for this run",
+     FIELD(text, params.governor)},
+    {ALL, "min-freq", "MHZ", "the GPU's lowest clock for this run, in whole MHz",
+     RANGE(int, params.min_mhz, 1, 100000)},
+    {ALL, "max-freq", "MHZ", "the GPU's highest clock for this run, in whole MHz",
+     RANGE(int, params.max_mhz, 1, 100000)},
+    {ALL, "state-dir", "DIR", "holds the record that restores the clocks [/run/edgepipe]",
+     FIELD(text, params.state_dir)},
+    {ALL, "batch", "FRAMES", "between temperature checks, 1 or more [16]",
+     RANGE(int, params.batch, 1, INT_MAX)},
+    {ALL, "max-temp", "CELSIUS", "pause here until 5 degrees cooler: 0 to 200 [80]",
+     RANGE(real, params.max_celsius, 0, 200)},
+    {ALL, "cool-timeout", "SECONDS", "the longest pause, 0 or more [600]",
+     RANGE(real, params.cool_timeout, 0, A_YEAR)},
+    {ALL, "sysfs-root", "DIR", "where sysfs is mounted [/sys]",
+     FIELD(text, params.sysfs_root)},
+
+    HEADING(ALL, "Output:"),
+    {ALL, "report", "FILE", "write a JSON report; - is standard output",
+     FIELD(text, report)},
+    {ALL, "quiet", NULL, "only errors and warnings",
+     FIELD(flag, quiet)},
+    {ALL, "verbose", NULL, "say more of what happens",
+     FIELD(flag, verbose)},
+};
+/* clang-format on */
+
+enum {
+    FIRST_KEY = 256 /* past the characters, so that argp makes no short options */
+};
+
+typedef struct parse {
+    const command *command;
+    options *options;
+} parse;
+
+static void take_value(struct argp_state *state, const option_spec *spec, const char *text)
+{
+    const parse *parse = state->input;
+    if (spec->parse(spec, text, (char *)parse->options + spec->offset))
+        return;
+    char escaped[256];
+    escape_text(text, true, escaped, sizeof escaped);
+    argp_error(state, "--%s cannot be \"%s\" (%s: %s)", spec->name, escaped, spec->value,
+               spec->help);
+}
+
+static error_t take_argument(int key, char *text, struct argp_state *state)
+{
+    const parse *parse = state->input;
+    const command *command = parse->command;
+    ep_error error;
+    if (key == ARGP_KEY_ARG && state->arg_num < command->most_operands && *text)
+        parse->options->operands[state->arg_num] = text;
+    else if (key == ARGP_KEY_ARG)
+        argp_error(state, *text ? "too many arguments" : "an argument is empty");
+    else if (key == ARGP_KEY_END && state->arg_num < command->least_operands)
+        argp_error(state, "expected %s", command->operands);
+    else if (key == ARGP_KEY_END && ep_params_check(&parse->options->params, &error) != EP_OK)
+        argp_error(state, "%s", error.message);
+    else if (key >= FIRST_KEY && key < FIRST_KEY + (int)EP_COUNT(OPTIONS))
+        take_value(state, &OPTIONS[key - FIRST_KEY], text);
+    else
+        return ARGP_ERR_UNKNOWN;
+    return 0;
+}
+
+void options_parse(const command *command, int argc, char **argv, options *options)
+{
+    struct argp_option table[EP_COUNT(OPTIONS) + 1] = {{0}}, *entry = table;
+    for (int i = 0; i < (int)EP_COUNT(OPTIONS); i++) {
+        const option_spec *spec = &OPTIONS[i];
+        if (spec->commands & command->id)
+            *entry++ = (struct argp_option){.name = spec->name,
+                                            .key = spec->name ? FIRST_KEY + i : 0,
+                                            .arg = spec->value,
+                                            .doc = spec->help};
+    }
+    *options = (struct options){.settings.quality = 95, .background = 128};
+    ep_params_init(&options->params);
+
+    static char name[32];
+    snprintf(name, sizeof name, "edgepipe %s", command->name);
+    argv[0] = name;
+    argp_err_exit_status = WRONG_USAGE;
+    argp_program_version = "edgepipe " EP_VERSION;
+    const struct argp parser = {.options = table,
+                                .parser = take_argument,
+                                .args_doc = command->operands,
+                                .doc = command->summary};
+    const error_t failure = argp_parse(&parser, argc, argv, 0, NULL, &(parse){command, options});
+    if (failure) {
+        say(QUIET, "%s", strerror(failure));
+        exit(SOME_FAILED);
+    }
+    messages_set_verbosity(options->quiet ? QUIET : options->verbose ? VERBOSE : NORMAL);
+}

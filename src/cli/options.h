@@ -1,0 +1,58 @@
+/* The command line. Each option's name, range and help are declared once, in options.c. */
+#ifndef EP_CLI_OPTIONS_H
+#define EP_CLI_OPTIONS_H
+
+#include "image/image.h"
+#include "image/video.h"
+
+/* Exit statuses; a higher one outranks a lower. */
+typedef enum outcome {
+    ALL_DONE = 0,
+    SOME_FAILED = 1,
+    WRONG_USAGE = 2,
+    NOT_SERVED = 3,
+} outcome;
+
+typedef enum command_id {
+    RUN = 1 << 0,
+    STREAM = 1 << 1,
+    BENCH = 1 << 2,
+    PRECOMPILE = 1 << 3,
+    TUNE = 1 << 4,
+    DOCTOR = 1 << 5,
+} command_id;
+
+typedef struct options {
+    ep_params params;
+    const char *operands[2];
+    const char *report;
+    bool quiet, verbose;
+
+    /* run */
+    const image_encoder *encoder; /* NULL unless it is given */
+    image_settings settings;
+    int background;
+    bool resume, null;
+    const char *files_from;
+
+    video_layout video; /* stream; its size is also that of bench and tune */
+
+    /* bench */
+    int frames;
+    double seconds;
+} options;
+
+typedef struct command {
+    command_id id;
+    const char *name, *operands, *summary;
+    unsigned least_operands, most_operands;
+    outcome (*run)(const options *options);
+} command;
+
+/* Exits on wrong usage, --help and --version. argv[0] is the command's name. */
+void options_parse(const command *command, int argc, char **argv, options *options);
+
+/* The words that the command line uses, by enum value. */
+extern const char *const EDGES_NAMES[], *const BORDER_NAMES[];
+
+#endif

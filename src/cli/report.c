@@ -1,0 +1,257 @@
+#include "cli/report.h"
+
+#include "base/atomic_file.h"
+#include "base/wait.h"
+#include "cli/messages.h"
+#include "cli/signals.h"
+
+#include <errno.h>
+#include <inttypes.h>
+#include <math.h>
+#include <signal.h>
+#include <string.h>
+
+static const size_t JSON_STYLE = JSON_INDENT(2) | JSON_ENSURE_ASCII | JSON_REAL_PRECISION(9);
+
+static struct {
+    pthread_mutex_t mutex;
+    double start;
+    tally tally;
+    outcome outcome;
+    ep_info totals; /* only its numbers are used */
+    char device[256];
+    json_t *failures, *keys;
+    bool is_incomplete; /* for lack of memory */
+} report = {.mutex = PTHREAD_MUTEX_INITIALIZER, .totals.peak_celsius = NAN};
+
+json_t *json_text(const char *bytes)
+{
+    char escaped[4 * PATH_MAX + 16];
+    escape_text(bytes, false, escaped, sizeof escaped);
+    return json_string(escaped);
+}
+
+json_t *json_measure(double value)
+{
+    return isfinite(value) ? json_real(value) : json_null();
+}
+
+static void lock(void)
+{
+    pthread_mutex_lock(&report.mutex);
+}
+
+static void unlock(void)
+{
+    pthread_mutex_unlock(&report.mutex);
+}
+
+void report_start(void)
+{
+    report.start = ep_now();
+    report.failures = json_array();
+    report.keys = json_object();
+    report_set("device", json_pack("{s:n, s:n, s:n}", "name", "backend", "type"));
+}
+
+void report_set(const char *key, json_t *value)
+{
+    lock();
+    report.is_incomplete |= json_object_set_new(report.keys, key, value) != 0;
+    unlock();
+}
+
+void report_done(uint64_t frames)
+{
+    lock();
+    report.tally.done += frames;
+    unlock();
+}
+
+void report_skipped(const char *input, const char *why)
+{
+    say(VERBOSE, "%s: skipped: %s", input, why);
+    lock();
+    report.tally.skipped++;
+    unlock();
+}
+
+void report_failure(const char *input, const char *reason)
+{
+    say(QUIET, "%s: %s", input, reason);
+    json_t *entry = json_pack("{s:o, s:o}", "input", json_text(input), "reason", json_text(reason));
+    lock();
+    report.is_incomplete |= json_array_append_new(report.failures, entry) != 0;
+    report.tally.failed++;
+    report.outcome = EP_MAX(report.outcome, SOME_FAILED);
+    unlock();
+}
+
+void report_error(const ep_error *error)
+{
+    if (error->status == EP_CANCELLED)
+        return;
+    const bool is_of_files = error->status == EP_ERROR_IO || error->status == EP_ERROR_MEMORY;
+    if (error->status == EP_ERROR_DEVICE)
+        say_lines(QUIET, "", error->message);
+    else
+        say(QUIET, "%s", error->message);
+    report_set("error", json_text(error->message));
+    lock();
+    report.outcome = EP_MAX(report.outcome, is_of_files ? SOME_FAILED : NOT_SERVED);
+    unlock();
+}
+
+static void add_counts(ep_info *totals, const ep_info *info)
+{
+    totals->buffers_created += info->buffers_created;
+    totals->peak_bytes = EP_MAX(totals->peak_bytes, info->peak_bytes);
+    totals->memory_bytes = info->memory_bytes;
+    totals->device_seconds += info->device_seconds;
+    totals->peak_celsius = fmax(totals->peak_celsius, info->peak_celsius);
+    totals->pauses += info->pauses;
+    totals->paused_seconds += info->paused_seconds;
+    totals->throttled_batches += info->throttled_batches;
+}
+
+static json_t *json_mhz(int mhz)
+{
+    return mhz ? json_integer(mhz) : json_null();
+}
+
+void report_context(const ep_info *info)
+{
+    report_set("device",
+               json_pack("{s:o, s:s, s:s, s:s}", "name", json_text(info->device_name), "backend",
+                         info->backend, "type", info->device_type, "variant", info->variant));
+    if (info->kernel_origin)
+        report_set("kernels", json_pack("{s:s, s:o}", "origin", info->kernel_origin, "reason",
+                                        json_text(info->kernel_reason)));
+    report_set("clocks",
+               json_pack("{s:o, s:o, s:o}", "governor",
+                         *info->governor ? json_text(info->governor) : json_null(), "lowest_mhz",
+                         json_mhz(info->lowest_mhz), "highest_mhz", json_mhz(info->highest_mhz)));
+    lock();
+    if (!info->kernel_origin)
+        json_object_del(report.keys, "kernels");
+    snprintf(report.device, sizeof report.device, "%s%s", info->device_name,
+             info->kernel_origin ? " (OpenCL)" : "");
+    add_counts(&report.totals, info);
+    unlock();
+}
+
+tally report_tally(void)
+{
+    lock();
+    const tally tally = report.tally;
+    unlock();
+    return tally;
+}
+
+double report_seconds(void)
+{
+    return ep_now() - report.start;
+}
+
+outcome report_outcome(void)
+{
+    lock();
+    const outcome outcome = report.outcome;
+    unlock();
+    return outcome;
+}
+
+void report_summary(const char *noun)
+{
+    const tally tally = report_tally();
+    const double seconds = report_seconds();
+    char rest[128] = "";
+    if (tally.failed)
+        ep_append(rest, sizeof rest, ", %" PRIu64 " failed", tally.failed);
+    if (tally.skipped)
+        ep_append(rest, sizeof rest, ", %" PRIu64 " skipped", tally.skipped);
+    if (report.device[0])
+        say(NORMAL, "%" PRIu64 " %s%s in %.2f s (%.1f a second) on %s%s", tally.done, noun,
+            tally.done == 1 ? "" : "s", seconds, (double)tally.done / seconds, report.device, rest);
+}
+
+static json_t *build_report(void)
+{
+    const ep_info *totals = &report.totals;
+    const double seconds = report_seconds();
+    lock();
+    /* clang-format off */
+    json_t *root = json_pack(
+        "{s:{s:I, s:I, s:I}, s:o, s:{s:I, s:I, s:I}, s:{s:o, s:I, s:f, s:I}, s:f, s:f, s:f}",
+        "frames", "done", (json_int_t)report.tally.done,
+                  "failed", (json_int_t)report.tally.failed,
+                  "skipped", (json_int_t)report.tally.skipped,
+        "failures", json_copy(report.failures),
+        "pool", "buffers_created", (json_int_t)totals->buffers_created,
+                "peak_bytes", (json_int_t)totals->peak_bytes,
+                "budget_bytes", (json_int_t)totals->memory_bytes,
+        "thermal", "peak_celsius", json_measure(totals->peak_celsius),
+                   "pauses", (json_int_t)totals->pauses,
+                   "paused_seconds", totals->paused_seconds,
+                   "throttled_batches", (json_int_t)totals->throttled_batches,
+        "seconds", seconds,
+        "frames_per_second", (double)report.tally.done / seconds,
+        "device_seconds", totals->device_seconds);
+    /* clang-format on */
+    if (report.is_incomplete || json_object_update(root, report.keys) != 0) {
+        json_decref(root);
+        root = NULL;
+    }
+    unlock();
+    return root;
+}
+
+static ep_status dump(const json_t *root, FILE *file, const char *path, ep_error *error)
+{
+    if (file && json_dumpf(root, file, JSON_STYLE) == 0 && fputc('\n', file) != EOF &&
+        fflush(file) == 0)
+        return EP_OK;
+    if (errno == EPIPE)
+        signals_raise(SIGPIPE);
+    return errno == EPIPE ? ep_fail(error, EP_CANCELLED, "closed")
+                          : ep_fail_io(error, "write", path);
+}
+
+static ep_status save(const json_t *root, const char *path, ep_error *error)
+{
+    struct stat status;
+    if (lstat(path, &status) == 0 && !S_ISREG(status.st_mode)) {
+        /* Renaming would replace the device, pipe or link itself. */
+        FILE *file = fopen(path, "we");
+        const ep_status result = dump(root, file, path, error);
+        if (file)
+            fclose(file);
+        return result;
+    }
+    ep_atomic_file file;
+    ep_status result = ep_atomic_open(&file, path, 0666, error);
+    if (result == EP_OK && (result = dump(root, file.stream, path, error)) == EP_OK)
+        result = ep_atomic_commit(&file, error);
+    ep_atomic_close(&file);
+    return result;
+}
+
+void report_write(const char *path, FILE *standard_output)
+{
+    static pthread_mutex_t writing = PTHREAD_MUTEX_INITIALIZER;
+    static bool is_written;
+    pthread_mutex_lock(&writing);
+    if (!is_written) {
+        is_written = true;
+        if (signals_caught())
+            report_set("signal", json_integer(signals_caught()));
+        ep_error error;
+        json_t *root = build_report();
+        if ((!root                    ? ep_out_of_memory(&error)
+             : strcmp(path, "-") == 0 ? dump(root, standard_output, "the report", &error)
+                                      : save(root, path, &error)) != EP_OK)
+            report_error(&error);
+        json_decref(root);
+    }
+    pthread_mutex_unlock(&writing);
+}

@@ -1,0 +1,44 @@
+/* What the command has done so far: the exit status and the JSON report. Any thread may call. */
+#ifndef EP_CLI_REPORT_H
+#define EP_CLI_REPORT_H
+
+#include "cli/options.h"
+
+#include <jansson.h>
+
+typedef struct tally {
+    uint64_t done, failed, skipped;
+} tally;
+
+void report_start(void);
+
+void report_done(uint64_t frames);
+void report_skipped(const char *input, const char *why);
+
+/* These two also tell the user. */
+void report_failure(const char *input, const char *reason);
+void report_error(const ep_error *error);
+
+/* Sets a key of the report, and takes the reference. NULL, as from a failed call, is an error. */
+void report_set(const char *key, json_t *value);
+
+/* Records a context's device, and adds its counts to those of any before it. */
+void report_context(const ep_info *info);
+
+tally report_tally(void);
+double report_seconds(void);
+outcome report_outcome(void);
+
+/* "<n> <noun>s in <time> on <device>", and what failed or was skipped. */
+void report_summary(const char *noun);
+
+/* Only the first call writes. `path` is "-" for `standard_output`. */
+void report_write(const char *path, FILE *standard_output);
+
+/* Any bytes as a JSON string. */
+json_t *json_text(const char *bytes);
+
+/* null for NaN and infinity. */
+json_t *json_measure(double value);
+
+#endif

@@ -1,0 +1,165 @@
+#include "cli/run/batch.h"
+
+#include "cli/report.h"
+#include "cli/run/folder.h"
+#include "cli/signals.h"
+
+#include <string.h>
+
+typedef struct walk {
+    batch *batch;
+    const char *input, *output, *extension;
+    names subfolders; /* relative, in the order of their visits; unused with a list */
+} walk;
+
+static ep_path join(const char *folder, const char *name)
+{
+    const size_t length = strlen(folder);
+    const bool needs_slash = length > 0 && folder[length - 1] != '/' && *name;
+    return ep_path_of("%s%s%s", folder, needs_slash ? "/" : "", name);
+}
+
+ep_status batch_add(batch *batch, const char *input, const char *output, ep_error *error)
+{
+    EP_TRY(names_add(&batch->outputs, output, error));
+    return names_add(&batch->inputs, input, error);
+}
+
+/* `relative` names the folder within INPUT. */
+static ep_status add_image(walk *walk, const folder *folder, const char *relative, const char *name,
+                           ep_error *error)
+{
+    const ep_path input = join(folder->path.text, name);
+    ep_path stem;
+    ep_error collision;
+    if (folder_output_stem(folder, name, walk->extension, &stem, &collision) != EP_OK) {
+        report_failure(input.text, collision.message);
+        return EP_OK;
+    }
+    const ep_path output = join(join(walk->output, relative).text, stem.text);
+    return batch_add(walk->batch, input.text,
+                     ep_path_of("%s.%s", output.text, walk->extension).text, error);
+}
+
+static ep_status add_entry(walk *walk, const folder *folder, const char *relative, const char *name,
+                           bool descends, ep_error *error)
+{
+    const ep_path path = join(folder->path.text, name);
+    const char *why;
+    if (signals_caught())
+        return ep_fail(error, EP_CANCELLED, "cancelled");
+    const entry_kind kind = folder_entry_kind(folder, name, &why);
+    if (kind == ENTRY_IMAGE)
+        return add_image(walk, folder, relative, name, error);
+    if (kind == ENTRY_OTHER || !descends)
+        report_skipped(path.text, kind == ENTRY_OTHER ? why : "a folder");
+    else if (!ep_same_file(path.text, walk->output))
+        return names_add(&walk->subfolders, join(relative, name).text, error);
+    return EP_OK;
+}
+
+static ep_status add_folder(walk *walk, const char *relative, ep_error *error)
+{
+    folder folder;
+    ep_status status = folder_open(&folder, join(walk->input, relative).text, error);
+    for (size_t i = 0; status == EP_OK && i < folder.entries.count; i++)
+        status = add_entry(walk, &folder, relative, folder.entries.at[i], true, error);
+    if (status == EP_ERROR_IO) {
+        report_failure(folder.path.text, error->message);
+        status = EP_OK;
+    }
+    folder_close(&folder);
+    return status;
+}
+
+static ep_status add_everything(walk *walk, ep_error *error)
+{
+    EP_TRY(names_add(&walk->subfolders, "", error));
+    for (size_t i = 0; i < walk->subfolders.count; i++)
+        EP_TRY(add_folder(walk, walk->subfolders.at[i], error));
+    return EP_OK;
+}
+
+static size_t folder_length(const char *relative)
+{
+    const char *slash = strrchr(relative, '/');
+    return slash ? (size_t)(slash - relative) : 0;
+}
+
+static int compare_folders(const char *a, const char *b)
+{
+    const size_t left = folder_length(a), right = folder_length(b);
+    const int result = memcmp(a, b, EP_MIN(left, right));
+    return result ? result : (left > right) - (left < right);
+}
+
+/* A listed name gets no further than a walk would. Sets *skip where a walk passes by in silence. */
+static ep_status check_way_to(const walk *walk, const char *relative, const char **skip,
+                              ep_error *error)
+{
+    ep_path parts = ep_path_of("%s", relative), path = ep_path_of("%s", walk->input);
+    for (char *rest = parts.text, *part; (part = strsep(&rest, "/")) && *part;) {
+        struct stat status;
+        path = join(path.text, part);
+        if (lstat(path.text, &status) != 0)
+            return ep_fail_io(error, "open", path.text);
+        if (S_ISLNK(status.st_mode))
+            return ep_fail(error, EP_ERROR_IO, "%s is a link, and could lead outside INPUT",
+                           path.text);
+        if (part[0] == '.' || ep_same_file(path.text, walk->output))
+            *skip = part[0] == '.' ? "hidden" : "inside OUTPUT";
+    }
+    return EP_OK;
+}
+
+/* Adds listed names that all lie in one folder. */
+static ep_status add_siblings(walk *walk, char *const *listed, size_t count, ep_error *error)
+{
+    const ep_path relative = ep_path_of("%.*s", (int)folder_length(listed[0]), listed[0]);
+    const char *skip = NULL;
+    folder folder = {0};
+    ep_error fault = {0};
+    if (check_way_to(walk, relative.text, &skip, &fault) == EP_OK && !skip)
+        folder_open(&folder, join(walk->input, relative.text).text, &fault);
+
+    ep_status status = EP_OK;
+    for (size_t i = 0; status == EP_OK && i < count; i++) {
+        if (i > 0 && strcmp(listed[i], listed[i - 1]) == 0)
+            continue;
+        if (fault.status != EP_OK)
+            report_failure(join(walk->input, listed[i]).text, fault.message);
+        else if (skip)
+            report_skipped(join(walk->input, listed[i]).text, skip);
+        else
+            status = add_entry(walk, &folder, relative.text, ep_path_name(listed[i]), false, error);
+    }
+    folder_close(&folder);
+    return status;
+}
+
+static ep_status add_listed(walk *walk, names *listed, ep_error *error)
+{
+    names_sort(listed, compare_folders);
+    for (size_t first = 0, end = 0; first < listed->count; first = end) {
+        while (end < listed->count && compare_folders(listed->at[first], listed->at[end]) == 0)
+            end++;
+        EP_TRY(add_siblings(walk, listed->at + first, end - first, error));
+    }
+    return EP_OK;
+}
+
+ep_status batch_add_tree(batch *batch, const char *input, const char *output,
+                         const image_encoder *encoder, names *listed, ep_error *error)
+{
+    walk walk = {.batch = batch, .input = input, .output = output, .extension = encoder->extension};
+    const ep_status status =
+        listed ? add_listed(&walk, listed, error) : add_everything(&walk, error);
+    names_free(&walk.subfolders);
+    return status;
+}
+
+void batch_free(batch *batch)
+{
+    names_free(&batch->inputs);
+    names_free(&batch->outputs);
+}

@@ -1,0 +1,130 @@
+#include "cli/run/folder.h"
+
+#include "image/image.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <string.h>
+#include <unistd.h>
+
+size_t stem_length(const char *name)
+{
+    const char *dot = strrchr(name, '.');
+    return dot && dot != name ? (size_t)(dot - name) : strlen(name);
+}
+
+static int compare_stems(const char *a, const char *b)
+{
+    const size_t left = stem_length(a), right = stem_length(b);
+    const int result = memcmp(a, b, EP_MIN(left, right));
+    return result ? result : (left > right) - (left < right);
+}
+
+FILE *open_regular_stream(const char *path, struct stat *status)
+{
+    const int file = ep_open_regular(path, 0, status);
+    FILE *stream = file < 0 ? NULL : fdopen(file, "rb");
+    if (file >= 0 && !stream)
+        close(file);
+    return stream;
+}
+
+static ep_status read_entries(DIR *listing, names *entries, ep_error *error)
+{
+    for (;;) {
+        errno = 0;
+        const struct dirent *entry = readdir(listing);
+        if (!entry)
+            return errno ? ep_fail_io(error, "list", "this folder") : EP_OK;
+        if (strcmp(entry->d_name, ".") != 0 && strcmp(entry->d_name, "..") != 0)
+            EP_TRY(names_add(entries, entry->d_name, error));
+    }
+}
+
+ep_status folder_open(folder *folder, const char *path, ep_error *error)
+{
+    *folder = (struct folder){.path = ep_path_of("%s", path)};
+    DIR *listing = opendir(path);
+    if (!listing)
+        return ep_fail_io(error, "list", "this folder");
+    const ep_status status = read_entries(listing, &folder->entries, error);
+    closedir(listing);
+    names_sort(&folder->entries, compare_stems);
+    return status;
+}
+
+void folder_close(folder *folder)
+{
+    names_free(&folder->entries);
+}
+
+static bool starts_like_image(const char *path)
+{
+    struct stat status;
+    FILE *file = open_regular_stream(path, &status);
+    if (!file)
+        return false;
+    const bool is_image = image_has_signature(file);
+    fclose(file);
+    return is_image;
+}
+
+entry_kind folder_entry_kind(const folder *folder, const char *name, const char **why)
+{
+    const ep_path path = ep_path_of("%s/%s", folder->path.text, name);
+    struct stat status;
+    *why = "hidden";
+    if (name[0] == '.')
+        return ENTRY_OTHER;
+    /* What cannot even be looked at may be an image, and must fail rather than go missing. */
+    if (lstat(path.text, &status) != 0)
+        return ENTRY_IMAGE;
+    if (S_ISDIR(status.st_mode))
+        return ENTRY_FOLDER;
+    if (stat(path.text, &status) == 0 && !S_ISREG(status.st_mode)) {
+        *why = S_ISDIR(status.st_mode) ? "a link to a folder" : "not a regular file";
+        return ENTRY_OTHER;
+    }
+    *why = "not an image";
+    return image_has_extension(name) || starts_like_image(path.text) ? ENTRY_IMAGE : ENTRY_OTHER;
+}
+
+static bool has_entry(const folder *folder, const char *name, entry_kind kind)
+{
+    const char *why;
+    const names *entries = &folder->entries;
+    for (size_t i = names_find(entries, name, compare_stems);
+         i < entries->count && compare_stems(entries->at[i], name) == 0; i++)
+        if (strcmp(entries->at[i], name) == 0)
+            return folder_entry_kind(folder, name, &why) == kind;
+    return false;
+}
+
+static bool shares_stem(const folder *folder, const char *name)
+{
+    const char *why;
+    const names *entries = &folder->entries;
+    for (size_t i = names_find(entries, name, compare_stems);
+         i < entries->count && compare_stems(entries->at[i], name) == 0; i++)
+        if (strcmp(entries->at[i], name) != 0 &&
+            folder_entry_kind(folder, entries->at[i], &why) == ENTRY_IMAGE)
+            return true;
+    return false;
+}
+
+ep_status folder_output_stem(const folder *folder, const char *name, const char *extension,
+                             ep_path *stem, ep_error *error)
+{
+    const bool keeps_extension = shares_stem(folder, name);
+    *stem = ep_path_of("%.*s", (int)(keeps_extension ? strlen(name) : stem_length(name)), name);
+    const ep_path output = ep_path_of("%s.%s", stem->text, extension);
+    /* Beside a.png, a.jpg becomes a.jpg.png; and so would a.jpg.gif. */
+    if (!keeps_extension && has_entry(folder, stem->text, ENTRY_IMAGE) &&
+        shares_stem(folder, stem->text))
+        return ep_fail(error, EP_ERROR_IO, "its output name %s collides with that of %s",
+                       output.text, stem->text);
+    if (has_entry(folder, output.text, ENTRY_FOLDER))
+        return ep_fail(error, EP_ERROR_IO, "its output name %s collides with a folder",
+                       output.text);
+    return EP_OK;
+}

@@ -1,0 +1,41 @@
+/* One folder of the input: what each entry is, and what its output is called. */
+#ifndef EP_CLI_RUN_FOLDER_H
+#define EP_CLI_RUN_FOLDER_H
+
+#include "base/files.h"
+#include "cli/run/names.h"
+
+#include <stdio.h>
+
+typedef struct folder {
+    ep_path path;
+    names entries; /* sorted by stem */
+} folder;
+
+typedef enum entry_kind {
+    ENTRY_IMAGE, /* by its extension or its content, whether or not it can be decoded */
+    ENTRY_FOLDER,
+    ENTRY_OTHER,
+} entry_kind;
+
+/* folder_close() is due whether or not this succeeds. */
+ep_status folder_open(folder *folder, const char *path, ep_error *error);
+void folder_close(folder *folder);
+
+/* For ENTRY_OTHER, *why says what it is. */
+entry_kind folder_entry_kind(const folder *folder, const char *name, const char **why);
+
+/*
+ * An image's output name less the new extension. It depends on the folder alone, so every shard of
+ * a job agrees on it. Fails if another entry has the better claim to that name.
+ */
+ep_status folder_output_stem(const folder *folder, const char *name, const char *extension,
+                             ep_path *stem, ep_error *error);
+
+/* The length of a name without its extension. */
+size_t stem_length(const char *name);
+
+/* Opens a regular file as a stream, and never blocks. Gives NULL and errno if it cannot. */
+FILE *open_regular_stream(const char *path, struct stat *status);
+
+#endif

@@ -1,0 +1,102 @@
+/* `edgepipe run`: from its two operands to a batch, and then to the job. */
+#include "cli/commands.h"
+#include "cli/run/file_list.h"
+#include "cli/run/folder.h"
+#include "cli/run/job.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+
+static ep_status plan_tree(const options *options, const image_encoder *encoder, batch *batch,
+                           ep_error *error)
+{
+    const char *input = options->operands[0], *output = options->operands[1];
+    struct stat status;
+    if (ep_same_file(input, output))
+        return ep_fail(error, EP_ERROR_ARGUMENT,
+                       "OUTPUT is INPUT, where outputs could replace inputs; name another folder");
+    if (stat(output, &status) == 0 && !S_ISDIR(status.st_mode))
+        return ep_fail(error, EP_ERROR_ARGUMENT, "INPUT is a folder, and the OUTPUT %s is not",
+                       output);
+    if (!options->files_from)
+        return batch_add_tree(batch, input, output, encoder, NULL, error);
+    names listed = {0};
+    ep_status result = file_list_read(options->files_from, options->null, &listed, error);
+    if (result == EP_OK)
+        result = batch_add_tree(batch, input, output, encoder, &listed, error);
+    names_free(&listed);
+    return result;
+}
+
+static ep_status plan_file(const options *options, const image_encoder **encoder, batch *batch,
+                           ep_error *error)
+{
+    const char *input = options->operands[0], *output = options->operands[1];
+    struct stat status;
+    if (options->files_from)
+        return ep_fail(error, EP_ERROR_ARGUMENT, "--files-from needs INPUT to be a folder");
+    const bool exists = stat(output, &status) == 0;
+    if (output[strlen(output) - 1] == '/' || (exists && S_ISDIR(status.st_mode))) {
+        const char *name = ep_path_name(input);
+        const ep_path inside =
+            ep_path_of("%s/%.*s.%s", output, (int)stem_length(name), name, (*encoder)->extension);
+        return batch_add(batch, input, inside.text, error);
+    }
+    /* A file is put in place by renaming, which would replace a device or a link to one. */
+    if ((exists && !S_ISREG(status.st_mode)) || strcmp(output, "-") == 0 ||
+        strcmp(output, "/dev/stdout") == 0)
+        return ep_fail(error, EP_ERROR_ARGUMENT, "OUTPUT must be a file or a folder, not %s",
+                       output);
+    const char *dot = strrchr(ep_path_name(output), '.');
+    if (!options->encoder && !(*encoder = dot ? image_encoder_named(dot + 1) : NULL))
+        return ep_fail(
+            error, EP_ERROR_ARGUMENT,
+            "the format of %s is unknown: end it in .png, .jpg, .pgm or /, or give --format",
+            output);
+    ep_path target;
+    return batch_add(batch, input, realpath(output, target.text) ? target.text : output, error);
+}
+
+static ep_status run_batch(const options *options, const image_encoder *encoder, const batch *batch,
+                           bool is_tree, ep_error *error)
+{
+    outputs outputs;
+    outputs_init(&outputs, options, encoder);
+    ep_status status = outputs_protect_inputs(&outputs, batch, error);
+    if (status == EP_OK && is_tree)
+        status = ep_make_folders(options->operands[1], 0777, error);
+    if (status == EP_OK) {
+        outputs_sweep(batch);
+        status = job_run(options, batch, &outputs, error);
+    }
+    outputs_destroy(&outputs);
+    return status;
+}
+
+outcome run_command(const options *options)
+{
+    const char *input = options->operands[0];
+    struct stat input_status;
+    if (options->null && !options->files_from)
+        return wrong_usage("--null goes with --files-from");
+    if (stat(input, &input_status) != 0) {
+        report_failure(input, strerror(errno));
+        return report_outcome();
+    }
+    const bool is_tree = S_ISDIR(input_status.st_mode);
+    const image_encoder *encoder = options->encoder ? options->encoder : &PNG_ENCODER;
+    batch batch = {0};
+    ep_error error;
+    ep_status status = is_tree ? plan_tree(options, encoder, &batch, &error)
+                               : plan_file(options, &encoder, &batch, &error);
+    if (status == EP_OK)
+        status = run_batch(options, encoder, &batch, is_tree, &error);
+    batch_free(&batch);
+    if (status == EP_ERROR_ARGUMENT)
+        return wrong_usage("%s", error.message);
+    if (status != EP_OK)
+        report_error(&error);
+    report_summary("image");
+    return report_outcome();
+}

@@ -1,0 +1,82 @@
+#include "cli/signals.h"
+
+#include "base/wait.h"
+
+#include <signal.h>
+#include <stdatomic.h>
+#include <unistd.h>
+
+static const struct timespec GRACE = {.tv_sec = 2};
+
+static atomic_int caught;
+static sigset_t watched;
+static void (*first_step)(void), (*last_step)(void);
+
+static void note(int signal_number)
+{
+    int none = 0;
+    atomic_compare_exchange_strong(&caught, &none, signal_number);
+}
+
+static void *watch(void *unused)
+{
+    int signal_number = 0;
+    sigwait(&watched, &signal_number);
+    note(signal_number);
+    first_step();
+    /* More failed writes are no sign of an impatient user. */
+    sigdelset(&watched, SIGPIPE);
+    sigtimedwait(&watched, NULL, &GRACE);
+    last_step();
+    signals_die_if_caught();
+    return unused;
+}
+
+ep_status signals_start(void (*at_once)(void), void (*at_last)(void), ep_error *error)
+{
+    first_step = at_once;
+    last_step = at_last;
+    sigemptyset(&watched);
+    sigaddset(&watched, SIGINT);
+    sigaddset(&watched, SIGTERM);
+    sigaddset(&watched, SIGPIPE);
+    /* Under nohup, a hang-up must stay ignored. */
+    struct sigaction hang_up;
+    if (sigaction(SIGHUP, NULL, &hang_up) != 0 || hang_up.sa_handler != SIG_IGN)
+        sigaddset(&watched, SIGHUP);
+    /* Passing a limit on file size is then a failed write like any other. */
+    sigset_t blocked = watched;
+    sigaddset(&blocked, SIGXFSZ);
+    pthread_sigmask(SIG_BLOCK, &blocked, NULL);
+
+    pthread_t thread;
+    EP_TRY(ep_thread_start(&thread, watch, NULL, error));
+    pthread_detach(thread);
+    return EP_OK;
+}
+
+int signals_caught(void)
+{
+    return caught;
+}
+
+void signals_raise(int signal_number)
+{
+    note(signal_number);
+    kill(getpid(), signal_number);
+}
+
+void signals_die_if_caught(void)
+{
+    const int signal_number = caught;
+    if (!signal_number)
+        return;
+    sigset_t only;
+    sigemptyset(&only);
+    sigaddset(&only, signal_number);
+    signal(signal_number, SIG_DFL);
+    pthread_sigmask(SIG_UNBLOCK, &only, NULL);
+    raise(signal_number);
+    /* A container's first process is immune to its own signals. */
+    _exit(128 + signal_number);
+}

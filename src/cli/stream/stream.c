@@ -1,0 +1,199 @@
+/* `edgepipe stream`: one thread reads and submits, while this one receives and writes. */
+#include "base/files.h"
+#include "base/wait.h"
+#include "cli/commands.h"
+#include "cli/signals.h"
+#include "cli/stream/source.h"
+#include "cli/stream/vectors.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <poll.h>
+#include <signal.h>
+#include <string.h>
+#include <unistd.h>
+
+enum {
+    PIPE_BYTES = 1 << 20 /* the most that any user may ask for; the default costs many wake-ups */
+};
+
+typedef struct stream {
+    ep_context *context;
+    const char *input_name, *output_name;
+    int output;
+    ep_error input_end; /* why the reader stopped */
+    source source;
+} stream;
+
+static bool is_standard(const char *operand, const char *device)
+{
+    return !operand || strcmp(operand, "-") == 0 || strcmp(operand, device) == 0;
+}
+
+static ep_status read_frames(stream *stream, ep_error *error)
+{
+    const video_layout *layout = &stream->source.layout;
+    for (;;) {
+        ep_frame *frame;
+        EP_TRY(ep_acquire(stream->context, layout->width, layout->height, 0, EP_FOREVER, &frame,
+                          error));
+        ep_status status = source_read_frame(&stream->source, frame, error);
+        if (status == EP_OK)
+            status = ep_submit(stream->context, frame, error);
+        if (status != EP_OK) {
+            ep_release(stream->context, frame);
+            return status;
+        }
+    }
+}
+
+static void *reader(void *argument)
+{
+    stream *stream = argument;
+    read_frames(stream, &stream->input_end);
+    ep_finish(stream->context);
+    return NULL;
+}
+
+static ep_status flush(const stream *stream, vectors *vectors, ep_error *error)
+{
+    while (vectors->end > 0) {
+        const ssize_t size =
+            writev(stream->output, vectors->at + vectors->first, vectors->end - vectors->first);
+        if (size >= 0) {
+            vectors_advance(vectors, (size_t)size);
+        } else if (errno == EPIPE) {
+            signals_raise(SIGPIPE);
+            return ep_fail(error, EP_CANCELLED, "the output was closed");
+        } else if (errno == EAGAIN || errno == EINTR) {
+            poll(&(struct pollfd){stream->output, POLLOUT, 0}, 1, -1);
+        } else {
+            return ep_fail_io(error, "write", stream->output_name);
+        }
+    }
+    return EP_OK;
+}
+
+/* Writes `prefix`, and then the frame unless it is NULL. */
+static ep_status write_out(const stream *stream, const char *prefix, const ep_frame *frame,
+                           ep_error *error)
+{
+    vectors vectors = {0};
+    vectors_add(&vectors, prefix, strlen(prefix));
+    for (int y = 0; frame && y < frame->height; y++) {
+        vectors_add(&vectors, frame->output + (size_t)y * frame->stride, (size_t)frame->width);
+        if (vectors.end == MAX_VECTORS)
+            EP_TRY(flush(stream, &vectors, error));
+    }
+    return flush(stream, &vectors, error);
+}
+
+static ep_status write_frames(const stream *stream, ep_error *error)
+{
+    for (;;) {
+        ep_frame *frame;
+        ep_status status = ep_receive(stream->context, EP_FOREVER, &frame, error);
+        if (status == EP_OK)
+            status = write_out(stream, stream->source.is_y4m ? "FRAME\n" : "", frame, error);
+        ep_release(stream->context, frame);
+        if (status != EP_OK)
+            return status == EP_END ? EP_OK : status;
+        report_done(1);
+    }
+}
+
+/* Stops the reader wherever it waits: for input, or for the frames that are released here. */
+static void stop_reader(stream *stream)
+{
+    stream->source.is_stopped = true;
+    ep_frame *frame;
+    while (ep_receive(stream->context, EP_FOREVER, &frame, NULL) == EP_OK || frame)
+        ep_release(stream->context, frame);
+}
+
+/* The input's own trouble is reported by its name. */
+static ep_status judge_input(const stream *stream, const ep_error *end, ep_error *error)
+{
+    if (end->status != EP_ERROR_IO && end->status != EP_ERROR_MEMORY)
+        return end->status == EP_END ? EP_OK : ep_pass_on(error, end);
+    report_failure(stream->input_name, end->message);
+    return EP_OK;
+}
+
+static ep_status pump(stream *stream, const char *header, ep_error *error)
+{
+    pthread_t thread;
+    fcntl(stream->source.descriptor, F_SETPIPE_SZ, PIPE_BYTES);
+    fcntl(stream->output, F_SETPIPE_SZ, PIPE_BYTES);
+    EP_TRY(write_out(stream, header, NULL, error));
+    EP_TRY(ep_thread_start(&thread, reader, stream, error));
+    const ep_status status = write_frames(stream, error);
+    stop_reader(stream);
+    pthread_join(thread, NULL);
+    return status == EP_OK ? judge_input(stream, &stream->input_end, error) : status;
+}
+
+/* The output is opened last, so that a run that cannot start leaves an earlier one's file alone. */
+static ep_status run_stream(stream *stream, const options *options, ep_error *error)
+{
+    const char *input = options->operands[0], *output = options->operands[1];
+    char header[Y4M_LINE_SIZE] = "";
+    if (!is_standard(input, "/dev/stdin") &&
+        (stream->source.descriptor = open(input, O_RDONLY | O_CLOEXEC | O_NOCTTY)) < 0) {
+        report_failure(input, strerror(errno));
+        return EP_OK;
+    }
+    EP_TRY(process_open(&options->params, &stream->context, error));
+    if (!stream->source.layout.width &&
+        source_read_y4m_header(&stream->source, header, &stream->input_end) != EP_OK)
+        return judge_input(stream, &stream->input_end, error);
+    if (is_standard(output, "/dev/stdout")) {
+        stream->output = fileno(process_output());
+        return pump(stream, header, error);
+    }
+    if ((stream->output = open(output, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666)) < 0)
+        return ep_fail_io(error, "write", output);
+    const ep_status status = pump(stream, header, error);
+    return close(stream->output) != 0 && status == EP_OK ? ep_fail_io(error, "write", output)
+                                                         : status;
+}
+
+static ep_status check_usage(const options *options, video_layout *layout, ep_error *error)
+{
+    const char *input = options->operands[0], *output = options->operands[1];
+    const bool reads_standard = is_standard(input, "/dev/stdin");
+    struct stat status;
+    if (!is_standard(output, "/dev/stdout")) {
+        if (stat(output, &status) == 0 && S_ISREG(status.st_mode) &&
+            ep_same_file(reads_standard ? "/dev/stdin" : input, output))
+            return ep_fail(error, EP_ERROR_ARGUMENT, "OUTPUT would replace the input");
+    } else if (options->report && is_standard(options->report, "/dev/stdout")) {
+        return ep_fail(error, EP_ERROR_ARGUMENT,
+                       "frames go to standard output, so the report needs a file");
+    } else if (isatty(fileno(process_output()))) {
+        return ep_fail(error, EP_ERROR_ARGUMENT,
+                       "frames are not written to a terminal; name an OUTPUT or use a pipe");
+    }
+    *layout = options->video;
+    if (!layout->width && (layout->format || layout->stride || layout->rows || layout->frame_bytes))
+        return ep_fail(error, EP_ERROR_ARGUMENT, "raw frames need --size; Y4M describes its own");
+    if (!layout->format)
+        layout->format = pixel_format_named("gray");
+    return layout->width ? video_layout_complete(layout, error) : EP_OK;
+}
+
+outcome stream_command(const options *options)
+{
+    static stream stream; /* too large for the stack */
+    ep_error error;
+    if (check_usage(options, &stream.source.layout, &error) != EP_OK)
+        return wrong_usage("%s", error.message);
+    const char *input = options->operands[0], *output = options->operands[1];
+    stream.input_name = is_standard(input, "/dev/stdin") ? "standard input" : input;
+    stream.output_name = is_standard(output, "/dev/stdout") ? "standard output" : output;
+    if (run_stream(&stream, options, &error) != EP_OK)
+        report_error(&error);
+    process_close();
+    report_summary("frame");
+    return report_outcome();
+}

@@ -1,0 +1,82 @@
+/* Image files to grey planes and back. Nothing here knows of devices or of the pool. */
+#ifndef EP_IMAGE_IMAGE_H
+#define EP_IMAGE_IMAGE_H
+
+#include "base/error.h"
+#include "image/grey.h"
+
+#include <stdio.h>
+
+typedef struct plane {
+    uint8_t *pixels;
+    size_t stride;
+    int width, height;
+} plane;
+
+static inline uint8_t *plane_row(const plane *plane, int y)
+{
+    return plane->pixels + (size_t)y * plane->stride;
+}
+
+typedef struct image_reader image_reader;
+
+typedef struct image_decoder {
+    /* Sets the reader's state, size, orientation and scratch, and allocates nothing large. */
+    ep_status (*read_header)(image_reader *reader, ep_error *error);
+    /* Fills a plane of the stored size. */
+    ep_status (*read_pixels)(image_reader *reader, const plane *plane, ep_error *error);
+    void (*close)(image_reader *reader);
+} image_decoder;
+
+struct image_reader {
+    int width, height;    /* upright */
+    size_t scratch_bytes; /* what decoding will allocate */
+
+    FILE *file;
+    int background;
+    const image_decoder *decoder;
+    void *state;
+    int stored_width, stored_height;
+    int orientation; /* EXIF's 1 to 8 */
+};
+
+/* Whether a file looks like an image, of a supported format or not. */
+bool image_has_signature(FILE *file);
+bool image_has_extension(const char *name);
+
+/* Reads the header. The file must be seekable and stays the caller's. image_close() is due. */
+ep_status image_open(image_reader *reader, FILE *file, int background, ep_error *error);
+
+/* Fills a plane of the reader's size with the upright image. */
+ep_status image_decode(image_reader *reader, const plane *plane, ep_error *error);
+
+void image_close(image_reader *reader);
+
+/* For decoders: checks a size against the limits, and stores it. */
+ep_status image_set_size(image_reader *reader, uint64_t width, uint64_t height, ep_error *error);
+
+extern const image_decoder JPEG_DECODER, PNG_DECODER, PNM_DECODER;
+
+typedef struct image_settings {
+    const char *note; /* one line, stored near the start of the file */
+    int quality;      /* JPEG */
+    bool is_small;    /* PNG: slower, for smaller files */
+} image_settings;
+
+typedef struct image_encoder {
+    const char *name, *extension;
+    /* Leaves errors in writing on the stream, for whoever closes it. */
+    ep_status (*write)(FILE *file, const plane *plane, const image_settings *settings,
+                       ep_error *error);
+    /* Whether a file that it began to write has its end. */
+    bool (*is_whole)(FILE *file);
+} image_encoder;
+
+extern const image_encoder JPEG_ENCODER, PNG_ENCODER, PGM_ENCODER;
+
+/* By name or extension, in any case; NULL if there is none. */
+const image_encoder *image_encoder_named(const char *name);
+
+bool file_ends_with(FILE *file, const void *ending, size_t size);
+
+#endif

@@ -1,0 +1,18 @@
+/* libjpeg reports an error by calling a function that must not return. */
+#ifndef EP_IMAGE_JPEG_ERRORS_H
+#define EP_IMAGE_JPEG_ERRORS_H
+
+#include "image/image.h"
+
+#include <jpeglib.h>
+#include <setjmp.h>
+
+typedef struct jpeg_errors {
+    struct jpeg_error_mgr manager;
+    jmp_buf escape; /* set before each run of calls, as is `error` */
+    ep_error *error;
+} jpeg_errors;
+
+struct jpeg_error_mgr *jpeg_errors_init(jpeg_errors *errors);
+
+#endif

@@ -1,0 +1,50 @@
+#include "image/orientation.h"
+
+#include <libexif/exif-data.h>
+
+enum {
+    BLOCK = 64 /* turning a square this size at a time stays within the cache */
+};
+
+ep_status orientation_from_exif(const uint8_t *block, size_t size, int *orientation,
+                                ep_error *error)
+{
+    ExifData *exif = exif_data_new();
+    if (!exif)
+        return ep_out_of_memory(error);
+    exif_data_unset_option(exif, EXIF_DATA_OPTION_FOLLOW_SPECIFICATION);
+    exif_data_load_data(exif, block, (unsigned)size);
+    const ExifEntry *entry = exif_content_get_entry(exif->ifd[EXIF_IFD_0], EXIF_TAG_ORIENTATION);
+    const ExifByteOrder order = exif_data_get_byte_order(exif);
+    uint32_t value = UPRIGHT;
+    if (entry && entry->format == EXIF_FORMAT_SHORT && entry->size >= 2)
+        value = exif_get_short(entry->data, order);
+    else if (entry && entry->format == EXIF_FORMAT_LONG && entry->size >= 4)
+        value = exif_get_long(entry->data, order);
+    *orientation = value >= 1 && value <= 8 ? (int)value : UPRIGHT;
+    exif_data_unref(exif);
+    return EP_OK;
+}
+
+void orientation_apply(int orientation, const plane *stored, const plane *upright)
+{
+    /* Start at the stored corner that belongs at the top left, and walk away from it. */
+    const bool from_right = orientation == 2 || orientation == 3 || orientation >= 7;
+    const bool from_bottom =
+        orientation == 3 || orientation == 4 || orientation == 6 || orientation == 7;
+    const uint8_t *corner = plane_row(stored, from_bottom ? stored->height - 1 : 0) +
+                            (from_right ? stored->width - 1 : 0);
+    const ptrdiff_t along_row = from_right ? -1 : 1;
+    const ptrdiff_t along_column = (from_bottom ? -1 : 1) * (ptrdiff_t)stored->stride;
+    const ptrdiff_t right = orientation_is_sideways(orientation) ? along_column : along_row;
+    const ptrdiff_t down = orientation_is_sideways(orientation) ? along_row : along_column;
+
+    for (int top = 0; top < upright->height; top += BLOCK)
+        for (int left = 0; left < upright->width; left += BLOCK)
+            for (int y = top; y < EP_MIN(top + BLOCK, upright->height); y++) {
+                uint8_t *row = plane_row(upright, y);
+                const int end = EP_MIN(left + BLOCK, upright->width);
+                for (int x = left; x < end; x++)
+                    row[x] = corner[y * down + x * right];
+            }
+}

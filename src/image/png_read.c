@@ -1,0 +1,132 @@
+#include "image/orientation.h"
+#include "image/png_errors.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum {
+    SIGNATURE_BYTES = 8,
+    CRC_BYTES = 4,
+    MAX_EXIF_BYTES = 1 << 16,
+    ZLIB_BYTES = 1 << 16,
+};
+
+typedef struct png_reader {
+    png_structp png;
+    png_infop info;
+    ep_error *error;
+    uint8_t *row;
+} png_reader;
+
+static ep_status read_exif(image_reader *image, size_t length, ep_error *error)
+{
+    uint8_t block[sizeof EXIF_PREFIX + MAX_EXIF_BYTES] = EXIF_PREFIX;
+    uint8_t *data = block + sizeof EXIF_PREFIX;
+    const size_t size = fread(data, 1, EP_MIN(length, MAX_EXIF_BYTES), image->file);
+    /* The chunk should lack the prefix, but some writers keep it. */
+    if (memcmp(data, EXIF_PREFIX, sizeof EXIF_PREFIX) == 0)
+        return orientation_from_exif(data, size, &image->orientation, error);
+    return orientation_from_exif(block, sizeof EXIF_PREFIX + size, &image->orientation, error);
+}
+
+/*
+ * The upright size is needed before decoding, and eXIf may follow the pixels, where libpng would
+ * reach it too late. Damage is left for libpng to name.
+ */
+static ep_status skim_chunks(image_reader *image, ep_error *error)
+{
+    uint8_t head[16];
+    for (long at = SIGNATURE_BYTES;
+         fseek(image->file, at, SEEK_SET) == 0 && fread(head, 1, 8, image->file) == 8;) {
+        const png_uint_32 length = png_get_uint_32(head);
+        if (memcmp(head + 4, "eXIf", 4) == 0)
+            return read_exif(image, length, error);
+        if (memcmp(head + 4, "IEND", 4) == 0 || head[4] < 'A')
+            break;
+        if (memcmp(head + 4, "IHDR", 4) == 0 && fread(head + 8, 1, 8, image->file) == 8)
+            EP_TRY(image_set_size(image, png_get_uint_32(head + 8), png_get_uint_32(head + 12),
+                                  error));
+        at += 8 + (long)length + CRC_BYTES;
+    }
+    return EP_OK;
+}
+
+static void read_bytes(png_structp png, png_bytep bytes, size_t size)
+{
+    if (fread(bytes, 1, size, png_get_io_ptr(png)) != size)
+        png_error(png, "truncated: the file ends before the image does");
+}
+
+static ep_status read_header(image_reader *image, ep_error *error)
+{
+    EP_TRY(skim_chunks(image, error));
+    rewind(image->file);
+    png_reader *reader = image->state = calloc(1, sizeof *reader);
+    if (!reader)
+        return ep_out_of_memory(error);
+    reader->error = error;
+    reader->png = png_create_read_struct(PNG_LIBPNG_VER_STRING, &reader->error, escape_png,
+                                         ignore_png_warning);
+    if (!reader->png || !(reader->info = png_create_info_struct(reader->png)))
+        return ep_out_of_memory(error);
+    png_structp png = reader->png;
+    if (setjmp(png_jmpbuf(png)))
+        return EP_ERROR_IO;
+    png_set_read_fn(png, image->file, read_bytes);
+    /* Skips, without inflating it, every chunk that does not bear on the pixels. */
+    png_set_keep_unknown_chunks(png, PNG_HANDLE_CHUNK_NEVER, NULL, -1);
+    png_read_info(png, reader->info);
+    EP_TRY(image_set_size(image, png_get_image_width(png, reader->info),
+                          png_get_image_height(png, reader->info), error));
+    png_set_expand(png);
+    png_set_strip_16(png);
+    png_read_update_info(png, reader->info);
+    image->scratch_bytes = ZLIB_BYTES + 5 * png_get_rowbytes(png, reader->info);
+    return EP_OK;
+}
+
+/* The pixels of an interlaced image come as seven small images, each on a grid of its own. */
+typedef struct grid {
+    int left, top, step_across, step_down;
+} grid;
+
+static void read_grid(const image_reader *image, const plane *plane, grid grid)
+{
+    const png_reader *reader = image->state;
+    const int channels = png_get_channels(reader->png, reader->info);
+    const int count = (plane->width - grid.left + grid.step_across - 1) / grid.step_across;
+    for (int y = grid.top; y < plane->height && count > 0; y += grid.step_down) {
+        png_read_row(reader->png, reader->row, NULL);
+        grey_from_channels(reader->row, channels, image->background,
+                           plane_row(plane, y) + grid.left, grid.step_across, count);
+    }
+}
+
+static ep_status read_pixels(image_reader *image, const plane *plane, ep_error *error)
+{
+    png_reader *reader = image->state;
+    reader->error = error;
+    if (!(reader->row = malloc(png_get_rowbytes(reader->png, reader->info))))
+        return ep_out_of_memory(error);
+    if (setjmp(png_jmpbuf(reader->png)))
+        return EP_ERROR_IO;
+    if (png_get_interlace_type(reader->png, reader->info) == PNG_INTERLACE_NONE) {
+        read_grid(image, plane, (grid){0, 0, 1, 1});
+        return EP_OK;
+    }
+    for (int pass = 0; pass < PNG_INTERLACE_ADAM7_PASSES; pass++)
+        read_grid(image, plane,
+                  (grid){PNG_PASS_START_COL(pass), PNG_PASS_START_ROW(pass),
+                         PNG_PASS_COL_OFFSET(pass), PNG_PASS_ROW_OFFSET(pass)});
+    return EP_OK;
+}
+
+static void close_reader(image_reader *image)
+{
+    png_reader *reader = image->state;
+    png_destroy_read_struct(&reader->png, &reader->info, NULL);
+    free(reader->row);
+    free(reader);
+}
+
+const image_decoder PNG_DECODER = {read_header, read_pixels, close_reader};
