@@ -6,43 +6,22 @@
 #define EDGES_Y 3
 #define EDGES_NONE 4
 
-/* The last three blurred rows. */
-typedef struct {
-    lanes above[COLUMNS], row[COLUMNS], below[COLUMNS];
-} window;
+/* Added to a difference: it then borrows nothing from the next pixel, and bit 15 is its sign. */
+#define BIAS BOTH(0x7fff)
 
-/* All ones in the halves whose pixel in column k lies at `wanted`. */
-INLINE lanes halves_at(int x, int k, int wanted)
+/* 15 ones in each pixel that exceeds `level`. */
+INLINE lanes exceeds(lanes values, uint level)
 {
-    const lanes positions = BOTH((uint)(x + k) + 4 * WORD_NUMBERS) + (SPAN << 16);
-    return as_lanes(as_halves(positions) == (halves)((ushort)wanted));
+    const lanes signs = (values + (BIAS - BOTH(level))) & ~BIAS;
+    return signs - (signs >> 15);
 }
 
-/*
- * The border rule applies to the blurred image. A reflected input blurs into a reflected image by
- * itself; a replicated one does not, so the pixels just outside are replaced.
+/* If d is positive, flipping bit 15 of d + BIAS leaves d - 1. If not, flipping the rest gives -d.
  */
-INLINE void replicate_sides(lanes blurred[COLUMNS], int x, int width)
+INLINE lanes absolute(lanes biased)
 {
-    if (x > 0 && x + TILE < width)
-        return;
-    blurred[0] = bitselect(blurred[0], blurred[1], halves_at(x, 0, 0));
-    UNROLL
-    for (int i = 2; i < COLUMNS; i++)
-        blurred[i] = bitselect(blurred[i], blurred[i - 1], halves_at(x, i - 1, width));
-}
-
-/* Takes in blurred row y + 1, which centres the window on row y. */
-INLINE void slide(window *rows, lanes blurred[COLUMNS], int x, int y, int width, int height)
-{
-    if (REPLICATE)
-        replicate_sides(blurred, x, width);
-    UNROLL
-    for (int i = 0; i < COLUMNS; i++) {
-        rows->above[i] = REPLICATE && y == 0 ? rows->below[i] : rows->row[i];
-        rows->row[i] = rows->below[i];
-        rows->below[i] = REPLICATE && y == height - 1 ? rows->row[i] : blurred[i];
-    }
+    const lanes positive = biased >> 15 & BOTH(1);
+    return (biased ^ (BIAS + positive)) + positive;
 }
 
 /* sqrt() may be a few ulp off. Its floor then errs only beside a square, where this corrects it. */
@@ -53,70 +32,76 @@ INLINE lanes rounded_length(lanes x, lanes y)
     return root + ((root * root + root - squares) >> 31);
 }
 
-INLINE lanes distance_between(lanes a, lanes b)
+/* The last two blurred rows share registers, a byte each: registers are what Mali is short of. */
+INLINE lanes above(const lanes recent[COLUMNS], int i)
 {
-    return as_lanes(max(as_halves(a), as_halves(b))) - as_lanes(min(as_halves(a), as_halves(b)));
+    return recent[i] >> 8 & LOW_BYTES;
 }
 
-INLINE lanes smooth_down(const window *rows, int i)
+INLINE lanes centre(const lanes recent[COLUMNS], int i)
 {
-    return rows->above[i] + 2 * rows->row[i] + rows->below[i];
+    return recent[i] & LOW_BYTES;
 }
 
-/* Biased by 256 to stay positive. */
-INLINE lanes change_down(const window *rows, int i)
+INLINE lanes magnitude(const lanes recent[COLUMNS], const lanes below[COLUMNS], int i)
 {
-    return rows->below[i] + BOTH(256) - rows->above[i];
-}
-
-INLINE lanes magnitude(const window *rows, int i)
-{
-    const lanes gx = distance_between(smooth_down(rows, i + 1), smooth_down(rows, i - 1));
-    const lanes gy = distance_between(change_down(rows, i - 1) + 2 * change_down(rows, i) +
-                                          change_down(rows, i + 1),
-                                      (lanes)(BOTH(4 * 256)));
-    switch (EDGES) {
-    case EDGES_L1:
+    /* gx and gy share the two diagonals. */
+    const lanes falling = below[i + 1] - above(recent, i - 1) + BIAS;
+    const lanes rising = above(recent, i + 1) - below[i - 1];
+    const lanes gx =
+        absolute(falling + rising + 2 * (centre(recent, i + 1) - centre(recent, i - 1)));
+    const lanes gy = absolute(falling - rising + 2 * (below[i] - above(recent, i)));
+    if (EDGES == EDGES_L1)
         return gx + gy;
-    case EDGES_L2:
+    if (EDGES == EDGES_L2)
         return rounded_length(gx & 0xffffu, gy & 0xffffu) +
                rounded_length(gx >> 16, gy >> 16) * 0x10000u;
-    case EDGES_X:
-        return gx;
-    case EDGES_Y:
-        return gy;
-    default:
-        return rows->row[i];
-    }
-}
-
-/* 255 in the halves that exceed `level`, and 0 in the rest. */
-INLINE lanes exceeds(lanes m, uint level)
-{
-    return ((m + BOTH(0x7fff - level)) >> 15 & BOTH(1)) * 255;
-}
-
-INLINE lanes at_most(lanes m, ushort level)
-{
-    return as_lanes(min(as_halves(m), (halves)(level)));
+    return EDGES == EDGES_X ? gx : EDGES == EDGES_Y ? gy : centre(recent, i);
 }
 
 INLINE lanes to_pixels(lanes m)
 {
 #if CUTOFF >= 0
-    return exceeds(m, CUTOFF);
+    return exceeds(m, CUTOFF) & LOW_BYTES;
 #elif GAIN == 256
-    return at_most(m, 255);
+    return (m | exceeds(m, 255)) & LOW_BYTES;
 #else
-    return ((at_most(m, GAIN_LIMIT) * GAIN + BOTH(128)) >> 8 & LOW_BYTES) | exceeds(m, GAIN_LIMIT);
+    const lanes saturated = exceeds(m, GAIN_LIMIT);
+    return (((m & ~saturated) * GAIN + BOTH(128)) >> 8 | saturated) & LOW_BYTES;
 #endif
 }
 
-INLINE void store_edges(global uchar *tile, const window *rows)
+/*
+ * The border rule applies to the blurred image. A reflected input blurs into a reflected image by
+ * itself; a replicated one does not, so the pixels outside are replaced by their neighbours.
+ */
+INLINE void replicate_sides(lanes blurred[COLUMNS], int x, int width)
 {
-    lanes columns[4];
-    UNROLL
-    for (int k = 0; k < 4; k++)
-        columns[k] = to_pixels(magnitude(rows, k + 1));
-    store_columns(tile, columns);
+    if (x > 0 && x + TILE < width)
+        return;
+    const lanes in_tile =
+        BOTH(convert_lanes(4 * WORD_NUMBERS)) + (SPAN << 16); /* where column 0 lies */
+    const int last = min(width - 1 - x, TILE);
+    if (x == 0)
+        blurred[0] = bitselect(blurred[1], blurred[0], exceeds(in_tile, 0));
+    UNROLL(k, 4, {
+        const lanes outside = exceeds(in_tile + BOTH(k + 1), last);
+        blurred[k + 2] = bitselect(blurred[k + 2], blurred[k + 1], outside);
+    });
+}
+
+/* Takes blurred row y + 1 in `below`, writes row y if it is wanted, and moves the rows up. */
+INLINE void slide_edges(lanes recent[COLUMNS], lanes below[COLUMNS], global uchar *tile,
+                        bool is_wanted, int x, int y, int width, int height)
+{
+    if (REPLICATE) {
+        replicate_sides(below, x, width);
+        UNROLL(i, COLUMNS, below[i] = y == height - 1 ? centre(recent, i) : below[i]);
+    }
+    if (is_wanted)
+        store_columns(
+            tile, to_pixels(magnitude(recent, below, 1)), to_pixels(magnitude(recent, below, 2)),
+            to_pixels(magnitude(recent, below, 3)), to_pixels(magnitude(recent, below, 4)));
+    const bool is_top = REPLICATE && y == -1;
+    UNROLL(i, COLUMNS, recent[i] = (is_top ? below[i] : centre(recent, i)) << 8 | below[i]);
 }

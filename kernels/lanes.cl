@@ -16,25 +16,32 @@
  * there are no shuffles, and no byte-sized accesses, which Mali would issue one by one.
  */
 
-#define UNROLL _Pragma("unroll")
+/*
+ * Runs `body` for i = 0 to count - 1, at most 6 times. An array stays in registers only if every
+ * index is a constant and it is never copied whole, and Mesa ignores #pragma unroll.
+ */
+/* clang-format off */
+#define UNROLL(i, count, body) \
+    STEP(i, 0, count, body) STEP(i, 1, count, body) STEP(i, 2, count, body) \
+    STEP(i, 3, count, body) STEP(i, 4, count, body) STEP(i, 5, count, body)
+#define STEP(i, value, count, body) if (value < (count)) { const int i = value; body; }
+/* clang-format on */
 #define INLINE static inline __attribute__((always_inline))
 
 #if WORDS == 1
 typedef uint lanes;
-typedef ushort2 halves;
-#define as_lanes as_uint
-#define as_halves as_ushort2
+typedef int signed_lanes;
+typedef uint2 spans;
 #define convert_lanes convert_uint
 #define convert_floats convert_float
-#define WORD_NUMBERS 0u
+#define WORD_NUMBERS 0
 #else
 typedef uint8 lanes;
-typedef ushort16 halves;
-#define as_lanes as_uint8
-#define as_halves as_ushort16
+typedef int8 signed_lanes;
+typedef uint16 spans;
 #define convert_lanes convert_uint8
 #define convert_floats convert_float8
-#define WORD_NUMBERS (uint8)(0, 1, 2, 3, 4, 5, 6, 7)
+#define WORD_NUMBERS (int8)(0, 1, 2, 3, 4, 5, 6, 7)
 #endif
 
 #define SPAN (4 * WORDS)
@@ -42,45 +49,37 @@ typedef ushort16 halves;
 #define BOTH(value) (0x10001u * (value))
 #define LOW_BYTES BOTH(0xff)
 
-/* Four pixels of each word, for the tile's two spans. */
-typedef struct {
-    lanes first, second;
-} spans;
-
-INLINE lanes column(spans pixels, int k)
+INLINE lanes column(lanes first, lanes second, int k)
 {
-    const lanes pairs = k < 2 ? (pixels.first & 0xffffu) | (pixels.second << 16)
-                              : (pixels.first >> 16) | (pixels.second & 0xffff0000u);
+    const lanes pairs =
+        k < 2 ? (first & 0xffffu) | (second << 16) : (first >> 16) | (second & 0xffff0000u);
     return (k & 1 ? pairs >> 8 : pairs) & LOW_BYTES;
 }
 
-/* `offset` is a constant multiple of 4. */
-INLINE lanes load_words(global const uchar *tile, int offset)
+/* Places are added up in 32 bits, which saves a GPU the carries of a 64-bit address. */
+INLINE lanes load_unaligned(global const uchar *plane, uint at)
 {
 #if WORDS == 1
-    /* Neighbouring words then share one aligned 64-bit load. */
-    const uint2 pair = *(global const uint2 *)(tile + (offset & ~7));
-    return offset & 4 ? pair.y : pair.x;
+    return *(global const uint *)(plane + at);
 #else
-    return vload8(0, (global const uint *)(tile + offset));
+    return vload8(0, (global const uint *)(plane + at));
 #endif
 }
 
-INLINE spans load_spans(global const uchar *tile, int offset)
+/* `tile` is a tile's place in the plane, and `offset` a constant multiple of 4. */
+INLINE lanes load_words(global const uchar *plane, uint tile, int offset)
 {
-    return (spans){load_words(tile, offset), load_words(tile, offset + SPAN)};
+    if (WORDS > 1)
+        return load_unaligned(plane, tile + offset);
+    /* Neighbouring words share one aligned 64-bit load. */
+    const uint2 pair = *(global const uint2 *)(plane + (tile + (offset & ~7)));
+    return offset & 4 ? pair.y : pair.x;
 }
 
 /* Rows are padded to whole tiles, so the last tile needs no care. */
-INLINE void store_columns(global uchar *tile, const lanes columns[4])
+INLINE void store_columns(global uchar *tile, lanes c0, lanes c1, lanes c2, lanes c3)
 {
-    const lanes front = columns[0] | (columns[1] << 8), back = columns[2] | (columns[3] << 8);
-    const lanes first = (front & 0xffffu) | (back << 16);
-    const lanes second = (front >> 16) | (back & 0xffff0000u);
-#if WORDS == 1
-    *(global uint2 *)tile = (uint2)(first, second);
-#else
-    vstore8(first, 0, (global uint *)tile);
-    vstore8(second, 1, (global uint *)tile);
-#endif
+    const lanes front = c0 | (c1 << 8), back = c2 | (c3 << 8);
+    *(global spans *)tile =
+        (spans)((front & 0xffffu) | (back << 16), (front >> 16) | (back & 0xffff0000u));
 }

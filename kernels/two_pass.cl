@@ -13,6 +13,17 @@ INLINE int line_bytes(int stride)
     return stride + 2 * APRON;
 }
 
+/* Four pixels from x, a multiple of 4 that may lie anywhere. */
+INLINE uint fold_word(global const uchar *line, int x, int width)
+{
+    if (x >= 0 && x + 4 <= width)
+        return *(global const uint *)(line + x);
+    uint word = 0;
+    for (int k = 0; k < 4; k++)
+        word |= (uint)line[fold(x + k, width)] << (8 * k);
+    return word;
+}
+
 INLINE uint4 load_16_pixels(global const uchar *line, int x, int width)
 {
     if (x >= 0 && x + 16 <= width)
@@ -45,13 +56,35 @@ kernel void sum_columns(global const uchar *input, global uchar *sums, int width
     *(global uint4 *)(high + line_bytes(stride)) = (even & LOW_BYTES) | (odd & LOW_BYTES) << 8;
 }
 
-INLINE void blur_line(global const uchar *tile, lanes sums[COLUMNS])
+/* The weight of a pixel `distance` away; zero beyond the blur. */
+INLINE uint tap_at(int distance)
 {
-    spans words[2 * REACH + 1];
-    UNROLL
-    for (int i = 0; i <= 2 * REACH; i++)
-        words[i] = load_spans(tile, 4 * (i - REACH));
-    blur_across(words, sums);
+    return distance < -RADIUS || distance > RADIUS ? 0 : taps[RADIUS + distance];
+}
+
+/* Adds to each column's sum the four pixels that start `offset` from the tile. */
+INLINE void add_across(lanes sums[COLUMNS], lanes first, lanes second, int offset)
+{
+    UNROLL(k, 4, {
+        const lanes source = column(first, second, k);
+        UNROLL(i, COLUMNS, sums[i] += source * tap_at(offset + k - (i - 1)));
+    });
+}
+
+/* How many words the columns' taps reach to each side of the tile: 8 at most. */
+#define REACH (RADIUS / 4 + 1)
+
+INLINE void add_word(global const uchar *plane, uint at, lanes sums[COLUMNS], int word)
+{
+    if (word <= REACH)
+        add_across(sums, load_words(plane, at, 4 * word), load_words(plane, at, 4 * word + SPAN),
+                   4 * word);
+}
+
+INLINE void blur_line(global const uchar *plane, uint at, lanes sums[COLUMNS])
+{
+    UNROLL(i, COLUMNS, sums[i] = 0);
+    UNROLL(six, REACH / 3 + 1, UNROLL(one, 6, add_word(plane, at, sums, 6 * six + one - REACH)));
 }
 
 kernel void filter(global const uchar *sums, global uchar *output, int width, int height,
@@ -63,19 +96,16 @@ kernel void filter(global const uchar *sums, global uchar *output, int width, in
     if (x >= width || top >= bottom)
         return;
 
-    window rows = {{0}};
+    lanes recent[COLUMNS];
+    UNROLL(i, COLUMNS, recent[i] = 0);
     for (int y = top - 2; y < bottom; y++) {
-        global const uchar *tile =
-            sums + (2 * fold(y + 1, height) * line_bytes(stride) + APRON + x);
+        const uint at = 2 * fold_near(y + 1, height) * line_bytes(stride) + APRON + x;
         lanes high[COLUMNS], low[COLUMNS], blurred[COLUMNS];
-        blur_line(tile, high);
-        blur_line(tile + line_bytes(stride), low);
-        UNROLL
-        for (int i = 0; i < COLUMNS; i++)
-            blurred[i] = round_split_sum(high[i], low[i]);
-        slide(&rows, blurred, x, y, width, height);
-        if (y >= top)
-            store_edges(output + (y * stride + x), &rows);
+        blur_line(sums, at, high);
+        blur_line(sums, at + line_bytes(stride), low);
+        UNROLL(i, COLUMNS, blurred[i] = round_split_sum(high[i], low[i]));
+        slide_edges(recent, blurred, output + (uint)(y * stride + x), y >= top, x, y, width,
+                    height);
     }
 }
 

@@ -16,7 +16,13 @@ static ep_status save_kernels(ep_context *context, const options *options, ep_er
     return EP_OK;
 }
 
-outcome precompile_command(const options *options)
+outcome precompile_command(const options *given)
 {
-    return process_with_opencl(options, save_kernels);
+    /* A binary is only read back from the driver for a cache. Where there is none, DIR serves. */
+    options options = *given;
+    ep_cl_store store;
+    ep_cl_store_init(&store, &options.params);
+    if (!store.folders[EP_PLACE_CACHE].text[0])
+        options.params.cache_dir = options.operands[0];
+    return process_with_opencl(&options, save_kernels);
 }

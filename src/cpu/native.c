@@ -217,12 +217,12 @@ static ep_status start_workers(native *self, int count, ep_error *error)
     return EP_OK;
 }
 
-ep_status ep_native_open(const ep_plan *plan, const ep_row_kernels *kernels, int threads,
-                         ep_backend **backend, ep_error *error)
+ep_status ep_native_open(const ep_plan *plan, int threads, ep_backend **backend, ep_error *error)
 {
     native *self = calloc(1, sizeof *self);
     if (!self)
         return ep_out_of_memory(error);
+    const ep_row_kernels *kernels = ep_row_kernels_at(0);
     snprintf(self->name, sizeof self->name, "native CPU (%s, %d thread%s)", kernels->name, threads,
              threads == 1 ? "" : "s");
     self->base = (ep_backend){.calls = &CALLS,
@@ -244,4 +244,9 @@ ep_status ep_native_open(const ep_plan *plan, const ep_row_kernels *kernels, int
     else
         close_native(&self->base);
     return status;
+}
+
+void ep_native_use(ep_backend *backend, const ep_row_kernels *kernels)
+{
+    ((native *)backend)->kernels = kernels;
 }

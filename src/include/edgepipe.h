@@ -105,7 +105,7 @@ typedef struct ep_params {
 
     /* Kernel binaries and tuning: binaries_dir, then the installed folder, then the cache. */
     const char *binaries_dir; /* [NULL] */
-    const char *cache_dir;    /* NULL: edgepipe/ in the XDG cache folder [NULL] */
+    const char *cache_dir;    /* NULL: edgepipe/ in the XDG cache folder; "": none [NULL] */
     double build_timeout;     /* [120] */
 
     /* The lock is held from open to close on a GPU, and when lock_file or a clock is set. */

@@ -116,7 +116,7 @@ static void run_build(void *data)
     if (compile(recipe, &build->failure) != EP_OK || launch_once(build, &build->failure) != EP_OK)
         return;
     /* Only now: Arm's driver compiles when a kernel is created, not when the program is built. */
-    if (!recipe->program.binary.bytes)
+    if (recipe->wants_binary && !recipe->program.binary.bytes)
         read_binary(&recipe->device.api, &recipe->program, &build->binary_failure);
 }
 

@@ -22,6 +22,7 @@ typedef struct ep_cl_recipe {
     const char *source; /* static */
     char options[EP_CL_OPTIONS_SIZE];
     ep_cl_tuning tuning;
+    bool wants_binary;     /* reading one back costs some drivers a second compilation */
     ep_cl_program program; /* names the kernels. A binary here is used instead of the source */
 } ep_cl_recipe;
 

@@ -28,6 +28,7 @@ static ep_status build_filter(ep_opencl *self, ep_cl_binary binary, ep_error *er
         program->kernels[program->kernel_count++] = (ep_cl_kernel){.name = "sum_columns"};
     program->kernels[program->kernel_count++] = (ep_cl_kernel){.name = "filter", .slides = true};
     program->binary = binary;
+    recipe.wants_binary = self->store.folders[EP_PLACE_CACHE].text[0];
     return ep_cl_build(&recipe, self->build_timeout, &self->hooks, &self->program, error);
 }
 
@@ -48,8 +49,9 @@ static ep_status try_tuning(void *user, const void *bytes, size_t size, ep_error
 {
     search *search = user;
     EP_TRY(ep_cl_parse_tuning(bytes, size, &search->identity, &search->tuning, error));
-    if (!ep_cl_variant_serves(search->tuning.variant, &search->self->plan))
-        return ep_fail(error, EP_ERROR_IO, "its variant cannot compute this filter");
+    if (!ep_cl_variant_serves(search->tuning.variant, &search->self->plan) ||
+        !ep_cl_variant_suits(search->tuning.variant, &search->self->device))
+        return ep_fail(error, EP_ERROR_IO, "its variant is not for this filter and device");
     return EP_OK;
 }
 

@@ -128,7 +128,7 @@ ep_status ep_cl_store_save(const char *folder, const ep_cl_identity *identity,
                            ep_error *error)
 {
     if (!folder[0])
-        return ep_fail(error, EP_ERROR_IO, "no folder is named, and HOME is not set");
+        return ep_fail(error, EP_ERROR_IO, "there is no cache folder: name one, or set HOME");
     EP_TRY(ep_make_folders(folder, 0755, error));
     ep_atomic_sweep(folder);
 

@@ -28,7 +28,7 @@ const ep_cl_variant *ep_cl_variant_named(const char *name);
 /* Whether it can compute the plan. */
 bool ep_cl_variant_serves(const ep_cl_variant *variant, const ep_plan *plan);
 
-/* Whether it is worth trying on the device. */
+/* Whether the device may be given it. A CPU's variants would swamp a GPU's registers. */
 bool ep_cl_variant_suits(const ep_cl_variant *variant, const ep_cl_device *device);
 
 ep_cl_tuning ep_cl_default_tuning(const ep_cl_device *device, const ep_plan *plan);

@@ -40,8 +40,7 @@ static ep_status open_backend(ep_context *context, const ep_params *params, ep_e
         ep_log(hooks, EP_LOG_WARNING, "using native code on the CPU, because %s failed: %s",
                device.name, cause.message);
     }
-    return ep_native_open(&context->plan, ep_row_kernels_at(0), params->threads, &context->backend,
-                          error);
+    return ep_native_open(&context->plan, params->threads, &context->backend, error);
 }
 
 static ep_status start(ep_context *context, const ep_params *params, ep_error *error)

@@ -1,0 +1,49 @@
+# shellcheck shell=bash
+# Sourced by the other scripts. It leaves the shell in the project's root.
+set -euo pipefail
+# shellcheck disable=SC2034 # for scripts that take paths
+caller_folder=$PWD
+cd "$(dirname "${BASH_SOURCE[0]}")/.."
+
+die() {
+    echo "$(basename "$0"): $*" >&2
+    exit 1
+}
+
+# install_packages NAME...: installs those that are missing, through sudo unless run by root.
+install_packages() {
+    local package missing=() as_root=()
+    command -v dpkg-query >/dev/null || die "this is not Debian or Ubuntu; it needs: $*"
+    for package in "$@"; do
+        dpkg-query -W -f '${db:Status-Status}\n' "$package" 2>/dev/null | grep -x installed >/dev/null ||
+            missing+=("$package")
+    done
+    ((${#missing[@]})) || return 0
+    if ((EUID != 0)); then
+        command -v sudo >/dev/null || die "have root run: apt-get install ${missing[*]}"
+        as_root=(sudo)
+    fi
+    echo "Installing ${missing[*]}" >&2
+    "${as_root[@]}" apt-get -qq update || echo "Some package lists were not updated." >&2
+    "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive \
+        apt-get -qq install -y --no-install-recommends "${missing[@]}" >&2
+}
+
+install_build_packages() {
+    install_packages gcc libc6-dev cmake ninja-build opencl-c-headers libxxhash-dev libpng-dev \
+        zlib1g-dev libjpeg-dev libexif-dev libisal-dev libjansson-dev
+}
+
+# A loader and PoCL, the OpenCL device that every machine can have. A loader that is there stays.
+install_opencl_packages() {
+    /sbin/ldconfig -p | grep 'libOpenCL\.so\.1 ' >/dev/null || install_packages ocl-icd-libopencl1
+    install_packages pocl-opencl-icd
+}
+
+# build FOLDER [CMAKE_OPTION...]
+build() {
+    local folder=$1
+    shift
+    cmake -S . -B "$folder" -G Ninja --log-level=WARNING -DEDGEPIPE_WERROR="${CI:-OFF}" "$@" >/dev/null
+    cmake --build "$folder"
+}

@@ -1,0 +1,14 @@
+#!/usr/bin/env bash
+# Compiles every kernel variant for Mali-G52 and G610 with Mesa, and counts its cycles a pixel.
+# Fails on a spill, or above 2.0 for the default (--limit N changes that). Needs no board.
+# shellcheck source=scripts/common.sh
+source "$(dirname "$0")/common.sh"
+source scripts/debian-root.sh
+
+install_packages qemu-user-static python3
+scripts/sysroot.sh
+# Only Debian's arm64 Mesa has the stand-in for Mali's kernel driver.
+unpack_debian "$PWD/build/mesa" trixie mesa-opencl-icd,mesa-drm-shim
+build build/arm64-tests --toolchain toolchains/rk3576.cmake -DEDGEPIPE_TESTS=ON \
+    -DEDGEPIPE_STATIC_CODECS=ON >&2
+python3 scripts/mali/cost.py "$PWD/build/arm64-tests" "$PWD/build/mesa" "$@"

@@ -1,0 +1,5 @@
+add_executable(mali_build_variants build_variants.c)
+target_link_libraries(mali_build_variants PRIVATE edgepipe_settings edgepipe_static)
+add_library(mali_fence MODULE fence.c)
+target_link_libraries(mali_fence PRIVATE edgepipe_settings)
+set_target_properties(mali_fence PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})

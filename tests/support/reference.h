@@ -1,0 +1,14 @@
+/* The filter as its definition reads, sharing no code with the library. */
+#ifndef EP_TESTS_REFERENCE_H
+#define EP_TESTS_REFERENCE_H
+
+#include "edgepipe.h"
+
+/* Both planes are packed. */
+void reference_filter(const ep_params *params, int width, int height, const uint8_t *input,
+                      uint8_t *output);
+
+/* A number below `bound`, from a sequence that its seed fixes on every machine. */
+int random_below(uint64_t *state, int bound);
+
+#endif

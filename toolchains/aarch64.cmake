@@ -1,0 +1,35 @@
+# Shared by every board. A board's file sets EDGEPIPE_BOARD and BOARD_CPU first.
+#
+#   EDGEPIPE_CROSS_COMPILER   a vendor SDK's gcc, instead of Debian's
+#   EDGEPIPE_SYSROOT          its sysroot, instead of the one that scripts/sysroot.sh makes
+#
+# Both are environment variables, so that CMake's own test builds see them too.
+set(CMAKE_SYSTEM_NAME Linux)
+set(CMAKE_SYSTEM_PROCESSOR aarch64)
+
+set(CMAKE_C_COMPILER aarch64-linux-gnu-gcc)
+if(DEFINED ENV{EDGEPIPE_CROSS_COMPILER})
+    set(CMAKE_C_COMPILER "$ENV{EDGEPIPE_CROSS_COMPILER}")
+endif()
+get_filename_component(CMAKE_SYSROOT "${CMAKE_CURRENT_LIST_DIR}/../build/sysroot" ABSOLUTE)
+if(DEFINED ENV{EDGEPIPE_SYSROOT})
+    set(CMAKE_SYSROOT "$ENV{EDGEPIPE_SYSROOT}")
+endif()
+
+# Tuned for the board's cores, but plain ARMv8-A: the wrong board's package still runs.
+set(CMAKE_C_FLAGS_INIT "-march=armv8-a -mtune=${BOARD_CPU}")
+
+# Debian's cross compiler prefers its own, perhaps newer, glibc to a sysroot's unless told.
+set(multiarch aarch64-linux-gnu)
+if(EXISTS "${CMAKE_SYSROOT}/usr/lib/${multiarch}")
+    set(CMAKE_LIBRARY_ARCHITECTURE ${multiarch})
+    string(APPEND CMAKE_C_FLAGS_INIT " -isystem =/usr/include/${multiarch} -isystem =/usr/include")
+    foreach(kind EXE SHARED MODULE)
+        set(CMAKE_${kind}_LINKER_FLAGS_INIT "\"-B${CMAKE_SYSROOT}/usr/lib/${multiarch}\"")
+    endforeach()
+endif()
+
+set(CMAKE_FIND_ROOT_PATH_MODE_PROGRAM NEVER)
+foreach(kind LIBRARY INCLUDE PACKAGE)
+    set(CMAKE_FIND_ROOT_PATH_MODE_${kind} ONLY)
+endforeach()
