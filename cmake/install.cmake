@@ -1,0 +1,63 @@
+include(CMakePackageConfigHelpers)
+
+install(TARGETS edgepipe edgepipe_static EXPORT edgepipe)
+install(FILES src/include/edgepipe.h TYPE INCLUDE)
+
+set(package_folder ${CMAKE_INSTALL_LIBDIR}/cmake/edgepipe)
+install(EXPORT edgepipe NAMESPACE edgepipe:: FILE edgepipe-targets.cmake
+    DESTINATION ${package_folder})
+write_basic_package_version_file(edgepipe-config-version.cmake COMPATIBILITY AnyNewerVersion)
+install(FILES packaging/edgepipe-config.cmake ${PROJECT_BINARY_DIR}/edgepipe-config-version.cmake
+    DESTINATION ${package_folder})
+
+# The prefix is found from the file's own place, so that a package works wherever it is unpacked.
+file(RELATIVE_PATH way_to_prefix ${CMAKE_INSTALL_FULL_LIBDIR}/pkgconfig ${CMAKE_INSTALL_PREFIX})
+configure_file(packaging/edgepipe.pc.in edgepipe.pc @ONLY)
+install(FILES ${PROJECT_BINARY_DIR}/edgepipe.pc DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig)
+
+install(DIRECTORY binaries DESTINATION ${CMAKE_INSTALL_DATADIR}/edgepipe
+    FILE_PERMISSIONS OWNER_READ OWNER_WRITE GROUP_READ WORLD_READ)
+install(DIRECTORY docs TYPE DOC)
+install(FILES README.md TYPE DOC)
+if(NOT EDGEPIPE_COMMAND)
+    return()
+endif()
+install(TARGETS edgepipe_command)
+install(FILES packaging/edgepipe.1 DESTINATION ${CMAKE_INSTALL_MANDIR}/man1)
+install(FILES packaging/completion.bash RENAME edgepipe
+    DESTINATION ${CMAKE_INSTALL_DATADIR}/bash-completion/completions)
+
+if(NOT EDGEPIPE_BOARD)
+    set(EDGEPIPE_BOARD ${CMAKE_SYSTEM_PROCESSOR})
+endif()
+set(CPACK_GENERATOR TGZ DEB)
+set(CPACK_PACKAGE_FILE_NAME edgepipe-${PROJECT_VERSION}-${EDGEPIPE_BOARD})
+set(CPACK_PACKAGE_CONTACT "The edgepipe developers")
+set(CPACK_PACKAGE_DESCRIPTION
+    "A library and command that turn images and video into edge maps, through OpenCL or on the CPU.")
+set(CPACK_STRIP_FILES ON)
+set(CPACK_DEBIAN_PACKAGE_SECTION graphics)
+set(CMAKE_INSTALL_DEFAULT_DIRECTORY_PERMISSIONS
+    OWNER_READ OWNER_WRITE OWNER_EXECUTE GROUP_READ GROUP_EXECUTE WORLD_READ WORLD_EXECUTE)
+if(CMAKE_CROSSCOMPILING)
+    set(CPACK_DEBIAN_PACKAGE_ARCHITECTURE arm64)
+endif()
+
+if(EDGEPIPE_STATIC_CODECS)
+    set(EDGEPIPE_GLIBC 2.34 CACHE STRING "The oldest glibc that the package must run on")
+    set(CPACK_DEBIAN_PACKAGE_DEPENDS "libc6 (>= ${EDGEPIPE_GLIBC})")
+    add_custom_target(check_portable ALL
+        COMMAND ${CMAKE_COMMAND} -DREADELF=${CMAKE_READELF} -DSTRIP=${CMAKE_STRIP}
+                -DGLIBC=${EDGEPIPE_GLIBC} -DCOMMAND_FILE=$<TARGET_FILE:edgepipe_command>
+                -DLIBRARY_FILE=$<TARGET_FILE:edgepipe> -P ${CMAKE_CURRENT_LIST_DIR}/portable.cmake
+        DEPENDS edgepipe_command edgepipe VERBATIM)
+    # The licences of the libraries inside the command travel with it.
+    foreach(package libpng-dev libjpeg62-turbo-dev libexif-dev libisal-dev libjansson-dev
+            zlib1g-dev libxxhash-dev)
+        install(FILES ${CMAKE_SYSROOT}/usr/share/doc/${package}/copyright OPTIONAL
+            DESTINATION ${CMAKE_INSTALL_DOCDIR}/licences RENAME ${package})
+    endforeach()
+else()
+    set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
+endif()
+include(CPack)

@@ -34,7 +34,8 @@ INLINE uint fold_pixels(global const uchar *plane, uint line, int x, int width)
 /* Keeps the first `inside` pixels of these words, and continues them with `outside`. */
 INLINE lanes splice(lanes words, int inside, uint outside)
 {
-    const signed_lanes kept = clamp(inside - 4 * WORD_NUMBERS, -3, 4);
+    const signed_lanes kept =
+        clamp(inside - 4 * WORD_NUMBERS, (signed_lanes)(-3), (signed_lanes)(4));
     const lanes shift = 8 * abs(kept);
     const lanes straddling = (words & (((lanes)(1) << shift) - 1)) | (lanes)(outside) << shift;
     return kept == 4 ? words : kept > 0 ? straddling : (lanes)(outside) >> shift;

@@ -74,11 +74,14 @@ foreach(pair png.h:png jpeglib.h:jpeg libexif/exif-data.h:exif isa-l/igzip_lib.h
     target_link_libraries(edgepipe_codecs INTERFACE ${${name}_LIBRARY})
 endforeach()
 
+file(GLOB image_sources CONFIGURE_DEPENDS image/*.c)
+add_library(edgepipe_image STATIC ${image_sources})
+target_link_libraries(edgepipe_image PUBLIC edgepipe_settings edgepipe_static edgepipe_codecs m)
+
 # An object library, so that the tests can link the same code with allocations that fail.
-file(GLOB_RECURSE command_sources CONFIGURE_DEPENDS cli/*.c image/*.c)
+file(GLOB_RECURSE command_sources CONFIGURE_DEPENDS cli/*.c)
 add_library(edgepipe_command_objects OBJECT ${command_sources})
-target_link_libraries(edgepipe_command_objects PUBLIC
-    edgepipe_settings edgepipe_static edgepipe_codecs m)
+target_link_libraries(edgepipe_command_objects PUBLIC edgepipe_image)
 
 add_executable(edgepipe_command)
 target_link_libraries(edgepipe_command PRIVATE edgepipe_command_objects)

@@ -1,6 +1,78 @@
+find_library(CMOCKA_LIBRARY cmocka REQUIRED)
+
 add_library(test_support STATIC support/reference.c)
 target_include_directories(test_support PUBLIC .)
 target_link_libraries(test_support PUBLIC edgepipe_settings edgepipe_static m)
 
+add_library(test_driver MODULE support/test_driver.c)
+target_link_libraries(test_driver PRIVATE test_support)
+add_library(hanging_vendor MODULE support/hanging_vendor.c)
+set_target_properties(test_driver hanging_vendor PROPERTIES
+    LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+
+add_executable(edgepipe_rigged support/rigging.c)
+target_link_libraries(edgepipe_rigged PRIVATE edgepipe_command_objects)
+foreach(call malloc calloc realloc aligned_alloc strdup pthread_create open64 write)
+    target_link_options(edgepipe_rigged PRIVATE LINKER:--wrap=${call})
+endforeach()
+
 add_executable(wrong_pixels library/wrong_pixels.c)
 target_link_libraries(wrong_pixels PRIVATE test_support)
+foreach(name stuck_pool lost_device slow_leak unreadable_formats)
+    add_executable(${name} library/${name}.c)
+    target_link_libraries(${name} PRIVATE test_support ${CMOCKA_LIBRARY})
+    target_compile_options(${name} PRIVATE -Wno-unused-parameter)
+endforeach()
+target_compile_definitions(unreadable_formats PRIVATE
+    FORMATS_FOLDER="${CMAKE_CURRENT_SOURCE_DIR}/formats")
+add_subdirectory(fuzz)
+
+# OpenCL is PoCL alone, so that no test takes a real GPU's lock; caches stay in the build folder.
+file(GLOB pocl_icd /etc/OpenCL/vendors/pocl.icd)
+file(COPY ${pocl_icd} DESTINATION ${PROJECT_BINARY_DIR}/vendors)
+set(environment
+    EDGEPIPE_BUILD=${PROJECT_BINARY_DIR}
+    EDGEPIPE_SANITIZE=${EDGEPIPE_SANITIZE}
+    OCL_ICD_VENDORS=${PROJECT_BINARY_DIR}/vendors
+    XDG_CACHE_HOME=${PROJECT_BINARY_DIR}/cache
+    POCL_CACHE_DIR=${PROJECT_SOURCE_DIR}/build/pocl-cache
+    ASAN_OPTIONS=exitcode=99:detect_stack_use_after_return=0:intercept_tls_get_addr=0
+    UBSAN_OPTIONS=exitcode=99
+    LSAN_OPTIONS=print_suppressions=0:suppressions=${CMAKE_CURRENT_SOURCE_DIR}/support/driver-leaks.lsan
+    PYTHONDONTWRITEBYTECODE=1)
+
+# check(NAME COMMAND... [ENVIRONMENT NAME=VALUE...])
+function(check name)
+    cmake_parse_arguments(PARSE_ARGV 1 given "" "" ENVIRONMENT)
+    add_test(NAME ${name} COMMAND ${given_UNPARSED_ARGUMENTS})
+    set_tests_properties(${name} PROPERTIES
+        ENVIRONMENT "${environment};${given_ENVIRONMENT}" TIMEOUT 600)
+endfunction()
+
+set(driver EDGEPIPE_OPENCL_LIBRARY=$<TARGET_FILE:test_driver>)
+check(pixels_cpu wrong_pixels cpu 120)
+check(pixels_pocl wrong_pixels opencl 14)
+check(pixels_mali wrong_pixels gpu 3 ENVIRONMENT ${driver})
+check(pixels_discrete wrong_pixels gpu 3 ENVIRONMENT ${driver} DRIVER_PLATFORMS=discrete)
+check(pool_cpu stuck_pool ENVIRONMENT TEST_DEVICE=cpu)
+check(pool_pocl stuck_pool)
+check(pool_mali stuck_pool ENVIRONMENT ${driver})
+check(pool_discrete stuck_pool ENVIRONMENT ${driver} DRIVER_PLATFORMS=discrete)
+check(lost_device lost_device ENVIRONMENT ${driver})
+check(formats unreadable_formats)
+# Sanitizers hold on to freed memory, and the rest is not what they can check.
+if(NOT EDGEPIPE_SANITIZE)
+    check(soak_cpu slow_leak ENVIRONMENT TEST_DEVICE=cpu)
+    check(soak_mali slow_leak ENVIRONMENT ${driver})
+    check(oclgrind ${CMAKE_CURRENT_SOURCE_DIR}/library/races_and_overruns.sh
+        $<TARGET_FILE:wrong_pixels>)
+    set(packaging_tests packaging/test_*.py)
+endif()
+
+# Debian's OpenCV belongs to /usr/bin/python3, whichever Python is first on the PATH.
+file(GLOB python_tests CONFIGURE_DEPENDS command/test_*.py ${packaging_tests})
+foreach(file IN LISTS python_tests)
+    get_filename_component(name ${file} NAME_WE)
+    string(REPLACE "test_" "" name ${name})
+    check(${name} /usr/bin/python3 -m pytest -q -rs -p no:cacheprovider ${file})
+endforeach()

@@ -57,6 +57,7 @@ static ep_status add_host(bench *bench, frame_set *set, const char *key, host_st
                           ep_error *error)
 {
     timing timing;
+    /* These rows are extras, and a slow one must not make a large --frames take minutes. */
     EP_TRY(time_host(set, style, bench->options->frames, MEASURE_SECONDS, &timing, NULL, error));
     add_row(bench, key, &timing);
     return EP_OK;
@@ -72,7 +73,8 @@ static ep_status add_main_host(bench *bench, ep_error *error)
         json_object_set_new(bench->results, "sustained", json_incref(rates));
     const ep_status status =
         time_host(&bench->set, HOST_QUEUE_FULL, is_sustained ? 0 : options->frames,
-                  is_sustained ? options->seconds : MEASURE_SECONDS, &timing, rates, error);
+                  is_sustained || options->frames ? options->seconds : MEASURE_SECONDS, &timing,
+                  rates, error);
     json_decref(rates);
     EP_TRY(status);
     add_row(bench, "host", &timing);

@@ -131,7 +131,7 @@ ep_status time_host(frame_set *set, host_style style, int frames, double seconds
     memcpy(loop.homes, set->frames, sizeof loop.homes);
     frame_set_release(set);
     loop.start = loop.last_sample = ep_now();
-    loop.deadline = frames ? INFINITY : loop.start + seconds;
+    loop.deadline = seconds > 0 ? loop.start + seconds : INFINITY;
     EP_TRY(run_loop(&loop, timing, error));
 
     const size_t count = EP_MIN(loop.received, MAX_LATENCIES);

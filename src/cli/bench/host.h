@@ -12,7 +12,7 @@ typedef enum host_style {
     HOST_ONE_FRESH,  /* the same, in a frame that is allocated each time */
 } host_style;
 
-/* Runs `frames` or, if that is 0, for `seconds`. Adds the rate over time to `rates`, if given. */
+/* Stops at `frames` or `seconds`; 0 is no limit. Adds the rate over time to `rates`, if given. */
 ep_status time_host(frame_set *set, host_style style, int frames, double seconds, timing *timing,
                     json_t *rates, ep_error *error);
 

@@ -1,0 +1,26 @@
+# Run with -P: fails unless COMMAND_FILE and LIBRARY_FILE need nothing but glibc of version GLIBC,
+# and the stripped command is under 2 MB.
+foreach(file ${COMMAND_FILE} ${LIBRARY_FILE})
+    execute_process(COMMAND ${CMAKE_COMMAND} -E env LC_ALL=C ${READELF} -dV ${file}
+        OUTPUT_VARIABLE listing)
+    string(REGEX MATCHALL "Shared library: \\[[^]]*\\]" needed "${listing}")
+    string(REGEX MATCHALL "GLIBC_[0-9.]+" versions "${listing}")
+    list(FILTER needed EXCLUDE REGEX "\\[(lib(c|m|dl|pthread)\\.so|ld-linux)")
+    if(needed OR NOT versions)
+        message(FATAL_ERROR "${file} must need glibc alone: ${needed}")
+    endif()
+    foreach(version IN LISTS versions)
+        string(REPLACE GLIBC_ "" version ${version})
+        if(version VERSION_GREATER GLIBC)
+            message(FATAL_ERROR "${file} needs glibc ${version}, but EDGEPIPE_GLIBC is ${GLIBC}")
+        endif()
+    endforeach()
+endforeach()
+
+execute_process(COMMAND ${STRIP} -o ${COMMAND_FILE}.stripped ${COMMAND_FILE})
+file(SIZE ${COMMAND_FILE}.stripped size)
+file(REMOVE ${COMMAND_FILE}.stripped)
+if(size GREATER_EQUAL 2000000)
+    message(FATAL_ERROR "The stripped command has ${size} bytes, and must stay under 2 MB")
+endif()
+message(STATUS "The stripped command has ${size} bytes, and needs only glibc ${GLIBC}")

@@ -1,0 +1,17 @@
+cmake_minimum_required(VERSION 3.18)
+project(edgepipe_examples C CXX)
+find_package(edgepipe 0.1 REQUIRED)
+
+add_executable(one_frame one_frame.c)
+target_link_libraries(one_frame edgepipe::edgepipe)
+
+add_executable(pipelined pipelined.c)
+target_link_libraries(pipelined edgepipe::edgepipe_static)
+
+find_path(OPENCV_HEADERS opencv2/core.hpp PATH_SUFFIXES opencv4 opencv5)
+find_library(OPENCV_CORE opencv_core)
+if(OPENCV_HEADERS AND OPENCV_CORE)
+    add_executable(opencv_mat opencv_mat.cpp)
+    target_include_directories(opencv_mat SYSTEM PRIVATE ${OPENCV_HEADERS})
+    target_link_libraries(opencv_mat edgepipe::edgepipe ${OPENCV_CORE})
+endif()

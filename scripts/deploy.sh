@@ -1,0 +1,67 @@
+#!/usr/bin/env bash
+# Copies a package to a board, runs doctor, tune and precompile there, and brings the kernel
+# binaries and the tuning result back for later packages to ship.
+# shellcheck source=scripts/common.sh
+source "$(dirname "$0")/common.sh"
+
+usage() {
+    cat <<END
+Usage: deploy.sh [OPTION...] USER@BOARD [EDGEPIPE_OPTION...]
+  -b BOARD    build and send this board's package [rk3576]
+  -p TARBALL  send this package instead
+  -d FOLDER   unpack it here on the board [edgepipe, in the home folder]
+  -o FOLDER   collect the binaries here [binaries/]
+  -F FILE     an ssh configuration, for a port or a key
+Options after the board, such as --sigma 2, go to all three commands.
+END
+    exit "$1"
+}
+
+from_caller() {
+    [[ $1 == /* ]] && echo "$1" || echo "$caller_folder/$1"
+}
+
+board=rk3576 tarball='' remote=edgepipe collection=$PWD/binaries ssh=(ssh)
+while getopts b:p:d:o:F:h option; do
+    case $option in
+    b) board=$OPTARG ;;
+    p) tarball=$(from_caller "$OPTARG") ;;
+    d) remote=$OPTARG ;;
+    o) collection=$(from_caller "$OPTARG") ;;
+    F) ssh+=(-F "$(from_caller "$OPTARG")") ;;
+    h) usage 0 ;;
+    *) usage 2 >&2 ;;
+    esac
+done
+shift $((OPTIND - 1))
+(($#)) || usage 2 >&2
+host=$1
+shift
+
+# ssh joins its arguments into a line for the board's shell, so each is quoted for any POSIX shell.
+on_board() {
+    local word line=
+    for word in "$@"; do
+        line+="'${word//\'/\'\\\'\'}' "
+    done
+    "${ssh[@]}" -- "$host" "$line"
+}
+
+if [[ -z $tarball ]]; then
+    scripts/cross-build.sh "$board"
+    tarball=$(echo dist/edgepipe-*-"$board".tar.gz)
+fi
+[[ -f $tarball ]] || die "there is no package $tarball"
+[[ $remote == /* ]] || remote=./$remote
+made=$remote/share/edgepipe/binaries
+
+on_board mkdir -p "$remote"
+on_board tar -xzof - -C "$remote" --strip-components=1 <"$tarball"
+on_board "$remote/bin/edgepipe" doctor "$@"
+on_board "$remote/bin/edgepipe" tune "$@"
+on_board "$remote/bin/edgepipe" precompile "$@" "$made"
+
+mkdir -p "$collection"
+on_board tar -cf - -C "$made" . |
+    tar -xvof - -C "$collection" --wildcards --no-wildcards-match-slash './*.bin' './*.tuning'
+echo "Installed in $remote on $host. Packages built from now on ship what is in binaries/."

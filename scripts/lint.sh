@@ -1,0 +1,29 @@
+#!/usr/bin/env bash
+# Runs the formatter's check and the linters on all code, and mypy on the scripts.
+# shellcheck source=scripts/common.sh
+source "$(dirname "$0")/common.sh"
+
+install_build_packages
+install_packages clang-format clang-tidy shellcheck flake8 mypy python3-numpy libcmocka-dev \
+    libopencv-core-dev g++ git
+scripts/sysroot.sh
+
+files() {
+    git ls-files --cached --others --exclude-standard -- "$@"
+}
+
+files '*.c' '*.h' '*.cl' '*.cpp' | xargs clang-format --dry-run --Werror
+files '*.sh' '*.bash' .ci/run | xargs shellcheck
+/usr/bin/python3 -m flake8
+for folder in scripts scripts/*/; do
+    /usr/bin/python3 -m mypy --cache-dir build/mypy "$folder"/*.py
+done
+
+# Only configured: clang-tidy needs the commands, not their results.
+cmake -S . -B build/lint -G Ninja -DEDGEPIPE_TESTS=ON >/dev/null
+tidy=(clang-tidy --quiet --warnings-as-errors='*')
+files 'src/*.c' 'tests/*.c' 'scripts/mali/*.c' ':!src/cpu/rows_neon.c' ':!tests/packaging' |
+    xargs -n 4 -P "$(nproc)" "${tidy[@]}" -p build/lint 2> >(grep -v ' generated\.$' >&2)
+"${tidy[@]}" src/cpu/rows_neon.c -- --target=aarch64-linux-gnu --sysroot=build/sysroot -Isrc -Isrc/include
+"${tidy[@]}" docs/examples/*.c tests/packaging/*/*.c -- -Isrc/include
+"${tidy[@]}" docs/examples/*.cpp -- -Isrc/include -isystem /usr/include/opencv4

@@ -1,0 +1,45 @@
+"""What every peer has in common."""
+
+from __future__ import annotations
+
+import os
+import time
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from typing import Any
+
+Image = Any  # a numpy array of bytes
+THREADS = len(os.sched_getaffinity(0))
+
+
+@dataclass
+class Contender:
+    """Of several with one name, each a way to use that peer, the fastest counts."""
+
+    name: str
+    seconds_for: Callable[[int], float]  # to do that many frames
+    first_output: Callable[[], Image]  # what it makes of the first frame
+
+
+def timed(work: Callable[[int], object]) -> Callable[[int], float]:
+    def seconds_for(count: int) -> float:
+        start = time.perf_counter()
+        work(count)
+        return time.perf_counter() - start
+
+    return seconds_for
+
+
+def one_frame_per_thread(steps: list[Callable[[int], object]]) -> Callable[[int], None]:
+    """Each thread has a step of its own, which it calls with the numbers of its frames."""
+    pool = ThreadPoolExecutor(len(steps))
+
+    def work(count: int) -> None:
+        def share(thread: int) -> None:
+            for number in range(thread, count, len(steps)):
+                steps[thread](number)
+
+        list(pool.map(share, range(len(steps))))
+
+    return work

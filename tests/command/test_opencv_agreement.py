@@ -1,0 +1,43 @@
+import cv2
+import numpy as np
+import pytest
+from harness import SOURCE, encode, opencv_edges, picture, read
+
+FILTERS = [
+    {},
+    {"blur": 0, "sigma": 2.0, "edges": "l2", "border": "replicate"},
+    {"blur": 3, "sigma": 0.8, "edges": "x", "gain": 1.7, "threshold": 90},
+]
+
+
+def compare(place, options, device):
+    words = [word for key, value in options.items() if value for word in (f"--{key}", value)]
+    place.run("run", *words, "--format", "pgm", "in", "out", device=device)
+    for source in (place / "in").iterdir():
+        assert np.array_equal(read(place / "out" / f"{source.stem}.pgm"),
+                              opencv_edges(read(source), **options)), (source.name, options)
+
+
+@pytest.mark.parametrize("device", ["cpu", "opencl"])
+@pytest.mark.parametrize("options", FILTERS)
+def test_photographs_and_tiny_images(place, options, device):
+    place.put("in/photo.jpg", encode(picture(1, 1920, 1080, 3), ".jpg"))
+    for width, height in [(1, 1), (2, 2), (3, 70), (333, 5)]:
+        place.put(f"in/{width}.png", encode(picture(2, width, height)))
+    compare(place, options, device)
+
+
+def test_every_size_and_many_sigmas(place):
+    place.put("in/noise.png", encode(np.random.default_rng(0).integers(0, 256, (70, 90), np.uint8)))
+    for blur in range(1, 64, 2):
+        compare(place, {"blur": blur, "edges": "none"}, "cpu")
+    for sigma in np.linspace(0.2, 10, 40).round(3):
+        compare(place, {"blur": 0, "sigma": sigma, "edges": "y", "gain": 0.3}, "cpu")
+
+
+def test_the_picture_in_the_readme_is_current(place):
+    place.run("run", SOURCE / "images/harbour.jpg", "edges.png", "--gain", "2", device="opencl")
+    edges = read(place / "edges.png")
+    assert np.array_equal(edges, opencv_edges(read(SOURCE / "images/harbour.jpg"), gain=2))
+    shown = read(SOURCE / "docs/before-after.jpg")[:, 800:]
+    assert cv2.PSNR(shown, cv2.resize(edges, (800, 450), interpolation=cv2.INTER_AREA)) > 30

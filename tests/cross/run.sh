@@ -1,0 +1,16 @@
+#!/usr/bin/env bash
+# Builds the board's package, and tests it and the arm64 pixel tests under QEMU.
+# shellcheck source=scripts/common.sh
+source "$(dirname "$0")/../../scripts/common.sh"
+source scripts/debian-root.sh
+
+install_packages qemu-user-static openssh-server openssh-client python3-pytest python3-opencv
+install_build_packages
+install_opencl_packages
+build build/test -DEDGEPIPE_TESTS=ON
+scripts/cross-build.sh rk3576
+build build/arm64-tests --toolchain toolchains/rk3576.cmake -DEDGEPIPE_TESTS=ON \
+    -DEDGEPIPE_STATIC_CODECS=ON
+unpack_debian "$PWD/build/arm64-pocl" bookworm ocl-icd-libopencl1,pocl-opencl-icd,libc6-dev
+PYTHONDONTWRITEBYTECODE=1 /usr/bin/python3 -m pytest -q -p no:cacheprovider --durations=3 \
+    tests/cross "$@"

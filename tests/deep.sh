@@ -1,0 +1,31 @@
+#!/usr/bin/env bash
+# The checks that are too slow or too special for scripts/test.sh, which must have run first.
+# shellcheck source=scripts/common.sh
+source "$(dirname "$0")/../scripts/common.sh"
+
+install_packages clang libclang-rt-dev valgrind mesa-opencl-icd
+
+echo "== AddressSanitizer and UBSan"
+SANITIZE=address,undefined scripts/test.sh
+
+echo "== ThreadSanitizer, on the pipeline and the folder job"
+SANITIZE=thread scripts/test.sh -R 'pool_cpu|folders|interruptions|heat'
+
+echo "== Valgrind"
+scratch=$(mktemp -d)
+trap 'rm -rf "$scratch"' EXIT
+valgrind=(valgrind -q --error-exitcode=99 --leak-check=full "--errors-for-leak-kinds=definite,indirect"
+    "--show-leak-kinds=definite,indirect")
+options=(--device cpu --quiet --sysfs-root "$scratch" --state-dir "$scratch" --report /dev/null)
+TEST_DEVICE=cpu "${valgrind[@]}" build/test/stuck_pool
+"${valgrind[@]}" build/test/edgepipe run "${options[@]}" images "$scratch/edges"
+"${valgrind[@]}" build/test/edgepipe stream "${options[@]}" --size 1x1 README.md /dev/null
+
+echo "== libFuzzer"
+build build/fuzz -DCMAKE_C_COMPILER=clang -DEDGEPIPE_TESTS=ON \
+    -DEDGEPIPE_SANITIZE=fuzzer-no-link,address,undefined
+ctest --test-dir build/fuzz --parallel "$(nproc)" --output-on-failure --no-tests=error -R fuzz_
+
+echo "== Rusticl on llvmpipe"
+RUSTICL_ENABLE=llvmpipe OCL_ICD_VENDORS=/etc/OpenCL/vendors/rusticl.icd \
+    MESA_SHADER_CACHE_DISABLE=true build/test/wrong_pixels opencl 5

@@ -1,0 +1,89 @@
+/* libFuzzer targets for the parsers that this project wrote. The build picks one as TARGET. */
+#include "board/clock_record.h"
+#include "image/image.h"
+#include "image/video.h"
+#include "support/stored_identity.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size);
+
+static void require(bool holds)
+{
+    if (!holds)
+        abort();
+}
+
+static void fuzz_kernels(const uint8_t *bytes, size_t size)
+{
+    ep_cl_binary binary;
+    if (ep_cl_parse_binary(bytes, size, &STORED_IDENTITY, &binary, NULL) != EP_OK)
+        return;
+    require(binary.size < size && !memcmp(binary.bytes, bytes + size - binary.size, binary.size));
+    free(binary.bytes);
+}
+
+static void fuzz_tuning(const uint8_t *bytes, size_t size)
+{
+    ep_cl_tuning tuning;
+    if (ep_cl_parse_tuning(bytes, size, &STORED_IDENTITY, &tuning, NULL) == EP_OK)
+        require(tuning.variant && tuning.rows_per_item > 0 &&
+                tuning.group_width * tuning.group_height > 0);
+}
+
+static void fuzz_clocks(const uint8_t *bytes, size_t size)
+{
+    ep_clock_record record;
+    if (ep_clock_record_parse(bytes, size, &record, NULL) == EP_OK)
+        require(record.clocks.min <= record.clocks.max && !strchr(record.clocks.governor, '\n'));
+}
+
+static void fuzz_pnm(const uint8_t *bytes, size_t size)
+{
+    FILE *file = size > 0 && bytes[0] == 'P' ? fmemopen((void *)bytes, size, "rb") : NULL;
+    if (!file)
+        return;
+    image_reader image;
+    if (image_open(&image, file, 128, NULL) == EP_OK) {
+        const size_t pixels = (size_t)image.width * (size_t)image.height;
+        require(pixels > 0 && pixels < size);
+        const plane plane = {malloc(pixels), (size_t)image.width, image.width, image.height};
+        require(image_decode(&image, &plane, NULL) == EP_OK);
+        free(plane.pixels);
+    }
+    image_close(&image);
+    fclose(file);
+}
+
+static void fuzz_y4m(const uint8_t *bytes, size_t size)
+{
+    char line[Y4M_LINE_SIZE] = "", header[Y4M_LINE_SIZE], again[Y4M_LINE_SIZE];
+    video_layout layout, grey;
+    memcpy(line, bytes, EP_MIN(size, sizeof line - 1));
+    line[strcspn(line, "\n")] = '\0';
+    if (y4m_parse_header(line, &layout, header, NULL) != EP_OK)
+        return;
+    header[strlen(header) - 1] = '\0';
+    require(y4m_parse_header(header, &grey, again, NULL) == EP_OK);
+    require(grey.frame_bytes == (uint64_t)layout.width * (uint64_t)layout.height &&
+            grey.frame_bytes <= layout.frame_bytes);
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size)
+{
+    enum {
+        KERNELS,
+        TUNING,
+        CLOCKS,
+        PNM,
+        Y4M,
+    };
+    static void (*const TARGETS[])(const uint8_t *, size_t) = {[KERNELS] = fuzz_kernels,
+                                                               [TUNING] = fuzz_tuning,
+                                                               [CLOCKS] = fuzz_clocks,
+                                                               [PNM] = fuzz_pnm,
+                                                               [Y4M] = fuzz_y4m};
+    TARGETS[TARGET](bytes, size);
+    return 0;
+}

@@ -1,0 +1,12 @@
+#!/usr/bin/env bash
+# Runs the pixel test on Oclgrind, which exits 0 whatever it finds: only its log tells.
+set -euo pipefail
+log=$(mktemp) output=$(mktemp)
+trap 'rm -f "$log" "$output"' EXIT
+runtime=$(find /usr/lib -name liboclgrind-rt.so -print -quit)
+
+# edgepipe loads OpenCL by name, so Oclgrind is named instead of preloaded.
+EDGEPIPE_OPENCL_LIBRARY=$runtime OCLGRIND_DATA_RACES=1 OCLGRIND_UNIFORM_WRITES=1 \
+    OCLGRIND_CHECK_API=1 OCLGRIND_LOG=$log "$1" opencl 6 small | tee "$output"
+grep -q 'Oclgrind Simulator' "$output"
+! grep . "$log"

@@ -1,0 +1,77 @@
+/* Files of every released format version must stay readable. tests/formats is never edited. */
+#include "board/clock_record.h"
+#include "support/contexts.h"
+#include "support/stored_identity.h"
+
+static char bytes[4096];
+
+static size_t load(const char *name)
+{
+    FILE *file = fopen(ep_path_of("%s/%s", FORMATS_FOLDER, name).text, "rb");
+    assert_non_null(file);
+    const size_t size = fread(bytes, 1, sizeof bytes, file);
+    fclose(file);
+    return size;
+}
+
+static void kernels_1_opens_and_any_damage_is_noticed(void **state)
+{
+    const size_t size = load("kernels-1.bin");
+    ep_cl_binary binary;
+    assert_int_equal(ep_cl_parse_binary(bytes, size, &STORED_IDENTITY, &binary, NULL), EP_OK);
+    assert_int_equal(binary.size, 3);
+    assert_memory_equal(binary.bytes, "abc", 3);
+    free(binary.bytes);
+    for (size_t i = 0; i < size; i++) {
+        assert_int_not_equal(ep_cl_parse_binary(bytes, i, &STORED_IDENTITY, &binary, NULL), EP_OK);
+        for (int bit = 0; bit < 8; bit++) {
+            bytes[i] = (char)(bytes[i] ^ 1 << bit);
+            assert_int_not_equal(ep_cl_parse_binary(bytes, size, &STORED_IDENTITY, &binary, NULL),
+                                 EP_OK);
+            bytes[i] = (char)(bytes[i] ^ 1 << bit);
+        }
+    }
+}
+
+static void tuning_1_opens(void **state)
+{
+    ep_cl_tuning tuning;
+    const size_t size = load("tuning-1.tuning");
+    assert_int_equal(ep_cl_parse_tuning(bytes, size, &STORED_IDENTITY, &tuning, NULL), EP_OK);
+    assert_string_equal(tuning.variant->name, "two-pass-8");
+    assert_int_equal(tuning.rows_per_item, 24);
+    assert_int_equal(tuning.group_width, 16);
+    assert_int_equal(tuning.group_height, 4);
+}
+
+static void clocks_1_opens(void **state)
+{
+    ep_clock_record record;
+    const size_t size = load("clocks-1");
+    assert_int_equal(ep_clock_record_parse(bytes, size, &record, NULL), EP_OK);
+    assert_string_equal(record.boot_id, "00000000-1111-2222-3333-444444444444");
+    assert_string_equal(record.devfreq, "27800000.gpu");
+    assert_string_equal(record.clocks.governor, "simple_ondemand");
+    assert_int_equal(record.clocks.min, 300000000);
+    assert_int_equal(record.clocks.max, 900000000);
+}
+
+static void a_later_version_is_named(void **state)
+{
+    static const char LATER[] = "edgepipe-clocks 2\n\n";
+    ep_clock_record record;
+    ep_error error;
+    assert_int_equal(ep_clock_record_parse(LATER, strlen(LATER), &record, &error), EP_ERROR_IO);
+    assert_non_null(strstr(error.message, "format version is 2"));
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(kernels_1_opens_and_any_damage_is_noticed),
+        cmocka_unit_test(tuning_1_opens),
+        cmocka_unit_test(clocks_1_opens),
+        cmocka_unit_test(a_later_version_is_named),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

@@ -1,0 +1,132 @@
+"""The product as others get it: from a package or by FetchContent, with the source tree gone."""
+
+import os
+import re
+import shutil
+import subprocess
+from pathlib import Path
+
+import pytest
+from harness import SOURCE
+
+HERE = Path(__file__).parent
+# With no OpenCL the examples run natively, and so take no lock.
+NATIVE = {"EDGEPIPE_OPENCL_LIBRARY": "/nonexistent"}
+STEP_EDGES = "0 0 0 0 0 16 80 160 160 80 16 0 0 0 0 0 \n"
+
+
+def call(*line, cwd=None, **variables):
+    result = subprocess.run([str(word) for word in line], cwd=cwd, capture_output=True, text=True,
+                            env={**os.environ, **{k: str(v) for k, v in variables.items()}})
+    assert result.returncode == 0, result.stdout + result.stderr
+    return result.stdout
+
+
+def copy_source(to):
+    return shutil.copytree(SOURCE, to, ignore=shutil.ignore_patterns(
+        ".*", "build", "dist", "edges", "tests", "*.bin", "*.tuning"))
+
+
+def build(source, folder, *options):
+    call("cmake", "-G", "Ninja", "-S", source, "-B", folder, *options)
+    call("cmake", "--build", folder)
+
+
+@pytest.fixture(scope="module")
+def prefix(tmp_path_factory):
+    root = tmp_path_factory.mktemp("package")
+    source = copy_source(root / "source")
+    build(source, source / "build", "-DCMAKE_INSTALL_LIBDIR=lib")
+    call("cpack", "-G", "TGZ", "-B", root, cwd=source / "build")
+    shutil.rmtree(source)
+    (root / "prefix").mkdir()
+    call("tar", "-xf", *root.glob("*.tar.gz"), "-C", root / "prefix", "--strip-components=1")
+    return root / "prefix"
+
+
+def test_the_command_does_the_main_job(prefix, place):
+    place.put_pictures(4)
+    place.run("run", "--cache-dir", "cache", "in", "out", device="opencl",
+              program=prefix / "bin/edgepipe")
+    place.check_outputs(4)
+
+
+def test_the_library_exports_its_api_and_needs_only_glibc(prefix):
+    library = prefix / "lib/libedgepipe.so"
+    assert (call("nm", "-D", "--defined-only", "-j", library)
+            == (HERE / "exported-symbols.txt").read_text())
+    dynamic = call("readelf", "-d", library, LC_ALL="C")
+    assert "soname: [libedgepipe.so.0]" in dynamic
+    assert all(re.match(r"lib(c|m|dl|pthread)\.|ld-", name)
+               for name in re.findall(r"Shared library: \[(.*)\]", dynamic))
+    symbols = call("nm", "-g", "--defined-only", "-j", prefix / "lib/libedgepipe.a").split()
+    assert all(name.startswith("ep_") for name in symbols if not name.endswith(":"))
+
+
+@pytest.mark.parametrize("language, standard", [("c", "c99"), ("c++", "c++11")])
+def test_the_header_compiles_alone(prefix, language, standard):
+    call("gcc", "-x", language, f"-std={standard}", "-pedantic", "-Wall", "-Wextra", "-Werror",
+         "-fsyntax-only", prefix / "include/edgepipe.h")
+
+
+def test_a_program_for_the_first_release_still_runs(prefix, tmp_path):
+    flags = call("pkg-config", "--libs", "edgepipe", PKG_CONFIG_PATH=prefix / "lib/pkgconfig")
+    call("cc", HERE / "release-0.1/program.c", "-o", tmp_path / "program", *flags.split())
+    call(tmp_path / "program", LD_LIBRARY_PATH=prefix / "lib")
+
+
+def test_the_examples(prefix, tmp_path):
+    build(prefix / "share/doc/edgepipe/docs/examples", tmp_path, f"-DCMAKE_PREFIX_PATH={prefix}",
+          "-DCMAKE_C_FLAGS=-Wall -Wextra -Werror")
+    assert call(tmp_path / "one_frame", **NATIVE) == STEP_EDGES
+    assert call(tmp_path / "pipelined", **NATIVE).splitlines() == [
+        f"first edge in row {10 * number - 2 if number else 8}" for number in range(100)]
+    assert call(tmp_path / "opencv_mat", **NATIVE) == "[  0,  16,  80, 160, 160,  80,  16,   0]\n"
+
+
+def test_fetch_content(place):
+    source = copy_source(place / "edgepipe")
+    for line in "init", "add .", "-c user.name=test -c user.email=test@example.org commit -m all":
+        call("git", *line.split(), cwd=source, GIT_CONFIG_GLOBAL="/dev/null")
+    shutil.copy(SOURCE / "docs/examples/one_frame.c", place.put("user/CMakeLists.txt", f"""
+        cmake_minimum_required(VERSION 3.18)
+        project(user C)
+        include(FetchContent)
+        FetchContent_Declare(edgepipe GIT_REPOSITORY file://{source} GIT_TAG HEAD)
+        FetchContent_MakeAvailable(edgepipe)
+        add_executable(one_frame one_frame.c)
+        target_link_libraries(one_frame edgepipe::edgepipe_static)
+        install(TARGETS one_frame)
+        if(EDGEPIPE_COMMAND)
+            install(TARGETS edgepipe_command)
+        endif()
+        """).parent)
+    build(place / "user", place / "build", "-DEDGEPIPE_COMMAND=ON")
+    call("cmake", "--install", place / "build", "--prefix", place / "prefix")
+    shutil.rmtree(source)
+    shutil.rmtree(place / "build")
+    assert call(place / "prefix/bin/one_frame", **NATIVE) == STEP_EDGES
+    place.put_pictures(2)
+    place.run("run", "in", "out", device="opencl", program=place / "prefix/bin/edgepipe")
+    place.check_outputs(2)
+
+
+def test_the_manual_and_completion_know_the_options(prefix):
+    command = prefix / "bin/edgepipe"
+    helps = "".join(call(command, name, "--help")
+                    for name in ["run", "stream", "bench", "precompile", "tune", "doctor"])
+    manual = (prefix / "share/man/man1/edgepipe.1").read_text().replace("\\-", "-")
+    options = set(re.findall(r"--[a-z][a-z-]+", helps))
+    assert set(re.findall(r"--[a-z][a-z-]+", manual)) <= options
+    pages = "".join(page.read_text() for page in (SOURCE / "docs").glob("*.md"))
+    assert {option for option in options if option not in pages} == {"--usage"}
+
+    def complete(*words):
+        script = 'source "$0"; COMP_WORDS=("$@"); COMP_CWORD=$(($# - 1)); _edgepipe;' \
+                 ' echo "${COMPREPLY[@]}"'
+        return call("bash", "-c", script, prefix / "share/bash-completion/completions/edgepipe",
+                    command, *words).split()
+
+    assert complete("st") == ["stream"]
+    assert complete("run", "--re") == ["--resume", "--report"]
+    assert complete("stream", "--edges", "l") == ["l1", "l2"]

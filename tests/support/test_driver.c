@@ -1,0 +1,422 @@
+/*
+ * An OpenCL library for EDGEPIPE_OPENCL_LIBRARY. It forwards to PoCL, and poses,
+ * fails or hangs as these variables say:
+ *
+ *   DRIVER_PLATFORMS  a list from POSES, such as "broken,cpu,mali", or "none" [mali]
+ *   DRIVER_VERSION    the platform's version
+ *   DRIVER_FAIL       [call:]N fails the Nth call, of that name or of any; N+ fails from then on
+ *   DRIVER_HANG       the same, for a call that never returns
+ *   DRIVER_CRASH      the same, for a call that aborts
+ *   DRIVER_MAX_GROUP  each kernel's limit, which launches must respect [256]
+ *   DRIVER_SKIP_GROUP launches with groups this wide do nothing, and so leave wrong pixels
+ *   DRIVER_BAD_SOURCE spoils the kernels' source
+ *   DRIVER_BANNER     prints on standard output, as libmali does
+ *   DRIVER_COUNTERS   a file that holds a live driver_counters
+ *
+ * As a Mali it maps buffers at a new address each time, and the old one stops being memory.
+ */
+#include "support/test_driver.h"
+#include "opencl/api.h"
+
+#include <CL/cl_ext.h>
+#include <fcntl.h>
+#include <pthread.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#define EXPORT __attribute__((visibility("default")))
+
+typedef struct pose {
+    const char *key, *platform, *device;
+    cl_device_type type;
+    cl_bool unified;
+    cl_int listing_code;
+} pose;
+
+static const pose POSES[] = {
+    {"mali", "ARM Platform", "Mali-G52 r1p0", CL_DEVICE_TYPE_GPU, CL_TRUE, 0},
+    {"adreno", "QUALCOMM Snapdragon(TM)", "QUALCOMM Adreno(TM) 640", CL_DEVICE_TYPE_GPU, CL_TRUE,
+     0},
+    {"powervr", "PowerVR", "PowerVR B-Series BXE-4-32", CL_DEVICE_TYPE_GPU, CL_TRUE, 0},
+    {"discrete", "Card Platform", "Discrete Card", CL_DEVICE_TYPE_GPU, CL_FALSE, 0},
+    {"cpu", "Portable Computing Language", "posing-cpu", CL_DEVICE_TYPE_CPU, CL_TRUE, 0},
+    {"broken", "ARM Platform", NULL, 0, 0, CL_OUT_OF_HOST_MEMORY},
+    {"rusticl", "rusticl", NULL, 0, 0, CL_DEVICE_NOT_FOUND},
+};
+
+static ep_cl_api real;
+static cl_device_id real_device;
+static const pose *posing; /* of the latest context */
+static driver_counters unshared, *counters = &unshared;
+
+static const char *setting(const char *name, const char *otherwise)
+{
+    const char *value = getenv(name);
+    return value ? value : otherwise;
+}
+
+static void start(void)
+{
+    const char *path = getenv("DRIVER_COUNTERS");
+    const int file = path ? open(path, O_RDWR | O_CREAT | O_TRUNC | O_CLOEXEC, 0666) : -1;
+    if (file >= 0 && ftruncate(file, sizeof *counters) == 0)
+        counters = mmap(NULL, sizeof *counters, PROT_READ | PROT_WRITE, MAP_SHARED, file, 0);
+    if (file >= 0)
+        close(file);
+    /* Tests point this variable at vendors for `doctor` to find; the real one is always PoCL. */
+    setenv("OCL_ICD_VENDORS", "/etc/OpenCL/vendors/pocl.icd", 1);
+    cl_platform_id platform;
+    if (ep_cl_load("libOpenCL.so.1", &real, NULL) != EP_OK ||
+        real.clGetPlatformIDs(1, &platform, NULL) != CL_SUCCESS ||
+        real.clGetDeviceIDs(platform, CL_DEVICE_TYPE_ALL, 1, &real_device, NULL) != CL_SUCCESS)
+        abort();
+    if (getenv("DRIVER_BANNER")) {
+        puts("arm_release_ver of this libmali is 'g13p0-01eac0'");
+        fflush(stdout);
+    }
+}
+
+static bool is_due(const char *variable, const char *call, long long overall, long long of_call)
+{
+    const char *rule = setting(variable, ""), *colon = strchr(rule, ':');
+    if (!*rule || (colon && strncmp(rule, call, (size_t)(colon - rule)) != 0))
+        return false;
+    char *end;
+    const long long due = strtoll(colon ? colon + 1 : rule, &end, 10);
+    const long long number = colon ? of_call : overall;
+    return *end == '+' ? number >= due : number == due;
+}
+
+/* Counts a call, and tells whether it is to fail. */
+static bool fails(const char *call, atomic_llong *count)
+{
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, start);
+    const long long overall = ++counters->calls, of_call = ++*count;
+    if (is_due("DRIVER_CRASH", call, overall, of_call))
+        abort();
+    while (is_due("DRIVER_HANG", call, overall, of_call)) {
+        counters->hanging = 1;
+        pause();
+    }
+    return is_due("DRIVER_FAIL", call, overall, of_call);
+}
+
+#define FAILS                                                                                      \
+    __extension__({                                                                                \
+        static atomic_llong count;                                                                 \
+        fails(__func__, &count);                                                                   \
+    })
+#define OR_FAIL(call) (FAILS ? CL_OUT_OF_RESOURCES : (call))
+#define NEW_OR_FAIL(call) (FAILS ? (*code = CL_OUT_OF_RESOURCES, NULL) : count_object(call))
+
+static void *count_object(void *object)
+{
+    counters->objects += object != NULL;
+    return object;
+}
+
+static cl_int count_event(cl_int code, const cl_event *event)
+{
+    counters->objects += code == CL_SUCCESS && event;
+    return code;
+}
+
+static cl_int answer(const void *value, size_t size, size_t room, void *to, size_t *answered)
+{
+    if (to && size > room)
+        return CL_INVALID_VALUE;
+    if (to)
+        memcpy(to, value, size);
+    if (answered)
+        *answered = size;
+    return CL_SUCCESS;
+}
+
+#define TEXT(text) answer((text), strlen(text) + 1, room, to, size)
+#define VALUE(type, ...)                                                                           \
+    answer((type[]){__VA_ARGS__}, sizeof((type[]){__VA_ARGS__}), room, to, size)
+
+EXPORT cl_int clGetPlatformIDs(cl_uint room, cl_platform_id *platforms, cl_uint *count)
+{
+    if (FAILS)
+        return CL_OUT_OF_RESOURCES;
+    char list[128], *rest = list;
+    snprintf(list, sizeof list, "%s", setting("DRIVER_PLATFORMS", "mali"));
+    *count = 0;
+    for (const char *key; (key = strsep(&rest, ","));)
+        for (size_t i = 0; i < EP_COUNT(POSES); i++)
+            if (strcmp(POSES[i].key, key) == 0 && *count < room)
+                platforms[(*count)++] = (cl_platform_id)&POSES[i];
+    return *count ? CL_SUCCESS : CL_PLATFORM_NOT_FOUND_KHR;
+}
+
+EXPORT cl_int clGetPlatformInfo(cl_platform_id platform, cl_platform_info property, size_t room,
+                                void *to, size_t *size)
+{
+    return OR_FAIL(property == CL_PLATFORM_NAME
+                       ? TEXT(((const pose *)platform)->platform)
+                       : TEXT(setting("DRIVER_VERSION", "OpenCL 3.0 v1.g13p0-01eac0")));
+}
+
+EXPORT cl_int clGetDeviceIDs(cl_platform_id platform, cl_device_type type, cl_uint room,
+                             cl_device_id *devices, cl_uint *count)
+{
+    (void)type, (void)room;
+    devices[0] = (cl_device_id)platform;
+    *count = 1;
+    return OR_FAIL(((const pose *)platform)->listing_code);
+}
+
+EXPORT cl_int clGetDeviceInfo(cl_device_id device, cl_device_info property, size_t room, void *to,
+                              size_t *size)
+{
+    const pose *pose = (const void *)device;
+    if (FAILS)
+        return CL_OUT_OF_RESOURCES;
+    switch (property) {
+    case CL_DEVICE_NAME:
+        return TEXT(pose->device);
+    case CL_DRIVER_VERSION:
+        return TEXT("3.0");
+    case CL_DEVICE_EXTENSIONS:
+        return TEXT("cl_khr_icd cl_khr_fp16 cl_arm_import_memory_dma_buf");
+    case CL_DEVICE_TYPE:
+        return VALUE(cl_device_type, pose->type);
+    case CL_DEVICE_HOST_UNIFIED_MEMORY:
+        return VALUE(cl_bool, pose->unified);
+    case CL_DEVICE_MAX_COMPUTE_UNITS:
+        return VALUE(cl_uint, 3);
+    case CL_DEVICE_MAX_WORK_GROUP_SIZE:
+        return VALUE(size_t, 384);
+    case CL_DEVICE_MAX_WORK_ITEM_SIZES:
+        return VALUE(size_t, 384, 384, 384);
+    case CL_DEVICE_GLOBAL_MEM_SIZE:
+        return VALUE(cl_ulong, 306 << 20);
+    case CL_DEVICE_MAX_MEM_ALLOC_SIZE:
+        return VALUE(cl_ulong, 64 << 20);
+    default:
+        return real.clGetDeviceInfo(real_device, property, room, to, size);
+    }
+}
+
+EXPORT cl_context clCreateContext(const cl_context_properties *properties, cl_uint count,
+                                  const cl_device_id *devices,
+                                  void (*notify)(const char *, const void *, size_t, void *),
+                                  void *user, cl_int *code)
+{
+    (void)properties;
+    posing = (const void *)devices[0];
+    return NEW_OR_FAIL(real.clCreateContext(NULL, count, &real_device, notify, user, code));
+}
+
+EXPORT cl_command_queue clCreateCommandQueue(cl_context context, cl_device_id device,
+                                             cl_command_queue_properties properties, cl_int *code)
+{
+    (void)device;
+    return NEW_OR_FAIL(real.clCreateCommandQueue(context, real_device, properties, code));
+}
+
+EXPORT cl_mem clCreateBuffer(cl_context context, cl_mem_flags flags, size_t size, void *host,
+                             cl_int *code)
+{
+    return NEW_OR_FAIL(real.clCreateBuffer(context, flags, size, host, code));
+}
+
+EXPORT cl_program clCreateProgramWithSource(cl_context context, cl_uint count, const char **source,
+                                            const size_t *lengths, cl_int *code)
+{
+    static const char *spoilt = "kernel void filter(void) { no_such_variable++; }";
+    return NEW_OR_FAIL(real.clCreateProgramWithSource(
+        context, count, getenv("DRIVER_BAD_SOURCE") ? &spoilt : source, lengths, code));
+}
+
+EXPORT cl_program clCreateProgramWithBinary(cl_context context, cl_uint count,
+                                            const cl_device_id *devices, const size_t *sizes,
+                                            const unsigned char **binaries, cl_int *codes,
+                                            cl_int *code)
+{
+    (void)devices;
+    counters->binaries_seen++;
+    return NEW_OR_FAIL(
+        real.clCreateProgramWithBinary(context, count, &real_device, sizes, binaries, codes, code));
+}
+
+EXPORT cl_int clBuildProgram(cl_program program, cl_uint count, const cl_device_id *devices,
+                             const char *options, void (*notify)(cl_program, void *), void *user)
+{
+    (void)devices;
+    return OR_FAIL(real.clBuildProgram(program, count, &real_device, options, notify, user));
+}
+
+EXPORT cl_int clGetProgramBuildInfo(cl_program program, cl_device_id device,
+                                    cl_program_build_info property, size_t room, void *to,
+                                    size_t *size)
+{
+    (void)device;
+    return OR_FAIL(real.clGetProgramBuildInfo(program, real_device, property, room, to, size));
+}
+
+EXPORT cl_int clGetProgramInfo(cl_program program, cl_program_info property, size_t room, void *to,
+                               size_t *size)
+{
+    /* Arm's driver has compiled nothing until the kernels exist. */
+    if (counters->kernels == 0)
+        abort();
+    return OR_FAIL(real.clGetProgramInfo(program, property, room, to, size));
+}
+
+EXPORT cl_kernel clCreateKernel(cl_program program, const char *name, cl_int *code)
+{
+    counters->kernels++;
+    return NEW_OR_FAIL(real.clCreateKernel(program, name, code));
+}
+
+static size_t number_in(const char *variable, const char *otherwise)
+{
+    return strtoul(setting(variable, otherwise), NULL, 10);
+}
+
+EXPORT cl_int clGetKernelWorkGroupInfo(cl_kernel kernel, cl_device_id device,
+                                       cl_kernel_work_group_info property, size_t room, void *to,
+                                       size_t *size)
+{
+    (void)kernel, (void)device, (void)property;
+    return OR_FAIL(VALUE(size_t, number_in("DRIVER_MAX_GROUP", "256")));
+}
+
+EXPORT cl_int clSetKernelArg(cl_kernel kernel, cl_uint index, size_t size, const void *value)
+{
+    return OR_FAIL(real.clSetKernelArg(kernel, index, size, value));
+}
+
+EXPORT cl_int clEnqueueNDRangeKernel(cl_command_queue queue, cl_kernel kernel, cl_uint dimensions,
+                                     const size_t *offset, const size_t *items, const size_t *group,
+                                     cl_uint count, const cl_event *after, cl_event *event)
+{
+    if (FAILS)
+        return CL_OUT_OF_RESOURCES;
+    if (group[0] * group[1] > number_in("DRIVER_MAX_GROUP", "256") || items[0] % group[0] ||
+        items[1] % group[1])
+        return CL_INVALID_WORK_GROUP_SIZE;
+    counters->launches++;
+    counters->last_group_width = (long long)group[0];
+    if (group[0] == number_in("DRIVER_SKIP_GROUP", "0"))
+        return CL_SUCCESS;
+    /* PoCL compiles again for each size of group, and these kernels do not depend on it. */
+    return count_event(real.clEnqueueNDRangeKernel(queue, kernel, dimensions, offset, items,
+                                                   (size_t[]){1, 1}, count, after, event),
+                       event);
+}
+
+/* Lies in the page before the address that a Mali hands out. */
+typedef struct mapping {
+    void *real;
+    size_t size;
+    bool writes;
+} mapping;
+
+enum {
+    PAGE = 4096
+};
+
+EXPORT void *clEnqueueMapBuffer(cl_command_queue queue, cl_mem buffer, cl_bool blocks,
+                                cl_map_flags flags, size_t offset, size_t size, cl_uint count,
+                                const cl_event *after, cl_event *event, cl_int *code)
+{
+    if (FAILS)
+        return *code = CL_MAP_FAILURE, NULL;
+    const bool moves = posing == POSES;
+    void *address = real.clEnqueueMapBuffer(queue, buffer, blocks || moves, flags, offset, size,
+                                            count, after, event, code);
+    count_event(*code, event);
+    counters->maps++;
+    if (!moves || !address)
+        return address;
+    /* Asking for an address keeps the system from handing back the one that was just freed. */
+    static char *_Atomic first;
+    char *wanted = first ? first - (size_t)(counters->maps % 64) * (1 << 24) : NULL;
+    mapping *header =
+        mmap(wanted, PAGE + size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    first = first ? first : (char *)header;
+    *header = (mapping){address, size, flags & CL_MAP_WRITE};
+    return memcpy((char *)header + PAGE, address, size);
+}
+
+EXPORT cl_int clEnqueueUnmapMemObject(cl_command_queue queue, cl_mem buffer, void *address,
+                                      cl_uint count, const cl_event *after, cl_event *event)
+{
+    if (FAILS)
+        return CL_OUT_OF_RESOURCES;
+    if (posing == POSES) {
+        mapping *header = (mapping *)((char *)address - PAGE);
+        if (header->writes)
+            memcpy(header->real, address, header->size);
+        address = header->real;
+        munmap(header, PAGE + header->size);
+    }
+    return count_event(real.clEnqueueUnmapMemObject(queue, buffer, address, count, after, event),
+                       event);
+}
+
+#define TRANSFER(name, pointer)                                                                    \
+    EXPORT cl_int name(cl_command_queue queue, cl_mem buffer, cl_bool blocks, size_t offset,       \
+                       size_t size, pointer host, cl_uint count, const cl_event *after,            \
+                       cl_event *event)                                                            \
+    {                                                                                              \
+        counters->transfers++;                                                                     \
+        return OR_FAIL(count_event(                                                                \
+            real.name(queue, buffer, blocks, offset, size, host, count, after, event), event));    \
+    }
+TRANSFER(clEnqueueReadBuffer, void *)
+TRANSFER(clEnqueueWriteBuffer, const void *)
+
+EXPORT cl_int clEnqueueCopyBuffer(cl_command_queue queue, cl_mem from, cl_mem to, size_t start,
+                                  size_t offset, size_t size, cl_uint count, const cl_event *after,
+                                  cl_event *event)
+{
+    return OR_FAIL(count_event(
+        real.clEnqueueCopyBuffer(queue, from, to, start, offset, size, count, after, event),
+        event));
+}
+
+EXPORT cl_int clWaitForEvents(cl_uint count, const cl_event *events)
+{
+    return OR_FAIL(real.clWaitForEvents(count, events));
+}
+
+EXPORT cl_int clGetEventProfilingInfo(cl_event event, cl_profiling_info property, size_t room,
+                                      void *to, size_t *size)
+{
+    return OR_FAIL(real.clGetEventProfilingInfo(event, property, room, to, size));
+}
+
+/* These do their work even when they fail, so that counts and PoCL's threads stay in order. */
+#define ON_OBJECT(name, type, change)                                                              \
+    EXPORT cl_int name(type object)                                                                \
+    {                                                                                              \
+        const bool is_failing = FAILS;                                                             \
+        if (is_failing && (change) > 0)                                                            \
+            return CL_OUT_OF_RESOURCES;                                                            \
+        counters->objects += (change);                                                             \
+        const cl_int code = real.name(object);                                                     \
+        return is_failing ? CL_OUT_OF_RESOURCES : code;                                            \
+    }
+ON_OBJECT(clFlush, cl_command_queue, 0)
+ON_OBJECT(clFinish, cl_command_queue, 0)
+ON_OBJECT(clRetainContext, cl_context, 1)
+ON_OBJECT(clRetainEvent, cl_event, 1)
+ON_OBJECT(clReleaseCommandQueue, cl_command_queue, -1)
+ON_OBJECT(clReleaseContext, cl_context, -1)
+ON_OBJECT(clReleaseEvent, cl_event, -1)
+ON_OBJECT(clReleaseKernel, cl_kernel, -1)
+ON_OBJECT(clReleaseMemObject, cl_mem, -1)
+ON_OBJECT(clReleaseProgram, cl_program, -1)
+
+EXPORT const driver_counters *test_driver_counters(void)
+{
+    return counters;
+}

@@ -1,0 +1,14 @@
+#ifndef EP_TESTS_TEST_DRIVER_H
+#define EP_TESTS_TEST_DRIVER_H
+
+#include <stdatomic.h>
+
+/* harness.py reads these from a file, in this order. */
+typedef struct driver_counters {
+    atomic_llong calls, objects, kernels, binaries_seen, launches, last_group_width, maps,
+        transfers, hanging;
+} driver_counters;
+
+const driver_counters *test_driver_counters(void);
+
+#endif
