@@ -7,8 +7,6 @@ target_link_libraries(test_support PUBLIC edgepipe_settings edgepipe_static m)
 add_library(test_driver MODULE support/test_driver.c)
 target_link_libraries(test_driver PRIVATE test_support)
 add_library(hanging_vendor MODULE support/hanging_vendor.c)
-set_target_properties(test_driver hanging_vendor PROPERTIES
-    LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 
 add_executable(edgepipe_rigged support/rigging.c)
 target_link_libraries(edgepipe_rigged PRIVATE edgepipe_command_objects)

@@ -93,7 +93,7 @@ def race_files(build: Path, paths: list[Path], video: Path, shape: tuple[int, in
 
 def race_npp(build: Path, video: Path, first: Contender, scratch: Path) -> None:
     def resident(count: int) -> float:
-        row = with_edgepipe.bench(build, "--device", "opencl")["bench"]["resident"]
+        row = with_edgepipe.bench(build, "--device", "gpu")["bench"]["resident"]
         return float(row["ms_per_frame"]) * count / 1e3
 
     try:

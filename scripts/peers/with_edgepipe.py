@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import ctypes as c
 import json
+import os
 import subprocess
 from pathlib import Path
 from typing import Any
@@ -40,6 +41,8 @@ class Library:
         params.device, params.max_frames = DEVICES[device], len(frames)
         params.sigma, params.edges = (2, 1) if is_wide else (0, 0)
         self.check(self.library.ep_open(c.byref(params), c.byref(self.context), self.error))
+        # Khronos's loader cuts OCL_ICD_FILENAMES short as it reads it, which hides drivers.
+        os.environ.update(dict(os.environ))
         # The frames are decoded into the pool once, as the peers' are into their arrays.
         pooled = [self.acquire() for _ in frames]
         for frame, pixels in zip(pooled, frames):

@@ -3,6 +3,7 @@
 
 #include <isa-l/igzip_lib.h>
 #include <stdlib.h>
+#include <zlib.h>
 
 enum {
     BATCH_BYTES = 1 << 17, /* of filtered rows: a few of the widest, and within the cache */
@@ -48,6 +49,8 @@ static void write_fast(png_structp png, const plane *plane, deflater *deflater)
     isal_deflate_init(&deflater->stream);
     deflater->stream.gzip_flag = IGZIP_ZLIB;
     deflater->stream.level = 1;
+    /* Runs only. In a noisy edge map, distant matches cost time and save nothing. */
+    deflater->stream.hist_bits = 1;
     deflater->stream.level_buf = deflater->tables;
     deflater->stream.level_buf_size = sizeof deflater->tables;
     const size_t row_bytes = (size_t)plane->width + 1;
@@ -62,7 +65,8 @@ static void write_fast(png_structp png, const plane *plane, deflater *deflater)
 
 static void write_small(png_structp png, const plane *plane)
 {
-    png_set_filter(png, PNG_FILTER_TYPE_BASE, PNG_ALL_FILTERS);
+    png_set_filter(png, PNG_FILTER_TYPE_BASE, PNG_FILTER_UP | PNG_FILTER_PAETH);
+    png_set_compression_strategy(png, Z_RLE);
     for (int y = 0; y < plane->height; y++)
         png_write_row(png, plane_row(plane, y));
     png_write_end(png, NULL);
@@ -94,7 +98,7 @@ static ep_status write_png(FILE *file, const plane *plane, const image_settings 
     png_structp png =
         png_create_write_struct(PNG_LIBPNG_VER_STRING, &error, escape_png, ignore_png_warning);
     png_infop info = png_create_info_struct(png);
-    deflater *deflater = calloc(1, sizeof *deflater);
+    deflater *deflater = malloc(sizeof *deflater);
     const ep_status status = info && deflater
                                  ? write_chunks(png, info, file, plane, settings, deflater)
                                  : ep_out_of_memory(error);

@@ -1,0 +1,249 @@
+/*
+ * edgepipe: gaussian blur and sobel on 8-bit frames, with the same bytes on every device.
+ *
+ * Open a context, then either call ep_process() on buffers of your own, or keep the device busy
+ * with pooled frames, which need no copy:
+ *
+ *     ep_acquire -> write frame->input -> ep_submit -> ep_receive -> read frame->output
+ *                -> ep_release
+ *
+ * Ownership. The library keeps no pointer it is given, except the callbacks and `user` in
+ * ep_params. It owns contexts, frames and every string it returns.
+ *
+ * Threads. Any threads may share a context and make any calls on it at once, except ep_close(),
+ * which must be the last. A frame belongs to one thread at a time. Contexts are independent, but
+ * two that want the same lock file exclude each other, even within one process.
+ *
+ * Errors. A call that can fail returns an ep_status and, when that is not EP_OK, describes it in
+ * *error, which may be NULL. The library never prints, exits or installs a signal handler.
+ *
+ * Compatibility. Later releases only append to the enums and structs here.
+ */
+#ifndef EDGEPIPE_H
+#define EDGEPIPE_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+#define EP_API __attribute__((visibility("default")))
+#define EP_MUST_CHECK __attribute__((warn_unused_result))
+
+#define EP_MAX_SIDE 32768       /* pixels in a row or a column */
+#define EP_MAX_PIXELS (1 << 28) /* pixels in a frame */
+#define EP_FOREVER (-1.0)       /* a timeout that never ends; 0 tries once. Timeouts are seconds */
+
+typedef enum ep_status {
+    EP_OK = 0,
+    EP_END = 1,             /* ep_finish() was called and every frame has been received */
+    EP_TIMEOUT = 2,         /* nothing happened; the call can be made again */
+    EP_CANCELLED = 3,       /* the `cancelled` callback ended a wait */
+    EP_ERROR_ARGUMENT = 4,  /* a value is out of range, or a call is out of turn */
+    EP_ERROR_MEMORY = 5,    /* over the budget, or an allocation failed; the context lives on */
+    EP_ERROR_NO_DEVICE = 6, /* the device asked for is not there */
+    EP_ERROR_DEVICE = 7,    /* an OpenCL call failed. The device stays lost: close the context */
+    EP_ERROR_HUNG = 8,      /* the driver outlasted build_timeout; one thread is left inside it */
+    EP_ERROR_LOCK = 9,      /* the lock file could not be opened, or had in time */
+    EP_ERROR_CLOCK = 10,    /* the board does not offer, or refused, a governor or frequency */
+    EP_ERROR_HOT = 11,      /* still too hot after cool_timeout. Submitted frames can be received */
+    EP_ERROR_IO = 12,       /* a file could not be read or written */
+} ep_status;
+
+typedef struct ep_error {
+    ep_status status;
+    char message[4096]; /* one line, except that a compiler's log follows a failed build */
+} ep_error;
+
+typedef enum ep_edges {
+    EP_EDGES_L1 = 0,   /* |gx| + |gy| */
+    EP_EDGES_L2 = 1,   /* sqrt(gx^2 + gy^2), rounded */
+    EP_EDGES_X = 2,    /* |gx| */
+    EP_EDGES_Y = 3,    /* |gy| */
+    EP_EDGES_NONE = 4, /* the blurred pixel */
+} ep_edges;
+
+typedef enum ep_border {
+    EP_BORDER_REFLECT101 = 0, /* c b | a b c */
+    EP_BORDER_REPLICATE = 1,  /* a a | a b c */
+} ep_border;
+
+typedef enum ep_device {
+    EP_DEVICE_AUTO = 0,   /* an OpenCL GPU, Mali first; native code if none works */
+    EP_DEVICE_GPU = 1,    /* an OpenCL GPU, Mali first */
+    EP_DEVICE_OPENCL = 2, /* any OpenCL device: the best, or number `device_index` */
+    EP_DEVICE_CPU = 3,    /* native code; OpenCL is never loaded */
+} ep_device;
+
+typedef enum ep_log_level {
+    EP_LOG_WARNING = 0, /* something is wrong, and the work goes on */
+    EP_LOG_NOTICE = 1,  /* why the work waits, or runs where it does */
+    EP_LOG_DETAIL = 2,
+} ep_log_level;
+
+/* Start from ep_params_init(), which sets the defaults shown in brackets. */
+typedef struct ep_params {
+    size_t struct_size; /* set by ep_params_init() */
+
+    /* The filter: gaussian, sobel, gain, threshold, in that order. */
+    double sigma;     /* 0 to 10; 0 derives it from blur [0] */
+    double gain;      /* 1/256 to 64 [1] */
+    int blur;         /* odd, 1 (off) to 63; 0 derives it from sigma, or is 5 without one [0] */
+    int threshold;    /* 0 to 255: above it gives 255, the rest 0; -1 is off [-1] */
+    ep_edges edges;   /* [EP_EDGES_L1] */
+    ep_border border; /* [EP_BORDER_REFLECT101] */
+
+    /* The device and the pool. */
+    ep_device device;      /* [EP_DEVICE_AUTO] */
+    int device_index;      /* with EP_DEVICE_OPENCL, as `edgepipe doctor` counts; -1: best [-1] */
+    int threads;           /* for native code; 0: one per core [0] */
+    int max_frames;        /* frames out of the pool at once; 0: enough for `threads` [0] */
+    uint64_t memory_bytes; /* the pool's budget; 0: what the system and device can spare [0] */
+
+    /* Kernel binaries and tuning: binaries_dir, then the installed folder, then the cache. */
+    const char *binaries_dir; /* [NULL] */
+    const char *cache_dir;    /* NULL: edgepipe/ in the XDG cache folder; "": none [NULL] */
+    double build_timeout;     /* [120] */
+
+    /* The lock is held from open to close on a GPU, and when lock_file or a clock is set. */
+    const char *lock_file; /* NULL: /var/lock/gpu.lock [NULL] */
+    double lock_timeout;   /* [60] */
+    bool no_lock;          /* the caller holds it already; rules out setting clocks [false] */
+
+    /* Before every `batch` frames, ep_submit() pauses if the GPU is at max_celsius. */
+    int batch;           /* [16] */
+    double max_celsius;  /* the pause lasts until it is 5 degrees cooler [80] */
+    double cool_timeout; /* [600] */
+
+    /* GPU clocks, set from open to close. */
+    const char *governor;   /* NULL: as it is [NULL] */
+    int min_mhz;            /* 0: as it is [0] */
+    int max_mhz;            /* 0: as it is [0] */
+    const char *state_dir;  /* for the record that undoes them; NULL: /run/edgepipe [NULL] */
+    const char *sysfs_root; /* NULL: /sys [NULL] */
+
+    /*
+     * Callbacks run on threads that are inside a library call, possibly several at once, and must
+     * not call the library. `cancelled` is polled during every wait. Either may be NULL.
+     */
+    void (*log)(void *user, ep_log_level level, const char *message);
+    bool (*cancelled)(void *user);
+    void *user;
+} ep_params;
+
+/* A pooled frame. Only `tag` and the input's pixels may be written. */
+typedef struct ep_frame {
+    int width;
+    int height;
+    size_t stride;         /* bytes from row to row in both planes; rows are 64-byte aligned */
+    uint8_t *input;        /* from acquire until submit; otherwise NULL */
+    const uint8_t *output; /* from a successful receive until release; otherwise NULL */
+    void *tag;             /* the caller's; NULL after acquire */
+} ep_frame;
+
+/* What a context runs on and what it has done. The strings last until ep_close(). */
+typedef struct ep_info {
+    const char *device_name;
+    const char *backend;       /* "opencl" or "cpu" */
+    const char *device_type;   /* "gpu", "cpu" or "other" */
+    const char *variant;       /* the kernels or the instruction set in use; for people to read */
+    const char *kernel_origin; /* "binary" or "source"; NULL for native code */
+    const char *kernel_reason; /* why no binary served; otherwise "" */
+    const char *governor;      /* the GPU's at open; "" if unknown */
+    int threads;               /* with the default resolved, as are the next two */
+    int max_frames;
+    uint64_t memory_bytes;
+    uint64_t buffers_created; /* a frame's planes count as one buffer */
+    uint64_t peak_bytes;      /* the most of memory_bytes in use at once */
+    double device_seconds;    /* time with at least one frame on the device */
+    double peak_celsius;      /* NaN if no sensor could be read */
+    double paused_seconds;
+    uint64_t pauses;
+    int lowest_mhz; /* GPU clocks seen between batches; 0 if unknown */
+    int highest_mhz;
+    uint64_t throttled_batches; /* batches that began while the kernel was cooling the GPU */
+} ep_info;
+
+typedef struct ep_context ep_context;
+
+/* The library's version, such as "1.2.3". */
+EP_API const char *ep_version(void);
+
+/* Sets the defaults. The size tells a later library which fields the caller knows. */
+#define ep_params_init(params) ep_params_init_sized((params), sizeof(ep_params))
+EP_API void ep_params_init_sized(ep_params *params, size_t size);
+
+/* Checks the values as ep_open() does, and touches nothing. */
+EP_API EP_MUST_CHECK ep_status ep_params_check(const ep_params *params, ep_error *error);
+
+/*
+ * Chooses the device, takes the lock, loads the kernels and sets the clocks. NULL params mean the
+ * defaults. On failure *context is NULL and the board is as it was.
+ */
+EP_API EP_MUST_CHECK ep_status ep_open(const ep_params *params, ep_context **context,
+                                       ep_error *error);
+
+/*
+ * Restores the clocks, waits for the device, frees every frame, drops the lock and sets *context
+ * to NULL. Does nothing if it is NULL already.
+ */
+EP_API void ep_close(ep_context **context);
+
+/*
+ * Filters one frame between the caller's buffers, which need no alignment or padding and may be
+ * the same. It copies through the pool and never shows in ep_receive(). Where only frames from
+ * ep_acquire() could make room for it, it returns EP_TIMEOUT rather than wait for them.
+ */
+EP_API EP_MUST_CHECK ep_status ep_process(ep_context *context, int width, int height,
+                                          const uint8_t *input, size_t input_stride,
+                                          uint8_t *output, size_t output_stride, ep_error *error);
+
+/*
+ * Takes a frame from the pool, waiting until ep_release() makes room. A frame that the whole
+ * budget could not hold fails at once. `extra_bytes` of the budget are set aside until release,
+ * for memory that the caller allocates to fill the frame, such as a decoder's.
+ *
+ * A thread that also receives should pass a timeout of 0 while it has frames outstanding, and
+ * receive one on EP_TIMEOUT.
+ */
+EP_API EP_MUST_CHECK ep_status ep_acquire(ep_context *context, int width, int height,
+                                          size_t extra_bytes, double timeout, ep_frame **frame,
+                                          ep_error *error);
+
+/*
+ * Hands an acquired frame to the device. It never waits for memory or for ep_receive(), only for a
+ * hot board to cool. On failure the frame is still the caller's to release.
+ */
+EP_API EP_MUST_CHECK ep_status ep_submit(ep_context *context, ep_frame *frame, ep_error *error);
+
+/* Says that nothing more will be submitted, so that ep_receive() can return EP_END. */
+EP_API void ep_finish(ep_context *context);
+
+/*
+ * Takes the oldest submitted frame once it is done. A frame that the device lost comes back too,
+ * with EP_ERROR_DEVICE and no output. With any other failure *frame is NULL.
+ */
+EP_API EP_MUST_CHECK ep_status ep_receive(ep_context *context, double timeout, ep_frame **frame,
+                                          ep_error *error);
+
+/* Returns an acquired or received frame to the pool. NULL is ignored. */
+EP_API void ep_release(ep_context *context, ep_frame *frame);
+
+/* Never waits for the device. */
+#define ep_get_info(context, info) ep_get_info_sized((context), (info), sizeof(ep_info))
+EP_API void ep_get_info_sized(ep_context *context, ep_info *info, size_t size);
+
+/*
+ * Restores the clocks now, even if other threads are stuck in the driver: for a program that is
+ * about to die by a signal. Call it from a thread, not from a signal handler.
+ */
+EP_API void ep_restore_clocks(ep_context *context);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif
