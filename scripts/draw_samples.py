@@ -13,14 +13,13 @@ from PIL import Image, ImageChops, ImageDraw, ImageFilter
 ROOT = Path(__file__).resolve().parent.parent
 WIDTH, HEIGHT, SHORE = 3840, 2160, 1400  # drawn at twice the size, for smooth lines
 Colour = tuple[int, ...]
-Canvas = ImageDraw.ImageDraw
 
 
 def blend(first: Colour, second: Colour, share: float) -> Colour:
     return tuple(round(a + (b - a) * share) for a, b in zip(first, second))
 
 
-def draw_sky(canvas: Canvas) -> None:
+def draw_sky(canvas: ImageDraw.ImageDraw) -> None:
     for y in range(SHORE):
         canvas.line([(0, y), (WIDTH, y)], blend((60, 100, 170), (255, 205, 150), y / SHORE))
     canvas.ellipse((2500, 380, 2860, 740), (255, 250, 225))
@@ -30,7 +29,7 @@ def draw_sky(canvas: Canvas) -> None:
         canvas.arc((x, y, x + 2 * size, y + size), 190, 340, (30, 35, 55), 7)
 
 
-def draw_ridge(canvas: Canvas, level: int, colour: Colour) -> None:
+def draw_ridge(canvas: ImageDraw.ImageDraw, level: int, colour: Colour) -> None:
     phases = [random.uniform(0, math.tau) for _ in range(6)]
     ridge = [(x, level + sum(150 / 2**k * math.sin(x / 420 * 2.1**k + phase)
                              for k, phase in enumerate(phases)))
@@ -38,18 +37,18 @@ def draw_ridge(canvas: Canvas, level: int, colour: Colour) -> None:
     canvas.polygon([*ridge, (WIDTH, SHORE), (0, SHORE)], colour)
 
 
-def draw_house(canvas: Canvas, left: int, width: int) -> None:
+def draw_house(canvas: ImageDraw.ImageDraw, left: int, width: int) -> None:
     top = SHORE - random.randint(230, 430)
     wall = random.choice([(235, 225, 200), (215, 120, 85), (240, 200, 110), (170, 200, 205)])
     canvas.rectangle((left, top, left + width, SHORE), wall, (50, 40, 45), 4)
-    canvas.polygon([(left - 12, top), (left + width / 2, top - width / 2), (left + width + 12, top)],
-                   (95, 40, 40))
+    peak = left + width / 2, top - width / 2
+    canvas.polygon([(left - 12, top), peak, (left + width + 12, top)], (95, 40, 40))
     for y in range(top + 35, SHORE - 80, 85):
         for x in range(left + 25, left + width - 45, 58):
             canvas.rectangle((x, y, x + 30, y + 48), (40, 50, 75))
 
 
-def draw_lighthouse(canvas: Canvas, x: int) -> None:
+def draw_lighthouse(canvas: ImageDraw.ImageDraw, x: int) -> None:
     for band in range(6):
         low, wide = SHORE - 130 * band, 120 - 10 * band
         canvas.polygon([(x - wide, low), (x - wide + 10, low - 130), (x + wide - 10, low - 130),
@@ -68,7 +67,7 @@ def reflect_in_water(scene: Image.Image) -> None:
         scene.paste(Image.blend(ImageChops.offset(row, ripple, 0), water, 0.6), (0, SHORE + depth))
 
 
-def draw_boat(canvas: Canvas, x: int, y: int, size: int) -> None:
+def draw_boat(canvas: ImageDraw.ImageDraw, x: int, y: int, size: int) -> None:
     def at(*points: tuple[float, float]) -> list[tuple[float, float]]:
         return [(x + size * right, y - size * up) for right, up in points]
 

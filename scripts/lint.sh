@@ -25,5 +25,8 @@ tidy=(clang-tidy --quiet --warnings-as-errors='*')
 files 'src/*.c' 'tests/*.c' 'scripts/mali/*.c' ':!src/cpu/rows_neon.c' ':!tests/packaging' |
     xargs -n 4 -P "$(nproc)" "${tidy[@]}" -p build/lint 2> >(grep -v ' generated\.$' >&2)
 "${tidy[@]}" src/cpu/rows_neon.c -- --target=aarch64-linux-gnu --sysroot=build/sysroot -Isrc -Isrc/include
+if [[ -f /usr/local/cuda/include/nppi.h ]]; then
+    "${tidy[@]}" scripts/peers/npp.c -- -isystem /usr/local/cuda/include
+fi
 "${tidy[@]}" docs/examples/*.c tests/packaging/*/*.c -- -Isrc/include
 "${tidy[@]}" docs/examples/*.cpp -- -Isrc/include -isystem /usr/include/opencv4

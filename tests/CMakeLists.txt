@@ -19,7 +19,6 @@ target_link_libraries(wrong_pixels PRIVATE test_support)
 foreach(name stuck_pool lost_device slow_leak unreadable_formats)
     add_executable(${name} library/${name}.c)
     target_link_libraries(${name} PRIVATE test_support ${CMOCKA_LIBRARY})
-    target_compile_options(${name} PRIVATE -Wno-unused-parameter)
 endforeach()
 target_compile_definitions(unreadable_formats PRIVATE
     FORMATS_FOLDER="${CMAKE_CURRENT_SOURCE_DIR}/formats")

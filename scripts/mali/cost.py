@@ -18,13 +18,14 @@ from interior import interior_cost
 LIMIT = 2.0  # cycles a pixel, for the default filter in the variant that Mali gets
 GPUS = {"G52": "7402", "G610": "a867"}
 # Arguments of build_variants: blur, sigma, edges, border. Each reaches other code in the kernels.
-FILTERS = {
+FILTERS: dict[str, list[str]] = {
     "default": [],
     "replicate": ["5", "0", "0", "1"],
     "blur 5, sigma 1": ["5", "1", "0", "0"],
     "sigma 2, l2": ["0", "2", "1", "0"],
 }
-HEADINGS = "GPU   filter           variant       instr/px  regs  spills  loads/px stores/px  cycles/px"
+HEADINGS = ("GPU   filter           variant       instr/px  regs  spills  loads/px stores/px"
+            "  cycles/px")
 
 
 @dataclass
@@ -72,7 +73,7 @@ def judge(gpu: str, filter_name: str, variant: Variant, limit: float) -> bool:
     """Prints the variant's row. A kernel takes as long as its busiest unit."""
     costs = [variant.per_pixel(shader) for shader in variant.shaders]
     cycles = sum(max(cost[unit] / rate for unit, rate in RATES.items()) for cost in costs)
-    total = sum(costs, Counter())
+    total: Counter[str] = sum(costs, Counter())
     spills = sum(shader.spills for shader in variant.shaders)
     registers = max(shader.registers for shader in variant.shaders)
     note = "default" if variant.is_default else ""

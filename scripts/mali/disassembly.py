@@ -93,7 +93,8 @@ def check_against_mesa(steps: dict[int, Step], statistics: str) -> None:
 def parse_shaders(output: str) -> list[Shader]:
     """Each kernel is compiled twice. The second, for launches without an offset, is what runs."""
     shaders = {}
-    for listing, statistics in re.findall(r"^shader: (.*?)^SHADER-DB: ([^\n]*)", output, re.M | re.S):
+    pattern = r"^shader: (.*?)^SHADER-DB: ([^\n]*)"
+    for listing, statistics in re.findall(pattern, output, re.M | re.S):
         name = re.findall(r"decl_function (?:__wrapped_)?(\w+)", listing)[0]
         is_bifrost = "tuples" in statistics
         steps = parse_bifrost(listing) if is_bifrost else parse_valhall(listing)

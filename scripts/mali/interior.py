@@ -44,7 +44,7 @@ def pixel_loop(steps: Steps) -> tuple[int, int] | None:
         for target in step.successors
         if EXIT < target <= address and does(steps, target, address, "loads")
     ]
-    return max(loops, key=lambda loop: loop[1] - loop[0], default=None)
+    return max(loops, key=lambda loop: loop[1] - loop[0]) if loops else None
 
 
 def times(cost: Counter[str], factor: int) -> Counter[str]:

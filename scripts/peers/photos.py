@@ -16,6 +16,7 @@ if __name__ == "__main__":
     random.seed(1)
     for number in range(100):
         photo = photos[number % len(photos)]
-        left, top = random.randint(0, photo.shape[1] - 1920), random.randint(0, photo.shape[0] - 1080)
+        left = random.randint(0, photo.shape[1] - 1920)
+        top = random.randint(0, photo.shape[0] - 1080)
         cv2.imwrite(str(folder / f"{number:03}.jpg"), photo[top:top + 1080, left:left + 1920],
                     [cv2.IMWRITE_JPEG_QUALITY, 90])

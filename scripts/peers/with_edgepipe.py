@@ -65,7 +65,8 @@ class Library:
 
     def receive(self) -> Any:
         frame = c.POINTER(Frame)()
-        self.check(self.library.ep_receive(self.context, c.c_double(-1), c.byref(frame), self.error))
+        self.check(self.library.ep_receive(self.context, c.c_double(-1), c.byref(frame),
+                                           self.error))
         return frame
 
     def work(self, count: int) -> None:
@@ -90,7 +91,7 @@ def on_frames(build: Path, frames: list[Image], device: str, is_wide: bool = Fal
 
 
 def command(build: Path, *arguments: object) -> bytes:
-    return subprocess.check_output([str(word) for word in (build / "edgepipe", *arguments, "--quiet")])
+    return subprocess.check_output([build / "edgepipe", *map(str, arguments), "--quiet"])
 
 
 def bench(build: Path, *options: str) -> Any:
@@ -104,11 +105,11 @@ def on_folder(build: Path, paths: list[Path], outputs: Path) -> Contender:
     def work(_: int) -> None:
         command(build, "run", "--device", "cpu", paths[0].parent, outputs)
 
-    return Contender("edgepipe cpu", timed(work),
-                     lambda: cv2.imread(str(outputs / f"{paths[0].stem}.png"), cv2.IMREAD_GRAYSCALE))
+    first = str(outputs / f"{paths[0].stem}.png")
+    return Contender("edgepipe cpu", timed(work), lambda: cv2.imread(first, cv2.IMREAD_GRAYSCALE))
 
 
 def on_stream(build: Path, video: Path, shape: tuple[int, int]) -> Contender:
     options = ["stream", "--device", "cpu", "--size", f"{shape[1]}x{shape[0]}", video]
     return Contender("edgepipe cpu", timed(lambda _: command(build, *options, "/dev/null")),
-                     lambda: np.frombuffer(command(build, *options), np.uint8).reshape(-1, *shape)[0])
+                     lambda: np.ndarray(shape, np.uint8, command(build, *options)))

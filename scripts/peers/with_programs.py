@@ -17,7 +17,8 @@ def ffmpeg(video: Path, shape: tuple[int, int]) -> Contender:
     """Its sobel is always the root of squares, so its pixels cannot agree."""
     if not shutil.which("ffmpeg"):
         raise ImportError("ffmpeg is not installed")
-    blur = ",".join(f"convolution=0m={BINOMIAL}:0rdiv=1/16:0mode={mode}" for mode in ("row", "column"))
+    blur = ",".join(f"convolution=0m={BINOMIAL}:0rdiv=1/16:0mode={mode}"
+                    for mode in ("row", "column"))
 
     def run(count: int, filters: str, output: str) -> bytes:
         return subprocess.check_output(

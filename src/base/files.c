@@ -39,6 +39,12 @@ bool ep_same_file(const char *a, const char *b)
            left.st_ino == right.st_ino;
 }
 
+bool ep_same_place(const char *a, const char *b)
+{
+    return ep_same_file(a, b) || (strcmp(ep_path_name(a), ep_path_name(b)) == 0 &&
+                                  ep_same_file(ep_path_parent(a).text, ep_path_parent(b).text));
+}
+
 void ep_describe_io(ep_error *error, const char *verb, const char *path)
 {
     ep_describe(error, EP_ERROR_IO, "cannot %s %s: %s", verb, path, strerror(errno));

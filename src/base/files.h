@@ -22,6 +22,9 @@ const char *ep_path_name(const char *path);
 /* Whether both exist and, through any links, are one file. */
 bool ep_same_file(const char *a, const char *b);
 
+/* The same, or whether both are one name in one folder, for a file that is yet to be. */
+bool ep_same_place(const char *a, const char *b);
+
 /* Describes errno as "cannot <verb> <path>: <cause>". */
 #define ep_fail_io(error, verb, path)                                                              \
     (ep_describe_io((error), (verb), (path)), (ep_status)EP_ERROR_IO)

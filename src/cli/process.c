@@ -25,6 +25,14 @@ FILE *process_output(void)
     return output;
 }
 
+bool is_standard_stream(const char *path, int descriptor)
+{
+    return !path || strcmp(path, "-") == 0 ||
+           strcmp(path, descriptor == STDIN_FILENO ? "/dev/stdin" : "/dev/stdout") == 0 ||
+           strcmp(path, ep_path_of("/dev/fd/%d", descriptor).text) == 0 ||
+           strcmp(path, ep_path_of("/proc/self/fd/%d", descriptor).text) == 0;
+}
+
 void show(const char *format, ...)
 {
     char line[4096], escaped[sizeof line];
@@ -160,7 +168,7 @@ static ep_status set_output_aside(ep_error *error)
     /* A closed standard descriptor would be reused for the next file, which then got messages. */
     for (int descriptor = STDIN_FILENO; descriptor <= STDERR_FILENO; descriptor++)
         if (fcntl(descriptor, F_GETFD) < 0)
-            open("/dev/null", O_RDWR);
+            open("/dev/full", descriptor == STDIN_FILENO ? O_WRONLY : O_RDWR);
     output = fdopen(fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 0), "w");
     if (!output || dup2(STDERR_FILENO, STDOUT_FILENO) < 0)
         return ep_fail(error, EP_ERROR_IO, "cannot use standard output: %s", strerror(errno));
@@ -178,16 +186,27 @@ static _Noreturn void leave(outcome outcome)
     _exit((int)outcome);
 }
 
+static bool report_is_in_the_way(const options *options)
+{
+    const char *const paths[] = {options->operands[0], options->operands[1], options->files_from,
+                                 "/dev/stdin"};
+    struct stat status;
+    if (stat(report_path, &status) == 0 && !S_ISREG(status.st_mode))
+        return false;
+    for (size_t i = 0; i < EP_COUNT(paths); i++)
+        if (paths[i] && ep_same_place(report_path, paths[i]))
+            return true;
+    return false;
+}
+
 void process_run(const command *command, const options *options)
 {
     ep_error error;
     report_path = options->report;
-    if (report_path && strcmp(report_path, "/dev/stdout") == 0)
+    if (report_path && is_standard_stream(report_path, STDOUT_FILENO))
         report_path = "-";
-    struct stat status;
-    if (report_path && options->operands[0] && stat(report_path, &status) == 0 &&
-        S_ISREG(status.st_mode) && ep_same_file(report_path, options->operands[0]))
-        leave(wrong_usage("the report would replace the input"));
+    else if (report_path && report_is_in_the_way(options))
+        leave(wrong_usage("the report would replace an input or output"));
     report_start();
     if (set_output_aside(&error) != EP_OK) {
         report_error(&error);

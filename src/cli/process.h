@@ -11,6 +11,9 @@ _Noreturn void process_run(const command *command, const options *options);
 /* The real standard output. Descriptor 1 leads to standard error, since drivers print on it. */
 FILE *process_output(void);
 
+/* Whether an operand is absent, or is any name of standard input or output. */
+bool is_standard_stream(const char *path, int descriptor);
+
 /* A line for people on standard output, or on standard error if the report goes there. */
 EP_PRINTF(1) void show(const char *format, ...);
 

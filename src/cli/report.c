@@ -229,6 +229,7 @@ static ep_status save(const json_t *root, const char *path, ep_error *error)
         return result;
     }
     ep_atomic_file file;
+    ep_atomic_sweep(ep_path_parent(path).text);
     ep_status result = ep_atomic_open(&file, path, 0666, error);
     if (result == EP_OK && (result = dump(root, file.stream, path, error)) == EP_OK)
         result = ep_atomic_commit(&file, error);

@@ -14,7 +14,7 @@ enum {
 
 typedef struct format {
     const char *name;
-    const char *signature; /* ? is any byte, and _ is white space */
+    const char *signature; /* ? is any byte; a final _ is white space before a number or comment */
     size_t size;
     const image_decoder *decoder; /* NULL: recognised, so that it can be refused by name */
 } format;
@@ -26,11 +26,11 @@ static const format FORMATS[] = {
     {"PNG", SIGNATURE("\x89PNG"), &PNG_DECODER},
     {"PGM", SIGNATURE("P5_"), &PNM_DECODER},
     {"PPM", SIGNATURE("P6_"), &PNM_DECODER},
-    {"plain-text PBM", SIGNATURE("P1\n"), NULL},
-    {"plain-text PGM", SIGNATURE("P2\n"), NULL},
-    {"plain-text PPM", SIGNATURE("P3\n"), NULL},
-    {"PBM", SIGNATURE("P4\n"), NULL},
-    {"PAM", SIGNATURE("P7\n"), NULL},
+    {"plain-text PBM", SIGNATURE("P1_"), NULL},
+    {"plain-text PGM", SIGNATURE("P2_"), NULL},
+    {"plain-text PPM", SIGNATURE("P3_"), NULL},
+    {"PBM", SIGNATURE("P4_"), NULL},
+    {"PAM", SIGNATURE("P7_"), NULL},
     {"WebP", SIGNATURE("RIFF????WEBP"), NULL},
     {"HEIC", SIGNATURE("????ftyphei"), NULL},
     {"HEIC", SIGNATURE("????ftyphev"), NULL},
@@ -47,12 +47,22 @@ static const format FORMATS[] = {
     {"JPEG 2000", SIGNATURE("\0\0\0\x0cjP  "), NULL},
 };
 
+static bool leads_to_number(const uint8_t *text, size_t size)
+{
+    size_t at = 0;
+    while (at < size && isspace(text[at]))
+        at++;
+    return at == size || text[at] == '#' || (at > 0 && isdigit(text[at]));
+}
+
 static bool matches(const format *format, const uint8_t *head, size_t size)
 {
     for (size_t i = 0; i < format->size; i++) {
         const uint8_t wanted = (uint8_t)format->signature[i];
-        if (i == size || !(wanted == '?' || (wanted == '_' ? isspace(head[i]) : head[i] == wanted)))
+        if (i == size || (wanted != '?' && wanted != '_' && head[i] != wanted))
             return false;
+        if (wanted == '_')
+            return leads_to_number(head + i, size - i);
     }
     return true;
 }

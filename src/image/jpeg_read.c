@@ -31,26 +31,33 @@ static _Noreturn void refuse_as_cut_short(jpeg_reader *reader)
     refuse(reader, "truncated JPEG: the file ends before the image does");
 }
 
-/* Whether the `count` bytes that the decoder has just passed over are all the same. */
-static bool skipped_padding(const jpeg_reader *reader, long count)
+/* Whether the file holds one value throughout these bytes. It leaves the file where it was. */
+static bool is_uniform(FILE *file, long start, long count)
 {
-    const long resume = ftell(reader->file);
-    if (fseek(reader->file, resume - (long)reader->codec.src->bytes_in_buffer - count, SEEK_SET))
+    const long resume = ftell(file);
+    if (fseek(file, start, SEEK_SET) != 0)
         return false;
-    const int first = getc(reader->file);
-    while (--count > 0 && getc(reader->file) == first)
+    const int first = getc(file);
+    while (--count > 0 && getc(file) == first)
         continue;
-    return fseek(reader->file, resume, SEEK_SET) == 0 && count == 0;
+    return fseek(file, resume, SEEK_SET) == 0 && count == 0;
 }
 
 /*
  * Webcams leave a few bytes, or padding, before a marker. But when much varied data is left over
- * after a scan, the decoder has lost its place and made up pixels.
+ * after a scan, the decoder has lost its place; and when the padding began well inside the scan,
+ * the file was cut short and then filled. Either way the decoder has made up pixels.
  */
-static bool is_harmless_stray(const jpeg_reader *reader, int count)
+static void judge_stray_bytes(jpeg_reader *reader, long count)
 {
-    return reader->codec.input_scan_number == 0 || count <= MAX_STRAY_BYTES ||
-           skipped_padding(reader, count);
+    if (reader->codec.input_scan_number == 0)
+        return;
+    const long unread = reader->has_hit_end ? 0 : (long)reader->codec.src->bytes_in_buffer;
+    const long start = ftell(reader->file) - unread - count;
+    if (is_uniform(reader->file, start - MAX_STRAY_BYTES, MAX_STRAY_BYTES + count))
+        refuse(reader, "truncated JPEG: padding stands where the rest of the image should be");
+    if (count > MAX_STRAY_BYTES && !is_uniform(reader->file, start, count))
+        reader->codec.err->error_exit((j_common_ptr)&reader->codec);
 }
 
 static void judge_warning(j_common_ptr codec, int level)
@@ -64,9 +71,8 @@ static void judge_warning(j_common_ptr codec, int level)
     case JWRN_NOT_SEQUENTIAL:
         return;
     case JWRN_EXTRANEOUS_DATA:
-        if (is_harmless_stray(reader, codec->err->msg_parm.i[0]))
-            return;
-        break;
+        judge_stray_bytes(reader, codec->err->msg_parm.i[0]);
+        return;
     case JWRN_JPEG_EOF:
         /* Perhaps only the end marker is missing. A Huffman decoder will say if data is, too. */
         reader->has_hit_end = true;
@@ -95,8 +101,10 @@ static bool has_every_scan(const jpeg_reader *reader)
     for (int i = 0; i < codec->num_components; i++) {
         if (!codec->comp_info[i].quant_table)
             return false;
-        for (int k = 0; reader->has_hit_end && codec->progressive_mode && k < DCTSIZE2; k++)
-            if (codec->coef_bits[i][k] != 0)
+        /* Per coefficient, the bits still to come; -1 if it was never sent. */
+        for (int k = 0; codec->progressive_mode && k < DCTSIZE2; k++)
+            if (reader->has_hit_end ? codec->coef_bits[i][k] != 0
+                                    : i == 0 && codec->coef_bits[i][k] < 0)
                 return false;
     }
     return true;

@@ -5,6 +5,7 @@
 #include "image/image.h"
 
 #include <png.h>
+#include <string.h>
 
 static inline void escape_png(png_structp png, png_const_charp message)
 {
@@ -12,10 +13,11 @@ static inline void escape_png(png_structp png, png_const_charp message)
     png_longjmp(png, 1);
 }
 
-/* libpng warns of what loses no pixels. */
-static inline void ignore_png_warning(png_structp png, png_const_charp message)
+/* libpng only warns of two kinds of damage to the pixels. Its other warnings lose none. */
+static inline void judge_png_warning(png_structp png, png_const_charp message)
 {
-    (void)png, (void)message;
+    if (strstr(message, "incorrect data check") || strstr(message, "tRNS: CRC"))
+        png_error(png, message);
 }
 
 #endif

@@ -66,7 +66,7 @@ static ep_status read_header(image_reader *image, ep_error *error)
         return ep_out_of_memory(error);
     reader->error = error;
     reader->png = png_create_read_struct(PNG_LIBPNG_VER_STRING, &reader->error, escape_png,
-                                         ignore_png_warning);
+                                         judge_png_warning);
     if (!reader->png || !(reader->info = png_create_info_struct(reader->png)))
         return ep_out_of_memory(error);
     png_structp png = reader->png;

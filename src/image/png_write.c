@@ -96,7 +96,7 @@ static ep_status write_png(FILE *file, const plane *plane, const image_settings 
                            ep_error *error)
 {
     png_structp png =
-        png_create_write_struct(PNG_LIBPNG_VER_STRING, &error, escape_png, ignore_png_warning);
+        png_create_write_struct(PNG_LIBPNG_VER_STRING, &error, escape_png, judge_png_warning);
     png_infop info = png_create_info_struct(png);
     deflater *deflater = malloc(sizeof *deflater);
     const ep_status status = info && deflater

@@ -67,7 +67,10 @@ static ep_status parse_header(image_reader *image, pnm_header *header, ep_error 
         return ep_fail(error, EP_ERROR_IO, "truncated PNM: it holds %ld of %ld bytes of pixels",
                        present, needed);
     /* A header from Windows ends in CR LF. The spare byte tells that from a first pixel of 10. */
-    start += delimiter == '\r' && has_line_feed && present > needed;
+    const bool has_crlf = delimiter == '\r' && has_line_feed && present > needed;
+    if (has_crlf && present > needed + 3)
+        return ep_fail(error, EP_ERROR_IO, "damaged PNM: it was copied as text, with CR LF for LF");
+    start += has_crlf;
     return fseek(file, start, SEEK_SET) == 0 ? EP_OK : ep_fail(error, EP_ERROR_IO, "cannot seek");
 }
 
@@ -83,15 +86,16 @@ static ep_status read_header(image_reader *image, ep_error *error)
     return EP_OK;
 }
 
-/* Rewrites samples of any depth as 8 bits, in place. */
-static void scale_samples(uint8_t *row, size_t count, unsigned maxval)
+/* Rewrites samples of any depth as 8 bits, in place. False if one is above maxval. */
+static bool scale_samples(uint8_t *row, size_t count, unsigned maxval)
 {
     for (size_t i = 0; i < count; i++) {
         const unsigned value = maxval > 255 ? row[2 * i] * 256U + row[2 * i + 1] : row[i];
-        row[i] =
-            (uint8_t)(maxval == UINT16_MAX ? value >> 8
-                                           : (EP_MIN(value, maxval) * 255 + maxval / 2) / maxval);
+        if (value > maxval)
+            return false;
+        row[i] = (uint8_t)(maxval == UINT16_MAX ? value >> 8 : (value * 255 + maxval / 2) / maxval);
     }
+    return true;
 }
 
 static ep_status read_pixels(image_reader *image, const plane *plane, ep_error *error)
@@ -101,9 +105,10 @@ static ep_status read_pixels(image_reader *image, const plane *plane, ep_error *
     for (int y = 0; y < plane->height; y++) {
         if (fread(reader->row, row_bytes(header), 1, image->file) != 1)
             return ep_fail(error, EP_ERROR_IO, "truncated PNM: row %d cannot be read", y);
-        if (header->maxval != 255)
-            scale_samples(reader->row, header->width * (size_t)header->channels,
-                          (unsigned)header->maxval);
+        if (header->maxval != 255 &&
+            !scale_samples(reader->row, header->width * (size_t)header->channels,
+                           (unsigned)header->maxval))
+            return ep_fail(error, EP_ERROR_IO, "damaged PNM: row %d exceeds its maxval", y);
         grey_from_channels(reader->row, header->channels, NO_BACKGROUND, plane_row(plane, y), 1,
                            plane->width);
     }

@@ -104,7 +104,9 @@ ep_status y4m_parse_header(const char *line, video_layout *layout, char grey_hea
     char copy[Y4M_LINE_SIZE], kept[256] = "", *rest = copy;
     snprintf(copy, sizeof copy, "%s", line);
     if (strcmp(strsep(&rest, " "), Y4M_MAGIC) != 0)
-        return ep_fail(error, EP_ERROR_IO, "not a Y4M stream; for raw frames, give --size");
+        return ep_fail(error, EP_ERROR_IO,
+                       "not a Y4M stream: decode a video with ffmpeg -i FILE -f yuv4mpegpipe -, or "
+                       "give --size for raw frames");
     *layout = (video_layout){.format = Y4M_FORMATS};
     for (const char *field; (field = strsep(&rest, " "));) {
         if (field[0] == 'W' || field[0] == 'H')

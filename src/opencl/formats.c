@@ -7,7 +7,11 @@
 #include <stdlib.h>
 #include <string.h>
 
+/* Compiled in, so that the library links nothing for it. Analysis stays with this project's code.
+ */
+#ifndef __clang_analyzer__
 #define XXH_INLINE_ALL
+#endif
 #include <xxhash.h>
 
 enum {

@@ -241,7 +241,8 @@ def test_pngsuite(place):
     assert sorted(failure["input"] for failure in report["failures"]) == invalid
     assert (report["frames"]["done"], len(invalid)) == (162, 14)
     for output in (place / "out").iterdir():
-        assert np.array_equal(read(output), png_by_opencv(CORPUS / "pngsuite" / output.name)), output
+        expected = png_by_opencv(CORPUS / "pngsuite" / output.name)
+        assert np.array_equal(read(output), expected), output
 
 
 @needs_corpus
@@ -254,3 +255,24 @@ def test_public_jpegs(place):
             continue
         difference = place.decode(path.read_bytes()).astype(int) - read(path)
         assert np.abs(difference).max() <= (2 if "pil_sample" in path.name else 0), path
+
+
+@pytest.mark.parametrize("ending", [b"", b"\xff\xd9"])
+def test_a_jpeg_cut_short_and_filled_with_zeros_fails(place, ending):
+    for data in cjpeg(), cjpeg("-optimize"), cjpeg("-progressive"):
+        assert place.refusal(data[:len(data) * 3 // 5] + bytes(100000) + ending)
+    assert np.array_equal(place.decode(cjpeg()[:-2] + bytes(100000) + ending), opencv(cjpeg()))
+
+
+def test_damage_that_the_libraries_would_let_through(place):
+    scans = cjpeg("-progressive")
+    second = scans.index(b"\xff\xc4", scans.index(b"\xff\xda"))
+    assert "truncated" in place.refusal(scans[:second] + b"\xff\xd9")
+    start = png(picture()[..., None], 0, 8)[:33]
+    rows = zlib.compress(bytes(68 * 41))
+    assert "data check" in place.refusal(start + chunk(b"IDAT", rows[:-4])
+                                         + chunk(b"IDAT", b"oops") + chunk(b"IEND", b""))
+    key = chunk(b"tRNS", b"\0\1")[:-4] + b"oops"
+    assert "tRNS" in place.refusal(png(picture()[..., None], 0, 8, before=key))
+    assert "maxval" in place.refusal(b"P5 2 1 15 \x0f\x10")
+    assert "CR LF" in place.refusal((b"P5\n9 1\n255\n" + b"\n" * 9).replace(b"\n", b"\r\n"))

@@ -132,7 +132,7 @@ def test_doctor_names_the_cause_and_the_fix(place, platforms, files, cause, fix)
     else:
         settings["env"].update(NO_LIBRARY)
     text, findings = doctor(place, unprivileged="opened" in cause, **settings)
-    assert any(cause in entry["cause"] and fix in entry["fix"] for entry in findings["no_gpu"]), text
+    assert any(cause in entry["cause"] and fix in entry["fix"] for entry in findings["no_gpu"])
     assert cause in text and fix in text
 
 

@@ -77,7 +77,8 @@ def test_auto_finishes_natively_and_a_named_device_gives_up(place, call):
                        driver={"fail": call}).report
     place.check_outputs(30)
     assert report["frames"] == {"done": 30, "failed": 0, "skipped": 0}
-    assert report["device"]["backend"] == "cpu" and call.split(":")[0] in report["fallback"]["reason"]
+    assert report["device"]["backend"] == "cpu"
+    assert call.split(":")[0] in report["fallback"]["reason"]
     assert 0 < report["fallback"]["frames_before"] < 30
 
     report = place.run("run", "--threads", "2", "in", "named", code=3, driver={"fail": call}).report

@@ -17,7 +17,7 @@ def test_a_tree_is_mirrored_and_a_bad_file_fails_alone(place):
         place.put(f"in/{name}", JPEG)
     place.put("in/really-png.jpg", PNG)
     for name in ["._a.jpg", ".thumbnails/a.jpg", "notes.txt", "c.xmp"]:
-        place.put(f"in/{name}", JPEG if name[0] == "." else "text")
+        place.put(f"in/{name}", JPEG if name[0] == "." else "P5 is next")
     place.put("in/cut.jpg", JPEG[:900])
     result = place.run("run", "in/", "out", code=1)
     assert sorted(tree(place / "out")) == [
@@ -100,10 +100,13 @@ def test_output_inside_input_is_not_read_back(place):
 @pytest.mark.parametrize("operands", [
     "in in", "in link", "in/a.png in/a.png", "in/a.png link/a.png", "in/a.png in", "in .",
     "in/a.png alias.png", "links in", "in/a.png /dev/null --format png",
-    "in/a.png b.png --report in/a.png"])
+    "in/a.png b.png --report in/a.png", "in out --report in/in/a.png", "in in/in",
+    "in/a.png b.png --report ./b.png", "in . --files-from list",
+    "in out --files-from list --report list"])
 def test_what_would_replace_an_input_is_refused_before_any_work(place, operands):
     place.put("in/a.png", PNG)
     place.put("in/in/a.png", JPEG)
+    place.put("list", "in/a.png")
     (place / "link").symlink_to("in")
     (place / "alias.png").symlink_to("in/a.png")
     (place / "links").mkdir()
@@ -117,12 +120,16 @@ def test_one_file_goes_into_a_folder_and_a_missing_one_fails(place):
     place.put("a.JPG", JPEG)
     place.run("run", "a.JPG", "new/", "--format", "jpeg")
     assert list(tree(place / "new")) == ["a.jpg"]
+    place.put("a.png", PNG)
+    place.run("run", "a.JPG", ".")
+    assert (place / "a.png").read_bytes() == PNG and (place / "a.JPG.png").exists()
     assert place.run("run", "gone", "out", code=1).report["failures"][0]["input"] == "gone"
 
 
 @pytest.mark.parametrize("listing", [
     b"000.png\nsub/001.png\n", b"\xef\xbb\xbf000.png\r\n\r\n \r\nsub/001.png",
-    b"./000.png\n.\n./sub//001.png\n000.png\n", b"000.png\rsub/001.png\r", b"000.png\0sub/001.png\0"])
+    b"./000.png\n.\n./sub//001.png\n000.png\n", b"000.png\rsub/001.png\r",
+    b"000.png\0sub/001.png\0"])
 def test_lists_as_people_save_them(place, listing):
     place.put_pictures(3)
     place.put_pictures(3, "in/sub")
@@ -137,7 +144,8 @@ def test_lists_as_people_save_them(place, listing):
                                             (b"a.png\0b.png\0", "--null")])
 def test_a_list_in_another_form_names_the_cause(place, listing, cause):
     place.put("in/a.png", PNG)
-    assert cause in place.run("run", "--files-from", "-", "in", "out", data=listing, code=2).messages
+    result = place.run("run", "--files-from", "-", "in", "out", data=listing, code=2)
+    assert cause in result.messages
 
 
 def test_a_listed_name_cannot_lead_outside(place):

@@ -107,7 +107,8 @@ def test_the_cache_drops_what_was_used_longest_ago(place):
 def test_a_build_that_hangs_or_fails_says_so(place):
     place.put_pictures(1)
     options = ["run", "--cache-dir", "cache", "in", "out"]
-    result = place.run(*options, "--build-timeout", "2", driver={"hang": "clBuildProgram:1"}, code=3)
+    result = place.run(*options, "--build-timeout", "2", driver={"hang": "clBuildProgram:1"},
+                       code=3)
     assert "still building the kernels after 2 s" in result.report["error"]
     result = place.run(*options, driver={"bad_source": 1}, code=3)
     assert "clBuildProgram gave CL_BUILD_PROGRAM_FAILURE (-11)" in result.messages

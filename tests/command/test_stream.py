@@ -16,7 +16,8 @@ def tool(line, data=None):
 
 def edges_of(raw, width, height, count, stride=None):
     frames = np.frombuffer(raw, np.uint8).reshape(count, -1)[:, :(stride or width) * height]
-    return b"".join(opencv_edges(frame.reshape(height, -1)[:, :width]).tobytes() for frame in frames)
+    return b"".join(opencv_edges(frame.reshape(height, -1)[:, :width]).tobytes()
+                    for frame in frames)
 
 
 @pytest.mark.parametrize("layout", ["yuv420p", "yuv411p", "yuv422p", "yuv444p", "yuva444p", "gray"])
@@ -76,7 +77,8 @@ def test_each_frame_leaves_before_the_next_comes(place, driver):
     assert process.stdout.readline() == b"YUV4MPEG2 W67 H41 F25:1 Cmono\n"
     for number in range(20):
         os.write(process.stdin.fileno(), b"FRAME Xcamera=1\n" + picture(number).tobytes())
-        assert process.stdout.read(6 + 67 * 41) == b"FRAME\n" + opencv_edges(picture(number)).tobytes()
+        expected = b"FRAME\n" + opencv_edges(picture(number)).tobytes()
+        assert process.stdout.read(len(expected)) == expected
     assert process.finish().output == b"" and process.report["pool"]["buffers_created"] <= 3
     assert ("arm_release_ver" in process.messages) == bool(driver)
 
@@ -123,3 +125,18 @@ def test_a_full_disk_or_lost_device_ends_a_live_stream(place):
                           driver={"fail": "clEnqueueNDRangeKernel:12+"})
     os.write(process.stdin.fileno(), bytes(99))
     assert process.wait(60) == 3 and len(process.stdout.read()) == 10
+
+
+def test_standard_output_by_another_name_or_onto_the_input(place):
+    source = place.put("in", bytes(4))
+    assert place.run("stream", "--size", "2x2", "in", "/dev/fd/1").output == bytes(4)
+    with open(source, "ab") as same:
+        place.run("stream", "--size", "2x2", "in", stdout=same, code=2)
+    place.run("stream", "--size", "2x2", "in", preexec_fn=lambda: os.close(1), code=1)
+    assert source.read_bytes() == bytes(4)
+
+
+def test_y4m_is_not_taken_for_raw_frames(place):
+    data = b"YUV4MPEG2 W16 H1 Cmono\nFRAME\n" + bytes(16)
+    result = place.run("stream", "--size", "16x1", data=data, code=1)
+    assert result.output == b"" and "leave out --size" in result.messages

@@ -10,7 +10,8 @@ from harness import BUILD, IS_ROOT, SOURCE, tree, wait_until
 
 def start_sshd(place):
     for key in "host", "user":
-        subprocess.run(["ssh-keygen", "-q", "-t", "ed25519", "-N", "", "-f", place / key], check=True)
+        subprocess.run(["ssh-keygen", "-q", "-t", "ed25519", "-N", "", "-f", place / key],
+                       check=True)
     with socket.create_server(("127.0.0.1", 0)) as probe:
         port = probe.getsockname()[1]
     if IS_ROOT:

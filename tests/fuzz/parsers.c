@@ -49,7 +49,8 @@ static void fuzz_pnm(const uint8_t *bytes, size_t size)
         const size_t pixels = (size_t)image.width * (size_t)image.height;
         require(pixels > 0 && pixels < size);
         const plane plane = {malloc(pixels), (size_t)image.width, image.width, image.height};
-        require(image_decode(&image, &plane, NULL) == EP_OK);
+        ep_error error;
+        require(image_decode(&image, &plane, &error) == EP_OK || strstr(error.message, "maxval"));
         free(plane.pixels);
     }
     image_close(&image);

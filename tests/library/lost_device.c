@@ -1,7 +1,7 @@
 /* A device that fails while frames are out. It runs on the test driver. */
 #include "support/contexts.h"
 
-static void pending_frames_come_back_and_held_ones_stay_readable(void **state)
+TEST(pending_frames_come_back_and_held_ones_stay_readable)
 {
     /* Each of the three buffers waits once when it is made; then the second frame fails. */
     setenv("DRIVER_FAIL", "clWaitForEvents:5", 1);

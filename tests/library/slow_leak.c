@@ -63,7 +63,7 @@ static void run_frames(ep_context *context, int count, uint64_t seed)
         receive(context, received++);
 }
 
-static void a_long_run_stays_flat(void **state)
+TEST(a_long_run_stays_flat)
 {
     ep_params params = test_params();
     params.max_frames = 4;

@@ -71,14 +71,14 @@ static uint64_t cost_of_one_frame(void)
     return run_on_one_thread(&params, false).peak_bytes;
 }
 
-static void one_size_creates_nothing_after_warm_up(void **state)
+TEST(one_size_creates_nothing_after_warm_up)
 {
     ep_params params = test_params();
     params.max_frames = 3;
     assert_int_equal(run_on_one_thread(&params, false).buffers_created, 3);
 }
 
-static void room_for_one_frame_is_enough(void **state)
+TEST(room_for_one_frame_is_enough)
 {
     ep_params params = test_params();
     params.memory_bytes = cost_of_one_frame();
@@ -96,7 +96,7 @@ static void *produce(void *context)
     return NULL;
 }
 
-static void many_producers_share_a_tight_budget(void **state)
+TEST(many_producers_share_a_tight_budget)
 {
     ep_params params = test_params();
     params.memory_bytes = cost_of_one_frame() * 3 / 2;
@@ -128,7 +128,7 @@ static void *process_in_place(void *context)
     return NULL;
 }
 
-static void plain_calls_take_turns_and_bypass_the_queue(void **state)
+TEST(plain_calls_take_turns_and_bypass_the_queue)
 {
     ep_params params = test_params();
     params.max_frames = 1;
@@ -144,7 +144,7 @@ static void plain_calls_take_turns_and_bypass_the_queue(void **state)
     ep_close(&context);
 }
 
-static void a_plain_call_does_not_wait_for_its_own_caller(void **state)
+TEST(a_plain_call_does_not_wait_for_its_own_caller)
 {
     ep_params params = test_params();
     params.memory_bytes = cost_of_one_frame();
@@ -155,7 +155,7 @@ static void a_plain_call_does_not_wait_for_its_own_caller(void **state)
     ep_close(&context); /* with a frame still in flight */
 }
 
-static void what_can_never_fit_fails_at_once(void **state)
+TEST(what_can_never_fit_fails_at_once)
 {
     ep_params params = test_params();
     params.memory_bytes = 1 << 20;
@@ -176,7 +176,7 @@ static void what_can_never_fit_fails_at_once(void **state)
     ep_close(&context);
 }
 
-static void the_end_comes_after_the_last_frame(void **state)
+TEST(the_end_comes_after_the_last_frame)
 {
     const ep_params params = test_params();
     ep_context *context = open_or_fail(&params);
@@ -197,7 +197,7 @@ static bool cancel_on_third_poll(void *polls)
     return *(int *)polls > 0 && ++*(int *)polls > 3;
 }
 
-static void the_caller_can_cancel_a_wait(void **state)
+TEST(the_caller_can_cancel_a_wait)
 {
     int polls = 0;
     ep_params params = test_params();

@@ -14,7 +14,7 @@ static size_t load(const char *name)
     return size;
 }
 
-static void kernels_1_opens_and_any_damage_is_noticed(void **state)
+TEST(kernels_1_opens_and_any_damage_is_noticed)
 {
     const size_t size = load("kernels-1.bin");
     ep_cl_binary binary;
@@ -33,7 +33,7 @@ static void kernels_1_opens_and_any_damage_is_noticed(void **state)
     }
 }
 
-static void tuning_1_opens(void **state)
+TEST(tuning_1_opens)
 {
     ep_cl_tuning tuning;
     const size_t size = load("tuning-1.tuning");
@@ -44,7 +44,7 @@ static void tuning_1_opens(void **state)
     assert_int_equal(tuning.group_height, 4);
 }
 
-static void clocks_1_opens(void **state)
+TEST(clocks_1_opens)
 {
     ep_clock_record record;
     const size_t size = load("clocks-1");
@@ -56,7 +56,7 @@ static void clocks_1_opens(void **state)
     assert_int_equal(record.clocks.max, 900000000);
 }
 
-static void a_later_version_is_named(void **state)
+TEST(a_later_version_is_named)
 {
     static const char LATER[] = "edgepipe-clocks 2\n\n";
     ep_clock_record record;

@@ -12,6 +12,8 @@
 
 #include <cmocka.h>
 
+#define TEST(name) static void name(void **state __attribute__((unused)))
+
 /* TEST_DEVICE is "cpu", or else OpenCL is used. Nothing of the real board is touched. */
 static inline ep_params test_params(void)
 {

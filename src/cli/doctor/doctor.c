@@ -80,22 +80,22 @@ static void survey_opencl(const ep_params *params, inventory *inventory, json_t 
 }
 
 /* Reports the device that other commands would use with these options. */
-static void name_choice(const ep_params *params, const ep_cl_survey *survey, ep_info *info)
+static void name_choice(const ep_params *params, const ep_cl_survey *survey, ep_info info)
 {
     ep_cl_device device;
     ep_error error;
     if (params->device != EP_DEVICE_CPU &&
         ep_cl_pick_device(survey, params, &device, &error) == EP_OK) {
-        info->device_name = device.name;
-        info->backend = "opencl";
-        info->device_type = ep_cl_type_name(&device);
-        info->variant = "";
+        info.device_name = device.name;
+        info.backend = "opencl";
+        info.device_type = ep_cl_type_name(&device);
+        info.variant = "";
     } else if (params->device != EP_DEVICE_CPU && params->device != EP_DEVICE_AUTO) {
         report_error(&error);
         return;
     }
-    show("A run would use %s.", info->device_name);
-    report_context(info);
+    show("A run would use %s.", info.device_name);
+    report_context(&info);
 }
 
 outcome doctor_command(const options *options)
@@ -122,7 +122,7 @@ outcome doctor_command(const options *options)
     const ep_params on_cpu = native_params(&params);
     show("cpu       native code");
     json_object_set_new(findings, "native_self_check", check_device(&on_cpu, &native));
-    name_choice(&params, &inventory.survey, &info);
+    name_choice(&params, &inventory.survey, info);
     report_set("doctor", findings);
     return report_outcome();
 }

@@ -1,5 +1,6 @@
 #include "cli/run/batch.h"
 
+#include "cli/messages.h"
 #include "cli/report.h"
 #include "cli/run/folder.h"
 #include "cli/signals.h"
@@ -51,6 +52,8 @@ static ep_status add_entry(walk *walk, const folder *folder, const char *relativ
     const entry_kind kind = folder_entry_kind(folder, name, &why);
     if (kind == ENTRY_IMAGE)
         return add_image(walk, folder, relative, name, error);
+    if (kind == ENTRY_FOLDER && !descends)
+        say(NORMAL, "%s: a listed folder is not searched; list its files", path.text);
     if (kind == ENTRY_OTHER || !descends)
         report_skipped(path.text, kind == ENTRY_OTHER ? why : "a folder");
     else if (!ep_same_file(path.text, walk->output))

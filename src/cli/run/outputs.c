@@ -9,6 +9,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#define NOTE_MARK "edgepipe-options"
+
 enum {
     NOTE_FORMAT = 1,
     WRITE_BUFFER_BYTES = 1 << 16,
@@ -18,8 +20,8 @@ enum {
 static void write_note(const options *options, const image_encoder *encoder, char note[NOTE_SIZE])
 {
     const ep_params *params = &options->params;
-    snprintf(note, NOTE_SIZE, "edgepipe-options %d: blur=%d sigma=%.15g edges=%s gain=%.15g",
-             NOTE_FORMAT, ep_blur_size(params), params->sigma, EDGES_NAMES[params->edges],
+    snprintf(note, NOTE_SIZE, NOTE_MARK " %d: blur=%d sigma=%.15g edges=%s gain=%.15g", NOTE_FORMAT,
+             ep_blur_size(params), params->sigma, EDGES_NAMES[params->edges],
              rint(256 * params->gain) / 256);
     if (params->threshold != EP_NO_THRESHOLD)
         ep_append(note, NOTE_SIZE, " threshold=%d", params->threshold);
@@ -116,6 +118,56 @@ static bool has_note(FILE *file, const char *note)
     char head[2 * NOTE_SIZE];
     const size_t size = fread(head, 1, sizeof head, file);
     return memmem(head, size, note, strlen(note)) != NULL;
+}
+
+static bool lies_under(const char *path, const char *folder)
+{
+    ep_path real;
+    const size_t length = strlen(folder);
+    return realpath(ep_path_parent(path).text, real.text) &&
+           strncmp(real.text, folder, length) == 0 &&
+           (real.text[length] == '/' || real.text[length] == '\0');
+}
+
+static bool is_original(const outputs *outputs, const char *path)
+{
+    struct stat status;
+    FILE *file = open_regular_stream(path, &status);
+    if (!file)
+        return false;
+    const bool is_foreign = image_has_signature(file) && !has_note(file, NOTE_MARK) &&
+                            (status.st_size > NOTE_SIZE || outputs->encoder->is_whole(file));
+    fclose(file);
+    return is_foreign;
+}
+
+ep_status outputs_protect_originals(const outputs *outputs, const batch *batch, const char *input,
+                                    ep_error *error)
+{
+    ep_path root;
+    if (!realpath(input, root.text))
+        return ep_fail_io(error, "open", input);
+    for (size_t i = 0; i < batch->outputs.count; i++) {
+        const char *path = batch->outputs.at[i];
+        if (lies_under(path, root.text) && is_original(outputs, path))
+            return ep_fail(error, EP_ERROR_ARGUMENT,
+                           "the output %s would replace an image in INPUT that edgepipe did not "
+                           "make; choose another OUTPUT",
+                           path);
+    }
+    return EP_OK;
+}
+
+ep_status outputs_check_report(const outputs *outputs, const batch *batch, const char *report,
+                               ep_error *error)
+{
+    struct stat status;
+    bool collides = stat(report, &status) == 0 && is_claimed(outputs, &status);
+    for (size_t i = 0; i < batch->outputs.count && image_has_extension(report); i++)
+        collides |= ep_same_place(report, batch->outputs.at[i]);
+    return collides
+               ? ep_fail(error, EP_ERROR_ARGUMENT, "the report would replace an input or output")
+               : EP_OK;
 }
 
 bool outputs_keep(outputs *outputs, const char *path, const struct stat *input)

@@ -26,6 +26,14 @@ void outputs_destroy(outputs *outputs);
 /* Gives EP_ERROR_ARGUMENT if any of the batch's outputs would replace one of its inputs. */
 ep_status outputs_protect_inputs(outputs *outputs, const batch *batch, ep_error *error);
 
+/* The same if one would replace an image under `input` that is not read, and is no output. */
+ep_status outputs_protect_originals(const outputs *outputs, const batch *batch, const char *input,
+                                    ep_error *error);
+
+/* The same if the report would replace a protected input, or an output. */
+ep_status outputs_check_report(const outputs *outputs, const batch *batch, const char *report,
+                               ep_error *error);
+
 /* Removes what killed runs left in the folders that the batch writes to. */
 void outputs_sweep(const batch *batch);
 

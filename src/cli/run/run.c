@@ -7,6 +7,7 @@
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 static ep_status plan_tree(const options *options, const image_encoder *encoder, batch *batch,
                            ep_error *error)
@@ -29,6 +30,21 @@ static ep_status plan_tree(const options *options, const image_encoder *encoder,
     return result;
 }
 
+/* It gets the name that a run on its whole folder would give it. */
+static ep_status plan_file_into_folder(const char *input, const char *output, const char *extension,
+                                       batch *batch, ep_error *error)
+{
+    folder siblings;
+    ep_path stem;
+    ep_status status = folder_open(&siblings, ep_path_parent(input).text, error);
+    if (status == EP_OK)
+        status = folder_output_stem(&siblings, ep_path_name(input), extension, &stem, error);
+    folder_close(&siblings);
+    EP_TRY(status);
+    return batch_add(batch, input, ep_path_of("%s/%s.%s", output, stem.text, extension).text,
+                     error);
+}
+
 static ep_status plan_file(const options *options, const image_encoder **encoder, batch *batch,
                            ep_error *error)
 {
@@ -37,15 +53,10 @@ static ep_status plan_file(const options *options, const image_encoder **encoder
     if (options->files_from)
         return ep_fail(error, EP_ERROR_ARGUMENT, "--files-from needs INPUT to be a folder");
     const bool exists = stat(output, &status) == 0;
-    if (output[strlen(output) - 1] == '/' || (exists && S_ISDIR(status.st_mode))) {
-        const char *name = ep_path_name(input);
-        const ep_path inside =
-            ep_path_of("%s/%.*s.%s", output, (int)stem_length(name), name, (*encoder)->extension);
-        return batch_add(batch, input, inside.text, error);
-    }
+    if (output[strlen(output) - 1] == '/' || (exists && S_ISDIR(status.st_mode)))
+        return plan_file_into_folder(input, output, (*encoder)->extension, batch, error);
     /* A file is put in place by renaming, which would replace a device or a link to one. */
-    if ((exists && !S_ISREG(status.st_mode)) || strcmp(output, "-") == 0 ||
-        strcmp(output, "/dev/stdout") == 0)
+    if ((exists && !S_ISREG(status.st_mode)) || is_standard_stream(output, STDOUT_FILENO))
         return ep_fail(error, EP_ERROR_ARGUMENT, "OUTPUT must be a file or a folder, not %s",
                        output);
     const char *dot = strrchr(ep_path_name(output), '.');
@@ -64,6 +75,10 @@ static ep_status run_batch(const options *options, const image_encoder *encoder,
     outputs outputs;
     outputs_init(&outputs, options, encoder);
     ep_status status = outputs_protect_inputs(&outputs, batch, error);
+    if (status == EP_OK && options->report)
+        status = outputs_check_report(&outputs, batch, options->report, error);
+    if (status == EP_OK && is_tree)
+        status = outputs_protect_originals(&outputs, batch, options->operands[0], error);
     if (status == EP_OK && is_tree)
         status = ep_make_folders(options->operands[1], 0777, error);
     if (status == EP_OK) {

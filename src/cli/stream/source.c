@@ -75,13 +75,16 @@ static ep_status read_frame_marker(source *source, ep_error *error)
     const ep_status status = read_line(source, line, error);
     if (status == EP_END && source->frame_progress == 0)
         return EP_END;
-    if (status == EP_OK && strcmp(line, "FRAME") != 0 && strncmp(line, "FRAME ", 6) != 0)
-        return ep_fail(error, EP_ERROR_IO,
-                       "frame %" PRIu64
-                       " does not start with FRAME; did the picture's size change?",
-                       source->frames + 1);
+    if (status != EP_OK && status != EP_END)
+        return status;
+    if (strncmp(line, "FRAME ", EP_MIN(EP_MAX(strlen(line), status == EP_OK ? 5U : 1U), 6U)) != 0)
+        return ep_fail(
+            error, EP_ERROR_IO,
+            "frame %" PRIu64
+            " does not start with FRAME; did the picture's size change, or are its rows padded?",
+            source->frames + 1);
     source->frame_progress = 0;
-    return status == EP_END ? EP_OK : status;
+    return EP_OK;
 }
 
 static ep_status read_planar_rows(source *source, const ep_frame *frame, ep_error *error)
@@ -123,6 +126,12 @@ static ep_status read_pixels(source *source, const ep_frame *frame, ep_error *er
     return EP_OK;
 }
 
+static bool starts_like_y4m(const ep_frame *frame)
+{
+    const size_t length = strlen(Y4M_MAGIC);
+    return (size_t)frame->width >= length && memcmp(frame->input, Y4M_MAGIC, length) == 0;
+}
+
 ep_status source_read_frame(source *source, const ep_frame *frame, ep_error *error)
 {
     source->frame_progress = 0;
@@ -133,6 +142,8 @@ ep_status source_read_frame(source *source, const ep_frame *frame, ep_error *err
         return ep_fail(error, EP_ERROR_IO,
                        "frame %" PRIu64 " is cut short: it has %" PRIu64 " of %" PRIu64 " bytes",
                        source->frames + 1, source->frame_progress, source->layout.frame_bytes);
+    if (status == EP_OK && source->frames == 0 && !source->is_y4m && starts_like_y4m(frame))
+        return ep_fail(error, EP_ERROR_IO, "it is Y4M, not raw frames; leave out --size");
     source->frames += status == EP_OK;
     return status;
 }

@@ -25,11 +25,6 @@ typedef struct stream {
     source source;
 } stream;
 
-static bool is_standard(const char *operand, const char *device)
-{
-    return !operand || strcmp(operand, "-") == 0 || strcmp(operand, device) == 0;
-}
-
 static ep_status read_frames(stream *stream, ep_error *error)
 {
     const video_layout *layout = &stream->source.layout;
@@ -138,7 +133,7 @@ static ep_status run_stream(stream *stream, const options *options, ep_error *er
 {
     const char *input = options->operands[0], *output = options->operands[1];
     char header[Y4M_LINE_SIZE] = "";
-    if (!is_standard(input, "/dev/stdin") &&
+    if (!is_standard_stream(input, STDIN_FILENO) &&
         (stream->source.descriptor = open(input, O_RDONLY | O_CLOEXEC | O_NOCTTY)) < 0) {
         report_failure(input, strerror(errno));
         return EP_OK;
@@ -147,7 +142,7 @@ static ep_status run_stream(stream *stream, const options *options, ep_error *er
     if (!stream->source.layout.width &&
         source_read_y4m_header(&stream->source, header, &stream->input_end) != EP_OK)
         return judge_input(stream, &stream->input_end, error);
-    if (is_standard(output, "/dev/stdout")) {
+    if (is_standard_stream(output, STDOUT_FILENO)) {
         stream->output = fileno(process_output());
         return pump(stream, header, error);
     }
@@ -161,19 +156,20 @@ static ep_status run_stream(stream *stream, const options *options, ep_error *er
 static ep_status check_usage(const options *options, video_layout *layout, ep_error *error)
 {
     const char *input = options->operands[0], *output = options->operands[1];
-    const bool reads_standard = is_standard(input, "/dev/stdin");
+    const bool writes_standard = is_standard_stream(output, STDOUT_FILENO);
+    const int standard_output = fileno(process_output());
+    const ep_path target =
+        writes_standard ? ep_path_of("/dev/fd/%d", standard_output) : ep_path_of("%s", output);
     struct stat status;
-    if (!is_standard(output, "/dev/stdout")) {
-        if (stat(output, &status) == 0 && S_ISREG(status.st_mode) &&
-            ep_same_file(reads_standard ? "/dev/stdin" : input, output))
-            return ep_fail(error, EP_ERROR_ARGUMENT, "OUTPUT would replace the input");
-    } else if (options->report && is_standard(options->report, "/dev/stdout")) {
+    if (stat(target.text, &status) == 0 && S_ISREG(status.st_mode) &&
+        ep_same_file(is_standard_stream(input, STDIN_FILENO) ? "/dev/stdin" : input, target.text))
+        return ep_fail(error, EP_ERROR_ARGUMENT, "the output would replace the input");
+    if (writes_standard && options->report && is_standard_stream(options->report, STDOUT_FILENO))
         return ep_fail(error, EP_ERROR_ARGUMENT,
                        "frames go to standard output, so the report needs a file");
-    } else if (isatty(fileno(process_output()))) {
+    if (writes_standard && isatty(standard_output))
         return ep_fail(error, EP_ERROR_ARGUMENT,
                        "frames are not written to a terminal; name an OUTPUT or use a pipe");
-    }
     *layout = options->video;
     if (!layout->width && (layout->format || layout->stride || layout->rows || layout->frame_bytes))
         return ep_fail(error, EP_ERROR_ARGUMENT, "raw frames need --size; Y4M describes its own");
@@ -189,8 +185,8 @@ outcome stream_command(const options *options)
     if (check_usage(options, &stream.source.layout, &error) != EP_OK)
         return wrong_usage("%s", error.message);
     const char *input = options->operands[0], *output = options->operands[1];
-    stream.input_name = is_standard(input, "/dev/stdin") ? "standard input" : input;
-    stream.output_name = is_standard(output, "/dev/stdout") ? "standard output" : output;
+    stream.input_name = is_standard_stream(input, STDIN_FILENO) ? "standard input" : input;
+    stream.output_name = is_standard_stream(output, STDOUT_FILENO) ? "standard output" : output;
     if (run_stream(&stream, options, &error) != EP_OK)
         report_error(&error);
     process_close();
