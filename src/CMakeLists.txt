@@ -81,7 +81,7 @@ target_link_libraries(edgepipe_image PUBLIC edgepipe_settings edgepipe_static ed
 # An object library, so that the tests can link the same code with allocations that fail.
 file(GLOB_RECURSE command_sources CONFIGURE_DEPENDS cli/*.c)
 add_library(edgepipe_command_objects OBJECT ${command_sources})
-target_link_libraries(edgepipe_command_objects PUBLIC edgepipe_image)
+target_link_libraries(edgepipe_command_objects PUBLIC edgepipe_image rt)
 
 add_executable(edgepipe_command)
 target_link_libraries(edgepipe_command PRIVATE edgepipe_command_objects)

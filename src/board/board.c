@@ -19,15 +19,27 @@ void ep_board_init(ep_board *board, const ep_params *params)
     ep_thermal_find(params->sysfs_root, board->gpu.name, &board->thermal);
 }
 
+static bool asks_for_lock(const ep_params *params)
+{
+    return params->lock_file || ep_wants_clocks(params);
+}
+
 ep_status ep_board_claim(ep_board *board, const ep_params *params, bool uses_gpu, ep_error *error)
 {
-    const bool sets_clocks = ep_wants_clocks(params);
-    if (sets_clocks)
+    if (ep_wants_clocks(params))
         EP_TRY(ep_clocks_check(&board->gpu, params, error));
-    if (!params->no_lock && (uses_gpu || sets_clocks || params->lock_file))
+    if (!params->no_lock && (uses_gpu || asks_for_lock(params)))
         EP_TRY(ep_lock_take(params, &board->lock, error));
     ep_clocks_recover(&board->gpu, params);
     return EP_OK;
+}
+
+void ep_board_leave_gpu(ep_board *board, const ep_params *params)
+{
+    if (board->lock >= 0 && !asks_for_lock(params)) {
+        close(board->lock);
+        board->lock = -1;
+    }
 }
 
 ep_status ep_board_set_clocks(ep_board *board, const ep_params *params, ep_error *error)

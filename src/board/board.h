@@ -28,6 +28,9 @@ void ep_board_init(ep_board *board, const ep_params *params);
 /* Takes the lock if it is called for, and restores the clocks of a run that was killed. */
 ep_status ep_board_claim(ep_board *board, const ep_params *params, bool uses_gpu, ep_error *error);
 
+/* Drops a lock that was taken only because of the GPU. */
+void ep_board_leave_gpu(ep_board *board, const ep_params *params);
+
 ep_status ep_board_set_clocks(ep_board *board, const ep_params *params, ep_error *error);
 void ep_board_restore_clocks(ep_board *board);
 

@@ -25,9 +25,9 @@ void ep_clock_record_write(FILE *file, const ep_clock_record *record)
 {
     fprintf(file,
             "edgepipe-clocks %d\nboot_id %s\ndevfreq %s\ngovernor %s\nmin_freq %lld\n"
-            "max_freq %lld\n\n",
+            "max_freq %lld\nset_freq %lld\n\n",
             CLOCKS_FORMAT, record->boot_id, record->devfreq, record->clocks.governor,
-            record->clocks.min, record->clocks.max);
+            record->clocks.min, record->clocks.max, record->clocks.pinned);
 }
 
 ep_status ep_clock_record_parse(const void *bytes, size_t size, ep_clock_record *record,
@@ -39,6 +39,7 @@ ep_status ep_clock_record_parse(const void *bytes, size_t size, ep_clock_record 
     if (!ep_record_text(&fields, "boot_id", record->boot_id, sizeof record->boot_id) ||
         !ep_record_text(&fields, "devfreq", record->devfreq, sizeof record->devfreq) ||
         !ep_record_text(&fields, "governor", clocks->governor, sizeof clocks->governor) ||
+        !ep_record_integer(&fields, "set_freq", 0, MAX_HERTZ, &clocks->pinned) ||
         !ep_record_integer(&fields, "max_freq", 0, MAX_HERTZ, &clocks->max) ||
         !ep_record_integer(&fields, "min_freq", 0, clocks->max, &clocks->min))
         return ep_fail(error, EP_ERROR_IO, "it is damaged");

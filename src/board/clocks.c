@@ -145,7 +145,8 @@ static ep_status find_user_limit(const ep_devfreq *gpu, const char *file, long l
     if (before == 0 || before == loosest)
         return EP_OK;
     EP_TRY(ep_devfreq_write(gpu, file, loosest, error));
-    if (ep_devfreq_read(gpu, file) != before)
+    const long long after = ep_devfreq_read(gpu, file);
+    if (loosest > before ? after > before : after < before)
         *limit = before;
     return EP_OK;
 }
@@ -159,6 +160,8 @@ static ep_status save_original(const ep_devfreq *gpu, const ep_clocks *asked,
         ep_devfreq_governor(gpu, original->governor);
         if (!original->governor[0])
             return ep_fail(error, EP_ERROR_CLOCK, "cannot read the governor of %s", gpu->name);
+        if (strcmp(original->governor, "userspace") == 0)
+            original->pinned = ep_devfreq_read(gpu, EP_PINNED_FILE);
     }
     if (!asked->min && !asked->max)
         return save_record(gpu, change, error);

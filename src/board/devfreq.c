@@ -144,5 +144,7 @@ ep_status ep_devfreq_set(const ep_devfreq *gpu, const ep_clocks *clocks, ep_erro
     }
     if (clocks->governor[0])
         failures += write_line(gpu, "governor", clocks->governor, error) != EP_OK;
+    if (clocks->pinned)
+        failures += ep_devfreq_write(gpu, EP_PINNED_FILE, clocks->pinned, error) != EP_OK;
     return failures ? EP_ERROR_CLOCK : EP_OK;
 }

@@ -9,6 +9,8 @@ enum {
     EP_MAX_FREQUENCIES = 64,
 };
 
+#define EP_PINNED_FILE "userspace/set_freq"
+
 typedef struct ep_devfreq {
     char name[NAME_MAX + 1]; /* empty if the board has none */
     ep_path folder;
@@ -21,6 +23,7 @@ typedef struct ep_devfreq {
 typedef struct ep_clocks {
     char governor[EP_GOVERNOR_SIZE];
     long long min, max;
+    long long pinned; /* the userspace governor's own setting, which it forgets; or 0 */
 } ep_clocks;
 
 void ep_devfreq_find(const char *sysfs_root, ep_devfreq *gpu);

@@ -4,6 +4,7 @@
 
 #include <signal.h>
 #include <stdatomic.h>
+#include <time.h>
 #include <unistd.h>
 
 static const struct timespec GRACE = {.tv_sec = 2};
@@ -18,6 +19,26 @@ static void note(int signal_number)
     atomic_compare_exchange_strong(&caught, &none, signal_number);
 }
 
+static void expose_this_thread(int signal_number)
+{
+    sigset_t only;
+    sigemptyset(&only);
+    sigaddset(&only, signal_number);
+    signal(signal_number, SIG_DFL);
+    pthread_sigmask(SIG_UNBLOCK, &only, NULL);
+}
+
+/* The last step may block as well, on a report that nobody reads. */
+static void set_last_resort(void)
+{
+    timer_t timer;
+    struct sigevent fatal = {.sigev_notify = SIGEV_SIGNAL, .sigev_signo = caught};
+    if (timer_create(CLOCK_MONOTONIC, &fatal, &timer) == 0)
+        timer_settime(timer, 0, &(struct itimerspec){.it_value = GRACE}, NULL);
+    if (caught != SIGPIPE)
+        expose_this_thread(caught);
+}
+
 static void *watch(void *unused)
 {
     int signal_number = 0;
@@ -27,6 +48,7 @@ static void *watch(void *unused)
     /* More failed writes are no sign of an impatient user. */
     sigdelset(&watched, SIGPIPE);
     sigtimedwait(&watched, NULL, &GRACE);
+    set_last_resort();
     last_step();
     signals_die_if_caught();
     return unused;
@@ -71,11 +93,7 @@ void signals_die_if_caught(void)
     const int signal_number = caught;
     if (!signal_number)
         return;
-    sigset_t only;
-    sigemptyset(&only);
-    sigaddset(&only, signal_number);
-    signal(signal_number, SIG_DFL);
-    pthread_sigmask(SIG_UNBLOCK, &only, NULL);
+    expose_this_thread(signal_number);
     raise(signal_number);
     /* A container's first process is immune to its own signals. */
     _exit(128 + signal_number);

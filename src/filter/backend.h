@@ -26,9 +26,11 @@ typedef struct ep_buffer {
 } ep_buffer;
 
 typedef enum ep_task {
+    EP_TASK_FRAME, /* the filter, with each command's outcome checked by wait() */
+    /* For benchmarks, which launch a buffer many times over and check its pixels themselves: */
     EP_TASK_FILTER,
-    EP_TASK_COPY,     /* for benchmarks: the floor */
-    EP_TASK_TEXTBOOK, /* for benchmarks, on OpenCL: the baseline */
+    EP_TASK_COPY,     /* the floor */
+    EP_TASK_TEXTBOOK, /* the baseline, on OpenCL */
 } ep_task;
 
 typedef struct ep_backend ep_backend;

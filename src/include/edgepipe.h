@@ -17,6 +17,10 @@
  * Errors. A call that can fail returns an ep_status and, when that is not EP_OK, describes it in
  * *error, which may be NULL. The library never prints, exits or installs a signal handler.
  *
+ * Waits. Timeouts and `cancelled` end waits for the lock, a build, a cool-down, the pool and a
+ * result. They cannot end a call into the driver, so a hung GPU also holds up ep_process(),
+ * ep_close(), and an ep_acquire() that has to create a frame.
+ *
  * Compatibility. Later releases only append to the enums and structs here.
  */
 #ifndef EDGEPIPE_H
@@ -49,7 +53,7 @@ typedef enum ep_status {
     EP_ERROR_HUNG = 8,      /* the driver outlasted build_timeout; one thread is left inside it */
     EP_ERROR_LOCK = 9,      /* the lock file could not be opened, or had in time */
     EP_ERROR_CLOCK = 10,    /* the board does not offer, or refused, a governor or frequency */
-    EP_ERROR_HOT = 11,      /* still too hot after cool_timeout. Submitted frames can be received */
+    EP_ERROR_HOT = 11,      /* too hot after cool_timeout, and at once until below max_celsius */
     EP_ERROR_IO = 12,       /* a file could not be read or written */
 } ep_status;
 
@@ -127,7 +131,7 @@ typedef struct ep_params {
 
     /*
      * Callbacks run on threads that are inside a library call, possibly several at once, and must
-     * not call the library. `cancelled` is polled during every wait. Either may be NULL.
+     * not call the library. `cancelled` is polled while waiting. Either may be NULL.
      */
     void (*log)(void *user, ep_log_level level, const char *message);
     bool (*cancelled)(void *user);
@@ -219,7 +223,7 @@ EP_API EP_MUST_CHECK ep_status ep_acquire(ep_context *context, int width, int he
  */
 EP_API EP_MUST_CHECK ep_status ep_submit(ep_context *context, ep_frame *frame, ep_error *error);
 
-/* Says that nothing more will be submitted, so that ep_receive() can return EP_END. */
+/* Follows the last ep_submit(), and waits for it, so that ep_receive() can return EP_END. */
 EP_API void ep_finish(ep_context *context);
 
 /*

@@ -37,7 +37,6 @@
     X(clReleaseMemObject)                                                                          \
     X(clReleaseProgram)                                                                            \
     X(clRetainContext)                                                                             \
-    X(clRetainEvent)                                                                               \
     X(clSetKernelArg)                                                                              \
     X(clWaitForEvents)
 

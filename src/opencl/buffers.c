@@ -26,28 +26,46 @@ bool ep_cl_buffer_holds(const ep_backend *backend, ep_geometry made_for, ep_geom
            between_bytes(self, wanted) <= between_bytes(self, made_for);
 }
 
-ep_status ep_cl_device_memory(const ep_opencl *self, size_t bytes, cl_mem *memory, ep_error *error)
+/* A driver that is short of memory for one frame can still do others. */
+static ep_status allocate(const ep_opencl *self, cl_mem_flags flags, size_t bytes, cl_mem *memory,
+                          ep_error *error)
 {
-    return EP_CL_NEW(*memory, &self->device.api, CREATING, error, clCreateBuffer, self->context,
-                     CL_MEM_READ_WRITE, bytes, NULL);
+    cl_int code = CL_SUCCESS;
+    *memory = self->device.api.clCreateBuffer(self->context, flags, bytes, NULL, &code);
+    if (code == CL_MEM_OBJECT_ALLOCATION_FAILURE || code == CL_OUT_OF_HOST_MEMORY)
+        return ep_fail(error, EP_ERROR_MEMORY,
+                       "clCreateBuffer gave %s (%d) while allocating %.1f MiB",
+                       ep_cl_error_name(code), code, (double)bytes / EP_MIB);
+    return ep_cl_check(code, "clCreateBuffer", CREATING, error);
 }
 
-static ep_status map(const ep_opencl *self, const ep_cl_buffer *buffer, ep_cl_plane *plane,
-                     size_t bytes, cl_event *event, ep_error *error)
+ep_status ep_cl_device_memory(const ep_opencl *self, size_t bytes, cl_mem *memory, ep_error *error)
 {
-    const cl_map_flags access = plane == &buffer->input ? CL_MAP_WRITE : CL_MAP_READ;
+    return allocate(self, CL_MEM_READ_WRITE, bytes, memory, error);
+}
+
+static ep_status map(const ep_opencl *self, ep_cl_buffer *buffer, ep_cl_plane *plane, size_t bytes,
+                     ep_error *error)
+{
+    const bool is_input = plane == &buffer->input;
+    const cl_map_flags access = is_input ? CL_MAP_WRITE : CL_MAP_READ;
     /* Staging memory stays mapped for good, and the driver's copies both read and write it. */
     const cl_map_flags flags = self->device.unified_memory ? access : CL_MAP_READ | CL_MAP_WRITE;
+    cl_event *event;
+    EP_TRY(ep_cl_trace_add(&buffer->trace, is_input ? "map input" : "map output", &event, error));
     return EP_CL_NEW(plane->address, &self->device.api, "mapping a frame", error,
                      clEnqueueMapBuffer, buffer->queue, plane->host, CL_FALSE, flags, 0, bytes, 0,
                      NULL, event);
 }
 
 static ep_status unmap(const ep_opencl *self, const ep_cl_buffer *buffer, ep_cl_plane *plane,
-                       cl_event *event, ep_error *error)
+                       ep_cl_trace *trace, ep_error *error)
 {
     if (!plane->address)
         return EP_OK;
+    cl_event *event;
+    EP_TRY(ep_cl_trace_add(trace, plane == &buffer->input ? "unmap input" : "unmap output", &event,
+                           error));
     EP_TRY(EP_CL(&self->device.api, "unmapping a frame", error, clEnqueueUnmapMemObject,
                  buffer->queue, plane->host, plane->address, 0, NULL, event));
     plane->address = NULL;
@@ -55,16 +73,16 @@ static ep_status unmap(const ep_opencl *self, const ep_cl_buffer *buffer, ep_cl_
 }
 
 static ep_status create_plane(const ep_opencl *self, ep_cl_buffer *buffer, ep_cl_plane *plane,
-                              size_t bytes, cl_event *mapped, ep_error *error)
+                              ep_error *error)
 {
     /* The only kind of buffer that Mali's driver shares with the host without copying. */
-    EP_TRY(EP_CL_NEW(plane->host, &self->device.api, CREATING, error, clCreateBuffer, self->context,
-                     CL_MEM_READ_WRITE | CL_MEM_ALLOC_HOST_PTR, bytes, NULL));
+    EP_TRY(allocate(self, CL_MEM_READ_WRITE | CL_MEM_ALLOC_HOST_PTR, buffer->capacity, &plane->host,
+                    error));
     if (self->device.unified_memory)
         plane->device = plane->host;
     else
-        EP_TRY(ep_cl_device_memory(self, bytes, &plane->device, error));
-    return map(self, buffer, plane, bytes, mapped, error);
+        EP_TRY(ep_cl_device_memory(self, buffer->capacity, &plane->device, error));
+    return map(self, buffer, plane, buffer->capacity, error);
 }
 
 static ep_status create_planes(ep_opencl *self, ep_cl_buffer *buffer, ep_geometry geometry,
@@ -80,8 +98,8 @@ static ep_status create_planes(ep_opencl *self, ep_cl_buffer *buffer, ep_geometr
         EP_TRY(ep_cl_device_memory(self, between, &buffer->between, error));
     buffer->is_away = true;
     buffer->capacity = bytes;
-    EP_TRY(create_plane(self, buffer, &buffer->input, bytes, NULL, error));
-    EP_TRY(create_plane(self, buffer, &buffer->output, bytes, &buffer->arrival, error));
+    EP_TRY(create_plane(self, buffer, &buffer->input, error));
+    EP_TRY(create_plane(self, buffer, &buffer->output, error));
     return ep_cl_buffer_wait(&self->base, &buffer->base, error);
 }
 
@@ -121,7 +139,7 @@ void ep_cl_buffer_destroy(ep_backend *backend, ep_buffer *planes)
     destroy_plane(self, buffer, &buffer->input);
     destroy_plane(self, buffer, &buffer->output);
     EP_CL_TIDY(api, &self->hooks, clReleaseMemObject, buffer->between);
-    EP_CL_TIDY(api, &self->hooks, clReleaseEvent, buffer->arrival);
+    ep_cl_trace_free(&buffer->trace, api, &self->hooks);
     /* The memory is freed only once the unmapping has run. */
     EP_CL_TIDY(api, &self->hooks, clFlush, buffer->queue);
     free(buffer);
@@ -134,55 +152,44 @@ ep_status ep_cl_buffer_send(ep_backend *backend, ep_buffer *planes, ep_error *er
     buffer->is_away = true;
     buffer->queue = self->queues[self->next_queue];
     self->next_queue = (self->next_queue + 1) % self->queue_count;
-    if (!self->device.unified_memory)
-        return EP_CL(&self->device.api, SENDING, error, clEnqueueWriteBuffer, buffer->queue,
-                     buffer->input.device, CL_FALSE, 0, ep_plane_bytes(planes->geometry),
-                     buffer->input.address, 0, NULL, ep_cl_trace_slot(self->trace, "upload"));
-    EP_TRY(
-        unmap(self, buffer, &buffer->input, ep_cl_trace_slot(self->trace, "unmap input"), error));
-    return unmap(self, buffer, &buffer->output, ep_cl_trace_slot(self->trace, "unmap output"),
-                 error);
-}
-
-static ep_status trace_arrival(const ep_opencl *self, const ep_cl_buffer *buffer, ep_error *error)
-{
-    cl_event *slot =
-        ep_cl_trace_slot(self->trace, self->device.unified_memory ? "map output" : "download");
-    if (slot) {
-        EP_TRY(EP_CL(&self->device.api, FETCHING, error, clRetainEvent, buffer->arrival));
-        *slot = buffer->arrival;
+    ep_cl_trace_clear(&buffer->trace, &self->device.api, &self->hooks);
+    if (self->device.unified_memory) {
+        EP_TRY(unmap(self, buffer, &buffer->input, &buffer->trace, error));
+        return unmap(self, buffer, &buffer->output, &buffer->trace, error);
     }
-    return EP_OK;
+    cl_event *event;
+    EP_TRY(ep_cl_trace_add(&buffer->trace, "upload", &event, error));
+    return EP_CL(&self->device.api, SENDING, error, clEnqueueWriteBuffer, buffer->queue,
+                 buffer->input.device, CL_FALSE, 0, ep_plane_bytes(planes->geometry),
+                 buffer->input.address, 0, NULL, event);
 }
 
 ep_status ep_cl_buffer_fetch(ep_backend *backend, ep_buffer *planes, ep_error *error)
 {
     const ep_opencl *self = (ep_opencl *)backend;
     const ep_cl_api *api = &self->device.api;
+    const size_t bytes = ep_plane_bytes(planes->geometry);
     ep_cl_buffer *buffer = (ep_cl_buffer *)planes;
     if (self->device.unified_memory) {
         /* The input comes back too, so that acquiring it again never waits behind the queue. */
-        EP_TRY(map(self, buffer, &buffer->input, buffer->capacity,
-                   ep_cl_trace_slot(self->trace, "map input"), error));
-        EP_TRY(map(self, buffer, &buffer->output, ep_plane_bytes(planes->geometry),
-                   &buffer->arrival, error));
+        EP_TRY(map(self, buffer, &buffer->input, buffer->capacity, error));
+        EP_TRY(map(self, buffer, &buffer->output, bytes, error));
     } else {
+        cl_event *event;
+        EP_TRY(ep_cl_trace_add(&buffer->trace, "download", &event, error));
         EP_TRY(EP_CL(api, FETCHING, error, clEnqueueReadBuffer, buffer->queue,
-                     buffer->output.device, CL_FALSE, 0, ep_plane_bytes(planes->geometry),
-                     buffer->output.address, 0, NULL, &buffer->arrival));
+                     buffer->output.device, CL_FALSE, 0, bytes, buffer->output.address, 0, NULL,
+                     event));
     }
-    EP_TRY(trace_arrival(self, buffer, error));
     return EP_CL(api, FETCHING, error, clFlush, buffer->queue);
 }
 
 ep_status ep_cl_buffer_wait(ep_backend *backend, ep_buffer *planes, ep_error *error)
 {
     const ep_opencl *self = (ep_opencl *)backend;
-    const ep_cl_api *api = &self->device.api;
     ep_cl_buffer *buffer = (ep_cl_buffer *)planes;
-    EP_TRY(EP_CL(api, "waiting for a frame", error, clWaitForEvents, 1, &buffer->arrival));
-    EP_CL_TIDY(api, &self->hooks, clReleaseEvent, buffer->arrival);
-    buffer->arrival = NULL;
+    EP_TRY(EP_CL(&self->device.api, "waiting for a frame", error, clWaitForEvents,
+                 buffer->trace.count, buffer->trace.events));
     buffer->is_away = false;
     planes->input = buffer->input.address;
     planes->output = buffer->output.address;

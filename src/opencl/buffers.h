@@ -23,7 +23,7 @@ typedef struct ep_cl_buffer {
     size_t capacity;        /* of each plane, in bytes */
     cl_mem between;         /* what a first pass leaves for the second */
     cl_command_queue queue; /* of its latest trip */
-    cl_event arrival;       /* ends that trip */
+    ep_cl_trace trace;      /* of that trip */
     bool is_away;           /* commands on it may be pending */
 } ep_cl_buffer;
 

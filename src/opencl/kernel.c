@@ -21,14 +21,6 @@ enum {
 
 static const char DOING[] = "launching a kernel";
 
-cl_event *ep_cl_trace_slot(ep_cl_trace *trace, const char *name)
-{
-    if (!trace || trace->count == (int)EP_COUNT(trace->events))
-        return NULL;
-    trace->names[trace->count] = name;
-    return &trace->events[trace->count++];
-}
-
 static void fit_group(const ep_cl_launch *launch, const ep_cl_kernel *kernel, size_t group[2])
 {
     const size_t *limits = launch->device->max_item_sizes;
@@ -81,8 +73,10 @@ ep_status ep_cl_run_kernel(const ep_cl_launch *launch, const ep_cl_kernel *kerne
             EP_TRY(EP_CL(api, DOING, error, clFlush, launch->queue));
         EP_TRY(set_number(api, kernel, ARGUMENT_FIRST_ROW, first, error));
         EP_TRY(set_number(api, kernel, ARGUMENT_END_ROW, end, error));
+        cl_event *event;
+        EP_TRY(ep_cl_trace_add(launch->trace, kernel->name, &event, error));
         EP_TRY(EP_CL(api, DOING, error, clEnqueueNDRangeKernel, launch->queue, kernel->handle, 2,
-                     NULL, items, group, 0, NULL, ep_cl_trace_slot(launch->trace, kernel->name)));
+                     NULL, items, group, 0, NULL, event));
     }
     return EP_OK;
 }

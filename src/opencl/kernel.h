@@ -3,6 +3,7 @@
 #define EP_OPENCL_KERNEL_H
 
 #include "filter/backend.h"
+#include "opencl/trace.h"
 #include "opencl/variants.h"
 
 typedef struct ep_cl_kernel {
@@ -12,21 +13,11 @@ typedef struct ep_cl_kernel {
     bool slides;      /* its work-items cover several rows, and take that count as an argument */
 } ep_cl_kernel;
 
-/* Collects the events of one frame's commands, for a benchmark to read. */
-typedef struct ep_cl_trace {
-    int count;
-    const char *names[12];
-    cl_event events[12];
-} ep_cl_trace;
-
-/* Where a command should put its event: NULL if there is no trace, or no room in it. */
-cl_event *ep_cl_trace_slot(ep_cl_trace *trace, const char *name);
-
 typedef struct ep_cl_launch {
     const ep_cl_device *device;
     cl_command_queue queue;
     const ep_cl_tuning *tuning;
-    ep_cl_trace *trace;
+    ep_cl_trace *trace; /* or NULL */
     ep_geometry frame;
     int work_per_pixel; /* in taps */
 } ep_cl_launch;

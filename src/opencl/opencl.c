@@ -1,9 +1,11 @@
 #include "opencl/opencl.h"
 
 #include "opencl/buffers.h"
+#include "opencl/guard.h"
 #include "opencl/programs.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 static const char OPENING[] = "opening the device";
 
@@ -12,14 +14,16 @@ static ep_cl_launch launch_of(const ep_opencl *self, const ep_cl_buffer *buffer)
     return (ep_cl_launch){.device = &self->device,
                           .queue = buffer->queue,
                           .tuning = &self->tuning,
-                          .trace = self->trace,
+
                           .frame = buffer->base.geometry,
                           .work_per_pixel = EP_MAX(2 * self->plan.radius + 1, 5)};
 }
 
-static ep_status launch_filter(const ep_opencl *self, const ep_cl_buffer *buffer, ep_error *error)
+static ep_status launch_filter(const ep_opencl *self, const ep_cl_buffer *buffer,
+                               ep_cl_trace *trace, ep_error *error)
 {
-    const ep_cl_launch launch = launch_of(self, buffer);
+    ep_cl_launch launch = launch_of(self, buffer);
+    launch.trace = trace;
     const ep_cl_kernel *kernel = self->program.kernels;
     const ep_cl_variant *variant = self->tuning.variant;
     cl_mem from = buffer->input.device;
@@ -65,7 +69,7 @@ static ep_status launch(ep_backend *backend, ep_buffer *planes, ep_task task, ep
         return launch_copy(self, buffer, buffer->input.device, error);
     if (task == EP_TASK_TEXTBOOK)
         return launch_textbook(self, buffer, error);
-    return launch_filter(self, buffer, error);
+    return launch_filter(self, buffer, task == EP_TASK_FRAME ? &buffer->trace : NULL, error);
 }
 
 static ep_status settle(ep_backend *backend, ep_error *error)
@@ -104,17 +108,48 @@ static const ep_backend_calls CALLS = {
     .close = close_opencl,
 };
 
-static ep_status connect_to_device(ep_opencl *self, ep_error *error)
+/* Made on a guarded thread: the lock is held by now, and a wedged GPU can hang here. */
+typedef struct connection {
+    ep_cl_device device;
+    cl_context context;
+    cl_command_queue queues[EP_CL_MAX_QUEUES];
+    int queue_count;
+    ep_error failure;
+} connection;
+
+static void run_connection(void *data)
 {
-    const ep_cl_device *device = &self->device;
+    connection *made = data;
+    const ep_cl_device *device = &made->device;
     const cl_context_properties properties[] = {CL_CONTEXT_PLATFORM,
                                                 (cl_context_properties)device->platform, 0};
-    EP_TRY(EP_CL_NEW(self->context, &device->api, OPENING, error, clCreateContext, properties, 1,
-                     &device->id, NULL, NULL));
-    self->queue_count = device->unified_memory ? 1 : EP_CL_MAX_QUEUES;
-    for (int i = 0; i < self->queue_count; i++)
-        EP_TRY(EP_CL_NEW(self->queues[i], &device->api, OPENING, error, clCreateCommandQueue,
-                         self->context, device->id, 0));
+    ep_status status = EP_CL_NEW(made->context, &device->api, OPENING, &made->failure,
+                                 clCreateContext, properties, 1, &device->id, NULL, NULL);
+    for (int i = 0; i < made->queue_count && status == EP_OK; i++)
+        status = EP_CL_NEW(made->queues[i], &device->api, OPENING, &made->failure,
+                           clCreateCommandQueue, made->context, device->id, 0);
+}
+
+static void discard_connection(void *data)
+{
+    const connection *made = data;
+    const ep_hooks silent = {0};
+    for (int i = 0; i < made->queue_count; i++)
+        EP_CL_TIDY(&made->device.api, &silent, clReleaseCommandQueue, made->queues[i]);
+    EP_CL_TIDY(&made->device.api, &silent, clReleaseContext, made->context);
+}
+
+static ep_status connect_to_device(ep_opencl *self, ep_error *error)
+{
+    static const ep_guarded_work CONNECT = {OPENING, sizeof(connection), run_connection,
+                                            discard_connection};
+    connection made = {.device = self->device,
+                       .queue_count = self->device.unified_memory ? 1 : EP_CL_MAX_QUEUES};
+    EP_TRY(ep_run_guarded(&CONNECT, &made, self->build_timeout, &self->hooks, error));
+    self->context = made.context;
+    self->queue_count = made.queue_count;
+    memcpy(self->queues, made.queues, sizeof self->queues);
+    EP_TRY(ep_pass_on(error, &made.failure));
     return ep_opencl_load_kernels(self, error);
 }
 

@@ -26,9 +26,7 @@ typedef struct ep_opencl {
     ep_cl_program program;
     ep_error no_binary; /* why none served */
 
-    /* For benchmarks. */
-    ep_cl_program textbook;
-    ep_cl_trace *trace;
+    ep_cl_program textbook; /* for benchmarks */
 } ep_opencl;
 
 ep_status ep_opencl_open(const ep_cl_device *device, const ep_plan *plan, const ep_params *params,

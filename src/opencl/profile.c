@@ -8,8 +8,8 @@ static ep_status read_timeline(const ep_cl_api *api, const ep_cl_trace *trace,
                                ep_cl_timeline *timeline, ep_error *error)
 {
     cl_ulong origin = 0;
-    timeline->count = trace->count;
-    for (int i = 0; i < trace->count; i++) {
+    timeline->count = (int)EP_MIN(trace->count, EP_COUNT(timeline->stages));
+    for (int i = 0; i < timeline->count; i++) {
         double seconds[4];
         for (cl_uint k = 0; k < EP_COUNT(seconds); k++) {
             cl_ulong nanoseconds = 0;
@@ -30,10 +30,10 @@ static ep_status trace_trip(ep_opencl *self, ep_buffer *planes, ep_cl_timeline *
 {
     const ep_backend_calls *calls = self->base.calls;
     EP_TRY(calls->send(&self->base, planes, error));
-    EP_TRY(calls->launch(&self->base, planes, EP_TASK_FILTER, error));
+    EP_TRY(calls->launch(&self->base, planes, EP_TASK_FRAME, error));
     EP_TRY(calls->fetch(&self->base, planes, error));
     EP_TRY(calls->wait(&self->base, planes, error));
-    return read_timeline(&self->device.api, self->trace, timeline, error);
+    return read_timeline(&self->device.api, &((ep_cl_buffer *)planes)->trace, timeline, error);
 }
 
 /* Profiling slows a queue down, so one that has it stands in for the length of this trip. */
@@ -45,16 +45,15 @@ ep_status ep_cl_profile_frame(ep_opencl *self, ep_buffer *planes, ep_cl_timeline
     cl_command_queue plain = *turn, profiled;
     EP_TRY(EP_CL_NEW(profiled, api, DOING, error, clCreateCommandQueue, self->context,
                      self->device.id, CL_QUEUE_PROFILING_ENABLE));
-    ep_cl_trace trace = {0};
+
     *turn = profiled;
-    self->trace = &trace;
+
     const ep_status status = trace_trip(self, planes, timeline, error);
-    self->trace = NULL;
+
     *turn = ((ep_cl_buffer *)planes)->queue = plain;
 
     EP_CL_TIDY(api, &self->hooks, clFinish, profiled);
-    for (int i = 0; i < trace.count; i++)
-        EP_CL_TIDY(api, &self->hooks, clReleaseEvent, trace.events[i]);
+    ep_cl_trace_clear(&((ep_cl_buffer *)planes)->trace, api, &self->hooks);
     EP_CL_TIDY(api, &self->hooks, clReleaseCommandQueue, profiled);
     return status;
 }

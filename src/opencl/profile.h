@@ -11,7 +11,7 @@ typedef struct ep_cl_stage {
 
 typedef struct ep_cl_timeline {
     int count;
-    ep_cl_stage stages[EP_COUNT(((ep_cl_trace *)NULL)->events)];
+    ep_cl_stage stages[16]; /* the first, if a frame has more */
 } ep_cl_timeline;
 
 /* Takes one frame through the filter alone, and reads its commands' events. */

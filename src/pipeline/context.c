@@ -39,6 +39,7 @@ static ep_status open_backend(ep_context *context, const ep_params *params, ep_e
             return ep_pass_on(error, &cause);
         ep_log(hooks, EP_LOG_WARNING, "using native code on the CPU, because %s failed: %s",
                device.name, cause.message);
+        ep_board_leave_gpu(&context->board, params);
     }
     return ep_native_open(&context->plan, params->threads, &context->backend, error);
 }

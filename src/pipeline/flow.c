@@ -101,7 +101,9 @@ static ep_status drain_device(ep_flow *flow, ep_error *error)
 ep_status ep_flow_pass_gate(ep_flow *flow, int frames, ep_error *error)
 {
     /* Threads that queued up behind a pause that timed out must not each wait it out again. */
-    EP_TRY(ep_pass_on(error, &flow->too_hot));
+    if (flow->too_hot.status != EP_OK && ep_board_is_hot(flow->board))
+        return ep_pass_on(error, &flow->too_hot);
+    flow->too_hot.status = EP_OK;
     if (flow->left_in_batch <= 0) {
         ep_error cause;
         if (ep_board_is_hot(flow->board) && (drain_device(flow, &cause) != EP_OK ||
@@ -119,7 +121,7 @@ ep_status ep_flow_pass_gate(ep_flow *flow, int frames, ep_error *error)
 static ep_status start_trip(ep_backend *backend, ep_buffer *buffer, ep_error *error)
 {
     EP_TRY(backend->calls->send(backend, buffer, error));
-    EP_TRY(backend->calls->launch(backend, buffer, EP_TASK_FILTER, error));
+    EP_TRY(backend->calls->launch(backend, buffer, EP_TASK_FRAME, error));
     return backend->calls->fetch(backend, buffer, error);
 }
 

@@ -32,7 +32,7 @@ ep_status ep_context_tune(ep_context *context, const ep_cl_tuning *tuning, ep_er
 static ep_status come_home(ep_frame *const *frames, int frame_count, ep_status status)
 {
     for (int i = 0; i < frame_count; i++) {
-        ((ep_slot *)frames[i])->is_lost = status == EP_ERROR_DEVICE;
+        ((ep_slot *)frames[i])->is_lost = status != EP_OK;
         frames[i]->input = buffer_of(frames[i])->input;
         frames[i]->output = buffer_of(frames[i])->output;
     }

@@ -2,6 +2,8 @@
 
 #include <stdlib.h>
 
+static const uint64_t SMALL_FRAME_BYTES = 1 << 20;
+
 void ep_pool_init(ep_pool *pool, ep_backend *backend, const ep_hooks *hooks, uint64_t budget,
                   int max_frames)
 {
@@ -72,13 +74,21 @@ static ep_status wait_for_room(ep_pool *pool, const ep_frame_request *request, u
     return EP_OK;
 }
 
+/* A buffer is charged, and mapped, whole: one much too large would crowd out other frames. */
+static bool is_wasteful(const ep_pool *pool, const ep_slot *slot, uint64_t cost)
+{
+    const bool is_roomy = slot->cost <= pool->budget / (uint64_t)pool->max_frames;
+    return slot->cost > (is_roomy ? EP_MAX(8 * cost, SMALL_FRAME_BYTES) : 2 * cost);
+}
+
 static ep_slot *smallest_idle(const ep_pool *pool, const ep_frame_request *request,
-                              ep_geometry geometry)
+                              ep_geometry geometry, uint64_t cost)
 {
     ep_slot *best = NULL, *slot;
     TAILQ_FOREACH (slot, &pool->idle, in_pool)
         if (pool->backend->calls->holds(pool->backend, slot->made_for, geometry) &&
-            has_room(pool, request, slot->cost) && (!best || slot->cost < best->cost))
+            has_room(pool, request, slot->cost) && !is_wasteful(pool, slot, cost) &&
+            (!best || slot->cost < best->cost))
             best = slot;
     return best;
 }
@@ -88,7 +98,7 @@ static ep_status reserve(ep_pool *pool, const ep_frame_request *request, ep_geom
                          uint64_t cost, ep_slot **reserved, ep_slot_list *evicted, ep_error *error)
 {
     EP_TRY(wait_for_room(pool, request, cost, error));
-    ep_slot *slot = smallest_idle(pool, request, geometry);
+    ep_slot *slot = smallest_idle(pool, request, geometry, cost);
     if (slot) {
         remove_idle(pool, slot);
     } else {

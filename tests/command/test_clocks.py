@@ -157,3 +157,13 @@ def test_a_run_that_may_not_replay_warns_and_goes_on(place):
     board.file("governor").chmod(0o444)
     assert "warning: cannot restore" in place.hold(unprivileged=True).finish().messages
     assert record.exists() and board.clocks() == CHANGED
+
+
+def test_a_frequency_pinned_with_the_userspace_governor_comes_back(place):
+    board = Board(place)
+    board.file("governor").write_text("userspace\n")
+    pinned = place.put(board.file("userspace/set_freq"), 500 * MHZ)
+    process = place.hold("--governor", "performance")
+    pinned.write_text("undefined\n")
+    process.finish()
+    assert board.clocks()[0] == "userspace" and int(pinned.read_text()) == 500 * MHZ

@@ -83,3 +83,22 @@ def test_auto_finishes_natively_and_a_named_device_gives_up(place, call):
 
     report = place.run("run", "--threads", "2", "in", "named", code=3, driver={"fail": call}).report
     assert 0 < place.check_outputs(report["frames"]["done"], outputs="named") < 30
+
+
+def test_a_kernel_fault_that_only_its_own_event_shows(place):
+    place.put_pictures(9)
+    assert "fallback" in place.run("run", "in", "out", device="auto", driver={"fault": 6}).report
+    place.check_outputs(9)
+
+
+def test_a_frame_that_the_driver_has_no_memory_for_fails_alone(place):
+    place.put_pictures(6)
+    result = place.run("run", "in", "out", driver={"fail": "clCreateBuffer:2", "code": -4}, code=1)
+    assert "CL_MEM_OBJECT_ALLOCATION_FAILURE" in result.report["failures"][0]["reason"]
+    place.check_outputs(5)
+
+
+def test_a_device_that_hangs_on_opening_is_given_up(place):
+    result = place.run("stream", "--build-timeout", "2", driver={"hang": "clCreateContext:1"},
+                       code=3)
+    assert "still opening the device" in result.messages

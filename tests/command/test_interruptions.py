@@ -133,3 +133,10 @@ def test_nohup_keeps_its_meaning(place):
     process = place.hold(prefix=["nohup"])
     process.send_signal(signal.SIGHUP)
     assert process.finish(data=b"12").report["frames"]["done"] == 3
+
+
+def test_a_report_that_nobody_reads_does_not_outlast_a_signal(place):
+    os.mkfifo(place / "report")
+    process = place.hold("--report", "report")
+    process.terminate()
+    assert process.wait(60) == -signal.SIGTERM

@@ -79,3 +79,9 @@ def test_only_the_default_path_may_be_impossible(place):
     process = place.hold(driver={}, rigged=True, env={"RIG_LOCK_FILE": "no/such/folder"})
     assert "warning: going on without the GPU lock" in process.finish().messages
     assert "no/such" in place.run("stream", "--lock-file", "no/such/folder", code=3).messages
+
+
+def test_a_gpu_that_fails_to_open_is_not_kept_locked(place):
+    place.hold(device="auto", driver={"fail": "clCreateContext:1"}, rigged=True,
+               env={"RIG_LOCK_FILE": "default"})
+    assert (place / "default").exists() and not is_held(place / "default")

@@ -80,7 +80,8 @@ TEST(a_long_run_stays_flat)
     assert_true(info.buffers_created > 1000);
     assert_in_range(after.resident_kib, 1, before.resident_kib + SPARE_KIB);
     assert_int_equal(after.descriptors, before.descriptors);
-    assert_in_range(after.objects, 0, before.objects + 2LL * params.max_frames);
+    /* The pool may hold more frames now, each with two planes and five events. */
+    assert_in_range(after.objects, 0, before.objects + 7LL * params.max_frames);
     assert_int_equal(measure().objects, 0);
 }
 

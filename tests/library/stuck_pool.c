@@ -176,6 +176,18 @@ TEST(what_can_never_fit_fails_at_once)
     ep_close(&context);
 }
 
+TEST(a_small_frame_does_not_sit_on_a_large_buffer)
+{
+    ep_params params = test_params();
+    params.memory_bytes = cost_of_one_frame();
+    ep_context *context = open_or_fail(&params);
+    assert_int_equal(submit_noise(context, 128, 128, 0, 0), EP_OK);
+    receive_noise(context);
+    assert_int_equal(submit_noise(context, 8, 8, 1, 0), EP_OK);
+    assert_int_equal(submit_noise(context, 128, 100, 2, 0), EP_OK);
+    ep_close(&context);
+}
+
 TEST(the_end_comes_after_the_last_frame)
 {
     const ep_params params = test_params();
@@ -219,6 +231,7 @@ int main(void)
         cmocka_unit_test(plain_calls_take_turns_and_bypass_the_queue),
         cmocka_unit_test(a_plain_call_does_not_wait_for_its_own_caller),
         cmocka_unit_test(what_can_never_fit_fails_at_once),
+        cmocka_unit_test(a_small_frame_does_not_sit_on_a_large_buffer),
         cmocka_unit_test(the_end_comes_after_the_last_frame),
         cmocka_unit_test(the_caller_can_cancel_a_wait),
     };

@@ -5,10 +5,12 @@
  *   DRIVER_PLATFORMS  a list from POSES, such as "broken,cpu,mali", or "none" [mali]
  *   DRIVER_VERSION    the platform's version
  *   DRIVER_FAIL       [call:]N fails the Nth call, of that name or of any; N+ fails from then on
+ * DRIVER_CODE       what a failing call that creates an object gives [-5]
+ *   DRIVER_FAULT      N makes the Nth launch fault, which only its own event shows
  *   DRIVER_HANG       the same, for a call that never returns
  *   DRIVER_CRASH      the same, for a call that aborts
  *   DRIVER_MAX_GROUP  each kernel's limit, which launches must respect [256]
- *   DRIVER_SKIP_GROUP launches with groups this wide do nothing, and so leave wrong pixels
+ *   DRIVER_SKIP_GROUP launches with groups this wide stop early, and so leave wrong pixels
  *   DRIVER_BAD_SOURCE spoils the kernels' source
  *   DRIVER_BANNER     prints on standard output, as libmali does
  *   DRIVER_COUNTERS   a file that holds a live driver_counters
@@ -50,12 +52,18 @@ static const pose POSES[] = {
 static ep_cl_api real;
 static cl_device_id real_device;
 static const pose *posing; /* of the latest context */
+static _Atomic cl_event faulted;
 static driver_counters unshared, *counters = &unshared;
 
 static const char *setting(const char *name, const char *otherwise)
 {
     const char *value = getenv(name);
     return value ? value : otherwise;
+}
+
+static size_t number_in(const char *variable, const char *otherwise)
+{
+    return strtoul(setting(variable, otherwise), NULL, 10);
 }
 
 static void start(void)
@@ -111,7 +119,8 @@ static bool fails(const char *call, atomic_llong *count)
         fails(__func__, &count);                                                                   \
     })
 #define OR_FAIL(call) (FAILS ? CL_OUT_OF_RESOURCES : (call))
-#define NEW_OR_FAIL(call) (FAILS ? (*code = CL_OUT_OF_RESOURCES, NULL) : count_object(call))
+#define NEW_OR_FAIL(call)                                                                          \
+    (FAILS ? (*code = (cl_int)number_in("DRIVER_CODE", "-5"), NULL) : count_object(call))
 
 static void *count_object(void *object)
 {
@@ -275,11 +284,6 @@ EXPORT cl_kernel clCreateKernel(cl_program program, const char *name, cl_int *co
     return NEW_OR_FAIL(real.clCreateKernel(program, name, code));
 }
 
-static size_t number_in(const char *variable, const char *otherwise)
-{
-    return strtoul(setting(variable, otherwise), NULL, 10);
-}
-
 EXPORT cl_int clGetKernelWorkGroupInfo(cl_kernel kernel, cl_device_id device,
                                        cl_kernel_work_group_info property, size_t room, void *to,
                                        size_t *size)
@@ -302,14 +306,16 @@ EXPORT cl_int clEnqueueNDRangeKernel(cl_command_queue queue, cl_kernel kernel, c
     if (group[0] * group[1] > number_in("DRIVER_MAX_GROUP", "256") || items[0] % group[0] ||
         items[1] % group[1])
         return CL_INVALID_WORK_GROUP_SIZE;
-    counters->launches++;
+    const bool faults = (size_t)++counters->launches == number_in("DRIVER_FAULT", "0");
+    const bool stops_early = faults || group[0] == number_in("DRIVER_SKIP_GROUP", "0");
     counters->last_group_width = (long long)group[0];
-    if (group[0] == number_in("DRIVER_SKIP_GROUP", "0"))
-        return CL_SUCCESS;
     /* PoCL compiles again for each size of group, and these kernels do not depend on it. */
-    return count_event(real.clEnqueueNDRangeKernel(queue, kernel, dimensions, offset, items,
-                                                   (size_t[]){1, 1}, count, after, event),
-                       event);
+    const size_t one[] = {1, 1};
+    const cl_int code = real.clEnqueueNDRangeKernel(
+        queue, kernel, dimensions, offset, stops_early ? one : items, one, count, after, event);
+    if (faults && event)
+        faulted = *event;
+    return count_event(code, event);
 }
 
 /* Lies in the page before the address that a Mali hands out. */
@@ -385,6 +391,9 @@ EXPORT cl_int clEnqueueCopyBuffer(cl_command_queue queue, cl_mem from, cl_mem to
 
 EXPORT cl_int clWaitForEvents(cl_uint count, const cl_event *events)
 {
+    for (cl_uint i = 0; i < count; i++)
+        if (events[i] == faulted)
+            return CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST;
     return OR_FAIL(real.clWaitForEvents(count, events));
 }
 
@@ -408,7 +417,7 @@ EXPORT cl_int clGetEventProfilingInfo(cl_event event, cl_profiling_info property
 ON_OBJECT(clFlush, cl_command_queue, 0)
 ON_OBJECT(clFinish, cl_command_queue, 0)
 ON_OBJECT(clRetainContext, cl_context, 1)
-ON_OBJECT(clRetainEvent, cl_event, 1)
+
 ON_OBJECT(clReleaseCommandQueue, cl_command_queue, -1)
 ON_OBJECT(clReleaseContext, cl_context, -1)
 ON_OBJECT(clReleaseEvent, cl_event, -1)

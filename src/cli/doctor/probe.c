@@ -15,6 +15,10 @@
 
 static const double FRAMES_SECONDS = 30; /* for the self-check's frames, after its build */
 
+enum {
+    FINISHED = 42 /* a child's exit status; a driver that calls exit() will not pick it */
+};
+
 typedef struct probe {
     const ep_params *params;
     const char *icd_file;
@@ -36,7 +40,7 @@ static ep_status wait_for_child(pid_t child, double timeout, const ep_hooks *hoo
     if (status == EP_TIMEOUT)
         return ep_fail(error, EP_ERROR_HUNG, "the driver hangs: it gave no answer in %g s",
                        timeout);
-    if (status == EP_OK && ending != 0)
+    if (status == EP_OK && !(WIFEXITED(ending) && WEXITSTATUS(ending) == FINISHED))
         return ep_fail(error, EP_ERROR_DEVICE, "the driver crashed (%s)",
                        WIFSIGNALED(ending) ? strsignal(WTERMSIG(ending)) : "it exited");
     return status;
@@ -49,12 +53,13 @@ static ep_status run_in_child(const probe *probe, void *result, ep_error *error)
         mmap(NULL, probe->result_size, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
     if (shared == MAP_FAILED)
         return ep_out_of_memory(error);
+    signal(SIGCHLD, SIG_DFL);
     const pid_t child = fork();
     if (child == 0) {
         prctl(PR_SET_PDEATHSIG, SIGKILL);
         fclose(process_output());
         probe->run(probe, shared);
-        _exit(0);
+        _exit(FINISHED);
     }
     const ep_status status = child < 0 ? ep_fail_io(error, "start", "a process")
                                        : wait_for_child(child, probe->timeout, &hooks, error);

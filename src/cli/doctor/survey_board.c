@@ -1,6 +1,7 @@
 #include "cli/doctor/survey_board.h"
 
 #include "board/clock_record.h"
+#include "board/clocks.h"
 #include "board/lock.h"
 #include "board/memory.h"
 #include "board/thermal.h"
@@ -98,6 +99,7 @@ void survey_board(const ep_params *params, ep_info *info, json_t *findings)
     ep_devfreq gpu;
     char lock[128];
     ep_devfreq_find(params->sysfs_root, &gpu);
+    ep_clocks_recover(&gpu, params);
     ep_lock_describe(ep_lock_path(params), lock, sizeof lock);
     info->memory_bytes = ep_spare_memory(params->sysfs_root, UINT64_MAX);
 

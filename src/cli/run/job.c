@@ -204,7 +204,8 @@ static ep_status finish_natively(job *job, ep_error *error)
     say_lines(QUIET, "warning: the GPU failed, so native code does the rest: ", error->message);
     report_set("fallback", json_pack("{s:o, s:I}", "reason", json_text(error->message),
                                      "frames_before", (json_int_t)report_tally().done));
-    const ep_params native = native_params(&job->options->params);
+    ep_params native = native_params(&job->options->params);
+    native.lock_file = job->options->params.lock_file;
     return work_on_device(job, &native, error);
 }
 
