@@ -35,6 +35,7 @@ set(environment
     POCL_CACHE_DIR=${PROJECT_SOURCE_DIR}/build/pocl-cache
     ASAN_OPTIONS=exitcode=99:detect_stack_use_after_return=0:intercept_tls_get_addr=0
     UBSAN_OPTIONS=exitcode=99
+    TSAN_OPTIONS=halt_on_error=1:atexit_sleep_ms=0
     LSAN_OPTIONS=print_suppressions=0:suppressions=${CMAKE_CURRENT_SOURCE_DIR}/support/driver-leaks.lsan
     PYTHONDONTWRITEBYTECODE=1)
 

@@ -9,7 +9,7 @@ echo "== AddressSanitizer and UBSan"
 SANITIZE=address,undefined scripts/test.sh
 
 echo "== ThreadSanitizer, on the pipeline and the folder job"
-SANITIZE=thread scripts/test.sh -R 'pool_cpu|folders|interruptions|heat'
+SANITIZE=thread scripts/test.sh -R 'pool_cpu|folders|interruptions|heat|stream'
 
 echo "== Valgrind"
 scratch=$(mktemp -d)
@@ -27,5 +27,6 @@ build build/fuzz -DCMAKE_C_COMPILER=clang -DEDGEPIPE_TESTS=ON \
 ctest --test-dir build/fuzz --parallel "$(nproc)" --output-on-failure --no-tests=error -R fuzz_
 
 echo "== Rusticl on llvmpipe"
+# Without its cache, Mesa 22 compiles a kernel again at every launch.
 RUSTICL_ENABLE=llvmpipe OCL_ICD_VENDORS=/etc/OpenCL/vendors/rusticl.icd \
-    MESA_SHADER_CACHE_DISABLE=true build/test/wrong_pixels opencl 5
+    MESA_SHADER_CACHE_DIR=$scratch timeout 300 build/test/wrong_pixels opencl 5

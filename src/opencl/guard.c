@@ -2,6 +2,7 @@
 
 #include "base/wait.h"
 
+#include <signal.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -27,7 +28,11 @@ static void free_guard(guard *guard)
 static void *run_work(void *argument)
 {
     guard *guard = argument;
+    /* LLVM swaps in a signal stack of its own, which a sanitizer then fails to free. */
+    stack_t signal_stack;
+    sigaltstack(NULL, &signal_stack);
     guard->work->run(guard->data);
+    sigaltstack(&signal_stack, NULL);
     ep_monitor_enter(&guard->monitor);
     guard->finished = true;
     const bool abandoned = guard->abandoned;
