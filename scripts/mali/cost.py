@@ -23,6 +23,7 @@ FILTERS: dict[str, list[str]] = {
     "replicate": ["5", "0", "0", "1"],
     "blur 5, sigma 1": ["5", "1", "0", "0"],
     "sigma 2, l2": ["0", "2", "1", "0"],
+    "blur 63": ["63", "0", "0", "0"],
 }
 HEADINGS = ("GPU   filter           variant       instr/px  regs  spills  loads/px stores/px"
             "  cycles/px")
