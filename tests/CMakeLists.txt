@@ -37,6 +37,7 @@ set(environment
     UBSAN_OPTIONS=exitcode=99
     TSAN_OPTIONS=halt_on_error=1:atexit_sleep_ms=0
     LSAN_OPTIONS=print_suppressions=0:suppressions=${CMAKE_CURRENT_SOURCE_DIR}/support/driver-leaks.lsan
+    PYTHONPATH=${CMAKE_CURRENT_SOURCE_DIR}/support
     PYTHONDONTWRITEBYTECODE=1)
 
 # check(NAME COMMAND... [ENVIRONMENT NAME=VALUE...])

@@ -12,5 +12,5 @@ scripts/cross-build.sh rk3576
 build build/arm64-tests --toolchain toolchains/rk3576.cmake -DEDGEPIPE_TESTS=ON \
     -DEDGEPIPE_STATIC_CODECS=ON
 unpack_debian "$PWD/build/arm64-pocl" bookworm ocl-icd-libopencl1,pocl-opencl-icd,libc6-dev
-PYTHONDONTWRITEBYTECODE=1 /usr/bin/python3 -m pytest -q -p no:cacheprovider --durations=3 \
-    tests/cross "$@"
+PYTHONPATH=$PWD/tests/support PYTHONDONTWRITEBYTECODE=1 \
+    /usr/bin/python3 -m pytest -q -p no:cacheprovider tests/cross "$@"

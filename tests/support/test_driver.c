@@ -76,6 +76,7 @@ static void start(void)
         close(file);
     /* Tests point this variable at vendors for `doctor` to find; the real one is always PoCL. */
     setenv("OCL_ICD_VENDORS", "/etc/OpenCL/vendors/pocl.icd", 1);
+    setenv("OCL_ICD_FILENAMES", "libpocl.so.2", 1); /* the same, for Khronos's loader */
     cl_platform_id platform;
     if (ep_cl_load("libOpenCL.so.1", &real, NULL) != EP_OK ||
         real.clGetPlatformIDs(1, &platform, NULL) != CL_SUCCESS ||
