@@ -203,8 +203,12 @@ static void check_filter(ep_params params, const filter *filter, bool is_small, 
                  "%s, %s: blur %d sigma %g edges %d gain %g threshold %d border %d",
                  context->backend->name, way, params.blur, params.sigma, params.edges, params.gain,
                  params.threshold, params.border);
-        for (int i = 0; *way && i < count; i++)
+        for (int i = 0; *way && i < count; i++) {
+            /* Only a buffer of the exact size shows an overrun; only a used one, stale pixels. */
+            if (is_small || i % 2 == 0)
+                ep_context_empty_pool(context);
             check_picture(context, label, &pictures[i]);
+        }
         if (*way && filter == CHOSEN)
             printf("%s\n", label);
     }

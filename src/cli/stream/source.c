@@ -77,12 +77,13 @@ static ep_status read_frame_marker(source *source, ep_error *error)
         return EP_END;
     if (status != EP_OK && status != EP_END)
         return status;
-    if (strncmp(line, "FRAME ", EP_MIN(EP_MAX(strlen(line), status == EP_OK ? 5U : 1U), 6U)) != 0)
-        return ep_fail(
-            error, EP_ERROR_IO,
-            "frame %" PRIu64
-            " does not start with FRAME; did the picture's size change, or are its rows padded?",
-            source->frames + 1);
+    const bool is_marker = strcmp(line, "FRAME") == 0 || strncmp(line, "FRAME ", 6) == 0;
+    const bool is_cut_marker = status == EP_END && *line && !strncmp(line, "FRAME", strlen(line));
+    if (!is_marker && !is_cut_marker)
+        return ep_fail(error, EP_ERROR_IO,
+                       "frame %" PRIu64 " does not start with FRAME; did the picture's size "
+                       "change, or are its rows padded?",
+                       source->frames + 1);
     source->frame_progress = 0;
     return EP_OK;
 }
