@@ -44,6 +44,7 @@ install_opencl_packages() {
 build() {
     local folder=$1
     shift
-    cmake -S . -B "$folder" -G Ninja --log-level=WARNING -DEDGEPIPE_WERROR="${CI:-OFF}" "$@" >/dev/null
+    cmake -S . -B "$folder" -G Ninja --log-level=WARNING --no-warn-unused-cli \
+        -DEDGEPIPE_WERROR="${CI:-OFF}" "$@" >/dev/null
     cmake --build "$folder"
 }

@@ -192,8 +192,9 @@ void ep_cl_survey_devices(ep_cl_survey *survey)
 
 double ep_cl_survey_timeout(const ep_params *params)
 {
-    return params->build_timeout < 0 ? SURVEY_SECONDS
-                                     : EP_MIN(params->build_timeout, SURVEY_SECONDS);
+    /* Whoever allows a slow machine a longer build allows it a longer start too. */
+    const double limit = params->build_timeout;
+    return EP_MIN(limit, EP_MAX(SURVEY_SECONDS, limit / 12));
 }
 
 ep_status ep_cl_pick_device(const ep_cl_survey *survey, const ep_params *params,

@@ -64,7 +64,7 @@ def check_against_x86(place, outputs):
 
 def test_a_folder_from_source_and_then_from_the_shipped_binary(place, command, pocl):
     def run(*arguments):
-        return place.run(*arguments, "--build-timeout", "280", device="opencl", prefix=qemu(ROOT),
+        return place.run(*arguments, "--build-timeout", "900", device="opencl", prefix=qemu(ROOT),
                          program=command, env=pocl).report
 
     put_folder(place)
