@@ -96,6 +96,40 @@ def test_a_short_last_frame_comes_after_every_whole_one(place):
     assert "17 of 24 bytes" in result.report["failures"][0]["reason"]
 
 
+@pytest.mark.parametrize("options, driver", [
+    ("--threads 16", None), ("--threads 16 --memory 1", None), ("--threads 6", {})])
+def test_a_file_read_by_many_threads_keeps_its_order(place, options, driver):
+    frames = np.random.default_rng(0).integers(0, 256, (60, 500 * 400 * 3 // 2), np.uint8)
+    markers = [b"FRAME\n", b"FRAME Xtake=2\n"] * 30
+    video = b"".join(marker + frame.tobytes() for marker, frame in zip(markers, frames))
+    place.put("in", b"YUV4MPEG2 W500 H400\n" + video + b"FRAME\n" + bytes(77))
+    result = place.run("stream", *UNFILTERED, *options.split(), "in", driver=driver, code=1)
+    expected = b"".join(b"FRAME\n" + frame[:500 * 400].tobytes() for frame in frames)
+    assert result.output.partition(b"\n")[2] == expected
+    assert "frame 61 is cut short: it has 77 of 300000 bytes" in result.messages
+
+
+def test_nothing_after_a_bad_frame_leaves_though_it_was_read(place):
+    place.put("in", b"YUV4MPEG2 W2 H1 Cmono\nFRAME\nabOOPS\n" + b"FRAME\ncd" * 20)
+    result = place.run("stream", *UNFILTERED, "--threads", "16", "in", code=1)
+    assert result.output.endswith(b"Cmono\nFRAME\nab") and "frame 2 does not" in result.messages
+
+
+def test_a_file_on_standard_input_is_read_from_where_it_stands(place):
+    with open(place.put("in", b"skip" + b"abcdefgh"), "rb", buffering=0) as file:
+        file.seek(4)
+        result = place.run("stream", *UNFILTERED, "--threads", "16", "--size", "2x1", stdin=file)
+    assert result.output == b"abcdefgh"
+
+
+def test_a_full_disk_or_lost_device_ends_every_reader_of_a_file(place):
+    place.put("in", bytes(9999))
+    line = ["stream", "--threads", "16", "--size", "1x1", "in"]
+    assert "No space left" in place.run(*line, "/dev/full", code=1).messages
+    result = place.run(*line, device="auto", driver={"fail": "clEnqueueNDRangeKernel:12+"}, code=3)
+    assert len(result.output) == 10
+
+
 @pytest.mark.parametrize("data, cause", [
     (b"YUV4MPEG2 W4 H4 C420p10\n", "10-bit"), (b"YUV4MPEG2 W4 H4 Cmono16\n", "16-bit"),
     (b"YUV4MPEG2 W0 H4\n", "width"), (b"YUV4MPEG2 W4\n", "height"), (b"", "empty"),

@@ -5,6 +5,7 @@
 #include "image/video.h"
 
 #include <stdatomic.h>
+#include <sys/types.h>
 
 enum {
     SOURCE_SPARE_BYTES = 1 << 20 /* at least the longest stride */
@@ -12,17 +13,34 @@ enum {
 
 typedef struct source {
     int descriptor;
-    atomic_bool is_stopped; /* any thread may set it to end a wait for input */
+    bool is_file; /* so that it can be read in several places at once */
     bool is_y4m;
     video_layout layout;
-    uint64_t frames, frame_progress; /* whole frames, and bytes of the next */
-    uint8_t spare[SOURCE_SPARE_BYTES];
+    atomic_bool is_stopped; /* any thread may set it to end a wait for input */
+    uint64_t claimed;       /* frames */
+    off_t unclaimed;        /* where the rest of a file starts */
 } source;
+
+/* One thread's place in the input. */
+typedef struct cursor {
+    uint64_t frame; /* from 1 */
+    off_t start;    /* of the line or the pixels that it reads */
+    uint64_t progress;
+    uint8_t *spare; /* SOURCE_SPARE_BYTES, for padding and for rows that are not grey yet */
+} cursor;
+
+/* Takes the input from where the descriptor stands. */
+void source_attach(source *source, int descriptor);
 
 /* Sets the layout from a Y4M header, and gives the header for the output. */
 ep_status source_read_y4m_header(source *source, char grey_header[Y4M_LINE_SIZE], ep_error *error);
 
-/* Gives EP_END where the input ends between two frames. */
-ep_status source_read_frame(source *source, const ep_frame *frame, ep_error *error);
+/*
+ * A frame is claimed, by one thread at a time, and then read. Only in a file may the next be
+ * claimed meanwhile. Either call gives EP_END where the input ends between two frames.
+ */
+ep_status source_claim_frame(source *source, cursor *cursor, ep_error *error);
+ep_status source_read_frame(const source *source, cursor *cursor, const ep_frame *frame,
+                            ep_error *error);
 
 #endif

@@ -1,9 +1,9 @@
-/* `edgepipe stream`: one thread reads and submits, while this one receives and writes. */
+/* `edgepipe stream`: another thread feeds the context, while this one receives and writes. */
 #include "base/files.h"
 #include "base/wait.h"
 #include "cli/commands.h"
 #include "cli/signals.h"
-#include "cli/stream/source.h"
+#include "cli/stream/feed.h"
 #include "cli/stream/vectors.h"
 
 #include <errno.h>
@@ -25,27 +25,10 @@ typedef struct stream {
     source source;
 } stream;
 
-static ep_status read_frames(stream *stream, ep_error *error)
-{
-    const video_layout *layout = &stream->source.layout;
-    for (;;) {
-        ep_frame *frame;
-        EP_TRY(ep_acquire(stream->context, layout->width, layout->height, 0, EP_FOREVER, &frame,
-                          error));
-        ep_status status = source_read_frame(&stream->source, frame, error);
-        if (status == EP_OK)
-            status = ep_submit(stream->context, frame, error);
-        if (status != EP_OK) {
-            ep_release(stream->context, frame);
-            return status;
-        }
-    }
-}
-
 static void *reader(void *argument)
 {
     stream *stream = argument;
-    read_frames(stream, &stream->input_end);
+    feed_frames(&stream->source, stream->context, &stream->input_end);
     ep_finish(stream->context);
     return NULL;
 }
@@ -133,11 +116,14 @@ static ep_status run_stream(stream *stream, const options *options, ep_error *er
 {
     const char *input = options->operands[0], *output = options->operands[1];
     char header[Y4M_LINE_SIZE] = "";
-    if (!is_standard_stream(input, STDIN_FILENO) &&
-        (stream->source.descriptor = open(input, O_RDONLY | O_CLOEXEC | O_NOCTTY)) < 0) {
+    const int descriptor = is_standard_stream(input, STDIN_FILENO)
+                               ? STDIN_FILENO
+                               : open(input, O_RDONLY | O_CLOEXEC | O_NOCTTY);
+    if (descriptor < 0) {
         report_failure(input, strerror(errno));
         return EP_OK;
     }
+    source_attach(&stream->source, descriptor);
     EP_TRY(process_open(&options->params, &stream->context, error));
     if (!stream->source.layout.width &&
         source_read_y4m_header(&stream->source, header, &stream->input_end) != EP_OK)
@@ -180,7 +166,7 @@ static ep_status check_usage(const options *options, video_layout *layout, ep_er
 
 outcome stream_command(const options *options)
 {
-    static stream stream; /* too large for the stack */
+    stream stream = {0};
     ep_error error;
     if (check_usage(options, &stream.source.layout, &error) != EP_OK)
         return wrong_usage("%s", error.message);
