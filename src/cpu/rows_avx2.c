@@ -20,6 +20,12 @@ INLINE void store(void *to, __m256i value)
     _mm256_storeu_si256(to, value);
 }
 
+/* A frame is read and written in bursts, a row at a time, which the processor foresees too late. */
+INLINE void prefetch_after(const uint8_t *pixels)
+{
+    __builtin_prefetch(pixels + 1024);
+}
+
 INLINE __m256i splat(int value)
 {
     return _mm256_set1_epi16((short)value);
@@ -64,6 +70,7 @@ static void binomial_down(const uint8_t *const *rows, uint16_t *sums, int width)
 {
     const uint8_t *a = rows[0], *b = rows[1], *c = rows[2], *d = rows[3], *e = rows[4];
     for (int x = 0; x < width; x += 32) {
+        prefetch_after(e + x);
         const wide outer = add(weigh(a + x, 1, b + x, 4), weigh(d + x, 4, e + x, 1));
         store_in_order(sums + x, add(outer, weigh(c + x, 3, c + x, 3)));
     }
@@ -88,6 +95,7 @@ static void blur_down(const ep_plan *plan, const uint8_t *const *rows, uint16_t 
     const int radius = plan->radius, last = 2 * radius;
     const wide bias = {splat(-32768), splat(-32768)};
     for (int x = 0; x < width; x += 32) {
+        prefetch_after(rows[last] + x);
         const uint8_t *centre = rows[radius] + x;
         wide sum = add(bias, scale(weigh(centre, 1, centre, 0), plan->taps[radius]));
         for (int k = 0; k < radius; k++)
@@ -170,6 +178,7 @@ INLINE void edges_of_row(ep_edges edges, const ep_plan *plan, const uint8_t *con
     const uint8_t *above = rows[0], *row = rows[1], *below = rows[2];
     const int cutoff = plan->cutoff, gain = plan->gain, limit = plan->gain_limit;
     for (int x = 0; x < width; x += 32) {
+        prefetch_after(out + x);
         const wide m = sobel(edges, above + x, row + x, below + x);
         if (cutoff != EP_NO_THRESHOLD)
             store(out + x, _mm256_packs_epi16(_mm256_cmpgt_epi16(m.low, splat(cutoff)),

@@ -127,9 +127,15 @@ static void blur_across(const ep_plan *plan, const uint16_t *sums, uint8_t *blur
     }
 }
 
-INLINE uint16x8_t absolute(uint16x8_t difference)
+INLINE uint16x8_t distance_of_8(uint16x8_t a, uint16x8_t b)
 {
-    return vreinterpretq_u16_s16(vabsq_s16(vreinterpretq_s16_u16(difference)));
+    return vreinterpretq_u16_s16(vabdq_s16(vreinterpretq_s16_u16(a), vreinterpretq_s16_u16(b)));
+}
+
+/* |a - b| is one instruction, so sobel's last term is taken negated and added for nothing. */
+INLINE wide distance(wide a, wide b)
+{
+    return (wide){distance_of_8(a.low, b.low), distance_of_8(a.high, b.high)};
 }
 
 /* A float's root of a sum this small never falls on a half, so rounding it is exact. */
@@ -139,9 +145,8 @@ INLINE uint16x4_t length(uint16x4_t x, uint16x4_t y)
     return vmovn_u32(vcvtnq_u32_f32(vsqrtq_f32(squares)));
 }
 
-INLINE uint16x8_t magnitude(ep_edges edges, uint16x8_t gx, uint16x8_t gy)
+INLINE uint16x8_t magnitude(ep_edges edges, uint16x8_t x, uint16x8_t y)
 {
-    const uint16x8_t x = absolute(gx), y = absolute(gy);
     if (edges == EP_EDGES_L1)
         return vaddq_u16(x, y);
     if (edges == EP_EDGES_L2)
@@ -157,8 +162,8 @@ INLINE wide sobel(ep_edges edges, const uint8_t *above, const uint8_t *row, cons
     /* gx and gy share the two diagonals. */
     const wide falling = difference_of(below + 1, above - 1);
     const wide rising = difference_of(above + 1, below - 1);
-    const wide gx = add(add(falling, rising), twice(difference_of(row + 1, row - 1)));
-    const wide gy = add(subtract(falling, rising), twice(difference_of(below, above)));
+    const wide gx = distance(add(falling, rising), twice(difference_of(row - 1, row + 1)));
+    const wide gy = distance(subtract(falling, rising), twice(difference_of(above, below)));
     return (wide){magnitude(edges, gx.low, gy.low), magnitude(edges, gx.high, gy.high)};
 }
 

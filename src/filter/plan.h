@@ -29,6 +29,13 @@ ep_status ep_plan_make(const ep_params *params, ep_plan *plan, ep_error *error);
 int ep_blur_size(const ep_params *params);
 
 /* The index within 0..size-1 that stands for `index` under a border rule. */
-int ep_fold(int index, int size, ep_border border);
+static inline int ep_fold(int index, int size, ep_border border)
+{
+    if (border == EP_BORDER_REPLICATE || size == 1)
+        return index < 0 ? 0 : EP_MIN(index, size - 1);
+    while (index < 0 || index >= size)
+        index = index < 0 ? -index : 2 * (size - 1) - index;
+    return index;
+}
 
 #endif
