@@ -16,8 +16,7 @@ INLINE lanes exceeds(lanes values, uint level)
     return signs - (signs >> 15);
 }
 
-/* If d is positive, flipping bit 15 of d + BIAS leaves d - 1. If not, flipping the rest gives -d.
- */
+/* For a positive d, flipping bit 15 of d + BIAS leaves d - 1. Else, flipping the rest gives -d. */
 INLINE lanes absolute(lanes biased)
 {
     const lanes positive = biased >> 15 & BOTH(1);
@@ -32,31 +31,32 @@ INLINE lanes rounded_length(lanes x, lanes y)
     return root + ((root * root + root - squares) >> 31);
 }
 
-/* The last two blurred rows share registers, a byte each: registers are what Mali is short of. */
-INLINE lanes above(const lanes recent[COLUMNS], int i)
+/*
+ * Sobel is a cross of differences between the four 2x2 boxes that share a pixel, and each box
+ * serves four pixels. Of the last blurred row, a tile remembers the sums of neighbouring PAIRS,
+ * and the BOXES that they make with the row above. It is one flat array, because Mesa would
+ * keep a struct in memory.
+ */
+#define PAIRS 0
+#define BOXES (COLUMNS - 1)
+typedef lanes recent_sums[2 * BOXES];
+
+INLINE void clear_sums(recent_sums recent)
 {
-    return recent[i] >> 8 & LOW_BYTES;
+    UNROLL(i, COLUMNS - 1, recent[PAIRS + i] = recent[BOXES + i] = 0);
 }
 
-INLINE lanes centre(const lanes recent[COLUMNS], int i)
+INLINE lanes magnitude(const recent_sums recent, const lanes below[COLUMNS], int k)
 {
-    return recent[i] & LOW_BYTES;
-}
-
-INLINE lanes magnitude(const lanes recent[COLUMNS], const lanes below[COLUMNS], int i)
-{
-    /* gx and gy share the two diagonals. */
-    const lanes falling = below[i + 1] - above(recent, i - 1) + BIAS;
-    const lanes rising = above(recent, i + 1) - below[i - 1];
-    const lanes gx =
-        absolute(falling + rising + 2 * (centre(recent, i + 1) - centre(recent, i - 1)));
-    const lanes gy = absolute(falling - rising + 2 * (below[i] - above(recent, i)));
+    const lanes falling = below[k + 1] - recent[BOXES + k] + BIAS;
+    const lanes rising = recent[BOXES + k + 1] - below[k];
+    const lanes gx = absolute(falling + rising), gy = absolute(falling - rising);
     if (EDGES == EDGES_L1)
         return gx + gy;
     if (EDGES == EDGES_L2)
         return rounded_length(gx & 0xffffu, gy & 0xffffu) +
                rounded_length(gx >> 16, gy >> 16) * 0x10000u;
-    return EDGES == EDGES_X ? gx : EDGES == EDGES_Y ? gy : centre(recent, i);
+    return EDGES == EDGES_X ? gx : EDGES == EDGES_Y ? gy : recent[BOXES + k];
 }
 
 INLINE lanes to_pixels(lanes m)
@@ -90,18 +90,27 @@ INLINE void replicate_sides(lanes blurred[COLUMNS], int x, int width)
     });
 }
 
+/* Turns blurred row y + 1 into its boxes with row y. With no sobel, pixels stand in for boxes. */
+INLINE void sum_boxes(recent_sums recent, lanes row[COLUMNS], int y, int height)
+{
+    const bool is_top = REPLICATE && y == -1, is_bottom = REPLICATE && y == height - 1;
+    UNROLL(i, COLUMNS - 1, {
+        const lanes pair = is_bottom ? recent[PAIRS + i] : row[i] + row[i + 1];
+        row[i] = EDGES == EDGES_NONE ? row[i + 1] : pair + (is_top ? pair : recent[PAIRS + i]);
+        recent[PAIRS + i] = pair;
+    });
+}
+
 /* Takes blurred row y + 1 in `below`, writes row y if it is wanted, and moves the rows up. */
-INLINE void slide_edges(lanes recent[COLUMNS], lanes below[COLUMNS], global uchar *tile,
+INLINE void slide_edges(recent_sums recent, lanes below[COLUMNS], global uchar *tile,
                         bool is_wanted, int x, int y, int width, int height)
 {
-    if (REPLICATE) {
+    if (REPLICATE)
         replicate_sides(below, x, width);
-        UNROLL(i, COLUMNS, below[i] = y == height - 1 ? centre(recent, i) : below[i]);
-    }
+    sum_boxes(recent, below, y, height);
     if (is_wanted)
         store_columns(
-            tile, to_pixels(magnitude(recent, below, 1)), to_pixels(magnitude(recent, below, 2)),
-            to_pixels(magnitude(recent, below, 3)), to_pixels(magnitude(recent, below, 4)));
-    const bool is_top = REPLICATE && y == -1;
-    UNROLL(i, COLUMNS, recent[i] = (is_top ? below[i] : centre(recent, i)) << 8 | below[i]);
+            tile, to_pixels(magnitude(recent, below, 0)), to_pixels(magnitude(recent, below, 1)),
+            to_pixels(magnitude(recent, below, 2)), to_pixels(magnitude(recent, below, 3)));
+    UNROLL(i, COLUMNS - 1, recent[BOXES + i] = below[i]);
 }

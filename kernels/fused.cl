@@ -27,8 +27,8 @@ INLINE int offset_of_words(int i)
 /* Three pixels outside the frame, from x on. */
 INLINE uint fold_pixels(global const uchar *plane, uint line, int x, int width)
 {
-    return plane[line + fold_near(x, width)] | plane[line + fold_near(x + 1, width)] << 8 |
-           plane[line + fold_near(x + 2, width)] << 16;
+    return plane[line + fold(x, width)] | plane[line + fold(x + 1, width)] << 8 |
+           plane[line + fold(x + 2, width)] << 16;
 }
 
 /* Keeps the first `inside` pixels of these words, and continues them with `outside`. */
@@ -114,14 +114,13 @@ kernel void filter(global const uchar *input, global uchar *output, int width, i
         return;
 
     history past[COLUMNS];
-    lanes recent[COLUMNS];
+    recent_sums recent;
     UNROLL(i, COLUMNS, UNROLL(k, 2 * RADIUS + 1, past[i][k] = 0));
-    UNROLL(i, COLUMNS, recent[i] = 0);
+    clear_sums(recent);
     /* The steps before `top` only fill the history and sobel's rows. */
     for (int y = top - 2 * RADIUS - 2; y < bottom; y++) {
         lanes words[NEIGHBOURHOOD], blurred[COLUMNS];
-        load_neighbourhood(input, fold_near(y + 1 + RADIUS, height) * stride, x, width, stride,
-                           words);
+        load_neighbourhood(input, fold(y + 1 + RADIUS, height) * stride, x, width, stride, words);
         UNROLL(i, COLUMNS, blurred[i] = blur_down(past[i], blur_across(words, i - 1)));
         slide_edges(recent, blurred, output + (uint)(y * stride + x), y >= top, x, y, width,
                     height);

@@ -96,10 +96,10 @@ kernel void filter(global const uchar *sums, global uchar *output, int width, in
     if (x >= width || top >= bottom)
         return;
 
-    lanes recent[COLUMNS];
-    UNROLL(i, COLUMNS, recent[i] = 0);
+    recent_sums recent;
+    clear_sums(recent);
     for (int y = top - 2; y < bottom; y++) {
-        const uint at = 2 * fold_near(y + 1, height) * line_bytes(stride) + APRON + x;
+        const uint at = 2 * fold(y + 1, height) * line_bytes(stride) + APRON + x;
         lanes high[COLUMNS], low[COLUMNS], blurred[COLUMNS];
         blur_line(sums, at, high);
         blur_line(sums, at + line_bytes(stride), low);

@@ -22,6 +22,7 @@ FILTERS: dict[str, list[str]] = {
     "default": [],
     "replicate": ["5", "0", "0", "1"],
     "blur 5, sigma 1": ["5", "1", "0", "0"],
+    "most registers": ["5", "1", "1", "1"],
     "sigma 2, l2": ["0", "2", "1", "0"],
     "blur 63": ["63", "0", "0", "0"],
 }
