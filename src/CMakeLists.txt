@@ -28,10 +28,14 @@ embed_kernels(ep_textbook_source textbook.cl)
 
 file(GLOB library_sources CONFIGURE_DEPENDS
     base/*.c board/*.c cpu/*.c filter/*.c opencl/*.c pipeline/*.c)
-if(NOT CMAKE_SYSTEM_PROCESSOR MATCHES "^(x86_64|AMD64|amd64)$")
+# The compiler is asked, as in cpu/rows.c: a 64-bit kernel may run a 32-bit system.
+include(CheckSymbolExists)
+check_symbol_exists(__x86_64__ "" EDGEPIPE_IS_X86_64)
+check_symbol_exists(__aarch64__ "" EDGEPIPE_IS_AARCH64)
+if(NOT EDGEPIPE_IS_X86_64)
     list(FILTER library_sources EXCLUDE REGEX "rows_avx2")
 endif()
-if(NOT CMAKE_SYSTEM_PROCESSOR MATCHES "^(aarch64|arm64)$")
+if(NOT EDGEPIPE_IS_AARCH64)
     list(FILTER library_sources EXCLUDE REGEX "rows_neon")
 endif()
 set_source_files_properties(cpu/rows_avx2.c PROPERTIES COMPILE_OPTIONS -mavx2)
