@@ -1,7 +1,7 @@
 /*
  * One thread cannot copy frames out of a file as fast as many cores filter them, so several read
- * side by side. Each draws a ticket with its frame, and submits when that number is up. A frame is
- * acquired together with its ticket, so nobody waits for memory that a later ticket holds.
+ * side by side. Each takes the next frame's number, and submits when that number is up. Frames are
+ * acquired in the order of their numbers, so nobody waits for memory that a later one holds.
  */
 #include "cli/stream/feed.h"
 
@@ -16,19 +16,18 @@ typedef struct feed {
     source *source;
     ep_context *context;
 
-    pthread_mutex_t claiming; /* guards the source's claims, and the tickets */
-    uint64_t next_ticket;
+    pthread_mutex_t claiming; /* guards the source's claims, and their count */
+    uint64_t claimed;
 
     ep_monitor monitor; /* guards the rest */
-    uint64_t turn;
-    ep_error end; /* why the earliest frame that failed did */
+    uint64_t settled;   /* frames that have had their turn */
+    ep_error end;       /* why the earliest frame that failed did */
 } feed;
 
 typedef struct reader {
     feed *feed;
     pthread_t thread;
     cursor cursor;
-    uint64_t ticket;
     ep_frame *frame;
     uint8_t spare[SOURCE_SPARE_BYTES];
 } reader;
@@ -38,7 +37,7 @@ static ep_status read_next(reader *reader, ep_error *error)
     feed *feed = reader->feed;
     const video_layout *layout = &feed->source->layout;
     pthread_mutex_lock(&feed->claiming);
-    reader->ticket = feed->next_ticket++;
+    reader->cursor.frame = ++feed->claimed;
     ep_status status = ep_acquire(feed->context, layout->width, layout->height, 0, EP_FOREVER,
                                   &reader->frame, error);
     if (status == EP_OK)
@@ -53,13 +52,13 @@ static bool submit_in_turn(const reader *reader, ep_status status, ep_error *err
 {
     feed *feed = reader->feed;
     ep_monitor_enter(&feed->monitor);
-    while (feed->turn != reader->ticket)
+    while (feed->settled + 1 != reader->cursor.frame)
         ep_monitor_wait(&feed->monitor);
     if (feed->end.status == EP_OK &&
         (status != EP_OK || ep_submit(feed->context, reader->frame, error) != EP_OK))
         feed->end = *error;
     const bool is_submitted = feed->end.status == EP_OK;
-    feed->turn++;
+    feed->settled++;
     ep_monitor_notify(&feed->monitor);
     ep_monitor_leave(&feed->monitor);
     return is_submitted;

@@ -93,7 +93,7 @@ ep_status source_read_y4m_header(source *source, char grey_header[Y4M_LINE_SIZE]
     return y4m_parse_header(line, &source->layout, grey_header, error);
 }
 
-static ep_status read_frame_marker(source *source, ep_error *error)
+static ep_status read_frame_marker(source *source, uint64_t frame, ep_error *error)
 {
     char line[Y4M_LINE_SIZE];
     cursor cursor = {.start = source->unclaimed};
@@ -108,15 +108,14 @@ static ep_status read_frame_marker(source *source, ep_error *error)
         return ep_fail(error, EP_ERROR_IO,
                        "frame %" PRIu64 " does not start with FRAME; did the picture's size "
                        "change, or are its rows padded?",
-                       source->claimed + 1);
+                       frame);
     return EP_OK;
 }
 
 ep_status source_claim_frame(source *source, cursor *cursor, ep_error *error)
 {
     if (source->is_y4m)
-        EP_TRY(read_frame_marker(source, error));
-    cursor->frame = ++source->claimed;
+        EP_TRY(read_frame_marker(source, cursor->frame, error));
     cursor->start = source->unclaimed;
     cursor->progress = 0;
     source->unclaimed += (off_t)source->layout.frame_bytes;

@@ -17,13 +17,12 @@ typedef struct source {
     bool is_y4m;
     video_layout layout;
     atomic_bool is_stopped; /* any thread may set it to end a wait for input */
-    uint64_t claimed;       /* frames */
     off_t unclaimed;        /* where the rest of a file starts */
 } source;
 
 /* One thread's place in the input. */
 typedef struct cursor {
-    uint64_t frame; /* from 1 */
+    uint64_t frame; /* from 1; the caller counts */
     off_t start;    /* of the line or the pixels that it reads */
     uint64_t progress;
     uint8_t *spare; /* SOURCE_SPARE_BYTES, for padding and for rows that are not grey yet */
