@@ -6,7 +6,7 @@
 outcome run_command(const options *options);
 outcome stream_command(const options *options);
 outcome bench_command(const options *options);
-outcome precompile_command(const options *options);
+outcome precompile_command(const options *given);
 outcome tune_command(const options *options);
 outcome doctor_command(const options *options);
 

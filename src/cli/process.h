@@ -35,6 +35,6 @@ typedef ep_status context_work(ep_context *context, const options *options, ep_e
 outcome process_with_context(const options *options, context_work *work);
 
 /* The same for a command that needs OpenCL, under `auto` too. */
-outcome process_with_opencl(const options *options, context_work *work);
+outcome process_with_opencl(const options *given, context_work *work);
 
 #endif

@@ -48,7 +48,7 @@ bool image_has_extension(const char *name);
 ep_status image_open(image_reader *reader, FILE *file, int background, ep_error *error);
 
 /* Fills a plane of the reader's size with the upright image. */
-ep_status image_decode(image_reader *reader, const plane *plane, ep_error *error);
+ep_status image_decode(image_reader *reader, const plane *upright, ep_error *error);
 
 void image_close(image_reader *reader);
 

@@ -7,8 +7,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* Compiled in, so that the library links nothing for it. Analysis stays with this project's code.
- */
+/* Compiled in, so that the library links nothing for it; the analyser is spared its body. */
 #ifndef __clang_analyzer__
 #define XXH_INLINE_ALL
 #endif

@@ -2,7 +2,7 @@
 
 /*
  * Pixels times taps in one launch. Panfrost resets the GPU when a job takes 500 ms. At a cycle per
- * pixel and tap, twice what Mesa's compiler counts, one core at 200 MHz needs 84 ms for this.
+ * pixel and tap, about twice what Mesa's compiler counts, one core at 200 MHz needs 84 ms.
  */
 enum {
     STRIP_WORK = 1 << 24

@@ -14,7 +14,6 @@ static ep_cl_launch launch_of(const ep_opencl *self, const ep_cl_buffer *buffer)
     return (ep_cl_launch){.device = &self->device,
                           .queue = buffer->queue,
                           .tuning = &self->tuning,
-
                           .frame = buffer->base.geometry,
                           .work_per_pixel = EP_MAX(2 * self->plan.radius + 1, 5)};
 }

@@ -45,11 +45,8 @@ ep_status ep_cl_profile_frame(ep_opencl *self, ep_buffer *planes, ep_cl_timeline
     cl_command_queue plain = *turn, profiled;
     EP_TRY(EP_CL_NEW(profiled, api, DOING, error, clCreateCommandQueue, self->context,
                      self->device.id, CL_QUEUE_PROFILING_ENABLE));
-
     *turn = profiled;
-
     const ep_status status = trace_trip(self, planes, timeline, error);
-
     *turn = ((ep_cl_buffer *)planes)->queue = plain;
 
     EP_CL_TIDY(api, &self->hooks, clFinish, profiled);

@@ -56,7 +56,7 @@ void ep_pool_init(ep_pool *pool, ep_backend *backend, const ep_hooks *hooks, uin
 void ep_pool_destroy(ep_pool *pool);
 
 /* Reserves all that a frame needs at once, so that whoever holds one never waits for more. */
-ep_status ep_pool_take(ep_pool *pool, const ep_frame_request *request, ep_slot **slot,
+ep_status ep_pool_take(ep_pool *pool, const ep_frame_request *request, ep_slot **taken,
                        ep_error *error);
 
 void ep_pool_return(ep_pool *pool, ep_slot *slot);

@@ -5,10 +5,10 @@
  *   DRIVER_PLATFORMS  a list from POSES, such as "broken,cpu,mali", or "none" [mali]
  *   DRIVER_VERSION    the platform's version
  *   DRIVER_FAIL       [call:]N fails the Nth call, of that name or of any; N+ fails from then on
- * DRIVER_CODE       what a failing call that creates an object gives [-5]
- *   DRIVER_FAULT      N makes the Nth launch fault, which only its own event shows
  *   DRIVER_HANG       the same, for a call that never returns
  *   DRIVER_CRASH      the same, for a call that aborts
+ *   DRIVER_CODE       what a failing call that creates an object gives [-5]
+ *   DRIVER_FAULT      N makes the Nth launch fault, which only its own event shows
  *   DRIVER_MAX_GROUP  each kernel's limit, which launches must respect [256]
  *   DRIVER_SKIP_GROUP launches with groups this wide stop early, and so leave wrong pixels
  *   DRIVER_BAD_SOURCE spoils the kernels' source
@@ -418,7 +418,6 @@ EXPORT cl_int clGetEventProfilingInfo(cl_event event, cl_profiling_info property
 ON_OBJECT(clFlush, cl_command_queue, 0)
 ON_OBJECT(clFinish, cl_command_queue, 0)
 ON_OBJECT(clRetainContext, cl_context, 1)
-
 ON_OBJECT(clReleaseCommandQueue, cl_command_queue, -1)
 ON_OBJECT(clReleaseContext, cl_context, -1)
 ON_OBJECT(clReleaseEvent, cl_event, -1)

@@ -25,7 +25,7 @@ typedef struct self_check {
     ep_error result;
 } self_check;
 
-/* Filters a few frames on the device in `params`, and compares them with portable C's. */
-void probe_pixels(const ep_params *params, self_check *check);
+/* Filters a few frames on the `given` device, and compares them with portable C's. */
+void probe_pixels(const ep_params *given, self_check *check);
 
 #endif
