@@ -29,16 +29,23 @@ unpack_debian() {
     echo "$suite $packages" >"$root/.unpacked"
 }
 
-# fetch_debian_source ROOT PACKAGE FOLDER: its source, from where ROOT's packages came.
-fetch_debian_source() {
-    local root=$1 package=$2 folder=$3
-    local apt=(apt-get -qq -o "Dir::State::Lists=$folder/lists" -o "Dir::Cache=$folder/cache"
+# private_apt ROOT deb|deb-src FOLDER: sets the array `apt` to options with which apt fetches from
+# where ROOT's packages came, keeps its lists in FOLDER, and needs no privileges.
+private_apt() {
+    local root=$1 kind=$2 folder=$3
+    apt=(-qq -o "Dir::State::Lists=$folder/lists" -o "Dir::Cache=$folder/cache"
         -o "Dir::Etc::SourceList=$folder/sources.list" -o Dir::Etc::SourceParts=/dev/null
-        -o "APT::Sandbox::User=$(id -un)")
-    install_packages dpkg-dev
+        -o Dir::State::Status=/dev/null -o "APT::Sandbox::User=$(id -un)")
     rm -rf "$folder"
     mkdir -p "$folder/lists/partial" "$folder/cache"
-    sed -n '0,/^deb /s/^deb /deb-src /p' "$root/etc/apt/sources.list" >"$folder/sources.list"
-    "${apt[@]}" update
-    (cd "$folder" && "${apt[@]}" source "$package" >/dev/null 2>&1)
+    sed -n "0,/^deb /s/^deb /$kind /p" "$root/etc/apt/sources.list" >"$folder/sources.list"
+}
+
+# fetch_debian_source ROOT PACKAGE FOLDER: its source, from where ROOT's packages came.
+fetch_debian_source() {
+    local root=$1 package=$2 folder=$3 apt
+    install_packages dpkg-dev
+    private_apt "$root" deb-src "$folder"
+    apt-get "${apt[@]}" update
+    (cd "$folder" && apt-get "${apt[@]}" source "$package" >/dev/null 2>&1)
 }
