@@ -2,6 +2,7 @@
 #include "cpu/rows.h"
 
 #include <immintrin.h>
+#include <string.h>
 
 #define INLINE static inline __attribute__((always_inline))
 
@@ -29,6 +30,14 @@ INLINE void prefetch_after(const uint8_t *pixels)
 INLINE __m256i splat(int value)
 {
     return _mm256_set1_epi16((short)value);
+}
+
+/* Not by _mm_loadu_si32(), which GCC 10 lacks and GCC 11.2 loads into the wrong element. */
+INLINE __m256i splat_pair(const uint16_t pair[2])
+{
+    int32_t both;
+    memcpy(&both, pair, sizeof both);
+    return _mm256_set1_epi32(both);
 }
 
 /* a[i] * weight_a + b[i] * weight_b, which widens the bytes at no cost. */
@@ -128,7 +137,7 @@ static void blur_across(const ep_plan *plan, const uint16_t *sums, uint8_t *blur
     for (int x = 0; x < width; x += 32) {
         __m256i even[2] = {bias_and_rounding, bias_and_rounding}, odd[2] = {even[0], even[1]};
         for (int k = 0; k <= 2 * radius; k += 2) {
-            const __m256i taps = _mm256_broadcastd_epi32(_mm_loadu_si32(plan->taps + k));
+            const __m256i taps = splat_pair(plan->taps + k);
             add_two_taps(sums + x - radius + k, taps, &even[0], &odd[0]);
             add_two_taps(sums + x - radius + k + 16, taps, &even[1], &odd[1]);
         }
