@@ -17,7 +17,8 @@ typedef struct jpeg_reader {
     struct jpeg_decompress_struct codec;
     struct jpeg_progress_mgr progress;
     FILE *file;
-    bool has_hit_end;
+    bool has_hit_end, has_exif;
+    int orientation;
 } jpeg_reader;
 
 static _Noreturn void refuse(jpeg_reader *reader, const char *reason)
@@ -120,13 +121,37 @@ static size_t scratch_bytes(struct jpeg_decompress_struct *codec)
     return bytes;
 }
 
-static ep_status find_orientation(const jpeg_reader *reader, int *orientation, ep_error *error)
+static void read_bytes(j_decompress_ptr codec, uint8_t *bytes, size_t count)
 {
-    for (jpeg_saved_marker_ptr marker = reader->codec.marker_list; marker; marker = marker->next)
-        if (marker->data_length > sizeof EXIF_PREFIX &&
-            memcmp(marker->data, EXIF_PREFIX, sizeof EXIF_PREFIX) == 0)
-            return orientation_from_exif(marker->data, marker->data_length, orientation, error);
-    return EP_OK;
+    struct jpeg_source_mgr *source = codec->src;
+    while (count > 0) {
+        if (source->bytes_in_buffer == 0)
+            source->fill_input_buffer(codec);
+        const size_t size = EP_MIN(count, source->bytes_in_buffer);
+        memcpy(bytes, source->next_input_byte, size);
+        source->next_input_byte += size;
+        source->bytes_in_buffer -= size;
+        bytes += size;
+        count -= size;
+    }
+}
+
+/* The first EXIF block gives the orientation. No block is kept, since a file may hold any number.
+ */
+static boolean read_app1(j_decompress_ptr codec)
+{
+    jpeg_reader *reader = (jpeg_reader *)codec->err;
+    uint8_t length[2], block[UINT16_MAX];
+    read_bytes(codec, length, sizeof length);
+    const size_t size = EP_MAX(length[0] * 256U + length[1], sizeof length) - sizeof length;
+    read_bytes(codec, block, size);
+    if (reader->has_exif || size <= sizeof EXIF_PREFIX ||
+        memcmp(block, EXIF_PREFIX, sizeof EXIF_PREFIX) != 0)
+        return TRUE;
+    reader->has_exif = true;
+    if (orientation_from_exif(block, size, &reader->orientation, NULL) != EP_OK)
+        ERREXIT1(codec, JERR_OUT_OF_MEMORY, 0);
+    return TRUE;
 }
 
 static ep_status read_header(image_reader *image, ep_error *error)
@@ -139,6 +164,7 @@ static ep_status read_header(image_reader *image, ep_error *error)
     codec->err->emit_message = judge_warning;
     reader->errors.error = error;
     reader->file = image->file;
+    reader->orientation = UPRIGHT;
     if (setjmp(reader->errors.escape)) {
         /* A size past the limits is the better reason, if the header got that far. */
         if (reader->codec.image_width && reader->codec.image_height)
@@ -149,7 +175,7 @@ static ep_status read_header(image_reader *image, ep_error *error)
     reader->progress.progress_monitor = limit_scans;
     codec->progress = &reader->progress;
     jpeg_stdio_src(codec, image->file);
-    jpeg_save_markers(codec, JPEG_APP0 + 1, 0xffff);
+    jpeg_set_marker_processor(codec, JPEG_APP0 + 1, read_app1);
     jpeg_read_header(codec, TRUE);
     if (codec->data_precision != 8)
         ERREXIT1(codec, JERR_BAD_PRECISION, codec->data_precision);
@@ -161,8 +187,8 @@ static ep_status read_header(image_reader *image, ep_error *error)
         refuse(reader, "this JPEG's colour space is unknown");
     codec->dct_method = JDCT_ISLOW;
     image->scratch_bytes = scratch_bytes(codec);
-    EP_TRY(image_set_size(image, codec->image_width, codec->image_height, error));
-    return find_orientation(reader, &image->orientation, error);
+    image->orientation = reader->orientation;
+    return image_set_size(image, codec->image_width, codec->image_height, error);
 }
 
 static void read_luma(struct jpeg_decompress_struct *codec, const plane *plane)

@@ -1,15 +1,42 @@
 #include "image/orientation.h"
 
 #include <libexif/exif-data.h>
+#include <stdlib.h>
 
 enum {
-    BLOCK = 64 /* turning a square this size at a time stays within the cache */
+    BLOCK = 64, /* turning a square this size at a time stays within the cache */
+    MAX_VALUE_BYTES = 256,
 };
+
+static _Thread_local bool has_run_out;
+
+/*
+ * libexif copies the value of every tag, and hundreds of tags may each claim the whole block. It
+ * passes over a value that it gets no memory for, and the orientation is a small one.
+ */
+static void *allocate_if_small(ExifLong size)
+{
+    if (size > MAX_VALUE_BYTES)
+        return NULL;
+    void *memory = calloc(1, size);
+    has_run_out |= !memory;
+    return memory;
+}
+
+static void *reallocate(void *memory, ExifLong size)
+{
+    void *moved = realloc(memory, size);
+    has_run_out |= !moved && size > 0;
+    return moved;
+}
 
 ep_status orientation_from_exif(const uint8_t *block, size_t size, int *orientation,
                                 ep_error *error)
 {
-    ExifData *exif = exif_data_new();
+    has_run_out = false;
+    ExifMem *allocator = exif_mem_new(allocate_if_small, reallocate, free);
+    ExifData *exif = exif_data_new_mem(allocator);
+    exif_mem_unref(allocator);
     if (!exif)
         return ep_out_of_memory(error);
     exif_data_unset_option(exif, EXIF_DATA_OPTION_FOLLOW_SPECIFICATION);
@@ -23,7 +50,7 @@ ep_status orientation_from_exif(const uint8_t *block, size_t size, int *orientat
         value = exif_get_long(entry->data, order);
     *orientation = value >= 1 && value <= 8 ? (int)value : UPRIGHT;
     exif_data_unref(exif);
-    return EP_OK;
+    return has_run_out ? ep_out_of_memory(error) : EP_OK;
 }
 
 void orientation_apply(int orientation, const plane *stored, const plane *upright)

@@ -57,6 +57,16 @@ static void read_bytes(png_structp png, png_bytep bytes, size_t size)
         png_error(png, "truncated: the file ends before the image does");
 }
 
+/* Of a row with its palette and transparency expanded, at 8 bits a sample. */
+static size_t row_bytes(const png_reader *reader)
+{
+    const int type = png_get_color_type(reader->png, reader->info);
+    const bool has_alpha =
+        type & PNG_COLOR_MASK_ALPHA || png_get_valid(reader->png, reader->info, PNG_INFO_tRNS);
+    const size_t channels = (type & PNG_COLOR_MASK_COLOR ? 3U : 1U) + has_alpha;
+    return channels * png_get_image_width(reader->png, reader->info);
+}
+
 static ep_status read_header(image_reader *image, ep_error *error)
 {
     EP_TRY(skim_chunks(image, error));
@@ -78,10 +88,7 @@ static ep_status read_header(image_reader *image, ep_error *error)
     png_read_info(png, reader->info);
     EP_TRY(image_set_size(image, png_get_image_width(png, reader->info),
                           png_get_image_height(png, reader->info), error));
-    png_set_expand(png);
-    png_set_strip_16(png);
-    png_read_update_info(png, reader->info);
-    image->scratch_bytes = ZLIB_BYTES + 5 * png_get_rowbytes(png, reader->info);
+    image->scratch_bytes = ZLIB_BYTES + 5 * row_bytes(reader);
     return EP_OK;
 }
 
@@ -106,10 +113,14 @@ static ep_status read_pixels(image_reader *image, const plane *plane, ep_error *
 {
     png_reader *reader = image->state;
     reader->error = error;
-    if (!(reader->row = malloc(png_get_rowbytes(reader->png, reader->info))))
-        return ep_out_of_memory(error);
     if (setjmp(png_jmpbuf(reader->png)))
         return EP_ERROR_IO;
+    png_set_expand(reader->png);
+    png_set_strip_16(reader->png);
+    /* This allocates libpng's rows, so it waits until the budget has room for them. */
+    png_read_update_info(reader->png, reader->info);
+    if (!(reader->row = malloc(png_get_rowbytes(reader->png, reader->info))))
+        return ep_out_of_memory(error);
     if (png_get_interlace_type(reader->png, reader->info) == PNG_INTERLACE_NONE) {
         read_grid(image, plane, (grid){0, 0, 1, 1});
         return EP_OK;

@@ -2,6 +2,7 @@
 #include "image/png_errors.h"
 
 #include <isa-l/igzip_lib.h>
+#include <pthread.h>
 #include <stdlib.h>
 #include <zlib.h>
 
@@ -16,6 +17,24 @@ typedef struct deflater {
     uint8_t batch[BATCH_BYTES];
     uint8_t chunk[CHUNK_BYTES];
 } deflater;
+
+static pthread_key_t deflater_key;
+
+static void create_deflater_key(void)
+{
+    pthread_key_create(&deflater_key, free);
+}
+
+/* A thread keeps its deflater, since fresh pages take longer than a small image does. */
+static deflater *own_deflater(void)
+{
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, create_deflater_key);
+    deflater *own = pthread_getspecific(deflater_key);
+    if (!own && (own = malloc(sizeof *own)))
+        pthread_setspecific(deflater_key, own);
+    return own;
+}
 
 /* Each pixel less the one above it: of PNG's cheap filters, the best on edge maps. */
 static void filter_row(const plane *plane, int y, uint8_t *restrict to)
@@ -98,11 +117,10 @@ static ep_status write_png(FILE *file, const plane *plane, const image_settings 
     png_structp png =
         png_create_write_struct(PNG_LIBPNG_VER_STRING, &error, escape_png, judge_png_warning);
     png_infop info = png_create_info_struct(png);
-    deflater *deflater = malloc(sizeof *deflater);
+    deflater *deflater = own_deflater();
     const ep_status status = info && deflater
                                  ? write_chunks(png, info, file, plane, settings, deflater)
                                  : ep_out_of_memory(error);
-    free(deflater);
     png_destroy_write_struct(&png, &info);
     return status;
 }
