@@ -9,9 +9,11 @@ void ep_pool_init(ep_pool *pool, ep_backend *backend, const ep_hooks *hooks, uin
 {
     *pool =
         (ep_pool){.backend = backend, .hooks = *hooks, .budget = budget, .max_frames = max_frames};
+    pthread_mutex_init(&pool->freeing, NULL);
     ep_monitor_init(&pool->monitor);
     TAILQ_INIT(&pool->idle);
     TAILQ_INIT(&pool->out);
+    TAILQ_INIT(&pool->evicted);
 }
 
 static void free_slots(const ep_pool *pool, ep_slot_list *slots)
@@ -28,6 +30,7 @@ void ep_pool_destroy(ep_pool *pool)
     free_slots(pool, &pool->idle);
     free_slots(pool, &pool->out);
     ep_monitor_destroy(&pool->monitor);
+    pthread_mutex_destroy(&pool->freeing);
 }
 
 static void remove_idle(ep_pool *pool, ep_slot *slot)
@@ -37,21 +40,32 @@ static void remove_idle(ep_pool *pool, ep_slot *slot)
     pool->idle_bytes -= slot->cost;
 }
 
-static void evict_oldest(ep_pool *pool, ep_slot_list *evicted)
+static void evict_oldest(ep_pool *pool)
 {
     ep_slot *oldest = TAILQ_LAST(&pool->idle, ep_slot_list);
     remove_idle(pool, oldest);
-    TAILQ_INSERT_TAIL(evicted, oldest, in_pool);
+    TAILQ_INSERT_TAIL(&pool->evicted, oldest, in_pool);
+}
+
+/* Returns once what any thread has evicted is freed, so that its room is never in use twice. */
+static void free_evicted(ep_pool *pool)
+{
+    ep_slot_list evicted = TAILQ_HEAD_INITIALIZER(evicted);
+    pthread_mutex_lock(&pool->freeing);
+    ep_monitor_enter(&pool->monitor);
+    TAILQ_CONCAT(&evicted, &pool->evicted, in_pool);
+    ep_monitor_leave(&pool->monitor);
+    free_slots(pool, &evicted);
+    pthread_mutex_unlock(&pool->freeing);
 }
 
 void ep_pool_free_idle(ep_pool *pool)
 {
-    ep_slot_list evicted = TAILQ_HEAD_INITIALIZER(evicted);
     ep_monitor_enter(&pool->monitor);
     while (pool->idle_count > 0)
-        evict_oldest(pool, &evicted);
+        evict_oldest(pool);
     ep_monitor_leave(&pool->monitor);
-    free_slots(pool, &evicted);
+    free_evicted(pool);
 }
 
 static bool has_room(const ep_pool *pool, const ep_frame_request *request, uint64_t cost)
@@ -93,9 +107,9 @@ static ep_slot *smallest_idle(const ep_pool *pool, const ep_frame_request *reque
     return best;
 }
 
-/* Gives an idle slot, or a new one without a buffer, and lists those that must go to make room. */
+/* Gives an idle slot, or a new one without a buffer, and evicts those that must go to make room. */
 static ep_status reserve(ep_pool *pool, const ep_frame_request *request, ep_geometry geometry,
-                         uint64_t cost, ep_slot **reserved, ep_slot_list *evicted, ep_error *error)
+                         uint64_t cost, ep_slot **reserved, ep_error *error)
 {
     EP_TRY(wait_for_room(pool, request, cost, error));
     ep_slot *slot = smallest_idle(pool, request, geometry, cost);
@@ -118,7 +132,7 @@ static ep_status reserve(ep_pool *pool, const ep_frame_request *request, ep_geom
     while (pool->idle_count > 0 &&
            (pool->idle_bytes > pool->budget - pool->out_bytes ||
             (!slot->buffer && pool->idle_count + pool->out_count > pool->max_frames)))
-        evict_oldest(pool, evicted);
+        evict_oldest(pool);
     pool->peak_bytes = EP_MAX(pool->peak_bytes, pool->idle_bytes + pool->out_bytes);
     *reserved = slot;
     return EP_OK;
@@ -151,12 +165,11 @@ ep_status ep_pool_take(ep_pool *pool, const ep_frame_request *request, ep_slot *
     EP_TRY(measure(pool, request, &geometry, &cost, error));
 
     ep_slot *slot = NULL;
-    ep_slot_list evicted = TAILQ_HEAD_INITIALIZER(evicted);
     ep_monitor_enter(&pool->monitor);
-    ep_status status = reserve(pool, request, geometry, cost, &slot, &evicted, error);
+    ep_status status = reserve(pool, request, geometry, cost, &slot, error);
     ep_monitor_leave(&pool->monitor);
     EP_TRY(status);
-    free_slots(pool, &evicted);
+    free_evicted(pool);
 
     if (!slot->buffer)
         status = pool->backend->calls->create(pool->backend, geometry, &slot->buffer, error);

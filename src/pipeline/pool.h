@@ -42,8 +42,10 @@ typedef struct ep_pool {
     uint64_t budget;
     int max_frames;
 
-    ep_monitor monitor;     /* guards the rest, and is never held in a call to the device */
-    ep_slot_list idle, out; /* idle: most recently used first */
+    pthread_mutex_t freeing; /* held while evicted frames are freed */
+    ep_monitor monitor;      /* guards the rest, and is never held in a call to the device */
+    ep_slot_list idle, out;  /* idle: most recently used first */
+    ep_slot_list evicted;    /* no longer counted, and not yet freed */
     int idle_count, out_count, direct_count;
     uint64_t idle_bytes, out_bytes;
     uint64_t created, peak_bytes;
