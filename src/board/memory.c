@@ -1,33 +1,51 @@
 #include "board/memory.h"
 
 #include "base/files.h"
+#include "base/wait.h"
 
+#include <stdlib.h>
 #include <string.h>
+#include <sys/resource.h>
+#include <unistd.h>
 
-static const uint64_t RESERVE = 50 << 20;
+enum {
+    USUAL_RESERVE = 50 << 20,
+    LEAST_BUDGET = 1 << 20,
+    /* Columns of /proc/self/statm: */
+    MAPPED_PAGES = 0,
+    DATA_PAGES = 5,
+};
 
 typedef struct cgroup_layout {
     const char *marker; /* precedes the process's path in /proc/self/cgroup */
-    const char *mount, *limit, *usage, *droppable;
+    const char *mount, *limit, *usage;
+    const char *caches[4]; /* keys of memory.stat, up to a NULL */
 } cgroup_layout;
 
 static const cgroup_layout LAYOUTS[] = {
-    {"0::", "fs/cgroup", "memory.max", "memory.current", "inactive_file"},
-    {":memory:", "fs/cgroup/memory", "memory.limit_in_bytes", "memory.usage_in_bytes",
-     "total_inactive_file"},
+    {.marker = "0::",
+     .mount = "fs/cgroup",
+     .limit = "memory.max",
+     .usage = "memory.current",
+     .caches = {"active_file", "inactive_file", "slab_reclaimable"}},
+    {.marker = ":memory:",
+     .mount = "fs/cgroup/memory",
+     .limit = "memory.limit_in_bytes",
+     .usage = "memory.usage_in_bytes",
+     .caches = {"total_active_file", "total_inactive_file"}},
 };
 
 static uint64_t room_in_group(const char *group, const cgroup_layout *layout)
 {
-    long long limit, usage, droppable;
+    long long limit, usage, cached;
     if (!ep_read_integer(ep_path_of("%s/%s", group, layout->limit).text, &limit))
         return UINT64_MAX;
     if (!ep_read_integer(ep_path_of("%s/%s", group, layout->usage).text, &usage))
         usage = 0;
-    /* Usage includes the page cache, which the kernel drops before it kills anything. */
-    if (ep_read_keyed_integer(ep_path_of("%s/memory.stat", group).text, layout->droppable,
-                              &droppable))
-        usage -= EP_MIN(droppable, usage);
+    /* Usage includes the caches, which the kernel drops before it kills anything. */
+    for (const char *const *key = layout->caches; *key; key++)
+        if (ep_read_keyed_integer(ep_path_of("%s/memory.stat", group).text, *key, &cached))
+            usage -= EP_MIN(cached, usage);
     return (uint64_t)EP_MAX(limit - usage, 0);
 }
 
@@ -50,15 +68,72 @@ static uint64_t room_in_cgroups(const char *sysfs_root, const cgroup_layout *lay
     }
 }
 
-uint64_t ep_spare_memory(const char *sysfs_root, uint64_t device_bytes)
+static uint64_t room_in_memory(const char *sysfs_root)
 {
-    uint64_t room = device_bytes;
+    uint64_t room = UINT64_MAX;
     long long kibibytes;
     if (ep_read_keyed_integer("/proc/meminfo", "MemAvailable:", &kibibytes))
-        room = EP_MIN(room, (uint64_t)kibibytes * 1024);
+        room = (uint64_t)kibibytes * 1024;
     for (size_t i = 0; i < EP_COUNT(LAYOUTS); i++) {
         const uint64_t in_cgroups = room_in_cgroups(sysfs_root, &LAYOUTS[i]);
         room = EP_MIN(room, in_cgroups);
     }
-    return room > RESERVE ? room - RESERVE : 0;
+    return room;
+}
+
+static uint64_t room_under_limit(unsigned resource, int column)
+{
+    struct rlimit limit;
+    if (getrlimit(resource, &limit) != 0 || limit.rlim_cur == RLIM_INFINITY)
+        return UINT64_MAX;
+    char columns[256], *next = columns;
+    ep_read_text("/proc/self/statm", columns, sizeof columns);
+    uint64_t pages = 0;
+    for (int i = 0; i <= column; i++)
+        pages = strtoull(next, &next, 10);
+    const uint64_t used = pages * (uint64_t)getpagesize();
+    return limit.rlim_cur - EP_MIN(used, limit.rlim_cur);
+}
+
+static uint64_t room_in_address_space(void)
+{
+    const uint64_t for_anything = room_under_limit(RLIMIT_AS, MAPPED_PAGES);
+    const uint64_t for_data = room_under_limit(RLIMIT_DATA, DATA_PAGES);
+    return EP_MIN(for_anything, for_data);
+}
+
+/* It shrinks with a small room, and grows with a large one, which may serve many cores. */
+static uint64_t reserve_in(uint64_t room)
+{
+    return EP_MIN(room / 3, EP_MAX(USUAL_RESERVE, room / 16));
+}
+
+/* A small frame is worth trying even where there seems to be no room. */
+static uint64_t budget_in(uint64_t room)
+{
+    return room == UINT64_MAX ? room : EP_MAX(room - reserve_in(room), LEAST_BUDGET);
+}
+
+uint64_t ep_spare_memory(const char *sysfs_root, uint64_t device_bytes)
+{
+    const uint64_t memory = room_in_memory(sysfs_root), addresses = room_in_address_space();
+    return budget_in(EP_MIN(EP_MIN(memory, addresses), device_bytes));
+}
+
+uint64_t ep_frame_budget(const ep_params *params, uint64_t device_bytes)
+{
+    if (!params->memory_bytes)
+        return ep_spare_memory(params->sysfs_root, device_bytes);
+    const uint64_t addressable = budget_in(room_in_address_space());
+    return EP_MIN(params->memory_bytes, addressable);
+}
+
+int ep_affordable_threads(const ep_params *params)
+{
+    /* Each native thread may have another beside it that feeds it, with an ordinary stack. */
+    const uint64_t addresses_each = EP_THREAD_BYTES + EP_SMALL_STACK_BYTES + ep_stack_bytes();
+    const uint64_t by_addresses = reserve_in(room_in_address_space()) / addresses_each;
+    const uint64_t by_memory = reserve_in(room_in_memory(params->sysfs_root)) / EP_THREAD_BYTES;
+    const uint64_t affordable = EP_MAX(EP_MIN(by_addresses, by_memory), 1);
+    return (int)EP_MIN((uint64_t)params->threads, affordable);
 }

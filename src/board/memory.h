@@ -1,9 +1,21 @@
+/* Shares out what memory there is: most to frames, and a reserve to threads and the driver. */
 #ifndef EP_BOARD_MEMORY_H
 #define EP_BOARD_MEMORY_H
 
-#include <stdint.h>
+#include "edgepipe.h"
 
-/* What the system, this process's cgroups and the device can all spare, less a reserve. */
+/* What one of `threads` keeps beside the frames: its rows, an encoder and the stacks in use. */
+enum {
+    EP_THREAD_BYTES = 5 << 18
+};
+
+/* What the system, this process's limits and the device can all spare, less the reserve. */
 uint64_t ep_spare_memory(const char *sysfs_root, uint64_t device_bytes);
+
+/* The caller's budget as far as the address space allows, or else what can be spared. */
+uint64_t ep_frame_budget(const ep_params *params, uint64_t device_bytes);
+
+/* As many of the caller's threads as the reserve holds, and at least one. */
+int ep_affordable_threads(const ep_params *params);
 
 #endif

@@ -1,5 +1,6 @@
 #include "cpu/native.h"
 
+#include "base/pages.h"
 #include "base/wait.h"
 #include "cpu/band.h"
 
@@ -19,6 +20,7 @@ enum {
 
 typedef struct native_buffer {
     ep_buffer base;
+    size_t plane_bytes; /* as allocated */
     ep_task task;
     int next_row;  /* the first that no thread has taken */
     int rows_left; /* not yet finished */
@@ -110,8 +112,9 @@ static bool buffer_holds(const ep_backend *backend, ep_geometry made_for, ep_geo
 static void destroy_buffer(ep_backend *backend, ep_buffer *buffer)
 {
     (void)backend;
-    free(buffer->input);
-    free(buffer->output);
+    const size_t bytes = ((native_buffer *)buffer)->plane_bytes;
+    ep_pages_free(buffer->input, bytes);
+    ep_pages_free(buffer->output, bytes);
     free(buffer);
 }
 
@@ -121,8 +124,9 @@ static ep_status create_buffer(ep_backend *backend, ep_geometry geometry, ep_buf
     native_buffer *buffer = calloc(1, sizeof *buffer);
     if (!buffer)
         return ep_out_of_memory(error);
-    buffer->base.input = aligned_alloc(EP_ROW_ALIGNMENT, ep_plane_bytes(geometry));
-    buffer->base.output = aligned_alloc(EP_ROW_ALIGNMENT, ep_plane_bytes(geometry));
+    buffer->plane_bytes = ep_plane_bytes(geometry);
+    buffer->base.input = ep_pages_alloc(EP_ROW_ALIGNMENT, buffer->plane_bytes);
+    buffer->base.output = ep_pages_alloc(EP_ROW_ALIGNMENT, buffer->plane_bytes);
     if (!buffer->base.input || !buffer->base.output) {
         destroy_buffer(backend, &buffer->base);
         return ep_out_of_memory(error);
@@ -212,12 +216,13 @@ static ep_status start_workers(native *self, int count, ep_error *error)
     for (; self->worker_count < count; self->worker_count++) {
         worker *worker = &self->workers[self->worker_count];
         worker->owner = self;
-        EP_TRY(ep_thread_start(&worker->thread, work, worker, error));
+        EP_TRY(ep_small_thread_start(&worker->thread, work, worker, error));
     }
     return EP_OK;
 }
 
-ep_status ep_native_open(const ep_plan *plan, int threads, ep_backend **backend, ep_error *error)
+static ep_status open_team(const ep_plan *plan, int threads, int *started, ep_backend **backend,
+                           ep_error *error)
 {
     native *self = calloc(1, sizeof *self);
     if (!self)
@@ -239,11 +244,24 @@ ep_status ep_native_open(const ep_plan *plan, int threads, ep_backend **backend,
     TAILQ_INIT(&self->waiting);
 
     const ep_status status = start_workers(self, threads, error);
+    *started = self->worker_count;
     if (status == EP_OK)
         *backend = &self->base;
     else
         close_native(&self->base);
     return status;
+}
+
+ep_status ep_native_open(const ep_plan *plan, int *threads, ep_backend **backend, ep_error *error)
+{
+    for (;;) {
+        int started = 0;
+        const ep_status status = open_team(plan, *threads, &started, backend, error);
+        if (status == EP_OK || started == 0)
+            return status;
+        /* Taking every thread that there is would leave none for the rest of the process. */
+        *threads = EP_MAX(started / 3, 1);
+    }
 }
 
 void ep_native_use(ep_backend *backend, const ep_row_kernels *kernels)

@@ -5,7 +5,8 @@
 #include "cpu/rows.h"
 #include "filter/backend.h"
 
-ep_status ep_native_open(const ep_plan *plan, int threads, ep_backend **backend, ep_error *error);
+/* Lowers *threads if the system will not start that many. */
+ep_status ep_native_open(const ep_plan *plan, int *threads, ep_backend **backend, ep_error *error);
 
 /* For tests: switches the instruction set while no frame is in flight. */
 void ep_native_use(ep_backend *backend, const ep_row_kernels *kernels);

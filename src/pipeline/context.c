@@ -41,7 +41,7 @@ static ep_status open_backend(ep_context *context, const ep_params *params, ep_e
                device.name, cause.message);
         ep_board_leave_gpu(&context->board, params);
     }
-    return ep_native_open(&context->plan, params->threads, &context->backend, error);
+    return ep_native_open(&context->plan, &context->threads, &context->backend, error);
 }
 
 static ep_status start(ep_context *context, const ep_params *params, ep_error *error)
@@ -50,9 +50,8 @@ static ep_status start(ep_context *context, const ep_params *params, ep_error *e
     ep_backend *backend = context->backend;
     EP_TRY(ep_flow_start(&context->flow, backend, &context->board, params->batch, error));
     ep_pool_init(&context->pool, backend, &context->board.hooks,
-                 params->memory_bytes ? params->memory_bytes
-                                      : ep_spare_memory(params->sysfs_root, backend->memory_bytes),
-                 params->max_frames ? params->max_frames : params->threads + FRAMES_ON_DEVICE);
+                 ep_frame_budget(params, backend->memory_bytes),
+                 params->max_frames ? params->max_frames : context->threads + FRAMES_ON_DEVICE);
     context->is_flowing = true;
     /* Last, so that no driver can hang between changing the clocks and the caller's knowing. */
     return ep_board_set_clocks(&context->board, params, error);
@@ -68,7 +67,7 @@ ep_status ep_open(const ep_params *given, ep_context **opened, ep_error *error)
     if (!context)
         return ep_out_of_memory(error);
     context->plan = plan;
-    context->threads = params.threads;
+    context->threads = ep_affordable_threads(&params);
     ep_board_init(&context->board, &params);
 
     const ep_status status = start(context, &params, error);

@@ -1,11 +1,10 @@
 #include "pipeline/params.h"
 
+#include "base/wait.h"
 #include "board/clocks.h"
 
 #include <math.h>
-#include <sched.h>
 #include <string.h>
-#include <unistd.h>
 
 enum {
     MAX_THREADS = 1024,
@@ -53,15 +52,6 @@ static const char *find_fault(const ep_params *params)
     return NULL;
 }
 
-static int usable_cores(void)
-{
-    cpu_set_t cores;
-    const long count = sched_getaffinity(0, sizeof cores, &cores) == 0
-                           ? CPU_COUNT(&cores)
-                           : sysconf(_SC_NPROCESSORS_ONLN);
-    return (int)EP_MAX(1, EP_MIN(count, MAX_THREADS));
-}
-
 ep_status ep_params_resolve(const ep_params *given, ep_params *params, ep_plan *plan,
                             ep_error *error)
 {
@@ -75,7 +65,7 @@ ep_status ep_params_resolve(const ep_params *given, ep_params *params, ep_plan *
     if (fault)
         return ep_fail(error, EP_ERROR_ARGUMENT, "%s", fault);
     if (!params->threads)
-        params->threads = usable_cores();
+        params->threads = EP_MIN(ep_usable_cores(), MAX_THREADS);
     if (!params->sysfs_root)
         params->sysfs_root = "/sys";
     return ep_plan_make(params, plan, error);
