@@ -1,4 +1,5 @@
 #include "cli/commands.h"
+#include "cli/limits.h"
 
 #include <locale.h>
 #include <string.h>
@@ -40,6 +41,7 @@ int main(int argc, char **argv)
         if (strcmp(word, COMMANDS[i].name) == 0) {
             options options;
             options_parse(&COMMANDS[i], argc - 1, argv + 1, &options);
+            limits_bound_memory(&options.params);
             process_run(&COMMANDS[i], &options);
         }
     }

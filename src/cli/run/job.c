@@ -5,6 +5,7 @@
 #include "cli/run/job.h"
 
 #include "base/wait.h"
+#include "cli/limits.h"
 #include "cli/process.h"
 #include "cli/run/folder.h"
 #include "cli/run/progress.h"
@@ -13,6 +14,12 @@
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
+
+/* A worker that waits for a frame holds its input open, and writes an output meanwhile. */
+enum {
+    DESCRIPTORS_PER_WORKER = 4,
+    SPARE_DESCRIPTORS = 4, /* for the sensors, the clocks and the report */
+};
 
 typedef struct job {
     const options *options;
@@ -172,11 +179,23 @@ static void *work(void *argument)
     return NULL;
 }
 
+static size_t count_workers(const job *job, int threads)
+{
+    const int wanted = (int)EP_MIN((size_t)threads, job->batch->inputs.count);
+    const int descriptors =
+        limits_free_descriptors(SPARE_DESCRIPTORS + wanted * DESCRIPTORS_PER_WORKER);
+    const int workers = EP_MAX((descriptors - SPARE_DESCRIPTORS) / DESCRIPTORS_PER_WORKER, 1);
+    if (workers < wanted)
+        say(VERBOSE, "the limit on open files lets %d of %d threads read and write", workers,
+            wanted);
+    return (size_t)workers;
+}
+
 /* This thread works too, so the job goes on even if no other can be started. */
 static void work_on_all_cores(job *job, int threads)
 {
-    const size_t wanted = EP_MIN((size_t)threads, job->batch->inputs.count);
-    pthread_t *helpers = calloc(wanted + 1, sizeof *helpers);
+    const size_t wanted = count_workers(job, threads);
+    pthread_t *helpers = calloc(wanted, sizeof *helpers);
     size_t started = 0;
     while (helpers && started + 1 < wanted &&
            ep_thread_start(&helpers[started], work, job, NULL) == EP_OK)
