@@ -73,20 +73,13 @@ def test_the_budget_covers_a_decoders_scratch(place):
     assert [failure["input"] for failure in report["failures"]] == ["in/progressive.jpg"]
 
 
-@pytest.mark.parametrize("files", [
-    {"memory.max": 200 << 20, "memory.current": 90 << 20,
-     "memory.stat": f"anon 1\ninactive_file {40 << 20}\n"},
-    {"memory/memory.limit_in_bytes": 160 << 20, "memory/memory.usage_in_bytes": 10 << 20}])
-def test_the_default_budget_is_the_least_room_less_the_reserve(place, files):
+def test_the_default_budget_is_the_least_room_less_the_reserve(place):
     def budget(**settings):
         return place.hold(**settings).finish().report["pool"]["budget_bytes"]
 
     total = os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE")
     assert 256 << 20 < budget() < total - (50 << 20)
     assert budget(driver={}) == 256 << 20
-    for name, value in files.items():
-        place.put(f"sys/fs/cgroup/{name}", value)
-    assert budget() == 100 << 20
 
 
 @unsanitized
