@@ -109,30 +109,37 @@ static uint64_t reserve_in(uint64_t room)
 }
 
 /* A small frame is worth trying even where there seems to be no room. */
-static uint64_t budget_in(uint64_t room)
+static uint64_t budget_in(uint64_t room, uint64_t reserve)
 {
-    return room == UINT64_MAX ? room : EP_MAX(room - reserve_in(room), LEAST_BUDGET);
+    return room == UINT64_MAX ? room : EP_MAX(room - reserve, LEAST_BUDGET);
+}
+
+/* Each native thread may have another beside it that feeds it, with an ordinary stack. */
+static uint64_t addresses_per_thread(void)
+{
+    return EP_THREAD_BYTES + EP_SMALL_STACK_BYTES + ep_stack_bytes();
 }
 
 uint64_t ep_spare_memory(const char *sysfs_root, uint64_t device_bytes)
 {
-    const uint64_t memory = room_in_memory(sysfs_root), addresses = room_in_address_space();
-    return budget_in(EP_MIN(EP_MIN(memory, addresses), device_bytes));
+    const uint64_t memory = room_in_memory(sysfs_root), room = EP_MIN(memory, device_bytes);
+    return budget_in(room, reserve_in(room));
 }
 
 uint64_t ep_frame_budget(const ep_params *params, uint64_t device_bytes)
 {
-    if (!params->memory_bytes)
-        return ep_spare_memory(params->sysfs_root, device_bytes);
-    const uint64_t addressable = budget_in(room_in_address_space());
-    return EP_MIN(params->memory_bytes, addressable);
+    const uint64_t wanted = params->memory_bytes
+                                ? params->memory_bytes
+                                : ep_spare_memory(params->sysfs_root, device_bytes);
+    const uint64_t room = room_in_address_space();
+    const uint64_t for_threads = (uint64_t)params->threads * addresses_per_thread();
+    const uint64_t addressable = budget_in(room, EP_MIN(for_threads, reserve_in(room)));
+    return EP_MIN(wanted, addressable);
 }
 
 int ep_affordable_threads(const ep_params *params)
 {
-    /* Each native thread may have another beside it that feeds it, with an ordinary stack. */
-    const uint64_t addresses_each = EP_THREAD_BYTES + EP_SMALL_STACK_BYTES + ep_stack_bytes();
-    const uint64_t by_addresses = reserve_in(room_in_address_space()) / addresses_each;
+    const uint64_t by_addresses = reserve_in(room_in_address_space()) / addresses_per_thread();
     const uint64_t by_memory = reserve_in(room_in_memory(params->sysfs_root)) / EP_THREAD_BYTES;
     const uint64_t affordable = EP_MAX(EP_MIN(by_addresses, by_memory), 1);
     return (int)EP_MIN((uint64_t)params->threads, affordable);

@@ -9,10 +9,10 @@ enum {
     EP_THREAD_BYTES = 5 << 18
 };
 
-/* What the system, this process's limits and the device can all spare, less the reserve. */
+/* What the system, this process's cgroups and the device can all spare, less the reserve. */
 uint64_t ep_spare_memory(const char *sysfs_root, uint64_t device_bytes);
 
-/* The caller's budget as far as the address space allows, or else what can be spared. */
+/* The caller's budget, or else what can be spared, as far as the address space allows. */
 uint64_t ep_frame_budget(const ep_params *params, uint64_t device_bytes);
 
 /* As many of the caller's threads as the reserve holds, and at least one. */
