@@ -6,6 +6,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#define OWN_TAG "XEDGEPIPE=1"
+
 static const pixel_format RAW_FORMATS[] = {
     {"gray", 1, 0, 0, 1, 1}, {"nv12", 1, 0, 2, 2, 2},    {"nv21", 1, 0, 2, 2, 2},
     {"nv16", 1, 0, 2, 2, 1}, {"yuv420p", 1, 0, 2, 2, 2}, {"yuyv", 2, 0, 0, 2, 1},
@@ -118,7 +120,12 @@ ep_status y4m_parse_header(const char *line, video_layout *layout, char grey_hea
     }
     if (!layout->width || !layout->height)
         return ep_fail(error, EP_ERROR_IO, "the Y4M header lacks its width or height");
-    snprintf(grey_header, Y4M_LINE_SIZE, Y4M_MAGIC " W%d H%d%s Cmono\n", layout->width,
+    snprintf(grey_header, Y4M_LINE_SIZE, Y4M_MAGIC " W%d H%d%s Cmono " OWN_TAG "\n", layout->width,
              layout->height, kept);
     return video_layout_complete(layout, error);
+}
+
+bool y4m_has_own_tag(const char *line)
+{
+    return strstr(line, " " OWN_TAG " ") || strstr(line, " " OWN_TAG "\n");
 }

@@ -24,7 +24,8 @@ def edges_of(raw, width, height, count, stride=None):
 def test_between_two_ffmpegs(place, layout):
     source = [*SOURCE, "-pix_fmt", layout, "-strict", "-1"]
     result = place.run("stream", data=tool([*source, "-f", "yuv4mpegpipe", "-"]))
-    assert result.output.startswith(b"YUV4MPEG2 W322 H182 F30000:1001 Ip A1:1 Cmono\n")
+    header = b"YUV4MPEG2 W322 H182 F30000:1001 Ip A1:1 Cmono XEDGEPIPE=1\n"
+    assert result.output.startswith(header)
     decoded = tool("ffmpeg -v error -i - -f rawvideo -".split(), result.output)
     assert decoded == edges_of(tool([*source, "-f", "rawvideo", "-"]), 322, 182, 5)
 
@@ -74,7 +75,7 @@ def test_the_rockchip_decoders_padding_changes_nothing(place, stride, frame_byte
 def test_each_frame_leaves_before_the_next_comes(place, driver):
     process = place.start("stream", driver=driver)
     os.write(process.stdin.fileno(), b"YUV4MPEG2 W67 H41 F25:1 Cmono XYSCSS=whatever\n")
-    assert process.stdout.readline() == b"YUV4MPEG2 W67 H41 F25:1 Cmono\n"
+    assert process.stdout.readline() == b"YUV4MPEG2 W67 H41 F25:1 Cmono XEDGEPIPE=1\n"
     for number in range(20):
         os.write(process.stdin.fileno(), b"FRAME Xcamera=1\n" + picture(number).tobytes())
         expected = b"FRAME\n" + opencv_edges(picture(number)).tobytes()
@@ -112,7 +113,7 @@ def test_a_file_read_by_many_threads_keeps_its_order(place, options, driver):
 def test_nothing_after_a_bad_frame_leaves_though_it_was_read(place):
     place.put("in", b"YUV4MPEG2 W2 H1 Cmono\nFRAME\nabOOPS\n" + b"FRAME\ncd" * 20)
     result = place.run("stream", *UNFILTERED, "--threads", "16", "in", code=1)
-    assert result.output.endswith(b"Cmono\nFRAME\nab") and "frame 2 does not" in result.messages
+    assert result.output.endswith(b"=1\nFRAME\nab") and "frame 2 does not" in result.messages
 
 
 def test_a_file_on_standard_input_is_read_from_where_it_stands(place):
