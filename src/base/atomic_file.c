@@ -54,12 +54,19 @@ ep_status ep_atomic_open(ep_atomic_file *file, const char *path, mode_t mode, ep
     return EP_ERROR_IO;
 }
 
-ep_status ep_atomic_commit(ep_atomic_file *file, ep_error *error)
+ep_status ep_atomic_finish(ep_atomic_file *file, ep_error *error)
 {
     const bool written = !ferror(file->stream);
     const bool closed = fclose(file->stream) == 0;
     file->stream = NULL;
-    if (!written || !closed || rename(file->temporary.text, file->path) != 0)
+    return written && closed ? EP_OK : ep_fail_io(error, "write", file->path);
+}
+
+ep_status ep_atomic_commit(ep_atomic_file *file, ep_error *error)
+{
+    if (file->stream)
+        EP_TRY(ep_atomic_finish(file, error));
+    if (rename(file->temporary.text, file->path) != 0)
         return ep_fail_io(error, "write", file->path);
     file->temporary.text[0] = '\0';
     return EP_OK;
@@ -69,10 +76,11 @@ void ep_atomic_close(ep_atomic_file *file)
 {
     if (file->stream)
         fclose(file->stream);
-    if (file->temporary.text[0])
-        unlink(file->temporary.text);
     if (file->lock >= 0)
         close(file->lock);
+    /* Last, because FUSE and NFS keep a deleted file under another name while it is open. */
+    if (file->temporary.text[0])
+        unlink(file->temporary.text);
 }
 
 static void remove_if_abandoned(const char *path)

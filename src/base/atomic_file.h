@@ -19,7 +19,10 @@ typedef struct ep_atomic_file {
 /* `path` must last until ep_atomic_close(), which is due whether or not this succeeds. */
 ep_status ep_atomic_open(ep_atomic_file *file, const char *path, mode_t mode, ep_error *error);
 
-/* Checks that every write landed, then renames. The file stays locked until it is closed. */
+/* Closes the stream, and checks that every write landed. */
+ep_status ep_atomic_finish(ep_atomic_file *file, ep_error *error);
+
+/* Finishes the file if need be, then renames it. The file stays locked until it is closed. */
 ep_status ep_atomic_commit(ep_atomic_file *file, ep_error *error);
 
 /* Removes the file unless it was committed. */

@@ -32,17 +32,38 @@ const char *ep_path_name(const char *path)
     return slash ? slash + 1 : path;
 }
 
-bool ep_same_file(const char *a, const char *b)
+ep_path ep_path_join(const char *folder, const char *name)
 {
-    struct stat left, right;
-    return stat(a, &left) == 0 && stat(b, &right) == 0 && left.st_dev == right.st_dev &&
-           left.st_ino == right.st_ino;
+    const size_t length = strlen(folder);
+    const bool needs_slash = length > 0 && folder[length - 1] != '/' && *name;
+    return ep_path_of("%s%s%s", folder, needs_slash ? "/" : "", name);
 }
 
-bool ep_same_place(const char *a, const char *b)
+bool ep_read_link(const char *path, ep_path *target)
 {
-    return ep_same_file(a, b) || (strcmp(ep_path_name(a), ep_path_name(b)) == 0 &&
-                                  ep_same_file(ep_path_parent(a).text, ep_path_parent(b).text));
+    const ssize_t length = readlink(path, target->text, sizeof target->text - 1);
+    target->text[EP_MAX(length, 0)] = '\0';
+    return length > 0;
+}
+
+static bool are_numbered_alike(const struct stat *a, const struct stat *b)
+{
+    return a->st_dev == b->st_dev && a->st_ino == b->st_ino;
+}
+
+bool ep_same_inode(const char *a, const char *b, int (*look)(const char *, struct stat *),
+                   struct stat *status)
+{
+    /* The second look at `a` shows that it was not deleted meanwhile, and its number reused. */
+    struct stat other;
+    return look(a, status) == 0 && look(b, &other) == 0 && are_numbered_alike(status, &other) &&
+           look(a, status) == 0 && are_numbered_alike(status, &other);
+}
+
+bool ep_same_file(const char *a, const char *b)
+{
+    struct stat status;
+    return ep_same_inode(a, b, stat, &status);
 }
 
 void ep_describe_io(ep_error *error, const char *verb, const char *path)
@@ -86,6 +107,15 @@ int ep_open_regular(const char *path, int flags, struct stat *status)
     close(file);
     errno = S_ISDIR(status->st_mode) ? EISDIR : EMEDIUMTYPE;
     return -1;
+}
+
+FILE *ep_open_regular_stream(const char *path, struct stat *status)
+{
+    const int file = ep_open_regular(path, 0, status);
+    FILE *stream = file < 0 ? NULL : fdopen(file, "rb");
+    if (file >= 0 && !stream)
+        close(file);
+    return stream;
 }
 
 bool ep_read_text(const char *path, char *text, size_t size)

@@ -5,7 +5,12 @@
 #include "base/error.h"
 
 #include <limits.h>
+#include <stdio.h>
 #include <sys/stat.h>
+
+enum {
+    EP_MOST_LINKS = 40 /* that Linux follows in one path */
+};
 
 /*
  * A path held by value. One that does not fit is left longer than PATH_MAX, so that the system
@@ -19,11 +24,18 @@ EP_PRINTF(1) ep_path ep_path_of(const char *format, ...);
 ep_path ep_path_parent(const char *path);
 const char *ep_path_name(const char *path);
 
-/* Whether both exist and, through any links, are one file. */
-bool ep_same_file(const char *a, const char *b);
+/* With one slash between them, unless either is empty. */
+ep_path ep_path_join(const char *folder, const char *name);
 
-/* The same, or whether both are one name in one folder, for a file that is yet to be. */
-bool ep_same_place(const char *a, const char *b);
+/* False if `path` is not a symbolic link. */
+bool ep_read_link(const char *path, ep_path *target);
+
+/* Whether `look`, which is stat or lstat, finds one inode under both names. It fills *status. */
+bool ep_same_inode(const char *a, const char *b, int (*look)(const char *, struct stat *),
+                   struct stat *status);
+
+/* The same through any links. On FUSE, one file can have two numbers: see cli/files/place.h. */
+bool ep_same_file(const char *a, const char *b);
 
 /* Describes errno as "cannot <verb> <path>: <cause>". */
 #define ep_fail_io(error, verb, path)                                                              \
@@ -35,6 +47,9 @@ ep_status ep_make_folders(const char *path, mode_t mode, ep_error *error);
 
 /* Opens a regular file for reading and never blocks, as a FIFO would. Gives -1 and errno if not. */
 int ep_open_regular(const char *path, int flags, struct stat *status);
+
+/* The same as a stream, or NULL and errno. */
+FILE *ep_open_regular_stream(const char *path, struct stat *status);
 
 /* Reads the start of a file as a string without its last newline. Sets errno if it cannot. */
 bool ep_read_text(const char *path, char *text, size_t size);

@@ -1,4 +1,5 @@
 #include "cli/commands.h"
+#include "cli/lifecycle.h"
 #include "cli/limits.h"
 
 #include <locale.h>
@@ -42,7 +43,7 @@ int main(int argc, char **argv)
             options options;
             options_parse(&COMMANDS[i], argc - 1, argv + 1, &options);
             limits_bound_memory(&options.params);
-            process_run(&COMMANDS[i], &options);
+            run_and_exit(&COMMANDS[i], &options);
         }
     }
     if (strcmp(word, "--version") == 0 || strcmp(word, "-V") == 0) {

@@ -22,10 +22,16 @@ typedef enum command_id {
     DOCTOR = 1 << 5,
 } command_id;
 
+typedef struct write_rules {
+    bool overwrites; /* an original gets no backup */
+    bool syncs;
+} write_rules;
+
 typedef struct options {
     ep_params params;
     const char *operands[2];
     const char *report;
+    write_rules writing;
     bool quiet, verbose;
 
     /* run */

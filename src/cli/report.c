@@ -1,14 +1,16 @@
 #include "cli/report.h"
 
-#include "base/atomic_file.h"
 #include "base/wait.h"
+#include "cli/files/destination.h"
 #include "cli/messages.h"
 #include "cli/signals.h"
+#include "cli/standard_streams.h"
 
 #include <errno.h>
 #include <inttypes.h>
 #include <math.h>
 #include <signal.h>
+#include <stdarg.h>
 #include <string.h>
 
 static const size_t JSON_STYLE = JSON_INDENT(2) | JSON_ENSURE_ASCII | JSON_REAL_PRECISION(9);
@@ -100,6 +102,17 @@ void report_error(const ep_error *error)
     lock();
     report.outcome = EP_MAX(report.outcome, is_of_files ? SOME_FAILED : NOT_SERVED);
     unlock();
+}
+
+outcome wrong_usage(const char *format, ...)
+{
+    char line[8192];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(line, sizeof line, format, arguments);
+    va_end(arguments);
+    say(QUIET, "%s", line);
+    return WRONG_USAGE;
 }
 
 static void add_counts(ep_info *totals, const ep_info *info)
@@ -208,8 +221,7 @@ static json_t *build_report(void)
 
 static ep_status dump(const json_t *root, FILE *file, const char *path, ep_error *error)
 {
-    if (file && json_dumpf(root, file, JSON_STYLE) == 0 && fputc('\n', file) != EOF &&
-        fflush(file) == 0)
+    if (json_dumpf(root, file, JSON_STYLE) == 0 && fputc('\n', file) != EOF && fflush(file) == 0)
         return EP_OK;
     if (errno == EPIPE)
         signals_raise(SIGPIPE);
@@ -217,27 +229,21 @@ static ep_status dump(const json_t *root, FILE *file, const char *path, ep_error
                           : ep_fail_io(error, "write", path);
 }
 
-static ep_status save(const json_t *root, const char *path, ep_error *error)
+static ep_status save(const json_t *root, const char *path, write_rules rules, ep_error *error)
 {
-    struct stat status;
-    if (lstat(path, &status) == 0 && !S_ISREG(status.st_mode)) {
-        /* Renaming would replace the device, pipe or link itself. */
-        FILE *file = fopen(path, "we");
-        const ep_status result = dump(root, file, path, error);
-        if (file)
-            fclose(file);
-        return result;
-    }
-    ep_atomic_file file;
-    ep_atomic_sweep(ep_path_parent(path).text);
-    ep_status result = ep_atomic_open(&file, path, 0666, error);
-    if (result == EP_OK && (result = dump(root, file.stream, path, error)) == EP_OK)
-        result = ep_atomic_commit(&file, error);
-    ep_atomic_close(&file);
-    return result;
+    if (strcmp(path, "-") == 0)
+        return dump(root, process_output(), "the report", error);
+    destination to;
+    ep_status status = destination_open(&to, path, FOR_REPORT, rules, error);
+    if (status == EP_OK)
+        status = dump(root, to.stream, path, error);
+    if (status == EP_OK)
+        status = destination_commit(&to, error);
+    destination_close(&to);
+    return status;
 }
 
-void report_write(const char *path, FILE *standard_output)
+void report_write(const char *path, write_rules rules)
 {
     static pthread_mutex_t writing = PTHREAD_MUTEX_INITIALIZER;
     static bool is_written;
@@ -248,9 +254,7 @@ void report_write(const char *path, FILE *standard_output)
             report_set("signal", json_integer(signals_caught()));
         ep_error error;
         json_t *root = build_report();
-        if ((!root                    ? ep_out_of_memory(&error)
-             : strcmp(path, "-") == 0 ? dump(root, standard_output, "the report", &error)
-                                      : save(root, path, &error)) != EP_OK)
+        if ((root ? save(root, path, rules, &error) : ep_out_of_memory(&error)) != EP_OK)
             report_error(&error);
         json_decref(root);
     }

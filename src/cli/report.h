@@ -19,6 +19,9 @@ void report_skipped(const char *input, const char *why);
 void report_failure(const char *input, const char *reason);
 void report_error(const ep_error *error);
 
+/* Tells the user, and gives WRONG_USAGE. No report follows. */
+EP_PRINTF(1) outcome wrong_usage(const char *format, ...);
+
 /* Sets a key of the report, and takes the reference. NULL, as from a failed call, is an error. */
 void report_set(const char *key, json_t *value);
 
@@ -32,8 +35,8 @@ outcome report_outcome(void);
 /* "<n> <noun>s in <time> on <device>", and what failed or was skipped. */
 void report_summary(const char *noun);
 
-/* Only the first call writes. `path` is "-" for `standard_output`. */
-void report_write(const char *path, FILE *standard_output);
+/* Only the first call writes. `path` is "-" for standard output. */
+void report_write(const char *path, write_rules rules);
 
 /* Any bytes as a JSON string. */
 json_t *json_text(const char *bytes);

@@ -79,15 +79,24 @@ def test_shared_stems_keep_their_extensions_and_collisions_fail(place):
 
 
 @pytest.mark.parametrize("options", [[], ["--resume"]])
-def test_two_names_for_one_output_as_where_case_is_ignored(place, options):
+def test_a_link_that_gives_two_inputs_one_output(place, options):
     place.put("in/DCIM/a.png", PNG)
     place.put("in/dcim/a.jpg", JPEG)
     (place / "out/DCIM").mkdir(parents=True)
     (place / "out/dcim").symlink_to("DCIM")
     for _ in range(2):
-        report = place.run("run", *options, "--threads", "1", "in", "out", code=1).report
+        report = place.run("run", *options, "in", "out", code=1).report
         assert "collides" in report["failures"][0]["reason"] and len(report["failures"]) == 1
         assert np.array_equal(read(place / "out/DCIM/a.png"), opencv_edges(picture(1)))
+
+
+def test_outputs_that_were_hard_linked_do_not_collide(place):
+    place.put("in/a.png", PNG)
+    place.run("run", "in", "out")
+    for folder in "in", "out":
+        os.link(place / folder / "a.png", place / folder / "b.png")
+    assert place.run("run", "--resume", "in", "out").report["frames"]["skipped"] == 2
+    assert place.run("run", "in", "out").report["frames"]["done"] == 2
 
 
 def test_output_inside_input_is_not_read_back(place):
@@ -102,13 +111,17 @@ def test_output_inside_input_is_not_read_back(place):
     "in/a.png alias.png", "links in", "in/a.png /dev/null --format png",
     "in/a.png b.png --report in/a.png", "in out --report in/in/a.png", "in in/in",
     "in/a.png b.png --report ./b.png", "in . --files-from list",
-    "in out --files-from list --report list"])
+    "in out --files-from list --report list", "in new/../in", "in/a.png hard.png",
+    "in out --report hard.png", "in out --report out/a.png", "in out --report to-output",
+    "in in/in --overwrite"])
 def test_what_would_replace_an_input_is_refused_before_any_work(place, operands):
     place.put("in/a.png", PNG)
     place.put("in/in/a.png", JPEG)
     place.put("list", "in/a.png")
     (place / "link").symlink_to("in")
     (place / "alias.png").symlink_to("in/a.png")
+    (place / "to-output").symlink_to("out/a.png")
+    os.link(place / "in/a.png", place / "hard.png")
     (place / "links").mkdir()
     (place / "links/a.png").symlink_to("../in/a.png")
     before = tree(place.root)

@@ -58,11 +58,29 @@ def test_resume_redoes_exactly_what_is_wrong(place, kind, extension):
     outputs[1].write_bytes(outputs[1].read_bytes()[:-1])
     os.utime(outputs[2], (1, 1))
     run("--gain", "2", "in/003.png", outputs[3])
-    outputs[4].write_bytes(encode(picture(), f".{extension}"))
-    assert run("in", "out") == 5 and tree(place / "out") == whole
+    foreign = encode(picture(), f".{extension}")
+    outputs[4].write_bytes(foreign)
+    outputs[5].write_bytes(outputs[5].read_bytes()[:12])
+    assert run("in", "out") == 6
+    assert tree(place / "out") == {**whole, f"{outputs[4].name}~": foreign}
     assert run("--blur", "5", "--threads", "1", "in", "out") == 0
     assert run("--quality", "9", "in", "out") == (7 if kind == "jpeg" else 0)
     assert run("--background", "12", "in", "out") == 7
+
+
+def test_a_round_time_on_a_precise_file_system_gets_no_margin(place):
+    place.put_pictures(1)
+    place.run("run", "in", "out")
+    for folder in "in", "out":
+        os.utime(place / folder / "000.png", (1000, 1000))
+    assert place.run("run", "--resume", "in", "out").report["frames"]["skipped"] == 1
+
+
+def test_concurrent_runs_resume_into_one_folder(place):
+    place.put_pictures(150)
+    for process in [place.start("run", "--resume", "in", "out") for _ in range(4)]:
+        process.finish()
+    place.check_outputs(150)
 
 
 def test_a_note_of_format_1_is_still_recognised(place):

@@ -1,7 +1,7 @@
 #include "cli/bench/stages.h"
 
+#include "base/files.h"
 #include "base/wait.h"
-#include "cli/run/folder.h"
 #include "cli/run/outputs.h"
 #include "cli/signals.h"
 
@@ -32,7 +32,7 @@ typedef struct trip {
 static ep_status read_file(trip *trip, ep_error *error)
 {
     struct stat status;
-    FILE *file = open_regular_stream(trip->path, &status);
+    FILE *file = ep_open_regular_stream(trip->path, &status);
     if (!file)
         return ep_fail_io(error, "read", "it");
     if ((trip->original = malloc((size_t)status.st_size + 1)))
@@ -152,7 +152,7 @@ ep_status time_folder_stages(ep_context *context, const options *options, json_t
 {
     batch batch = {0};
     outputs outputs;
-    outputs_init(&outputs, options, options->encoder ? options->encoder : &PNG_ENCODER);
+    outputs_init(&outputs, options, options->encoder ? options->encoder : &PNG_ENCODER, 0);
     ep_status status =
         batch_add_tree(&batch, options->operands[0], "", outputs.encoder, NULL, error);
     if (status == EP_OK)

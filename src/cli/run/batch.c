@@ -1,5 +1,6 @@
 #include "cli/run/batch.h"
 
+#include "cli/files/place.h"
 #include "cli/messages.h"
 #include "cli/report.h"
 #include "cli/run/folder.h"
@@ -13,13 +14,6 @@ typedef struct walk {
     names subfolders; /* relative, in the order of their visits; unused with a list */
 } walk;
 
-static ep_path join(const char *folder, const char *name)
-{
-    const size_t length = strlen(folder);
-    const bool needs_slash = length > 0 && folder[length - 1] != '/' && *name;
-    return ep_path_of("%s%s%s", folder, needs_slash ? "/" : "", name);
-}
-
 ep_status batch_add(batch *batch, const char *input, const char *output, ep_error *error)
 {
     EP_TRY(names_add(&batch->outputs, output, error));
@@ -30,22 +24,27 @@ ep_status batch_add(batch *batch, const char *input, const char *output, ep_erro
 static ep_status add_image(walk *walk, const folder *folder, const char *relative, const char *name,
                            ep_error *error)
 {
-    const ep_path input = join(folder->path.text, name);
+    const ep_path input = ep_path_join(folder->path.text, name);
     ep_path stem;
     ep_error collision;
     if (folder_output_stem(folder, name, walk->extension, &stem, &collision) != EP_OK) {
         report_failure(input.text, collision.message);
         return EP_OK;
     }
-    const ep_path output = join(join(walk->output, relative).text, stem.text);
+    const ep_path output = ep_path_join(ep_path_join(walk->output, relative).text, stem.text);
     return batch_add(walk->batch, input.text,
                      ep_path_of("%s.%s", output.text, walk->extension).text, error);
+}
+
+static bool is_output(const walk *walk, const char *folder)
+{
+    return *walk->output && same_place(walk->output, folder);
 }
 
 static ep_status add_entry(walk *walk, const folder *folder, const char *relative, const char *name,
                            bool descends, ep_error *error)
 {
-    const ep_path path = join(folder->path.text, name);
+    const ep_path path = ep_path_join(folder->path.text, name);
     const char *why;
     if (signals_caught())
         return ep_fail(error, EP_CANCELLED, "cancelled");
@@ -56,15 +55,15 @@ static ep_status add_entry(walk *walk, const folder *folder, const char *relativ
         say(NORMAL, "%s: a listed folder is not searched; list its files", path.text);
     if (kind == ENTRY_OTHER || !descends)
         report_skipped(path.text, kind == ENTRY_OTHER ? why : "a folder");
-    else if (!ep_same_file(path.text, walk->output))
-        return names_add(&walk->subfolders, join(relative, name).text, error);
+    else if (!is_output(walk, path.text))
+        return names_add(&walk->subfolders, ep_path_join(relative, name).text, error);
     return EP_OK;
 }
 
 static ep_status add_folder(walk *walk, const char *relative, ep_error *error)
 {
     folder folder;
-    ep_status status = folder_open(&folder, join(walk->input, relative).text, error);
+    ep_status status = folder_open(&folder, ep_path_join(walk->input, relative).text, error);
     for (size_t i = 0; status == EP_OK && i < folder.entries.count; i++)
         status = add_entry(walk, &folder, relative, folder.entries.at[i], true, error);
     if (status == EP_ERROR_IO) {
@@ -103,14 +102,14 @@ static ep_status check_way_to(const walk *walk, const char *relative, const char
     ep_path parts = ep_path_of("%s", relative), path = ep_path_of("%s", walk->input);
     for (char *rest = parts.text, *part; (part = strsep(&rest, "/")) && *part;) {
         struct stat status;
-        path = join(path.text, part);
+        path = ep_path_join(path.text, part);
         if (lstat(path.text, &status) != 0)
             return ep_fail_io(error, "open", path.text);
         if (S_ISLNK(status.st_mode))
             return ep_fail(error, EP_ERROR_IO, "%s is a link, and could lead outside INPUT",
                            path.text);
-        if (part[0] == '.' || ep_same_file(path.text, walk->output))
-            *skip = part[0] == '.' ? "hidden" : "inside OUTPUT";
+        if (!*skip)
+            *skip = is_output(walk, path.text) ? "inside OUTPUT" : why_name_is_skipped(part);
     }
     return EP_OK;
 }
@@ -123,16 +122,16 @@ static ep_status add_siblings(walk *walk, char *const *listed, size_t count, ep_
     folder folder = {0};
     ep_error fault = {0};
     if (check_way_to(walk, relative.text, &skip, &fault) == EP_OK && !skip)
-        folder_open(&folder, join(walk->input, relative.text).text, &fault);
+        folder_open(&folder, ep_path_join(walk->input, relative.text).text, &fault);
 
     ep_status status = EP_OK;
     for (size_t i = 0; status == EP_OK && i < count; i++) {
         if (i > 0 && strcmp(listed[i], listed[i - 1]) == 0)
             continue;
         if (fault.status != EP_OK)
-            report_failure(join(walk->input, listed[i]).text, fault.message);
+            report_failure(ep_path_join(walk->input, listed[i]).text, fault.message);
         else if (skip)
-            report_skipped(join(walk->input, listed[i]).text, skip);
+            report_skipped(ep_path_join(walk->input, listed[i]).text, skip);
         else
             status = add_entry(walk, &folder, relative.text, ep_path_name(listed[i]), false, error);
     }

@@ -1,4 +1,4 @@
-/* Which files a run reads, and where each goes. Making the batch writes nothing. */
+/* Which files a run reads, and where each goes. Making the batch leaves nothing behind. */
 #ifndef EP_CLI_RUN_BATCH_H
 #define EP_CLI_RUN_BATCH_H
 

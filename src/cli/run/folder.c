@@ -5,7 +5,6 @@
 #include <dirent.h>
 #include <errno.h>
 #include <string.h>
-#include <unistd.h>
 
 size_t stem_length(const char *name)
 {
@@ -18,15 +17,6 @@ static int compare_stems(const char *a, const char *b)
     const size_t left = stem_length(a), right = stem_length(b);
     const int result = memcmp(a, b, EP_MIN(left, right));
     return result ? result : (left > right) - (left < right);
-}
-
-FILE *open_regular_stream(const char *path, struct stat *status)
-{
-    const int file = ep_open_regular(path, 0, status);
-    FILE *stream = file < 0 ? NULL : fdopen(file, "rb");
-    if (file >= 0 && !stream)
-        close(file);
-    return stream;
 }
 
 static ep_status read_entries(DIR *listing, names *entries, ep_error *error)
@@ -61,7 +51,7 @@ void folder_close(folder *folder)
 static bool starts_like_image(const char *path)
 {
     struct stat status;
-    FILE *file = open_regular_stream(path, &status);
+    FILE *file = ep_open_regular_stream(path, &status);
     if (!file)
         return false;
     const bool is_image = image_has_signature(file);
@@ -69,12 +59,18 @@ static bool starts_like_image(const char *path)
     return is_image;
 }
 
+const char *why_name_is_skipped(const char *name)
+{
+    if (name[0] == '.')
+        return "hidden";
+    return name[strlen(name) - 1] == '~' ? "a backup" : NULL;
+}
+
 entry_kind folder_entry_kind(const folder *folder, const char *name, const char **why)
 {
     const ep_path path = ep_path_of("%s/%s", folder->path.text, name);
     struct stat status;
-    *why = "hidden";
-    if (name[0] == '.')
+    if ((*why = why_name_is_skipped(name)))
         return ENTRY_OTHER;
     /* What cannot even be looked at may be an image, and must fail rather than go missing. */
     if (lstat(path.text, &status) != 0)

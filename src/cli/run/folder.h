@@ -5,8 +5,6 @@
 #include "base/files.h"
 #include "cli/run/names.h"
 
-#include <stdio.h>
-
 typedef struct folder {
     ep_path path;
     names entries; /* sorted by stem */
@@ -35,7 +33,7 @@ ep_status folder_output_stem(const folder *folder, const char *name, const char 
 /* The length of a name without its extension. */
 size_t stem_length(const char *name);
 
-/* Opens a regular file as a stream, and never blocks. Gives NULL and errno if it cannot. */
-FILE *open_regular_stream(const char *path, struct stat *status);
+/* Why a name is passed over whatever it holds, or NULL. */
+const char *why_name_is_skipped(const char *name);
 
 #endif

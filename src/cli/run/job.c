@@ -4,10 +4,10 @@
  */
 #include "cli/run/job.h"
 
+#include "base/files.h"
 #include "base/wait.h"
 #include "cli/limits.h"
 #include "cli/process.h"
-#include "cli/run/folder.h"
 #include "cli/run/progress.h"
 #include "cli/signals.h"
 
@@ -149,7 +149,7 @@ static ep_status start_file(job *job, size_t index, ep_error *error)
 {
     const char *path = job->batch->inputs.at[index];
     struct stat input;
-    FILE *file = open_regular_stream(path, &input);
+    FILE *file = ep_open_regular_stream(path, &input);
     if (!file)
         return ep_fail(error, EP_ERROR_IO, "%s",
                        errno == EMEDIUMTYPE ? "not a regular file" : strerror(errno));

@@ -1,45 +1,34 @@
-/* Writing a run's outputs so that none is partial, and none replaces an input or another. */
+/* Writes a run's outputs, from any thread, so that none is partial and none replaces another. */
 #ifndef EP_CLI_RUN_OUTPUTS_H
 #define EP_CLI_RUN_OUTPUTS_H
 
+#include "cli/files/note.h"
+#include "cli/files/place_set.h"
 #include "cli/run/batch.h"
 
 #include <pthread.h>
-#include <sys/stat.h>
-
-enum {
-    NOTE_SIZE = 256
-};
 
 typedef struct outputs {
     const image_encoder *encoder;
     image_settings settings;
+    write_rules rules;
     char note[NOTE_SIZE];
-    pthread_mutex_t mutex;
-    /* Files are known by inode, which sees through links and file systems that ignore case. */
-    void *claimed;
+    pthread_mutex_t mutex; /* guards `written` */
+    /* Some collisions show only once a file is there, as when FAT drops a name's final dot. */
+    place_set written;
 } outputs;
 
-void outputs_init(outputs *outputs, const options *options, const image_encoder *encoder);
+void outputs_init(outputs *outputs, const options *options, const image_encoder *encoder,
+                  size_t count);
 void outputs_destroy(outputs *outputs);
-
-/* Gives EP_ERROR_ARGUMENT if any of the batch's outputs would replace one of its inputs. */
-ep_status outputs_protect_inputs(outputs *outputs, const batch *batch, ep_error *error);
-
-/* The same if one would replace an image under `input` that is not read, and is no output. */
-ep_status outputs_protect_originals(const outputs *outputs, const batch *batch, const char *input,
-                                    ep_error *error);
-
-/* The same if the report would replace a protected input, or an output. */
-ep_status outputs_check_report(const outputs *outputs, const batch *batch, const char *report,
-                               ep_error *error);
 
 /* Removes what killed runs left in the folders that the batch writes to. */
 void outputs_sweep(const batch *batch);
 
-/* For --resume: whether the file is whole, no older than its input and made with these options. */
+/* For --resume: whether the file is up to date, and is not another input's output. */
 bool outputs_keep(outputs *outputs, const char *path, const struct stat *input);
 
+/* `path` must last until outputs_destroy(). */
 ep_status outputs_write(outputs *outputs, const char *path, const plane *plane, ep_error *error);
 
 #endif

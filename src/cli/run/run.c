@@ -1,7 +1,10 @@
 /* `edgepipe run`: from its two operands to a batch, and then to the job. */
 #include "cli/commands.h"
+#include "cli/files/destination.h"
+#include "cli/files/place.h"
 #include "cli/run/file_list.h"
 #include "cli/run/folder.h"
+#include "cli/run/guards.h"
 #include "cli/run/job.h"
 
 #include <errno.h>
@@ -14,7 +17,7 @@ static ep_status plan_tree(const options *options, const image_encoder *encoder,
 {
     const char *input = options->operands[0], *output = options->operands[1];
     struct stat status;
-    if (ep_same_file(input, output))
+    if (same_folder(output, input))
         return ep_fail(error, EP_ERROR_ARGUMENT,
                        "OUTPUT is INPUT, where outputs could replace inputs; name another folder");
     if (stat(output, &status) == 0 && !S_ISDIR(status.st_mode))
@@ -56,7 +59,8 @@ static ep_status plan_file(const options *options, const image_encoder **encoder
     if (output[strlen(output) - 1] == '/' || (exists && S_ISDIR(status.st_mode)))
         return plan_file_into_folder(input, output, (*encoder)->extension, batch, error);
     /* A file is put in place by renaming, which would replace a device or a link to one. */
-    if ((exists && !S_ISREG(status.st_mode)) || is_standard_stream(output, STDOUT_FILENO))
+    if ((exists && !S_ISREG(status.st_mode)) || is_standard_stream(output, STDOUT_FILENO) ||
+        ep_same_file(output, "/dev/stderr"))
         return ep_fail(error, EP_ERROR_ARGUMENT, "OUTPUT must be a file or a folder, not %s",
                        output);
     const char *dot = strrchr(ep_path_name(output), '.');
@@ -66,25 +70,31 @@ static ep_status plan_file(const options *options, const image_encoder **encoder
             "the format of %s is unknown: end it in .png, .jpg, .pgm or /, or give --format",
             output);
     ep_path target;
-    return batch_add(batch, input, realpath(output, target.text) ? target.text : output, error);
+    const bool is_link = ep_read_link(output, &target) && realpath(output, target.text);
+    return batch_add(batch, input, is_link ? target.text : output, error);
 }
 
-static ep_status run_batch(const options *options, const image_encoder *encoder, const batch *batch,
+static ep_status check_batch(const options *options, batch *batch, bool is_tree, ep_error *error)
+{
+    const char *report =
+        is_standard_stream(options->report, STDOUT_FILENO) ? NULL : options->report;
+    EP_TRY(guard_inputs(batch, report, error));
+    EP_TRY(guard_outputs(batch, report, error));
+    if (is_tree)
+        EP_TRY(guard_originals(batch, options->operands[0], error));
+    return drop_collisions(batch, error);
+}
+
+static ep_status run_batch(const options *options, const image_encoder *encoder, batch *batch,
                            bool is_tree, ep_error *error)
 {
+    EP_TRY(check_batch(options, batch, is_tree, error));
+    if (is_tree)
+        EP_TRY(destination_make_folders(options->operands[1], options->writing, error));
+    outputs_sweep(batch);
     outputs outputs;
-    outputs_init(&outputs, options, encoder);
-    ep_status status = outputs_protect_inputs(&outputs, batch, error);
-    if (status == EP_OK && options->report)
-        status = outputs_check_report(&outputs, batch, options->report, error);
-    if (status == EP_OK && is_tree)
-        status = outputs_protect_originals(&outputs, batch, options->operands[0], error);
-    if (status == EP_OK && is_tree)
-        status = ep_make_folders(options->operands[1], 0777, error);
-    if (status == EP_OK) {
-        outputs_sweep(batch);
-        status = job_run(options, batch, &outputs, error);
-    }
+    outputs_init(&outputs, options, encoder, batch->outputs.count);
+    const ep_status status = job_run(options, batch, &outputs, error);
     outputs_destroy(&outputs);
     return status;
 }

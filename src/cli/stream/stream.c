@@ -2,6 +2,8 @@
 #include "base/files.h"
 #include "base/wait.h"
 #include "cli/commands.h"
+#include "cli/files/destination.h"
+#include "cli/files/place.h"
 #include "cli/signals.h"
 #include "cli/stream/feed.h"
 #include "cli/stream/vectors.h"
@@ -111,10 +113,30 @@ static ep_status pump(stream *stream, const char *header, ep_error *error)
     return status == EP_OK ? judge_input(stream, &stream->input_end, error) : status;
 }
 
+/* The frames that were finished get the name, however the stream ends. */
+static ep_status pump_to_output(stream *stream, const options *options, const char *header,
+                                ep_error *error)
+{
+    const char *output = options->operands[1];
+    destination to;
+    ep_status status = is_standard_stream(output, STDOUT_FILENO)
+                           ? destination_open_standard(&to, options->writing, error)
+                           : destination_open(&to, output, FOR_VIDEO, options->writing, error);
+    if (status == EP_OK) {
+        stream->output = fileno(to.stream);
+        status = pump(stream, header, error);
+        ep_error ending;
+        if (destination_commit(&to, &ending) != EP_OK)
+            report_error(&ending);
+    }
+    destination_close(&to);
+    return status;
+}
+
 /* The output is opened last, so that a run that cannot start leaves an earlier one's file alone. */
 static ep_status run_stream(stream *stream, const options *options, ep_error *error)
 {
-    const char *input = options->operands[0], *output = options->operands[1];
+    const char *input = options->operands[0];
     char header[Y4M_LINE_SIZE] = "";
     const int descriptor = is_standard_stream(input, STDIN_FILENO)
                                ? STDIN_FILENO
@@ -128,34 +150,38 @@ static ep_status run_stream(stream *stream, const options *options, ep_error *er
     if (!stream->source.layout.width &&
         source_read_y4m_header(&stream->source, header, &stream->input_end) != EP_OK)
         return judge_input(stream, &stream->input_end, error);
-    if (is_standard_stream(output, STDOUT_FILENO)) {
-        stream->output = fileno(process_output());
-        return pump(stream, header, error);
-    }
-    if ((stream->output = open(output, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666)) < 0)
-        return ep_fail_io(error, "write", output);
-    const ep_status status = pump(stream, header, error);
-    return close(stream->output) != 0 && status == EP_OK ? ep_fail_io(error, "write", output)
-                                                         : status;
+    return pump_to_output(stream, options, header, error);
+}
+
+/* A device or a pipe has no content to lose. */
+static bool would_share_a_file(const char *written, const char *other)
+{
+    struct stat status;
+    return stat(written, &status) == 0 && S_ISREG(status.st_mode) && same_place(written, other);
+}
+
+static ep_status check_files(const options *options, ep_error *error)
+{
+    const char *report = options->report;
+    const bool writes_standard = is_standard_stream(options->operands[1], STDOUT_FILENO);
+    const ep_path frames = file_behind(options->operands[1], STDOUT_FILENO);
+    if (would_share_a_file(frames.text, file_behind(options->operands[0], STDIN_FILENO).text))
+        return ep_fail(error, EP_ERROR_ARGUMENT, "the output would replace the input");
+    if (report && writes_standard && is_standard_stream(report, STDOUT_FILENO))
+        return ep_fail(error, EP_ERROR_ARGUMENT,
+                       "frames go to standard output, so the report needs a file");
+    if (report && would_share_a_file(frames.text, file_behind(report, STDOUT_FILENO).text))
+        return ep_fail(error, EP_ERROR_ARGUMENT,
+                       "the report would go to the same file as the frames");
+    if (writes_standard && isatty(fileno(process_output())))
+        return ep_fail(error, EP_ERROR_ARGUMENT,
+                       "frames are not written to a terminal; name an OUTPUT or use a pipe");
+    return EP_OK;
 }
 
 static ep_status check_usage(const options *options, video_layout *layout, ep_error *error)
 {
-    const char *input = options->operands[0], *output = options->operands[1];
-    const bool writes_standard = is_standard_stream(output, STDOUT_FILENO);
-    const int standard_output = fileno(process_output());
-    const ep_path target =
-        writes_standard ? ep_path_of("/dev/fd/%d", standard_output) : ep_path_of("%s", output);
-    struct stat status;
-    if (stat(target.text, &status) == 0 && S_ISREG(status.st_mode) &&
-        ep_same_file(is_standard_stream(input, STDIN_FILENO) ? "/dev/stdin" : input, target.text))
-        return ep_fail(error, EP_ERROR_ARGUMENT, "the output would replace the input");
-    if (writes_standard && options->report && is_standard_stream(options->report, STDOUT_FILENO))
-        return ep_fail(error, EP_ERROR_ARGUMENT,
-                       "frames go to standard output, so the report needs a file");
-    if (writes_standard && isatty(standard_output))
-        return ep_fail(error, EP_ERROR_ARGUMENT,
-                       "frames are not written to a terminal; name an OUTPUT or use a pipe");
+    EP_TRY(check_files(options, error));
     *layout = options->video;
     if (!layout->width && (layout->format || layout->stride || layout->rows || layout->frame_bytes))
         return ep_fail(error, EP_ERROR_ARGUMENT, "raw frames need --size; Y4M describes its own");

@@ -1,0 +1,182 @@
+#include "cli/files/destination.h"
+
+#include "cli/files/originals.h"
+#include "cli/standard_streams.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <linux/magic.h>
+#include <string.h>
+#include <sys/vfs.h>
+#include <unistd.h>
+
+/* Pipes and terminals, and folders on some file systems, have nothing to sync and say so. */
+static bool sync_descriptor(int descriptor)
+{
+    return fsync(descriptor) == 0 || errno == EINVAL;
+}
+
+static ep_status sync_parent(const char *path, ep_error *error)
+{
+    const ep_path parent = ep_path_parent(path);
+    const int folder = open(parent.text, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    const ep_status status = folder >= 0 && sync_descriptor(folder)
+                                 ? EP_OK
+                                 : ep_fail_io(error, "sync the folder", parent.text);
+    if (folder >= 0)
+        close(folder);
+    return status;
+}
+
+static bool is_missing(const char *folder)
+{
+    return strcmp(folder, ".") != 0 && access(folder, F_OK) != 0 && errno == ENOENT;
+}
+
+ep_status destination_make_folders(const char *path, write_rules rules, ep_error *error)
+{
+    int missing = 0;
+    ep_path folder = ep_path_of("%s", path);
+    for (; rules.syncs && is_missing(folder.text); missing++)
+        folder = ep_path_parent(folder.text);
+    EP_TRY(ep_make_folders(path, 0777, error));
+    for (folder = ep_path_of("%s", path); missing > 0; missing--) {
+        EP_TRY(sync_parent(folder.text, error));
+        folder = ep_path_parent(folder.text);
+    }
+    return EP_OK;
+}
+
+static ep_status make_way(const destination *to, ep_error *error)
+{
+    bool was_moved = false;
+    if (!to->rules.overwrites)
+        EP_TRY(set_original_aside(to->path.text, &was_moved, error));
+    return was_moved && to->rules.syncs ? sync_parent(to->path.text, error) : EP_OK;
+}
+
+static ep_status open_temporary(destination *to, ep_error *error)
+{
+    to->is_renamed = true;
+    EP_TRY(ep_atomic_open(&to->temporary, to->path.text, 0666, error));
+    to->stream = to->temporary.stream;
+    return EP_OK;
+}
+
+/* Takes the descriptor, or the -1 of the call that failed to give one. */
+static ep_status attach(destination *to, int descriptor, ep_error *error)
+{
+    if (descriptor >= 0 && (to->stream = fdopen(descriptor, "wb")))
+        return EP_OK;
+    ep_describe_io(error, "write", to->path.text);
+    if (descriptor >= 0)
+        close(descriptor);
+    return EP_ERROR_IO;
+}
+
+static ep_status open_path(destination *to, int flags, ep_error *error)
+{
+    return attach(to, open(to->path.text, O_WRONLY | O_CLOEXEC | O_NOCTTY | flags, 0666), error);
+}
+
+static ep_status open_in_place(destination *to, ep_error *error)
+{
+    struct stat status;
+    EP_TRY(make_way(to, error));
+    /* Emptying a file would empty it under its other names too. */
+    if (lstat(to->path.text, &status) == 0 && status.st_nlink > 1 && unlink(to->path.text) != 0)
+        return ep_fail_io(error, "replace", to->path.text);
+    return open_path(to, O_CREAT | O_TRUNC, error);
+}
+
+/* /dev/fd/3 and its like stand for a file that the caller has opened, and not for a name. */
+static bool is_descriptor_link(const char *link)
+{
+    struct statfs system;
+    return statfs(ep_path_parent(link).text, &system) == 0 && system.f_type == PROC_SUPER_MAGIC;
+}
+
+/* Stops at a descriptor's link, and in a loop. */
+static ep_path follow_links(const char *path)
+{
+    ep_path at = ep_path_of("%s", path), target;
+    for (int links = 0;
+         links < EP_MOST_LINKS && ep_read_link(at.text, &target) && !is_descriptor_link(at.text);
+         links++)
+        at = target.text[0] == '/' ? target
+                                   : ep_path_join(ep_path_parent(at.text).text, target.text);
+    return at;
+}
+
+ep_status destination_open(destination *to, const char *path, destination_kind kind,
+                           write_rules rules, ep_error *error)
+{
+    *to = (destination){.rules = rules, .path = ep_path_of("%s", path)};
+    if (kind == FOR_IMAGE)
+        return open_temporary(to, error);
+    /* Sharing the stream's position keeps what it has, and what it gets later. */
+    const int standard = standard_stream_at(path);
+    if (standard >= 0)
+        return attach(to, fcntl(standard, F_DUPFD_CLOEXEC, 0), error);
+
+    struct stat status;
+    to->path = follow_links(path);
+    if (lstat(to->path.text, &status) == 0 && !S_ISREG(status.st_mode))
+        return open_path(to, S_ISLNK(status.st_mode) ? O_APPEND : 0, error);
+    /* A link's target may be writable in a folder that is not. */
+    const bool is_linked = strcmp(to->path.text, path) != 0;
+    if (!rules.syncs && (kind == FOR_VIDEO || is_linked))
+        return open_in_place(to, error);
+    ep_atomic_sweep(ep_path_parent(to->path.text).text);
+    return open_temporary(to, error);
+}
+
+ep_status destination_open_standard(destination *to, write_rules rules, ep_error *error)
+{
+    *to = (destination){.rules = rules, .path = {"standard output"}};
+    return attach(to, fcntl(fileno(process_output()), F_DUPFD_CLOEXEC, 0), error);
+}
+
+ep_status destination_finish(destination *to, ep_error *error)
+{
+    const char *path = to->path.text;
+    if (ferror(to->stream) || fflush(to->stream) != 0 ||
+        (to->rules.syncs && !sync_descriptor(fileno(to->stream))))
+        return ep_fail_io(error, "write", path);
+    FILE *stream = to->stream;
+    to->stream = NULL;
+    if (!to->is_renamed)
+        return fclose(stream) == 0 ? EP_OK : ep_fail_io(error, "write", path);
+    EP_TRY(ep_atomic_finish(&to->temporary, error));
+    struct stat status;
+    if (lstat(path, &status) != 0)
+        return EP_OK;
+    if (!S_ISREG(status.st_mode) && !S_ISLNK(status.st_mode))
+        return ep_fail(error, EP_ERROR_IO, "%s is there, and is not a regular file", path);
+    return make_way(to, error);
+}
+
+ep_status destination_name(destination *to, ep_error *error)
+{
+    return to->is_renamed ? ep_atomic_commit(&to->temporary, error) : EP_OK;
+}
+
+ep_status destination_sync_name(const destination *to, ep_error *error)
+{
+    return to->is_renamed && to->rules.syncs ? sync_parent(to->path.text, error) : EP_OK;
+}
+
+ep_status destination_commit(destination *to, ep_error *error)
+{
+    EP_TRY(destination_finish(to, error));
+    EP_TRY(destination_name(to, error));
+    return destination_sync_name(to, error);
+}
+
+void destination_close(destination *to)
+{
+    if (to->is_renamed)
+        ep_atomic_close(&to->temporary);
+    else if (to->stream)
+        fclose(to->stream);
+}

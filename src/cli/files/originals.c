@@ -1,0 +1,126 @@
+#include "cli/files/originals.h"
+
+#include "base/files.h"
+#include "cli/files/note.h"
+#include "cli/messages.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <string.h>
+#include <sys/file.h>
+#include <unistd.h>
+
+enum {
+    TURN_WAIT_MILLISECONDS = 1000
+};
+
+static const char FOREIGN[] = "was not made by edgepipe", UNREADABLE[] = "cannot be read";
+
+/* What a power cut can leave of an output: the start of a header, cut off before its note. */
+static bool is_stub(FILE *file, off_t size)
+{
+    if (size > NOTE_SIZE || PNG_ENCODER.is_whole(file) || JPEG_ENCODER.is_whole(file))
+        return false;
+    image_reader image;
+    ep_error error;
+    rewind(file);
+    const bool is_cut = image_open(&image, file, NO_BACKGROUND, &error) == EP_ERROR_IO;
+    const bool is_of_an_output_format = image.decoder != NULL;
+    image_close(&image);
+    return is_cut && is_of_an_output_format;
+}
+
+static bool holds_original(FILE *file, off_t size)
+{
+    if (image_has_signature(file))
+        return !note_is_in(file, NOTE_MARK) && !is_stub(file, size);
+    char line[Y4M_LINE_SIZE];
+    return fgets(line, sizeof line, file) && strncmp(line, Y4M_MAGIC, strlen(Y4M_MAGIC)) == 0 &&
+           !y4m_has_own_tag(line);
+}
+
+/* Sets *why to the reason for keeping the file, or to NULL if there is none. */
+static ep_status examine(const char *path, const char **why, ep_error *error)
+{
+    struct stat status;
+    FILE *file = ep_open_regular_stream(path, &status);
+    if (!file) {
+        *why = errno == EACCES ? UNREADABLE : NULL;
+        return errno == EACCES || errno == ENOENT ? EP_OK : ep_fail_io(error, "examine", path);
+    }
+    *why = holds_original(file, status.st_size) ? FOREIGN : ferror(file) ? UNREADABLE : NULL;
+    fclose(file);
+    return EP_OK;
+}
+
+bool is_original(const char *path)
+{
+    const char *why;
+    return examine(path, &why, NULL) == EP_OK && why == FOREIGN;
+}
+
+/* An empty file takes the name first, since not every file system has a rename that refuses. */
+static ep_status reserve_backup_name(const char *path, ep_path *backup, ep_error *error)
+{
+    for (unsigned number = 0;; number++) {
+        *backup = number ? ep_path_of("%s.~%u~", path, number) : ep_path_of("%s~", path);
+        const int file = open(backup->text, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
+        if (file >= 0) {
+            close(file);
+            return EP_OK;
+        }
+        if (errno != EEXIST)
+            return ep_fail_io(error, "make a backup of", path);
+    }
+}
+
+static ep_status back_up(const char *path, const char *why, bool *was_moved, ep_error *error)
+{
+    ep_path backup;
+    EP_TRY(reserve_backup_name(path, &backup, error));
+    if (rename(path, backup.text) != 0) {
+        const ep_status status =
+            errno == ENOENT ? EP_OK : ep_fail_io(error, "make a backup of", path);
+        unlink(backup.text);
+        return status;
+    }
+    *was_moved = true;
+    say(QUIET, "warning: %s %s, so it is kept as %s (--overwrite would replace it)", path, why,
+        backup.text);
+    return EP_OK;
+}
+
+/*
+ * Runs that want one original's name take turns, so that the second does not back up the first
+ * one's output. That would lose nothing, so another program's lock is not waited for long.
+ * Gives the descriptor that holds the turn, or -1.
+ */
+static int take_turn(const char *path)
+{
+    struct stat status;
+    const int file = ep_open_regular(path, 0, &status);
+    for (int waited = 0; file >= 0 && waited < TURN_WAIT_MILLISECONDS; waited++) {
+        if (flock(file, LOCK_EX | LOCK_NB) == 0 || errno != EWOULDBLOCK)
+            break;
+        usleep(1000);
+    }
+    return file;
+}
+
+ep_status set_original_aside(const char *path, bool *was_moved, ep_error *error)
+{
+    struct stat status;
+    const char *why = NULL;
+    *was_moved = false;
+    if (lstat(path, &status) == 0 && S_ISREG(status.st_mode) && status.st_size > 0)
+        EP_TRY(examine(path, &why, error));
+    if (!why)
+        return EP_OK;
+    const int turn = take_turn(path);
+    ep_status result = examine(path, &why, error);
+    if (result == EP_OK && why)
+        result = back_up(path, why, was_moved, error);
+    if (turn >= 0)
+        close(turn);
+    return result;
+}

@@ -1,0 +1,169 @@
+#include "cli/files/place.h"
+
+#include "base/atomic_file.h"
+
+#include <pthread.h>
+#include <string.h>
+#include <unistd.h>
+#include <wchar.h>
+#include <wctype.h>
+
+/* Takes a character from *text, in one case. A byte that is not UTF-8 stands for itself. */
+static uint32_t next_folded(const char **text)
+{
+    wchar_t character = 0;
+    const size_t length = mbrtowc(&character, *text, strnlen(*text, 4), &(mbstate_t){0});
+    const bool is_valid = length >= 1 && length <= 4;
+    const uint8_t byte = (uint8_t)(*text)[0];
+    *text += is_valid ? length : 1;
+    return is_valid ? towupper(towlower((wint_t)character)) : byte;
+}
+
+static bool equal_but_for_case(const char *a, const char *b)
+{
+    while (*a && *b)
+        if (next_folded(&a) != next_folded(&b))
+            return false;
+    return *a == *b;
+}
+
+uint32_t place_hash(uint32_t hash, const char *text)
+{
+    while (*text)
+        hash = (hash ^ next_folded(&text)) * 16777619; /* FNV-1a */
+    return hash;
+}
+
+/* One step from an absolute path that has no links in it. */
+static ep_path step(const char *folder, const char *name)
+{
+    if (strcmp(name, "..") == 0)
+        return ep_path_parent(folder);
+    return ep_path_join(folder, strcmp(name, ".") == 0 ? "" : name);
+}
+
+ep_path place_resolve(const char *path)
+{
+    ep_path done = {"/"}, pending = ep_path_of("%s", path), target;
+    if (path[0] != '/' && !getcwd(done.text, sizeof done.text))
+        done = ep_path_of(".");
+    int links = 0;
+    for (char *rest = pending.text; rest;) {
+        const ep_path next = step(done.text, strsep(&rest, "/"));
+        if (links == EP_MOST_LINKS || !ep_read_link(next.text, &target)) {
+            done = next;
+            continue;
+        }
+        links++;
+        if (target.text[0] == '/')
+            done = ep_path_of("/");
+        target = ep_path_join(target.text, rest ? rest : "");
+        pending = target;
+        rest = pending.text;
+    }
+    return done;
+}
+
+static bool is_folder(const char *path)
+{
+    struct stat status;
+    return lstat(path, &status) == 0 && S_ISDIR(status.st_mode);
+}
+
+/* Finds the deepest folder that exists on a resolved path, and gives the rest of the path. */
+static const char *split_at_folder(const char *path, ep_path *folder)
+{
+    *folder = ep_path_of("%s", path);
+    while (!is_folder(folder->text) && strlen(folder->text) > 1)
+        *folder = ep_path_parent(folder->text);
+    const char *rest = path + strlen(folder->text);
+    return rest + (*rest == '/');
+}
+
+/* Whether a new file in the folder `written` shows in `other`, by its name or by that in capitals.
+ */
+static bool probe(const char *written, const char *other, bool in_capitals)
+{
+    const ep_path never_named = ep_path_join(written, "probe");
+    ep_atomic_file file;
+    bool shows = false;
+    if (ep_atomic_open(&file, never_named.text, 0600, NULL) == EP_OK) {
+        ep_path name = ep_path_of("%s", ep_path_name(file.temporary.text));
+        for (char *letter = name.text; in_capitals && *letter; letter++)
+            *letter = (char)towupper((wint_t)*letter);
+        shows = access(ep_path_join(other, name.text).text, F_OK) == 0;
+    }
+    ep_atomic_close(&file);
+    return shows;
+}
+
+/* A job asks about one folder's files in a row, so remembering one answer makes it one a folder. */
+static bool probe_once(const char *written, const char *other, bool in_capitals)
+{
+    static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
+    static struct {
+        ep_path written, other;
+        bool is_known[2], shows[2];
+    } last;
+    pthread_mutex_lock(&mutex);
+    if (strcmp(last.written.text, written) != 0 || strcmp(last.other.text, other) != 0) {
+        last.written = ep_path_of("%s", written);
+        last.other = ep_path_of("%s", other);
+        last.is_known[false] = last.is_known[true] = false;
+    }
+    if (!last.is_known[in_capitals])
+        last.shows[in_capitals] = probe(written, other, in_capitals);
+    last.is_known[in_capitals] = true;
+    const bool shows = last.shows[in_capitals];
+    pthread_mutex_unlock(&mutex);
+    return shows;
+}
+
+static bool same_resolved(const char *written, const char *other)
+{
+    ep_path folder, other_folder;
+    const char *rest = split_at_folder(written, &folder);
+    const char *other_rest = split_at_folder(other, &other_folder);
+    if (!equal_but_for_case(rest, other_rest))
+        return false;
+    const bool differs_by_case = strcmp(rest, other_rest) != 0;
+    if (ep_same_file(folder.text, other_folder.text))
+        return !differs_by_case || probe_once(folder.text, other_folder.text, true);
+    return equal_but_for_case(folder.text, other_folder.text) &&
+           probe_once(folder.text, other_folder.text, differs_by_case);
+}
+
+bool same_place(const char *written, const char *other)
+{
+    return ep_same_file(written, other) ||
+           same_resolved(place_resolve(written).text, place_resolve(other).text);
+}
+
+static ep_path resolve_entry(const char *path)
+{
+    return step(place_resolve(ep_path_parent(path).text).text, ep_path_name(path));
+}
+
+bool same_entry(const char *written, const char *other)
+{
+    struct stat status;
+    return (ep_same_inode(written, other, lstat, &status) && status.st_nlink == 1) ||
+           same_resolved(resolve_entry(written).text, resolve_entry(other).text);
+}
+
+bool same_folder(const char *written, const char *other)
+{
+    return same_place(written, other) || probe(written, other, false);
+}
+
+bool place_is_within(const char *written, const char *folder)
+{
+    const ep_path root = place_resolve(folder);
+    ep_path above = place_resolve(written);
+    while (!same_resolved(above.text, root.text)) {
+        if (strlen(above.text) == 1)
+            return false;
+        above = ep_path_parent(above.text);
+    }
+    return true;
+}

@@ -1,0 +1,34 @@
+/*
+ * Whether two names are one place, for files that exist and for those that are yet to be written.
+ *
+ * Neither spelling nor inode numbers settle that. FAT ignores case, FUSE may number each spelling
+ * differently, and a deleted file's number is soon another's. So numbers count only if they are
+ * equal at this moment, and names that differ only by case are put to the file system with a hidden
+ * probe file. The probe goes beside `written`, since `other` may be read-only, and is removed at
+ * once. Where no probe can be made, no output can be made either.
+ */
+#ifndef EP_CLI_FILES_PLACE_H
+#define EP_CLI_FILES_PLACE_H
+
+#include "base/files.h"
+
+/* Whether the names lead, through any symbolic or hard links, to one file or folder. */
+bool same_place(const char *written, const char *other);
+
+/* Whether renaming a file to `written` would replace `other`. A link is not its target here. */
+bool same_entry(const char *written, const char *other);
+
+/* Whether two folders are one, also through two mounts. It costs a probe unless they plainly are.
+ */
+bool same_folder(const char *written, const char *other);
+
+/* Whether `written` is `folder`, or lies at any depth under it. */
+bool place_is_within(const char *written, const char *folder);
+
+/* The absolute path with every link followed, as far as it exists and beyond: realpath -m. */
+ep_path place_resolve(const char *path);
+
+/* Goes on from `hash` over `text`. Texts that differ only by case give the same result. */
+uint32_t place_hash(uint32_t hash, const char *text);
+
+#endif

@@ -1,0 +1,42 @@
+/*
+ * Finds one place among many without comparing every pair. A path is filed under its inode number
+ * and under its spelling in one case. Either only nominates it, and cli/files/place.h then decides.
+ */
+#ifndef EP_CLI_FILES_PLACE_SET_H
+#define EP_CLI_FILES_PLACE_SET_H
+
+#include "base/files.h"
+
+typedef enum place_rule {
+    BY_ENTRY, /* renaming a file to one name would replace the other */
+    BY_FILE,  /* or the two are hard links of one file */
+} place_rule;
+
+typedef struct place_set {
+    place_rule rule;
+    struct filed_path *filed;
+    uint32_t count, capacity;
+    uint32_t *buckets, bucket_count;
+    ep_path folder; /* of the latest path, so that its siblings need not resolve it again */
+    uint32_t folder_hash;
+} place_set;
+
+/* What a path is filed under. */
+typedef struct place_keys {
+    uint32_t inode, spelling; /* 0 for none */
+} place_keys;
+
+/* It allocates nothing yet. `expected` is about the number of paths to come. */
+void place_set_init(place_set *set, place_rule rule, size_t expected);
+void place_set_free(place_set *set);
+
+place_keys place_set_keys(place_set *set, const char *path);
+uint32_t place_set_inode_key(const place_set *set, const char *path);
+
+/* The set keeps the pointer, and not a copy. */
+ep_status place_set_add(place_set *set, const char *path, place_keys keys, ep_error *error);
+
+/* The member that is the same place as `written`, or NULL. */
+const char *place_set_find(const place_set *set, const char *written, place_keys keys);
+
+#endif

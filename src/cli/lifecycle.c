@@ -1,0 +1,78 @@
+#include "cli/lifecycle.h"
+
+#include "cli/files/place.h"
+#include "cli/open_context.h"
+#include "cli/report.h"
+#include "cli/signals.h"
+#include "cli/standard_streams.h"
+
+#include <unistd.h>
+
+#ifdef __SANITIZE_ADDRESS__
+#include <sanitizer/lsan_interface.h>
+#endif
+
+static const char *report_path;
+static write_rules report_rules;
+
+static void write_report(void)
+{
+    process_retire();
+    if (report_path)
+        report_write(report_path, report_rules);
+}
+
+/* exit() would run the driver's handlers, which can hang or crash while a thread is stuck in it. */
+static _Noreturn void leave(outcome outcome)
+{
+    fflush(stdout);
+    signals_die_if_caught();
+#ifdef __SANITIZE_ADDRESS__
+    __lsan_do_leak_check();
+#endif
+    _exit((int)outcome);
+}
+
+static bool report_is_in_the_way(const options *options)
+{
+    const char *const paths[] = {options->operands[0], options->operands[1], options->files_from,
+                                 "/dev/stdin"};
+    struct stat status;
+    if (stat(options->report, &status) == 0 && !S_ISREG(status.st_mode))
+        return false;
+    for (size_t i = 0; i < EP_COUNT(paths); i++)
+        if (!is_standard_stream(paths[i], STDOUT_FILENO) && same_place(options->report, paths[i]))
+            return true;
+    return false;
+}
+
+static void place_report(const options *options)
+{
+    const bool is_named = !is_standard_stream(options->report, STDOUT_FILENO);
+    if (is_named && report_is_in_the_way(options))
+        leave(wrong_usage("the report would replace an input or output"));
+    report_path = is_named ? options->report : "-";
+    report_rules = options->writing;
+    if (!is_named || standard_stream_at(report_path) == fileno(process_output()))
+        standard_output_take();
+}
+
+void run_and_exit(const command *command, const options *options)
+{
+    ep_error error;
+    report_start();
+    if (standard_output_set_aside(&error) != EP_OK) {
+        report_error(&error);
+        leave(report_outcome());
+    }
+    if (options->report)
+        place_report(options);
+    if (signals_start(process_restore_clocks, write_report, &error) != EP_OK)
+        report_error(&error);
+    else if (command->run(options) == WRONG_USAGE)
+        leave(WRONG_USAGE);
+    if (ferror(process_output()) && !signals_caught())
+        report_failure("standard output", "it could not be written");
+    write_report();
+    leave(report_outcome());
+}

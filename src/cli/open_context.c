@@ -1,0 +1,114 @@
+#include "cli/open_context.h"
+
+#include "cli/messages.h"
+#include "cli/report.h"
+#include "cli/signals.h"
+
+#include <pthread.h>
+
+static pthread_mutex_t context_mutex = PTHREAD_MUTEX_INITIALIZER;
+static ep_context *open_context;
+
+static void log_message(void *user, ep_log_level level, const char *message)
+{
+    (void)user;
+    if (level == EP_LOG_WARNING)
+        say_lines(QUIET, "warning: ", message);
+    else
+        say(level == EP_LOG_NOTICE ? NORMAL : VERBOSE, "%s", message);
+}
+
+static bool is_cancelled(void *user)
+{
+    (void)user;
+    return signals_caught();
+}
+
+ep_params process_params(const ep_params *params)
+{
+    ep_params hooked = *params;
+    hooked.log = log_message;
+    hooked.cancelled = is_cancelled;
+    return hooked;
+}
+
+ep_params native_params(const ep_params *params)
+{
+    ep_params native = process_params(params);
+    native.device = EP_DEVICE_CPU;
+    native.lock_file = native.governor = NULL;
+    native.min_mhz = native.max_mhz = 0;
+    return native;
+}
+
+ep_status process_open(const ep_params *params, ep_context **context, ep_error *error)
+{
+    const ep_params hooked = process_params(params);
+    EP_TRY(ep_open(&hooked, context, error));
+    pthread_mutex_lock(&context_mutex);
+    open_context = *context;
+    pthread_mutex_unlock(&context_mutex);
+
+    ep_info info;
+    ep_get_info(*context, &info);
+    say(VERBOSE, "%s: %s%s%s, up to %d frames in %.0f MiB", info.device_name, info.variant,
+        info.kernel_origin ? " from " : "", info.kernel_origin ? info.kernel_origin : "",
+        info.max_frames, (double)info.memory_bytes / EP_MIB);
+    return EP_OK;
+}
+
+void process_restore_clocks(void)
+{
+    pthread_mutex_lock(&context_mutex);
+    if (open_context)
+        ep_restore_clocks(open_context);
+    pthread_mutex_unlock(&context_mutex);
+}
+
+/* Everything about closing that needs no help from the driver. */
+static ep_context *retire_context(void)
+{
+    pthread_mutex_lock(&context_mutex);
+    ep_context *context = open_context;
+    open_context = NULL;
+    if (context) {
+        ep_info info;
+        ep_restore_clocks(context);
+        ep_get_info(context, &info);
+        report_context(&info);
+    }
+    pthread_mutex_unlock(&context_mutex);
+    return context;
+}
+
+void process_retire(void)
+{
+    retire_context();
+}
+
+void process_close(void)
+{
+    ep_context *context = retire_context();
+    ep_close(&context);
+}
+
+outcome process_with_context(const options *options, context_work *work)
+{
+    ep_context *context;
+    ep_error error;
+    if (process_open(&options->params, &context, &error) != EP_OK ||
+        work(context, options, &error) != EP_OK)
+        report_error(&error);
+    process_close();
+    return report_outcome();
+}
+
+outcome process_with_opencl(const options *given, context_work *work)
+{
+    options options = *given;
+    if (options.params.device == EP_DEVICE_CPU)
+        return wrong_usage("this command is for OpenCL devices; --device cpu has no kernels");
+    if (options.params.device == EP_DEVICE_AUTO)
+        options.params.device = EP_DEVICE_OPENCL;
+    return process_with_context(&options, work);
+}

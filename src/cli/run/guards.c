@@ -1,0 +1,122 @@
+#include "cli/run/guards.h"
+
+#include "cli/files/originals.h"
+#include "cli/files/place.h"
+#include "cli/files/place_set.h"
+#include "cli/report.h"
+
+#include <string.h>
+
+static ep_status add_path(place_set *set, const char *path, ep_error *error)
+{
+    const place_keys keys = place_set_keys(set, path);
+    const bool exists = keys.inode != 0;
+    return exists ? place_set_add(set, path, keys, error) : EP_OK;
+}
+
+/* An input that is a link has two names to protect. `targets` owns the second. */
+static ep_status add_input(place_set *inputs, names *targets, const char *path, ep_error *error)
+{
+    ep_path target;
+    EP_TRY(add_path(inputs, path, error));
+    if (!ep_read_link(path, &target))
+        return EP_OK;
+    EP_TRY(names_add(targets, place_resolve(path).text, error));
+    return add_path(inputs, targets->at[targets->count - 1], error);
+}
+
+static bool has_path(place_set *set, const char *written)
+{
+    return place_set_find(set, written, place_set_keys(set, written)) != NULL;
+}
+
+static ep_status refuse_report(ep_error *error)
+{
+    return ep_fail(error, EP_ERROR_ARGUMENT, "the report would replace an input or output");
+}
+
+static ep_status check_inputs(place_set *inputs, const batch *batch, const char *report,
+                              ep_error *error)
+{
+    for (size_t i = 0; i < batch->outputs.count; i++)
+        if (has_path(inputs, batch->outputs.at[i]))
+            return ep_fail(error, EP_ERROR_ARGUMENT,
+                           "the output %s would replace an input; choose another OUTPUT",
+                           batch->outputs.at[i]);
+    return report && has_path(inputs, place_resolve(report).text) ? refuse_report(error) : EP_OK;
+}
+
+ep_status guard_inputs(const batch *batch, const char *report, ep_error *error)
+{
+    place_set inputs;
+    names targets = {0};
+    place_set_init(&inputs, BY_FILE, batch->inputs.count);
+    ep_status status = EP_OK;
+    for (size_t i = 0; status == EP_OK && i < batch->inputs.count; i++)
+        status = add_input(&inputs, &targets, batch->inputs.at[i], error);
+    if (status == EP_OK)
+        status = check_inputs(&inputs, batch, report, error);
+    place_set_free(&inputs);
+    names_free(&targets);
+    return status;
+}
+
+ep_status guard_outputs(const batch *batch, const char *report, ep_error *error)
+{
+    /* The usual report is not named like an image, and costs nothing here. */
+    if (!report ||
+        !(image_has_extension(report) || image_has_extension(place_resolve(report).text)))
+        return EP_OK;
+    for (size_t i = 0; i < batch->outputs.count; i++)
+        if (same_place(report, batch->outputs.at[i]))
+            return refuse_report(error);
+    return EP_OK;
+}
+
+ep_status guard_originals(const batch *batch, const char *input, ep_error *error)
+{
+    ep_path checked = {""};
+    bool is_in_input = false;
+    for (size_t i = 0; i < batch->outputs.count; i++) {
+        const char *path = batch->outputs.at[i];
+        const ep_path folder = ep_path_parent(path);
+        if (strcmp(folder.text, checked.text) != 0) {
+            is_in_input = place_is_within(folder.text, input);
+            checked = folder;
+        }
+        if (is_in_input && is_original(path))
+            return ep_fail(error, EP_ERROR_ARGUMENT,
+                           "the output %s would replace an image in INPUT that edgepipe did not "
+                           "make; choose another OUTPUT",
+                           path);
+    }
+    return EP_OK;
+}
+
+static ep_status claim_output(place_set *claimed, batch *batch, size_t index, ep_error *error)
+{
+    const char *path = batch->outputs.at[index];
+    const place_keys keys = place_set_keys(claimed, path);
+    const char *earlier = place_set_find(claimed, path, keys);
+    if (!earlier)
+        return place_set_add(claimed, path, keys, error);
+    ep_error collision;
+    ep_describe(&collision, EP_ERROR_IO, "its output name %s collides with %s", path, earlier);
+    report_failure(batch->inputs.at[index], collision.message);
+    names_drop(&batch->inputs, index);
+    names_drop(&batch->outputs, index);
+    return EP_OK;
+}
+
+ep_status drop_collisions(batch *batch, ep_error *error)
+{
+    place_set claimed;
+    place_set_init(&claimed, BY_ENTRY, batch->outputs.count);
+    ep_status status = EP_OK;
+    for (size_t i = 0; status == EP_OK && i < batch->outputs.count; i++)
+        status = claim_output(&claimed, batch, i, error);
+    place_set_free(&claimed);
+    names_close_gaps(&batch->inputs);
+    names_close_gaps(&batch->outputs);
+    return status;
+}

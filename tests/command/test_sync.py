@@ -1,0 +1,43 @@
+"""--sync puts a file on the disk before its name, and its name after, and syncs nothing else."""
+
+import os
+import re
+import shutil
+
+import pytest
+from cards import PNG, VIDEO
+from harness import unsanitized
+
+pytestmark = [unsanitized,
+              pytest.mark.skipif(not shutil.which("strace"), reason="strace is not installed")]
+
+
+def steps(place, line, **settings):
+    """Each sync and rename in order, with the last path that it names."""
+    place.run(*line.split(), "--threads", "1", "--report", os.devnull, **settings,
+              prefix=["strace", "-fyzqq", "-o", "trace", "-e", "trace=/sync|rename"])
+    trace = re.sub(r"\.edgepipe-[\d-]+\.tmp", "TEMPORARY", (place / "trace").read_text())
+    return [f"{call} {os.path.relpath(place / path, place.root)}"
+            for call, path in re.findall(r'(\w*sync\w*|rename)\w*\(.*[<"]([^<>"]+)[>"]', trace)
+            if path != os.devnull]
+
+
+def test_an_image_and_its_new_folders(place):
+    place.put("in/day/a.png", PNG)
+    assert steps(place, "run in plain") == ["rename plain/day/a.png"]
+    assert steps(place, "run --sync in out") == [
+        "fsync .", "fsync out", "fsync out/day/TEMPORARY", "rename out/day/a.png", "fsync out/day"]
+    assert steps(place, "run --sync --resume in out") == []
+
+
+def test_a_video_and_its_backup(place):
+    place.put("to/x", VIDEO)
+    assert steps(place, "stream --sync - to/x", data=VIDEO) == [
+        "fsync to/TEMPORARY", "rename to/x~", "fsync to", "rename to/x", "fsync to"]
+    assert steps(place, "stream - to/x", data=VIDEO) == []
+
+
+def test_standard_output_as_a_file_or_a_pipe(place):
+    with open(place / "o", "wb") as frames:
+        assert steps(place, "stream --sync", data=VIDEO, stdout=frames) == ["fsync o"]
+    assert place.run("stream", "--sync", data=VIDEO).output == (place / "o").read_bytes()
