@@ -81,9 +81,11 @@ def test_what_was_synced_outlasts_a_power_cut(guest, kind):
     guest.mount(kind)
     guest.put("in/day/a.png", PNG)
     guest.put("in/v.y4m", VIDEO)
+    guest.put("out/v.y4m", VIDEO)
     guest.sh("sync; edgepipe run --sync in out && edgepipe stream --sync in/v.y4m out/v.y4m")
     written = guest.tree("out")
     guest.cut_power()
     guest.reset()
     guest.mount(kind, is_new=False)
-    assert guest.tree("out") == written and sorted(written) == ["day/a.png", "v.y4m"]
+    assert guest.tree("out") == written
+    assert sorted(written) == ["day/a.png", "v.y4m", "v.y4m~"]

@@ -26,14 +26,16 @@ def test_an_image_and_its_new_folders(place):
     place.put("in/day/a.png", PNG)
     assert steps(place, "run in plain") == ["rename plain/day/a.png"]
     assert steps(place, "run --sync in out") == [
-        "fsync .", "fsync out", "fsync out/day/TEMPORARY", "rename out/day/a.png", "fsync out/day"]
+        "fsync .", "fsync out", "fsync out/day/TEMPORARY", "rename out/day/a.png",
+        "fsync out/day/a.png", "fsync out/day"]
     assert steps(place, "run --sync --resume in out") == []
 
 
 def test_a_video_and_its_backup(place):
     place.put("to/x", VIDEO)
     assert steps(place, "stream --sync - to/x", data=VIDEO) == [
-        "fsync to/TEMPORARY", "rename to/x~", "fsync to", "rename to/x", "fsync to"]
+        "fsync to/TEMPORARY", "rename to/x~", "fsync to/x~", "fsync to",
+        "rename to/x", "fsync to/x", "fsync to"]
     assert steps(place, "stream - to/x", data=VIDEO) == []
 
 

@@ -47,12 +47,28 @@ ep_status destination_make_folders(const char *path, write_rules rules, ep_error
     return EP_OK;
 }
 
+/* FAT keeps a file's size and place beside its name, and a rename does not write them. */
+static ep_status sync_renamed(const char *path, int file, ep_error *error)
+{
+    if (file >= 0 && !sync_descriptor(file))
+        return ep_fail_io(error, "sync", path);
+    return sync_parent(path, error);
+}
+
 static ep_status make_way(const destination *to, ep_error *error)
 {
-    bool was_moved = false;
-    if (!to->rules.overwrites)
-        EP_TRY(set_original_aside(to->path.text, &was_moved, error));
-    return was_moved && to->rules.syncs ? sync_parent(to->path.text, error) : EP_OK;
+    if (to->rules.overwrites)
+        return EP_OK;
+    ep_path backup;
+    EP_TRY(set_original_aside(to->path.text, &backup, error));
+    if (!backup.text[0] || !to->rules.syncs)
+        return EP_OK;
+    struct stat status;
+    const int file = ep_open_regular(backup.text, 0, &status);
+    const ep_status result = sync_renamed(backup.text, file, error);
+    if (file >= 0)
+        close(file);
+    return result;
 }
 
 static ep_status open_temporary(destination *to, ep_error *error)
@@ -163,7 +179,9 @@ ep_status destination_name(destination *to, ep_error *error)
 
 ep_status destination_sync_name(const destination *to, ep_error *error)
 {
-    return to->is_renamed && to->rules.syncs ? sync_parent(to->path.text, error) : EP_OK;
+    return to->is_renamed && to->rules.syncs
+               ? sync_renamed(to->path.text, to->temporary.lock, error)
+               : EP_OK;
 }
 
 ep_status destination_commit(destination *to, ep_error *error)

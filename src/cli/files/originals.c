@@ -74,7 +74,7 @@ static ep_status reserve_backup_name(const char *path, ep_path *backup, ep_error
     }
 }
 
-static ep_status back_up(const char *path, const char *why, bool *was_moved, ep_error *error)
+static ep_status back_up(const char *path, const char *why, ep_path *kept, ep_error *error)
 {
     ep_path backup;
     EP_TRY(reserve_backup_name(path, &backup, error));
@@ -84,7 +84,7 @@ static ep_status back_up(const char *path, const char *why, bool *was_moved, ep_
         unlink(backup.text);
         return status;
     }
-    *was_moved = true;
+    *kept = backup;
     say(QUIET, "warning: %s %s, so it is kept as %s (--overwrite would replace it)", path, why,
         backup.text);
     return EP_OK;
@@ -107,11 +107,11 @@ static int take_turn(const char *path)
     return file;
 }
 
-ep_status set_original_aside(const char *path, bool *was_moved, ep_error *error)
+ep_status set_original_aside(const char *path, ep_path *kept, ep_error *error)
 {
     struct stat status;
     const char *why = NULL;
-    *was_moved = false;
+    kept->text[0] = '\0';
     if (lstat(path, &status) == 0 && S_ISREG(status.st_mode) && status.st_size > 0)
         EP_TRY(examine(path, &why, error));
     if (!why)
@@ -119,7 +119,7 @@ ep_status set_original_aside(const char *path, bool *was_moved, ep_error *error)
     const int turn = take_turn(path);
     ep_status result = examine(path, &why, error);
     if (result == EP_OK && why)
-        result = back_up(path, why, was_moved, error);
+        result = back_up(path, why, kept, error);
     if (turn >= 0)
         close(turn);
     return result;
