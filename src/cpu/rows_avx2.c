@@ -32,7 +32,9 @@ INLINE __m256i splat(int value)
     return _mm256_set1_epi16((short)value);
 }
 
-/* Not by _mm_loadu_si32(), which GCC 10 lacks and GCC 11.2 loads into the wrong element. */
+/* GCC 10 lacks this, and GCC 11.2 loads it into the wrong element. */
+#pragma GCC poison _mm_loadu_si32
+
 INLINE __m256i splat_pair(const uint16_t pair[2])
 {
     int32_t both;
