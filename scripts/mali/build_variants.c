@@ -18,7 +18,7 @@ static void describe(const ep_opencl *opencl, const ep_cl_variant *untuned)
 
 static ep_status build_all(const ep_params *params, ep_context **context, ep_error *error)
 {
-    EP_TRY(ep_open(params, context, error));
+    EP_TRY(ep_open_as(params, EP_OPEN_UNCHECKED, context, error));
     const ep_opencl *opencl = ep_context_opencl(*context);
     const ep_cl_variant *untuned = opencl->tuning.variant;
     describe(opencl, untuned);

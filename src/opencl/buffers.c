@@ -8,8 +8,7 @@ static const char FETCHING[] = "fetching a frame from the device";
 
 static size_t between_bytes(const ep_opencl *self, ep_geometry geometry)
 {
-    geometry.stride += 2 * (size_t)EP_CL_APRON;
-    return self->tuning.variant->two_pass ? 2 * ep_plane_bytes(geometry) : 0;
+    return ep_cl_between_bytes(self->tuning.variant, geometry);
 }
 
 uint64_t ep_cl_buffer_cost(const ep_backend *backend, ep_geometry geometry)

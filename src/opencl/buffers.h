@@ -7,10 +7,6 @@
 
 #include "opencl/opencl.h"
 
-enum {
-    EP_CL_APRON = 32 /* as in two_pass.cl */
-};
-
 typedef struct ep_cl_plane {
     cl_mem host;   /* what the host maps */
     cl_mem device; /* what kernels use: `host` again where memory is shared */

@@ -1,6 +1,7 @@
 #include "opencl/build.h"
 
 #include "opencl/guard.h"
+#include "opencl/known_frame.h"
 
 #include <stdlib.h>
 
@@ -9,8 +10,6 @@ static const char DOING[] = "building the kernels";
 /* The guarded thread may outlive the caller, so it holds its own copies and references. */
 typedef struct build {
     ep_cl_recipe recipe;
-    cl_command_queue queue;
-    cl_mem plane;
     ep_error failure, binary_failure;
 } build;
 
@@ -66,29 +65,6 @@ static ep_status compile(ep_cl_recipe *recipe, ep_error *error)
     return EP_OK;
 }
 
-/*
- * Some drivers finish compiling only at the first launch. One on a frame of no width puts that
- * under the time limit and into the saved binary, and shows that a loaded binary really runs.
- */
-static ep_status launch_once(build *build, ep_error *error)
-{
-    const ep_cl_recipe *recipe = &build->recipe;
-    const ep_cl_api *api = &recipe->device.api;
-    EP_TRY(EP_CL_NEW(build->queue, api, DOING, error, clCreateCommandQueue, recipe->context,
-                     recipe->device.id, 0));
-    EP_TRY(EP_CL_NEW(build->plane, api, DOING, error, clCreateBuffer, recipe->context,
-                     CL_MEM_READ_WRITE, EP_ROW_ALIGNMENT, NULL));
-    const ep_cl_launch launch = {.device = &recipe->device,
-                                 .queue = build->queue,
-                                 .tuning = &recipe->tuning,
-                                 .frame = {.width = 0, .height = 1, .stride = EP_ROW_ALIGNMENT},
-                                 .work_per_pixel = 1};
-    for (int i = 0; i < recipe->program.kernel_count; i++)
-        EP_TRY(ep_cl_run_kernel(&launch, &recipe->program.kernels[i], 1, build->plane, build->plane,
-                                error));
-    return EP_CL(api, DOING, error, clFinish, build->queue);
-}
-
 static ep_status read_binary(const ep_cl_api *api, ep_cl_program *program, ep_error *error)
 {
     static const char SAVING[] = "saving the kernels";
@@ -113,9 +89,10 @@ static void run_build(void *data)
 {
     build *build = data;
     ep_cl_recipe *recipe = &build->recipe;
-    if (compile(recipe, &build->failure) != EP_OK || launch_once(build, &build->failure) != EP_OK)
+    if (compile(recipe, &build->failure) != EP_OK ||
+        (!recipe->is_baseline && ep_cl_filter_known_frame(recipe, &build->failure) != EP_OK))
         return;
-    /* Only now: Arm's driver compiles when a kernel is created, not when the program is built. */
+    /* Only now: Arm's driver compiles when a kernel is created, and PoCL when it is launched. */
     if (recipe->wants_binary && !recipe->program.binary.bytes)
         read_binary(&recipe->device.api, &recipe->program, &build->binary_failure);
 }
@@ -123,9 +100,6 @@ static void run_build(void *data)
 static void release_build(build *build, const ep_hooks *hooks)
 {
     const ep_cl_api *api = &build->recipe.device.api;
-    EP_CL_TIDY(api, hooks, clFinish, build->queue);
-    EP_CL_TIDY(api, hooks, clReleaseMemObject, build->plane);
-    EP_CL_TIDY(api, hooks, clReleaseCommandQueue, build->queue);
     ep_cl_program_release(api, hooks, &build->recipe.program);
     EP_CL_TIDY(api, hooks, clReleaseContext, build->recipe.context);
 }

@@ -21,12 +21,16 @@ typedef struct ep_cl_recipe {
     cl_context context;
     const char *source; /* static */
     char options[EP_CL_OPTIONS_SIZE];
+    ep_plan plan;
     ep_cl_tuning tuning;
+    bool is_baseline;      /* the benchmark's kernels, which never give anyone's output */
+    bool ignores_pixels;   /* see EP_OPEN_UNCHECKED */
     bool wants_binary;     /* reading one back costs some drivers a second compilation */
     ep_cl_program program; /* names the kernels. A binary here is used instead of the source */
 } ep_cl_recipe;
 
-/* The recipe's binary passes to *program, or is freed on failure. */
+/* Builds, and filters a known frame. The recipe's binary passes to *program, or is freed on
+ * failure. */
 ep_status ep_cl_build(const ep_cl_recipe *recipe, double timeout, const ep_hooks *hooks,
                       ep_cl_program *program, ep_error *error);
 

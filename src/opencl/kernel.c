@@ -9,6 +9,10 @@ enum {
 };
 
 enum {
+    APRON = 32 /* as in two_pass.cl */
+};
+
+enum {
     ARGUMENT_FROM,
     ARGUMENT_TO,
     ARGUMENT_WIDTH,
@@ -79,4 +83,22 @@ ep_status ep_cl_run_kernel(const ep_cl_launch *launch, const ep_cl_kernel *kerne
                      NULL, items, group, 0, NULL, event));
     }
     return EP_OK;
+}
+
+size_t ep_cl_between_bytes(const ep_cl_variant *variant, ep_geometry frame)
+{
+    frame.stride += 2 * (size_t)APRON;
+    return variant->two_pass ? 2 * ep_plane_bytes(frame) : 0;
+}
+
+ep_status ep_cl_run_filter(const ep_cl_launch *launch, const ep_cl_kernel *kernels, cl_mem input,
+                           cl_mem between, cl_mem output, ep_error *error)
+{
+    const ep_cl_variant *variant = launch->tuning->variant;
+    const size_t tiles = ep_divide_up((size_t)launch->frame.width, (size_t)variant->tile_width);
+    if (!variant->two_pass)
+        return ep_cl_run_kernel(launch, &kernels[0], tiles, input, output, error);
+    const size_t columns = (launch->frame.stride + 2 * (size_t)APRON) / 16;
+    EP_TRY(ep_cl_run_kernel(launch, &kernels[0], columns, input, between, error));
+    return ep_cl_run_kernel(launch, &kernels[1], tiles, between, output, error);
 }

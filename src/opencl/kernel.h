@@ -26,4 +26,11 @@ typedef struct ep_cl_launch {
 ep_status ep_cl_run_kernel(const ep_cl_launch *launch, const ep_cl_kernel *kernel, size_t columns,
                            cl_mem from, cl_mem to, ep_error *error);
 
+/* The size of the buffer in which a first pass leaves its sums; 0 if the variant has one pass. */
+size_t ep_cl_between_bytes(const ep_cl_variant *variant, ep_geometry frame);
+
+/* Enqueues every pass of the tuning's variant. */
+ep_status ep_cl_run_filter(const ep_cl_launch *launch, const ep_cl_kernel *kernels, cl_mem input,
+                           cl_mem between, cl_mem output, ep_error *error);
+
 #endif

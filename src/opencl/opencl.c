@@ -23,16 +23,8 @@ static ep_status launch_filter(const ep_opencl *self, const ep_cl_buffer *buffer
 {
     ep_cl_launch launch = launch_of(self, buffer);
     launch.trace = trace;
-    const ep_cl_kernel *kernel = self->program.kernels;
-    const ep_cl_variant *variant = self->tuning.variant;
-    cl_mem from = buffer->input.device;
-    if (variant->two_pass) {
-        const size_t columns = (launch.frame.stride + 2 * (size_t)EP_CL_APRON) / 16;
-        EP_TRY(ep_cl_run_kernel(&launch, kernel++, columns, from, buffer->between, error));
-        from = buffer->between;
-    }
-    const size_t tiles = ep_divide_up((size_t)launch.frame.width, (size_t)variant->tile_width);
-    return ep_cl_run_kernel(&launch, kernel, tiles, from, buffer->output.device, error);
+    return ep_cl_run_filter(&launch, self->program.kernels, buffer->input.device, buffer->between,
+                            buffer->output.device, error);
 }
 
 static ep_status launch_copy(const ep_opencl *self, const ep_cl_buffer *buffer, cl_mem from,
@@ -153,7 +145,7 @@ static ep_status connect_to_device(ep_opencl *self, ep_error *error)
 }
 
 ep_status ep_opencl_open(const ep_cl_device *device, const ep_plan *plan, const ep_params *params,
-                         ep_backend **backend, ep_error *error)
+                         ep_open_mode mode, ep_backend **backend, ep_error *error)
 {
     ep_opencl *self = calloc(1, sizeof *self);
     if (!self)
@@ -165,6 +157,7 @@ ep_status ep_opencl_open(const ep_cl_device *device, const ep_plan *plan, const 
                               .memory_bytes = device->memory_bytes};
     self->device = *device;
     self->plan = *plan;
+    self->mode = mode;
     self->hooks = ep_hooks_of(params);
     self->build_timeout = params->build_timeout;
     ep_cl_store_init(&self->store, params);

@@ -8,6 +8,15 @@ enum {
     EP_CL_MAX_QUEUES = 4
 };
 
+typedef enum ep_open_mode {
+    EP_OPEN_CHECKED,
+    /*
+     * Kernels are accepted whatever they make of the known frame. This is for `tune`, which checks
+     * each candidate itself, and for counting cycles with a driver that executes nothing.
+     */
+    EP_OPEN_UNCHECKED,
+} ep_open_mode;
+
 typedef struct ep_opencl {
     ep_backend base;
     ep_cl_device device;
@@ -15,6 +24,7 @@ typedef struct ep_opencl {
     ep_hooks hooks;
     ep_cl_store store;
     double build_timeout;
+    ep_open_mode mode;
 
     cl_context context;
     /* Frames take turns on these, so that a discrete GPU uploads, filters and downloads at once. */
@@ -30,6 +40,6 @@ typedef struct ep_opencl {
 } ep_opencl;
 
 ep_status ep_opencl_open(const ep_cl_device *device, const ep_plan *plan, const ep_params *params,
-                         ep_backend **backend, ep_error *error);
+                         ep_open_mode mode, ep_backend **backend, ep_error *error);
 
 #endif

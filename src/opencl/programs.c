@@ -13,8 +13,12 @@ typedef struct search {
 static ep_cl_recipe recipe_for(const ep_opencl *self, const char *source,
                                const ep_cl_tuning *tuning)
 {
-    ep_cl_recipe recipe = {
-        .device = self->device, .context = self->context, .source = source, .tuning = *tuning};
+    ep_cl_recipe recipe = {.device = self->device,
+                           .context = self->context,
+                           .source = source,
+                           .plan = self->plan,
+                           .tuning = *tuning,
+                           .ignores_pixels = self->mode == EP_OPEN_UNCHECKED};
     ep_cl_build_options(&self->plan, tuning->variant, recipe.options);
     return recipe;
 }
@@ -124,6 +128,7 @@ ep_status ep_opencl_load_textbook(ep_opencl *self, ep_error *error)
     if (self->textbook.handle)
         return EP_OK;
     ep_cl_recipe recipe = recipe_for(self, ep_textbook_source, &self->tuning);
+    recipe.is_baseline = true;
     recipe.program =
         (ep_cl_program){.kernel_count = 2, .kernels = {{.name = "gaussian"}, {.name = "sobel"}}};
     return ep_cl_build(&recipe, self->build_timeout, &self->hooks, &self->textbook, error);

@@ -3,7 +3,7 @@
 
 #include "board/memory.h"
 #include "cpu/native.h"
-#include "opencl/opencl.h"
+#include "pipeline/internal.h"
 #include "pipeline/params.h"
 
 #include <stdlib.h>
@@ -33,7 +33,8 @@ static ep_status open_backend(ep_context *context, const ep_params *params, ep_e
     EP_TRY(ep_board_claim(&context->board, params, has_device && device.type == CL_DEVICE_TYPE_GPU,
                           error));
     if (has_device) {
-        if (ep_opencl_open(&device, &context->plan, params, &context->backend, &cause) == EP_OK)
+        if (ep_opencl_open(&device, &context->plan, params, context->mode, &context->backend,
+                           &cause) == EP_OK)
             return EP_OK;
         if (!may_go_native || cause.status != EP_ERROR_DEVICE)
             return ep_pass_on(error, &cause);
@@ -57,7 +58,8 @@ static ep_status start(ep_context *context, const ep_params *params, ep_error *e
     return ep_board_set_clocks(&context->board, params, error);
 }
 
-ep_status ep_open(const ep_params *given, ep_context **opened, ep_error *error)
+ep_status ep_open_as(const ep_params *given, ep_open_mode mode, ep_context **opened,
+                     ep_error *error)
 {
     ep_params params;
     ep_plan plan;
@@ -68,6 +70,7 @@ ep_status ep_open(const ep_params *given, ep_context **opened, ep_error *error)
         return ep_out_of_memory(error);
     context->plan = plan;
     context->threads = ep_affordable_threads(&params);
+    context->mode = mode;
     ep_board_init(&context->board, &params);
 
     const ep_status status = start(context, &params, error);
@@ -75,6 +78,11 @@ ep_status ep_open(const ep_params *given, ep_context **opened, ep_error *error)
         ep_close(&context);
     *opened = context;
     return status;
+}
+
+ep_status ep_open(const ep_params *params, ep_context **context, ep_error *error)
+{
+    return ep_open_as(params, EP_OPEN_CHECKED, context, error);
 }
 
 void ep_close(ep_context **closed)

@@ -1,11 +1,12 @@
 #ifndef EP_PIPELINE_CONTEXT_H
 #define EP_PIPELINE_CONTEXT_H
 
-#include "filter/plan.h"
+#include "opencl/opencl.h"
 #include "pipeline/flow.h"
 
 struct ep_context {
     ep_plan plan;
+    ep_open_mode mode;
     int threads;
     ep_board board;
     ep_backend *backend;

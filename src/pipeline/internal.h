@@ -9,6 +9,9 @@
 #include "opencl/profile.h"
 #include "opencl/programs.h"
 
+ep_status ep_open_as(const ep_params *given, ep_open_mode mode, ep_context **opened,
+                     ep_error *error);
+
 /* NULL on the native back end. */
 ep_opencl *ep_context_opencl(ep_context *context);
 

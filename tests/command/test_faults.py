@@ -93,7 +93,7 @@ def test_a_kernel_fault_that_only_its_own_event_shows(place):
 
 def test_a_frame_that_the_driver_has_no_memory_for_fails_alone(place):
     place.put_pictures(6)
-    result = place.run("run", "in", "out", driver={"fail": "clCreateBuffer:2", "code": -4}, code=1)
+    result = place.run("run", "in", "out", driver={"fail": "clCreateBuffer:3", "code": -4}, code=1)
     assert "CL_MEM_OBJECT_ALLOCATION_FAILURE" in result.report["failures"][0]["reason"]
     place.check_outputs(5)
 

@@ -11,6 +11,7 @@
  *   DRIVER_FAULT      N makes the Nth launch fault, which only its own event shows
  *   DRIVER_MAX_GROUP  each kernel's limit, which launches must respect [256]
  *   DRIVER_SKIP_GROUP launches with groups this wide stop early, and so leave wrong pixels
+ *   DRIVER_SKIP_AFTER the same for every launch after the Nth
  *   DRIVER_BAD_SOURCE spoils the kernels' source
  *   DRIVER_BANNER     prints on standard output, as libmali does
  *   DRIVER_COUNTERS   a file that holds a live driver_counters
@@ -308,7 +309,8 @@ EXPORT cl_int clEnqueueNDRangeKernel(cl_command_queue queue, cl_kernel kernel, c
         items[1] % group[1])
         return CL_INVALID_WORK_GROUP_SIZE;
     const bool faults = (size_t)++counters->launches == number_in("DRIVER_FAULT", "0");
-    const bool stops_early = faults || group[0] == number_in("DRIVER_SKIP_GROUP", "0");
+    const bool stops_early = faults || group[0] == number_in("DRIVER_SKIP_GROUP", "0") ||
+                             (size_t)counters->launches > number_in("DRIVER_SKIP_AFTER", "-1");
     counters->last_group_width = (long long)group[0];
     /* PoCL compiles again for each size of group, and these kernels do not depend on it. */
     const size_t one[] = {1, 1};

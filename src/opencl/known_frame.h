@@ -1,0 +1,13 @@
+/*
+ * A driver may build invalid code and call it a success, as Mesa does for the RK3399. So kernels
+ * are only used once they have filtered a small frame to the same bytes as plain C.
+ */
+#ifndef EP_OPENCL_KNOWN_FRAME_H
+#define EP_OPENCL_KNOWN_FRAME_H
+
+#include "opencl/build.h"
+
+/* Runs the recipe's built program on a queue of its own. Wrong pixels are EP_ERROR_DEVICE. */
+ep_status ep_cl_filter_known_frame(const ep_cl_recipe *recipe, ep_error *error);
+
+#endif
