@@ -118,7 +118,7 @@ ep_status ep_cl_build(const ep_cl_recipe *recipe, double timeout, const ep_hooks
         free(recipe->program.binary.bytes);
         return EP_ERROR_DEVICE;
     }
-    EP_TRY(ep_run_guarded(&BUILD, &build, timeout, hooks, error));
+    EP_TRY(ep_run_guarded(&BUILD, &build, (ep_allowance){timeout, timeout}, hooks, error));
     if (build.binary_failure.status != EP_OK)
         ep_log(hooks, EP_LOG_WARNING, "the kernels cannot be saved: %s",
                build.binary_failure.message);

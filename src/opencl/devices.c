@@ -10,6 +10,7 @@
 
 static const char DOING[] = "listing devices";
 static const double SURVEY_SECONDS = 10;
+static const long LAST_CRASHING_MESA = 22;
 
 /* Names go into files of lines, and onto terminals. */
 static void copy_as_one_line(const char *from, char *text, size_t size)
@@ -58,6 +59,22 @@ static cl_device_type single_type(cl_device_type claimed)
     return claimed & CL_DEVICE_TYPE_GPU ? CL_DEVICE_TYPE_GPU : CL_DEVICE_TYPE_ACCELERATOR;
 }
 
+bool ep_cl_is_rusticl(const ep_cl_device *device)
+{
+    return strcasestr(device->platform_name, "rusticl") != NULL;
+}
+
+/* A crash in a driver's compiler would take the whole process with it. */
+static ep_status check_driver(const ep_cl_device *device, ep_error *error)
+{
+    const long release = strtol(device->driver, NULL, 10);
+    if (ep_cl_is_rusticl(device) && device->family == EP_FAMILY_MALI && release > 0 &&
+        release <= LAST_CRASHING_MESA)
+        return ep_fail(error, EP_ERROR_NO_DEVICE, "Mesa %s %s %s; Mesa 25.0 works", device->driver,
+                       EP_CL_CRASHING_DRIVER, device->name);
+    return EP_OK;
+}
+
 static ep_status describe_device(ep_cl_device *device, ep_error *error)
 {
     cl_bool available = CL_FALSE, little_endian = CL_FALSE;
@@ -86,7 +103,7 @@ static ep_status describe_device(ep_cl_device *device, ep_error *error)
                        available ? "big-endian" : "not available");
     device->type = single_type(device->type);
     device->family = family_of(device->name);
-    return EP_OK;
+    return check_driver(device, error);
 }
 
 static void note_problem(ep_cl_survey *survey, const char *platform, const char *message,
@@ -190,15 +207,15 @@ void ep_cl_survey_devices(ep_cl_survey *survey)
             survey_library(survey, "libmali.so.1") || survey_library(survey, "libmali.so");
 }
 
-double ep_cl_survey_timeout(const ep_params *params)
+ep_allowance ep_cl_survey_allowance(const ep_params *params)
 {
     /* Whoever allows a slow machine a longer build allows it a longer start too. */
     const double limit = params->build_timeout;
-    return EP_MIN(limit, EP_MAX(SURVEY_SECONDS, limit / 12));
+    return (ep_allowance){EP_MIN(limit, EP_MAX(SURVEY_SECONDS, limit / 12)), limit};
 }
 
-ep_status ep_cl_pick_device(const ep_cl_survey *survey, const ep_params *params,
-                            ep_cl_device *device, ep_error *error)
+ep_status ep_cl_pick_device(const ep_cl_survey *survey, const ep_params *params, int *picked,
+                            ep_error *error)
 {
     const bool needs_gpu = params->device != EP_DEVICE_OPENCL;
     const int index = needs_gpu ? -1 : params->device_index;
@@ -210,7 +227,7 @@ ep_status ep_cl_pick_device(const ep_cl_survey *survey, const ep_params *params,
     if (index >= survey->device_count)
         return ep_fail(error, EP_ERROR_NO_DEVICE, "no OpenCL device %d: the last is number %d",
                        index, survey->device_count - 1);
-    *device = index < 0 ? *best_device(survey) : survey->devices[index];
+    *picked = index < 0 ? (int)(best_device(survey) - survey->devices) : index;
     return EP_OK;
 }
 
@@ -224,13 +241,16 @@ ep_status ep_cl_choose_device(const ep_params *params, ep_cl_device *device, ep_
     static const ep_guarded_work SURVEY = {DOING, sizeof(ep_cl_survey), run_survey, NULL};
     const ep_hooks hooks = ep_hooks_of(params);
     ep_cl_survey survey = {0};
-    EP_TRY(ep_run_guarded(&SURVEY, &survey, ep_cl_survey_timeout(params), &hooks, error));
+    EP_TRY(ep_run_guarded(&SURVEY, &survey, ep_cl_survey_allowance(params), &hooks, error));
     for (int i = 0; i < survey.problem_count; i++) {
         const ep_cl_problem *problem = &survey.problems[i];
         ep_log(&hooks, problem->is_empty ? EP_LOG_DETAIL : EP_LOG_WARNING,
                "passing over the OpenCL platform \"%s\": %s", problem->platform, problem->message);
     }
-    return ep_cl_pick_device(&survey, params, device, error);
+    int index;
+    EP_TRY(ep_cl_pick_device(&survey, params, &index, error));
+    *device = survey.devices[index];
+    return EP_OK;
 }
 
 const char *ep_cl_type_name(const ep_cl_device *device)

@@ -3,6 +3,7 @@
 #define EP_OPENCL_DEVICES_H
 
 #include "opencl/api.h"
+#include "opencl/time_limit.h"
 
 enum {
     EP_CL_MAX_DEVICES = 16,
@@ -31,6 +32,9 @@ typedef struct ep_cl_device {
     cl_ulong memory_bytes, max_buffer_bytes;
 } ep_cl_device;
 
+/* Part of a problem's message, by which `doctor` knows it. */
+#define EP_CL_CRASHING_DRIVER "crashes when it compiles for"
+
 typedef struct ep_cl_problem {
     char platform[EP_CL_NAME_SIZE];
     char message[EP_CL_NAME_SIZE];
@@ -50,11 +54,11 @@ typedef struct ep_cl_survey {
 void ep_cl_survey_devices(ep_cl_survey *survey);
 
 /* How long a driver gets to list its devices. */
-double ep_cl_survey_timeout(const ep_params *params);
+ep_allowance ep_cl_survey_allowance(const ep_params *params);
 
-/* The device that `params` ask for. */
-ep_status ep_cl_pick_device(const ep_cl_survey *survey, const ep_params *params,
-                            ep_cl_device *device, ep_error *error);
+/* The number of the device that `params` ask for. */
+ep_status ep_cl_pick_device(const ep_cl_survey *survey, const ep_params *params, int *picked,
+                            ep_error *error);
 
 /* Surveys within the time limit, logs the problems, and picks. */
 ep_status ep_cl_choose_device(const ep_params *params, ep_cl_device *device, ep_error *error);
@@ -62,6 +66,9 @@ ep_status ep_cl_choose_device(const ep_params *params, ep_cl_device *device, ep_
 /* A text property, cut to fit. */
 ep_status ep_cl_device_text(const ep_cl_device *device, cl_device_info property, char *text,
                             size_t size, ep_error *error);
+
+/* Whether its driver is Mesa's. */
+bool ep_cl_is_rusticl(const ep_cl_device *device);
 
 /* "gpu", "cpu" or "other". */
 const char *ep_cl_type_name(const ep_cl_device *device);

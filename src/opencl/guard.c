@@ -46,20 +46,29 @@ static void *run_work(void *argument)
 }
 
 /* Unless this gives EP_OK, the guard now belongs to its thread. */
-static ep_status wait_or_abandon(guard *guard, double timeout, const ep_hooks *hooks,
-                                 ep_error *error)
+static ep_status wait_or_abandon(guard *guard, pthread_t thread, ep_allowance allowance,
+                                 const ep_hooks *hooks, ep_error *error)
 {
-    const double deadline = ep_deadline(timeout);
+    clockid_t cpu_clock = CLOCK_PROCESS_CPUTIME_ID;
+    pthread_getcpuclockid(thread, &cpu_clock);
+    ep_time_limit limit = ep_time_limit_start(allowance, cpu_clock);
     ep_status status = EP_OK;
     ep_monitor_enter(&guard->monitor);
-    while (!guard->finished && status == EP_OK)
-        status = ep_monitor_wait_until(&guard->monitor, deadline, hooks, error);
+    while (!guard->finished && status == EP_OK) {
+        status = ep_monitor_wait_until(&guard->monitor, limit.deadline, hooks, error);
+        if (status == EP_TIMEOUT && ep_time_limit_extend(&limit))
+            status = EP_OK;
+    }
+    if (status == EP_TIMEOUT)
+        status =
+            ep_fail(error, EP_ERROR_HUNG, "timed out: the OpenCL driver was still %s after %g s",
+                    guard->work->doing, limit.is_busy ? allowance.busy_seconds : allowance.seconds);
     guard->abandoned = status != EP_OK;
     ep_monitor_leave(&guard->monitor);
     return status;
 }
 
-ep_status ep_run_guarded(const ep_guarded_work *work, void *data, double timeout,
+ep_status ep_run_guarded(const ep_guarded_work *work, void *data, ep_allowance allowance,
                          const ep_hooks *hooks, ep_error *error)
 {
     guard *guard = calloc(1, sizeof *guard + work->size);
@@ -78,13 +87,10 @@ ep_status ep_run_guarded(const ep_guarded_work *work, void *data, double timeout
         free_guard(guard);
         return status;
     }
-    status = wait_or_abandon(guard, timeout, hooks, error);
+    status = wait_or_abandon(guard, thread, allowance, hooks, error);
     if (status != EP_OK) {
         pthread_detach(thread);
-        if (status != EP_TIMEOUT)
-            return status;
-        return ep_fail(error, EP_ERROR_HUNG, "timed out: the OpenCL driver was still %s after %g s",
-                       work->doing, timeout);
+        return status;
     }
     pthread_join(thread, NULL);
     memcpy(data, guard->data, work->size);

@@ -3,6 +3,7 @@
 #define EP_OPENCL_GUARD_H
 
 #include "base/error.h"
+#include "opencl/time_limit.h"
 
 typedef struct ep_guarded_work {
     const char *doing;
@@ -13,10 +14,10 @@ typedef struct ep_guarded_work {
 
 /*
  * Runs the work on a thread with a copy of *data, and copies the result back. On failure, with
- * EP_ERROR_HUNG after `timeout`, whatever *data owned is no longer the caller's: it is discarded
+ * EP_ERROR_HUNG past the allowance, whatever *data owned is no longer the caller's: it is discarded
  * if and when the work ends.
  */
-ep_status ep_run_guarded(const ep_guarded_work *work, void *data, double timeout,
+ep_status ep_run_guarded(const ep_guarded_work *work, void *data, ep_allowance allowance,
                          const ep_hooks *hooks, ep_error *error);
 
 #endif

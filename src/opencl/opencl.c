@@ -136,7 +136,8 @@ static ep_status connect_to_device(ep_opencl *self, ep_error *error)
                                             discard_connection};
     connection made = {.device = self->device,
                        .queue_count = self->device.unified_memory ? 1 : EP_CL_MAX_QUEUES};
-    EP_TRY(ep_run_guarded(&CONNECT, &made, self->build_timeout, &self->hooks, error));
+    const ep_allowance allowance = {self->build_timeout, self->build_timeout};
+    EP_TRY(ep_run_guarded(&CONNECT, &made, allowance, &self->hooks, error));
     self->context = made.context;
     self->queue_count = made.queue_count;
     memcpy(self->queues, made.queues, sizeof self->queues);

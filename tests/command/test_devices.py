@@ -4,7 +4,7 @@ import fcntl
 
 import pytest
 from boards import Board
-from harness import encode, picture
+from harness import encode, picture, tree
 
 NO_LIBRARY = {"EDGEPIPE_OPENCL_LIBRARY": "/nonexistent/libOpenCL.so"}
 
@@ -74,6 +74,48 @@ def test_a_large_frame_goes_in_strips(place):
     assert large - small == 4
 
 
+@pytest.mark.parametrize("options", ["", "--sigma 3 --edges l2", "--gain 64", "--threshold 250",
+                                     "--gain 1/256"])
+def test_a_device_that_computes_wrong_pixels_is_never_used(place, options):
+    place.put_pictures(2)
+    line, wrong = ["run", "--cache-dir", "cache", *options.split(), "in"], {"skip_group": 16}
+    assert "wrong pixels" in place.run(*line, "named", driver=wrong, code=3).report["error"]
+    assert not tree(place / "named") and not tree(place / "cache")
+    result = place.run(*line, "auto", driver=wrong, device="auto")
+    assert "using native code" in result.messages and "wrong pixels" in result.messages
+    place.run(*line, "native")
+    assert tree(place / "auto") == tree(place / "native")
+
+
+def test_kernels_from_a_binary_are_checked_too(place):
+    place.put_pictures(1)
+    place.run("precompile", "--cache-dir", "cache", "binaries", driver={})
+    result = place.run("run", "--cache-dir", "cache", "in", "out", driver={"fault": 1})
+    assert result.counters.binaries_seen == 1 and result.report["kernels"]["origin"] == "source"
+    assert "wrong pixels" in result.report["kernels"]["reason"]
+    place.check_outputs(1)
+
+
+def test_a_mesa_that_crashes_on_mali_is_passed_over(place):
+    place.put_pictures(1)
+    old = {"platforms": "panfrost", "release": "22.3.6", "crash": "clBuildProgram:1"}
+    result = place.run("run", "in", "out", device="auto", driver=old)
+    assert result.report["device"]["backend"] == "cpu" and "Mesa 25.0 works" in result.messages
+    assert "Mesa 25.0 works" in place.run("run", "in", "out", driver=old, code=3).messages
+    assert "backports" in doctor(place, driver=old)[1]["no_gpu"][0]["fix"]
+    place.run("run", "in", "out", driver={"platforms": "panfrost", "release": "25.0.7-2"})
+
+
+def test_a_driver_that_starts_slowly_is_not_taken_for_hung(place):
+    place.put_pictures(1)
+    run = place.start("run", "in", "out", device="auto", driver={"busy": 12})
+    vendor = place.start("doctor", "--build-timeout", "11", "--no-lock", driver={"busy": 60})
+    assert "would use Mali" in doctor(place, driver={"busy": 12})[0]
+    assert run.finish().report["device"]["backend"] == "opencl"
+    (entry,) = vendor.finish(3).report["doctor"]["no_gpu"]
+    assert "still computing" in entry["cause"] and "hangs" not in entry["cause"]
+
+
 def doctor(place, code=0, **settings):
     (place / "sys").mkdir(exist_ok=True)
     result = place.run("doctor", "--device", "auto", "--lock-file", "gpu.lock",
@@ -106,7 +148,10 @@ def test_doctor_does_not_pass_pocl_off_as_a_gpu(place):
 @pytest.mark.parametrize("driver, verdict", [({"skip_group": 16}, "wrong pixels"),
                                              ({"crash": "clCreateContext:1"}, "crashed")])
 def test_doctor_notices_a_faulty_device(place, driver, verdict):
-    assert verdict in doctor(place, driver=driver, code=3)[1]["devices"][0]["self_check"]
+    text, findings = doctor(place, driver=driver, code=3)
+    assert verdict in findings["devices"][0]["self_check"]
+    assert text.splitlines()[-1].startswith("With --device cpu, a run would use native")
+    assert "would use Mali" not in text and place.processes[-1].report["device"]["backend"] == "cpu"
 
 
 LIBMALI, VENDOR = "usr/lib/aarch64-linux-gnu/libmali.so.1", "etc/OpenCL/vendors/mali.icd"

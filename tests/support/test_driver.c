@@ -4,6 +4,8 @@
  *
  *   DRIVER_PLATFORMS  a list from POSES, such as "broken,cpu,mali", or "none" [mali]
  *   DRIVER_VERSION    the platform's version
+ *   DRIVER_RELEASE    the driver's version [3.0]
+ *   DRIVER_BUSY       seconds for which listing the platforms computes, as Mesa's first start does
  *   DRIVER_FAIL       [call:]N fails the Nth call, of that name or of any; N+ fails from then on
  *   DRIVER_HANG       the same, for a call that never returns
  *   DRIVER_CRASH      the same, for a call that aborts
@@ -19,6 +21,8 @@
  * As a Mali it maps buffers at a new address each time, and the old one stops being memory.
  */
 #include "support/test_driver.h"
+#include "base/files.h"
+#include "base/wait.h"
 #include "opencl/api.h"
 
 #include <CL/cl_ext.h>
@@ -47,6 +51,7 @@ static const pose POSES[] = {
     {"discrete", "Card Platform", "Discrete Card", CL_DEVICE_TYPE_GPU, CL_FALSE, 0},
     {"cpu", "Portable Computing Language", "posing-cpu", CL_DEVICE_TYPE_CPU, CL_TRUE, 0},
     {"broken", "ARM Platform", NULL, 0, 0, CL_OUT_OF_HOST_MEMORY},
+    {"panfrost", "rusticl", "Mali-G52 r1 (Panfrost)", CL_DEVICE_TYPE_GPU, CL_TRUE, 0},
     {"rusticl", "rusticl", NULL, 0, 0, CL_DEVICE_NOT_FOUND},
 };
 
@@ -151,10 +156,25 @@ static cl_int answer(const void *value, size_t size, size_t room, void *to, size
 #define VALUE(type, ...)                                                                           \
     answer((type[]){__VA_ARGS__}, sizeof((type[]){__VA_ARGS__}), room, to, size)
 
+/* It leaves a file beside the counters, and is quick where that is, as with Mesa's cache. */
+static void start_slowly(void)
+{
+    const double end = ep_deadline((double)number_in("DRIVER_BUSY", "0"));
+    const ep_path cache = ep_path_of("%s.cache", setting("DRIVER_COUNTERS", "driver"));
+    if (!getenv("DRIVER_BUSY") || access(cache.text, F_OK) == 0)
+        return;
+    /* A fifth of a core is enough, and leaves the rest to other tests. */
+    for (double now; (now = ep_now()) < end; usleep(40000))
+        while (ep_now() < now + 0.01)
+            continue;
+    close(creat(cache.text, 0644));
+}
+
 EXPORT cl_int clGetPlatformIDs(cl_uint room, cl_platform_id *platforms, cl_uint *count)
 {
     if (FAILS)
         return CL_OUT_OF_RESOURCES;
+    start_slowly();
     char list[128], *rest = list;
     snprintf(list, sizeof list, "%s", setting("DRIVER_PLATFORMS", "mali"));
     *count = 0;
@@ -192,7 +212,7 @@ EXPORT cl_int clGetDeviceInfo(cl_device_id device, cl_device_info property, size
     case CL_DEVICE_NAME:
         return TEXT(pose->device);
     case CL_DRIVER_VERSION:
-        return TEXT("3.0");
+        return TEXT(setting("DRIVER_RELEASE", "3.0"));
     case CL_DEVICE_EXTENSIONS:
         return TEXT("cl_khr_icd cl_khr_fp16 cl_arm_import_memory_dma_buf");
     case CL_DEVICE_TYPE:

@@ -6,6 +6,8 @@
 #include <string.h>
 #include <unistd.h>
 
+#define WORKING_MESA "Mesa 25.0 or later (mesa-opencl-icd; on Debian 12, from bookworm-backports)"
+
 /* What the machine's files say. /dev, /etc and /usr are taken to lie beside the sysfs root. */
 typedef struct evidence {
     ep_path vendors_folder, libmali, device_node;
@@ -75,7 +77,7 @@ static void check_loader(const ep_cl_survey *survey, const evidence *evidence, j
                   ep_path_of("the OpenCL loader has no vendors: there is no .icd file in %s",
                              evidence->vendors_folder.text)
                       .text,
-                  "install the board's libmali package (not a nocl one) or mesa-opencl-icd");
+                  "install the board's libmali package (not a nocl one), or " WORKING_MESA);
     if (evidence->libmali.text[0] && !evidence->has_mali_vendor && !survey->has_loaded_libmali)
         add_cause(causes,
                   ep_path_of("%s is present but not registered", evidence->libmali.text).text,
@@ -95,8 +97,8 @@ static void check_libmali(const ep_cl_survey *survey, const evidence *evidence, 
     if (evidence->has_mesa_driver)
         add_cause(causes,
                   "libmali is installed, but the kernel's panfrost or panthor driver has the GPU",
-                  "use Mesa (mesa-opencl-icd, and RUSTICL_ENABLE=panfrost), or boot the vendor's "
-                  "kernel with its mali driver");
+                  "boot the vendor's kernel with its mali driver, or set RUSTICL_ENABLE=panfrost "
+                  "and install " WORKING_MESA);
     else if (access(node, F_OK) != 0)
         add_cause(causes, ep_path_of("%s is missing, so the kernel has no mali driver", node).text,
                   "boot the vendor's kernel with the GPU enabled; in a container, pass "
@@ -112,9 +114,13 @@ static void check_libmali(const ep_cl_survey *survey, const evidence *evidence, 
 static void check_rusticl(const ep_cl_survey *survey, json_t *causes)
 {
     const char *enabled = getenv("RUSTICL_ENABLE");
+    if (has_problem(survey, "rusticl", EP_CL_CRASHING_DRIVER))
+        add_cause(causes, "this Mesa is too old: its compiler crashes on any kernel for a Mali",
+                  "install " WORKING_MESA);
     if (has_problem(survey, "rusticl", "no device") && !(enabled && strstr(enabled, "panfrost")))
-        add_cause(causes, "Mesa's Rusticl is installed, and shows no GPU unless it is enabled",
-                  "export RUSTICL_ENABLE=panfrost, and be in the group render");
+        add_cause(
+            causes, "Mesa's Rusticl is installed, and shows no GPU unless it is enabled",
+            "export RUSTICL_ENABLE=panfrost, and be in the group render; it needs " WORKING_MESA);
 }
 
 json_t *diagnose_missing_gpu(const ep_params *params, const ep_cl_survey *survey)
@@ -127,8 +133,7 @@ json_t *diagnose_missing_gpu(const ep_params *params, const ep_cl_survey *survey
     check_rusticl(survey, causes);
     if (json_array_size(causes) == 0)
         add_cause(causes, "no installed OpenCL driver offers a GPU",
-                  "install the board's libmali package, Mesa's mesa-opencl-icd, or the GPU "
-                  "maker's driver");
+                  "install the board's libmali package, the GPU maker's driver, or " WORKING_MESA);
     globfree(&evidence.vendors);
     return causes;
 }

@@ -8,6 +8,13 @@
 
 static const char *const FAMILY_NAMES[] = {"Mali", "Adreno", "PowerVR", "other"};
 
+/* What doctor has seen. Its last line must agree with all of it. */
+typedef struct examination {
+    inventory inventory;
+    ep_status listing; /* how listing the OpenCL devices ended */
+    self_check devices[EP_CL_MAX_DEVICES], native;
+} examination;
+
 static json_t *check_device(const ep_params *params, self_check *check)
 {
     probe_pixels(params, check);
@@ -20,8 +27,9 @@ static json_t *check_device(const ep_params *params, self_check *check)
     return json_text(has_passed ? "passed" : check->result.message);
 }
 
-static json_t *survey_device(const ep_params *given, const inventory *inventory, int index)
+static json_t *survey_device(const ep_params *given, examination *seen, int index)
 {
+    const inventory *inventory = &seen->inventory;
     const ep_cl_device *device = &inventory->survey.devices[index];
     const char *extensions = inventory->details[index].extensions;
     const size_t max_group = inventory->details[index].max_group;
@@ -35,7 +43,6 @@ static json_t *survey_device(const ep_params *given, const inventory *inventory,
     show("  extensions   %s", *extensions ? extensions : "none of note");
 
     ep_params params = *given;
-    self_check check;
     params.device = EP_DEVICE_OPENCL;
     params.device_index = index;
     /* clang-format off */
@@ -51,25 +58,25 @@ static json_t *survey_device(const ep_params *given, const inventory *inventory,
                      "memory_bytes", (json_int_t)device->memory_bytes,
                      "unified_memory", (int)device->unified_memory,
                      "extensions", json_text(extensions),
-                     "self_check", check_device(&params, &check));
+                     "self_check", check_device(&params, &seen->devices[index]));
     /* clang-format on */
 }
 
-static void survey_opencl(const ep_params *params, inventory *inventory, json_t *findings)
+static void survey_opencl(const ep_params *params, examination *seen, json_t *findings)
 {
-    const ep_cl_survey *survey = &inventory->survey;
+    const ep_cl_survey *survey = &seen->inventory.survey;
     ep_error error;
-    const ep_status status = probe_devices(params, NULL, inventory, &error);
+    const ep_status status = seen->listing = probe_devices(params, NULL, &seen->inventory, &error);
     json_t *devices = json_array();
     for (int i = 0; i < survey->device_count; i++)
-        json_array_append_new(devices, survey_device(params, inventory, i));
+        json_array_append_new(devices, survey_device(params, seen, i));
     json_object_set_new(findings, "devices", devices);
     for (int i = 0; i < survey->problem_count; i++)
         show("Platform \"%s\" is passed over: %s", survey->problems[i].platform,
              survey->problems[i].message);
 
     ep_params gpu_only = *params;
-    ep_cl_device gpu;
+    int gpu;
     gpu_only.device = EP_DEVICE_GPU;
     if (status == EP_CANCELLED || ep_cl_pick_device(survey, &gpu_only, &gpu, NULL) == EP_OK)
         return;
@@ -79,28 +86,47 @@ static void survey_opencl(const ep_params *params, inventory *inventory, json_t 
                                         : diagnose_broken_driver(params, &error));
 }
 
-/* Reports the device that other commands would use with these options. */
-static void name_choice(const ep_params *params, const ep_cl_survey *survey, ep_info info)
+static void recommend_native(const examination *seen, const ep_info *info, bool must_ask)
 {
-    ep_cl_device device;
-    ep_error error;
-    if (params->device != EP_DEVICE_CPU &&
-        ep_cl_pick_device(survey, params, &device, &error) == EP_OK) {
-        info.device_name = device.name;
-        info.backend = "opencl";
-        info.device_type = ep_cl_type_name(&device);
-        info.variant = "";
-    } else if (params->device != EP_DEVICE_CPU && params->device != EP_DEVICE_AUTO) {
-        report_error(&error);
+    if (seen->native.result.status != EP_OK) {
+        show("No device can be recommended: native code failed its self-check.");
         return;
     }
-    show("A run would use %s.", info.device_name);
-    report_context(&info);
+    show(must_ask ? "With --device cpu, a run would use %s." : "A run would use %s.",
+         info->device_name);
+    report_context(info);
+}
+
+/* Names the device that other commands would use with these options, if it passed its check. */
+static void recommend(const ep_params *params, const examination *seen, const ep_info *native)
+{
+    const ep_cl_survey *survey = &seen->inventory.survey;
+    ep_error error;
+    int index;
+    if (params->device == EP_DEVICE_CPU) {
+        recommend_native(seen, native, false);
+    } else if (ep_cl_pick_device(survey, params, &index, &error) != EP_OK) {
+        if (params->device == EP_DEVICE_AUTO)
+            recommend_native(seen, native, seen->listing != EP_OK);
+        else
+            report_error(&error);
+    } else if (seen->devices[index].result.status != EP_OK) {
+        show("Do not use opencl:%d: it failed its self-check.", index);
+        recommend_native(seen, native, true);
+    } else {
+        ep_info info = *native;
+        info.device_name = survey->devices[index].name;
+        info.backend = "opencl";
+        info.device_type = ep_cl_type_name(&survey->devices[index]);
+        info.variant = "";
+        show("A run would use %s.", info.device_name);
+        report_context(&info);
+    }
 }
 
 outcome doctor_command(const options *options)
 {
-    static inventory inventory;
+    static examination seen;
     const ep_params hooked = process_params(&options->params);
     ep_params params;
     ep_plan plan;
@@ -108,21 +134,20 @@ outcome doctor_command(const options *options)
     if (ep_params_resolve(&hooked, &params, &plan, &error) != EP_OK)
         return wrong_usage("%s", error.message);
 
-    self_check native;
-    ep_info info = {.device_name = native.name,
+    ep_info info = {.device_name = seen.native.name,
                     .backend = "cpu",
                     .device_type = "cpu",
-                    .variant = native.variant,
+                    .variant = seen.native.variant,
                     .governor = "",
                     .peak_celsius = NAN};
     json_t *findings = json_object();
     survey_board(&params, &info, findings);
     if (params.device != EP_DEVICE_CPU)
-        survey_opencl(&params, &inventory, findings);
+        survey_opencl(&params, &seen, findings);
     const ep_params on_cpu = native_params(&params);
     show("cpu       native code");
-    json_object_set_new(findings, "native_self_check", check_device(&on_cpu, &native));
-    name_choice(&params, &inventory.survey, info);
+    json_object_set_new(findings, "native_self_check", check_device(&on_cpu, &seen.native));
+    recommend(&params, &seen, &info);
     report_set("doctor", findings);
     return report_outcome();
 }

@@ -24,22 +24,33 @@ typedef struct probe {
     const char *icd_file;
     void (*run)(const struct probe *probe, void *result);
     size_t result_size;
-    double timeout;
+    ep_allowance allowance;
 } probe;
 
-static ep_status wait_for_child(pid_t child, double timeout, const ep_hooks *hooks, ep_error *error)
+static ep_status wait_for_child(pid_t child, ep_allowance allowance, const ep_hooks *hooks,
+                                ep_error *error)
 {
-    const double deadline = ep_deadline(timeout);
+    clockid_t cpu_clock = CLOCK_PROCESS_CPUTIME_ID;
+    clock_getcpuclockid(child, &cpu_clock);
+    ep_time_limit limit = ep_time_limit_start(allowance, cpu_clock);
     ep_status status = EP_OK;
     int ending = 0;
-    while (status == EP_OK && waitpid(child, &ending, WNOHANG) == 0)
-        status = ep_pause(deadline, hooks, error);
+    while (status == EP_OK && waitpid(child, &ending, WNOHANG) == 0) {
+        status = ep_pause(limit.deadline, hooks, error);
+        if (status == EP_TIMEOUT && ep_time_limit_extend(&limit))
+            status = EP_OK;
+    }
     /* It is not waited for: one that is stuck in the kernel may never die. */
     if (status != EP_OK)
         kill(child, SIGKILL);
+    if (status == EP_TIMEOUT && limit.is_busy)
+        return ep_fail(error, EP_ERROR_HUNG,
+                       "the driver was still computing after %g s; a longer --build-timeout gives "
+                       "it more time",
+                       allowance.busy_seconds);
     if (status == EP_TIMEOUT)
         return ep_fail(error, EP_ERROR_HUNG, "the driver hangs: it gave no answer in %g s",
-                       timeout);
+                       allowance.seconds);
     if (status == EP_OK && !(WIFEXITED(ending) && WEXITSTATUS(ending) == FINISHED))
         return ep_fail(error, EP_ERROR_DEVICE, "the driver crashed (%s)",
                        WIFSIGNALED(ending) ? strsignal(WTERMSIG(ending)) : "it exited");
@@ -62,7 +73,7 @@ static ep_status run_in_child(const probe *probe, void *result, ep_error *error)
         _exit(FINISHED);
     }
     const ep_status status = child < 0 ? ep_fail_io(error, "start", "a process")
-                                       : wait_for_child(child, probe->timeout, &hooks, error);
+                                       : wait_for_child(child, probe->allowance, &hooks, error);
     if (status == EP_OK)
         memcpy(result, shared, probe->result_size);
     munmap(shared, probe->result_size);
@@ -108,8 +119,11 @@ static void take_inventory(const probe *probe, void *result)
 ep_status probe_devices(const ep_params *params, const char *icd_file, inventory *inventory,
                         ep_error *error)
 {
-    const probe probe = {params, icd_file, take_inventory, sizeof *inventory,
-                         ep_cl_survey_timeout(params) / (icd_file ? 2 : 1)};
+    probe probe = {params, icd_file, take_inventory, sizeof *inventory,
+                   ep_cl_survey_allowance(params)};
+    /* Vendors are tried alone only after all of them together have had the whole time. */
+    if (icd_file)
+        probe.allowance.seconds /= 2;
     memset(inventory, 0, sizeof *inventory);
     return run_in_child(&probe, inventory, error);
 }
@@ -155,8 +169,13 @@ void probe_pixels(const ep_params *given, self_check *check)
     params.no_lock = true;
     params.max_celsius = INFINITY;
     params.log = NULL;
-    const probe probe = {&params, NULL, check_pixels, sizeof *check,
-                         ep_cl_survey_timeout(&params) + params.build_timeout + FRAMES_SECONDS};
+    const ep_allowance survey = ep_cl_survey_allowance(&params);
+    const double rest = params.build_timeout + FRAMES_SECONDS;
+    const probe probe = {&params,
+                         NULL,
+                         check_pixels,
+                         sizeof *check,
+                         {survey.seconds + rest, survey.busy_seconds + rest}};
     ep_error error;
     *check = (self_check){0};
     if (run_in_child(&probe, check, &error) != EP_OK)
