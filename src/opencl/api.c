@@ -110,6 +110,14 @@ ep_status ep_cl_check(cl_int code, const char *call, const char *doing, ep_error
                    code, doing);
 }
 
+ep_status ep_cl_check_frame(cl_int code, const char *call, const char *doing, ep_error *error)
+{
+    if (code != CL_MEM_OBJECT_ALLOCATION_FAILURE && code != CL_OUT_OF_HOST_MEMORY)
+        return ep_cl_check(code, call, doing, error);
+    return ep_fail(error, EP_ERROR_MEMORY, "out of memory: %s gave %s (%d) while %s", call,
+                   ep_cl_error_name(code), code, doing);
+}
+
 void ep_cl_log_failure(cl_int code, const char *call, const ep_hooks *hooks)
 {
     ep_error error;

@@ -53,9 +53,15 @@ const char *ep_cl_error_name(cl_int code);
 /* On failure: "<call> gave <NAME> (<code>) while <doing>". */
 ep_status ep_cl_check(cl_int code, const char *call, const char *doing, ep_error *error);
 
+/* The same for a frame's call. A driver that lacks memory for one frame can still do others. */
+ep_status ep_cl_check_frame(cl_int code, const char *call, const char *doing, ep_error *error);
+
 /* Makes and checks a call that returns its code. */
 #define EP_CL(api, doing, error, call, ...)                                                        \
     ep_cl_check((api)->call(__VA_ARGS__), #call, (doing), (error))
+
+#define EP_CL_FRAME(api, doing, error, call, ...)                                                  \
+    ep_cl_check_frame((api)->call(__VA_ARGS__), #call, (doing), (error))
 
 /* The same for a call that returns an object, which goes to `object`, and takes the code last. */
 #define EP_CL_NEW(object, api, doing, error, call, ...)                                            \

@@ -14,7 +14,7 @@ static size_t between_bytes(const ep_opencl *self, ep_geometry geometry)
 uint64_t ep_cl_buffer_cost(const ep_backend *backend, ep_geometry geometry)
 {
     const ep_opencl *self = (const ep_opencl *)backend;
-    const uint64_t planes = self->device.unified_memory ? 2 : 4;
+    const uint64_t planes = self->transport == EP_CL_MAPPED ? 2 : 4;
     return planes * ep_plane_bytes(geometry) + between_bytes(self, geometry);
 }
 
@@ -25,17 +25,12 @@ bool ep_cl_buffer_holds(const ep_backend *backend, ep_geometry made_for, ep_geom
            between_bytes(self, wanted) <= between_bytes(self, made_for);
 }
 
-/* A driver that is short of memory for one frame can still do others. */
 static ep_status allocate(const ep_opencl *self, cl_mem_flags flags, size_t bytes, cl_mem *memory,
                           ep_error *error)
 {
     cl_int code = CL_SUCCESS;
     *memory = self->device.api.clCreateBuffer(self->context, flags, bytes, NULL, &code);
-    if (code == CL_MEM_OBJECT_ALLOCATION_FAILURE || code == CL_OUT_OF_HOST_MEMORY)
-        return ep_fail(error, EP_ERROR_MEMORY,
-                       "clCreateBuffer gave %s (%d) while allocating %.1f MiB",
-                       ep_cl_error_name(code), code, (double)bytes / EP_MIB);
-    return ep_cl_check(code, "clCreateBuffer", CREATING, error);
+    return ep_cl_check_frame(code, "clCreateBuffer", CREATING, error);
 }
 
 ep_status ep_cl_device_memory(const ep_opencl *self, size_t bytes, cl_mem *memory, ep_error *error)
@@ -43,18 +38,28 @@ ep_status ep_cl_device_memory(const ep_opencl *self, size_t bytes, cl_mem *memor
     return allocate(self, CL_MEM_READ_WRITE, bytes, memory, error);
 }
 
+static cl_map_flags map_flags(const ep_opencl *self, bool is_input)
+{
+    /* Pinned memory stays mapped for good, and the driver's copies both read and write it. */
+    if (self->transport == EP_CL_PINNED)
+        return CL_MAP_READ | CL_MAP_WRITE;
+    if (!is_input)
+        return CL_MAP_READ;
+    /* An input is about to be overwritten, so the driver need not bring its old pixels back. */
+    return self->keeps_inputs ? CL_MAP_WRITE : CL_MAP_WRITE_INVALIDATE_REGION;
+}
+
 static ep_status map(const ep_opencl *self, ep_cl_buffer *buffer, ep_cl_plane *plane, size_t bytes,
                      ep_error *error)
 {
     const bool is_input = plane == &buffer->input;
-    const cl_map_flags access = is_input ? CL_MAP_WRITE : CL_MAP_READ;
-    /* Staging memory stays mapped for good, and the driver's copies both read and write it. */
-    const cl_map_flags flags = self->device.unified_memory ? access : CL_MAP_READ | CL_MAP_WRITE;
     cl_event *event;
+    cl_int code = CL_SUCCESS;
     EP_TRY(ep_cl_trace_add(&buffer->trace, is_input ? "map input" : "map output", &event, error));
-    return EP_CL_NEW(plane->address, &self->device.api, "mapping a frame", error,
-                     clEnqueueMapBuffer, buffer->queue, plane->host, CL_FALSE, flags, 0, bytes, 0,
-                     NULL, event);
+    plane->address = self->device.api.clEnqueueMapBuffer(buffer->queue, plane->host, CL_FALSE,
+                                                         map_flags(self, is_input), 0, bytes, 0,
+                                                         NULL, event, &code);
+    return ep_cl_check_frame(code, "clEnqueueMapBuffer", "mapping a frame", error);
 }
 
 static ep_status unmap(const ep_opencl *self, const ep_cl_buffer *buffer, ep_cl_plane *plane,
@@ -74,13 +79,17 @@ static ep_status unmap(const ep_opencl *self, const ep_cl_buffer *buffer, ep_cl_
 static ep_status create_plane(const ep_opencl *self, ep_cl_buffer *buffer, ep_cl_plane *plane,
                               ep_error *error)
 {
+    if (self->transport != EP_CL_MAPPED)
+        EP_TRY(ep_cl_device_memory(self, buffer->capacity, &plane->device, error));
+    if (self->transport == EP_CL_HEAP) {
+        plane->address = aligned_alloc(EP_ROW_ALIGNMENT, buffer->capacity);
+        return plane->address ? EP_OK : ep_out_of_memory(error);
+    }
     /* The only kind of buffer that Mali's driver shares with the host without copying. */
     EP_TRY(allocate(self, CL_MEM_READ_WRITE | CL_MEM_ALLOC_HOST_PTR, buffer->capacity, &plane->host,
                     error));
-    if (self->device.unified_memory)
+    if (self->transport == EP_CL_MAPPED)
         plane->device = plane->host;
-    else
-        EP_TRY(ep_cl_device_memory(self, buffer->capacity, &plane->device, error));
     return map(self, buffer, plane, buffer->capacity, error);
 }
 
@@ -121,7 +130,9 @@ ep_status ep_cl_buffer_create(ep_backend *backend, ep_geometry geometry, ep_buff
 static void destroy_plane(const ep_opencl *self, const ep_cl_buffer *buffer, ep_cl_plane *plane)
 {
     ep_error error;
-    if (unmap(self, buffer, plane, NULL, &error) != EP_OK)
+    if (self->transport == EP_CL_HEAP)
+        free(plane->address);
+    else if (unmap(self, buffer, plane, NULL, &error) != EP_OK)
         ep_log(&self->hooks, EP_LOG_DETAIL, "%s", error.message);
     if (plane->device != plane->host)
         EP_CL_TIDY(&self->device.api, &self->hooks, clReleaseMemObject, plane->device);
@@ -152,15 +163,15 @@ ep_status ep_cl_buffer_send(ep_backend *backend, ep_buffer *planes, ep_error *er
     buffer->queue = self->queues[self->next_queue];
     self->next_queue = (self->next_queue + 1) % self->queue_count;
     ep_cl_trace_clear(&buffer->trace, &self->device.api, &self->hooks);
-    if (self->device.unified_memory) {
+    if (self->transport == EP_CL_MAPPED) {
         EP_TRY(unmap(self, buffer, &buffer->input, &buffer->trace, error));
         return unmap(self, buffer, &buffer->output, &buffer->trace, error);
     }
     cl_event *event;
     EP_TRY(ep_cl_trace_add(&buffer->trace, "upload", &event, error));
-    return EP_CL(&self->device.api, SENDING, error, clEnqueueWriteBuffer, buffer->queue,
-                 buffer->input.device, CL_FALSE, 0, ep_plane_bytes(planes->geometry),
-                 buffer->input.address, 0, NULL, event);
+    return EP_CL_FRAME(&self->device.api, SENDING, error, clEnqueueWriteBuffer, buffer->queue,
+                       buffer->input.device, CL_FALSE, 0, ep_plane_bytes(planes->geometry),
+                       buffer->input.address, 0, NULL, event);
 }
 
 ep_status ep_cl_buffer_fetch(ep_backend *backend, ep_buffer *planes, ep_error *error)
@@ -169,16 +180,16 @@ ep_status ep_cl_buffer_fetch(ep_backend *backend, ep_buffer *planes, ep_error *e
     const ep_cl_api *api = &self->device.api;
     const size_t bytes = ep_plane_bytes(planes->geometry);
     ep_cl_buffer *buffer = (ep_cl_buffer *)planes;
-    if (self->device.unified_memory) {
+    if (self->transport == EP_CL_MAPPED) {
         /* The input comes back too, so that acquiring it again never waits behind the queue. */
         EP_TRY(map(self, buffer, &buffer->input, buffer->capacity, error));
         EP_TRY(map(self, buffer, &buffer->output, bytes, error));
     } else {
         cl_event *event;
         EP_TRY(ep_cl_trace_add(&buffer->trace, "download", &event, error));
-        EP_TRY(EP_CL(api, FETCHING, error, clEnqueueReadBuffer, buffer->queue,
-                     buffer->output.device, CL_FALSE, 0, bytes, buffer->output.address, 0, NULL,
-                     event));
+        EP_TRY(EP_CL_FRAME(api, FETCHING, error, clEnqueueReadBuffer, buffer->queue,
+                           buffer->output.device, CL_FALSE, 0, bytes, buffer->output.address, 0,
+                           NULL, event));
     }
     return EP_CL(api, FETCHING, error, clFlush, buffer->queue);
 }
@@ -187,8 +198,9 @@ ep_status ep_cl_buffer_wait(ep_backend *backend, ep_buffer *planes, ep_error *er
 {
     const ep_opencl *self = (ep_opencl *)backend;
     ep_cl_buffer *buffer = (ep_cl_buffer *)planes;
-    EP_TRY(EP_CL(&self->device.api, "waiting for a frame", error, clWaitForEvents,
-                 buffer->trace.count, buffer->trace.events));
+    if (buffer->trace.count > 0)
+        EP_TRY(EP_CL(&self->device.api, "waiting for a frame", error, clWaitForEvents,
+                     buffer->trace.count, buffer->trace.events));
     buffer->is_away = false;
     planes->input = buffer->input.address;
     planes->output = buffer->output.address;

@@ -1,14 +1,11 @@
-/*
- * A frame's planes on an OpenCL device. Where the device shares the host's memory they are mapped
- * and unmapped, and never copied. Otherwise each is copied from or to pinned host memory.
- */
+/* A frame's planes on an OpenCL device, and their way there and back. */
 #ifndef EP_OPENCL_BUFFERS_H
 #define EP_OPENCL_BUFFERS_H
 
 #include "opencl/opencl.h"
 
 typedef struct ep_cl_plane {
-    cl_mem host;   /* what the host maps */
+    cl_mem host;   /* what the host maps; NULL where `address` is on the heap */
     cl_mem device; /* what kernels use: `host` again where memory is shared */
     uint8_t *address;
 } ep_cl_plane;

@@ -145,6 +145,13 @@ static ep_status connect_to_device(ep_opencl *self, ep_error *error)
     return ep_opencl_load_kernels(self, error);
 }
 
+static ep_cl_transport transport_for(const ep_cl_device *device)
+{
+    if (ep_cl_is_rusticl(device))
+        return EP_CL_HEAP;
+    return device->unified_memory ? EP_CL_MAPPED : EP_CL_PINNED;
+}
+
 ep_status ep_opencl_open(const ep_cl_device *device, const ep_plan *plan, const ep_params *params,
                          ep_open_mode mode, ep_backend **backend, ep_error *error)
 {
@@ -159,6 +166,7 @@ ep_status ep_opencl_open(const ep_cl_device *device, const ep_plan *plan, const 
     self->device = *device;
     self->plan = *plan;
     self->mode = mode;
+    self->transport = transport_for(device);
     self->hooks = ep_hooks_of(params);
     self->build_timeout = params->build_timeout;
     ep_cl_store_init(&self->store, params);

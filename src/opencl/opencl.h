@@ -17,6 +17,17 @@ typedef enum ep_open_mode {
     EP_OPEN_UNCHECKED,
 } ep_open_mode;
 
+/* How a frame's pixels get to the device and back. */
+typedef enum ep_cl_transport {
+    EP_CL_MAPPED, /* the device shares the host's memory, so nothing is copied */
+    EP_CL_PINNED, /* copied from and to host memory that the driver allocated */
+    /*
+     * Copied from and to plain memory. Mesa reports shared memory, but it answers every map with a
+     * new copy on the heap, and frees the last one late. This way there is one, and it is counted.
+     */
+    EP_CL_HEAP,
+} ep_cl_transport;
+
 typedef struct ep_opencl {
     ep_backend base;
     ep_cl_device device;
@@ -26,6 +37,8 @@ typedef struct ep_opencl {
     double build_timeout;
     ep_open_mode mode;
 
+    ep_cl_transport transport;
+    bool keeps_inputs; /* for benchmarks, which submit a frame again without filling it */
     cl_context context;
     /* Frames take turns on these, so that a discrete GPU uploads, filters and downloads at once. */
     cl_command_queue queues[EP_CL_MAX_QUEUES];

@@ -36,7 +36,7 @@ static ep_status open_backend(ep_context *context, const ep_params *params, ep_e
         if (ep_opencl_open(&device, &context->plan, params, context->mode, &context->backend,
                            &cause) == EP_OK)
             return EP_OK;
-        if (!may_go_native || cause.status != EP_ERROR_DEVICE)
+        if (!may_go_native || (cause.status != EP_ERROR_DEVICE && cause.status != EP_ERROR_MEMORY))
             return ep_pass_on(error, &cause);
         ep_log(hooks, EP_LOG_WARNING, "using native code on the CPU, because %s failed: %s",
                device.name, cause.message);

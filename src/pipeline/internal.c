@@ -15,6 +15,13 @@ ep_opencl *ep_context_opencl(ep_context *context)
     return context->backend->kernel_origin ? (ep_opencl *)context->backend : NULL;
 }
 
+void ep_context_keep_inputs(ep_context *context)
+{
+    ep_opencl *opencl = ep_context_opencl(context);
+    if (opencl)
+        opencl->keeps_inputs = true;
+}
+
 void ep_context_empty_pool(ep_context *context)
 {
     ep_pool_free_idle(&context->pool);

@@ -18,6 +18,9 @@ ep_opencl *ep_context_opencl(ep_context *context);
 /* Switches kernels. No frame may be out of the pool. */
 ep_status ep_context_tune(ep_context *context, const ep_cl_tuning *tuning, ep_error *error);
 
+/* From now on, a frame's input keeps its pixels when the frame has been to the device. */
+void ep_context_keep_inputs(ep_context *context);
+
 /* Frees the pool's idle frames, so that the next acquire allocates. */
 void ep_context_empty_pool(ep_context *context);
 

@@ -55,7 +55,16 @@ def test_shared_memory_is_mapped_and_never_copied(place):
     counters = place.run("run", "in", "out", driver={}).counters
     place.check_outputs(20)
     assert counters.transfers == 0 and counters.maps >= 40 and counters.objects == 0
+    assert counters.inputs_read_back == 0
     assert place.run("run", "in", "out", driver={"platforms": "discrete"}).counters.transfers == 40
+
+
+def test_mesas_copies_of_the_planes_are_counted(place):
+    place.put("in/a.png", encode(picture(0, 640, 100)))
+    result = place.run("run", "in", "out", driver={"platforms": "panfrost", "release": "25.0.7"})
+    place.check_outputs(1)
+    assert result.report["pool"]["peak_bytes"] >= 4 * 64000
+    assert result.counters.maps == 1, "only the known frame is mapped"
 
 
 @pytest.mark.parametrize("limit", [1, 24])

@@ -91,10 +91,15 @@ def test_a_kernel_fault_that_only_its_own_event_shows(place):
     place.check_outputs(9)
 
 
-def test_a_frame_that_the_driver_has_no_memory_for_fails_alone(place):
+@pytest.mark.parametrize("code, name", [(-4, "CL_MEM_OBJECT_ALLOCATION_FAILURE"),
+                                        (-6, "CL_OUT_OF_HOST_MEMORY")])
+@pytest.mark.parametrize("call", ["clCreateBuffer:3", *(f"clEnqueueMapBuffer:{number}"
+                                                        for number in range(2, 6))])
+def test_a_frame_that_the_driver_has_no_memory_for_fails_alone(place, call, code, name):
     place.put_pictures(6)
-    result = place.run("run", "in", "out", driver={"fail": "clCreateBuffer:3", "code": -4}, code=1)
-    assert "CL_MEM_OBJECT_ALLOCATION_FAILURE" in result.report["failures"][0]["reason"]
+    result = place.run("run", "--threads", "1", "in", "out", driver={"fail": call, "code": code},
+                       code=1)
+    assert name in result.report["failures"][0]["reason"] and result.counters.objects == 0
     place.check_outputs(5)
 
 

@@ -9,7 +9,7 @@
  *   DRIVER_FAIL       [call:]N fails the Nth call, of that name or of any; N+ fails from then on
  *   DRIVER_HANG       the same, for a call that never returns
  *   DRIVER_CRASH      the same, for a call that aborts
- *   DRIVER_CODE       what a failing call that creates an object gives [-5]
+ *   DRIVER_CODE       what a failing call that creates an object or a map gives [-5, -12]
  *   DRIVER_FAULT      N makes the Nth launch fault, which only its own event shows
  *   DRIVER_MAX_GROUP  each kernel's limit, which launches must respect [256]
  *   DRIVER_SKIP_GROUP launches with groups this wide stop early, and so leave wrong pixels
@@ -357,7 +357,7 @@ EXPORT void *clEnqueueMapBuffer(cl_command_queue queue, cl_mem buffer, cl_bool b
                                 const cl_event *after, cl_event *event, cl_int *code)
 {
     if (FAILS)
-        return *code = CL_MAP_FAILURE, NULL;
+        return *code = (cl_int)number_in("DRIVER_CODE", "-12"), NULL;
     const bool moves = posing == POSES;
     void *address = real.clEnqueueMapBuffer(queue, buffer, blocks || moves, flags, offset, size,
                                             count, after, event, code);
@@ -371,7 +371,10 @@ EXPORT void *clEnqueueMapBuffer(cl_command_queue queue, cl_mem buffer, cl_bool b
     mapping *header =
         mmap(wanted, PAGE + size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     first = first ? first : (char *)header;
-    *header = (mapping){address, size, flags & CL_MAP_WRITE};
+    *header = (mapping){address, size, flags != CL_MAP_READ};
+    counters->inputs_read_back += (flags & CL_MAP_WRITE) != 0;
+    if (flags & CL_MAP_WRITE_INVALIDATE_REGION)
+        return memset((char *)header + PAGE, 0xee, size);
     return memcpy((char *)header + PAGE, address, size);
 }
 

@@ -6,7 +6,7 @@
 /* harness.py reads these from a file, in this order. */
 typedef struct driver_counters {
     atomic_llong calls, objects, kernels, binaries_seen, launches, last_group_width, maps,
-        transfers, hanging;
+        transfers, hanging, inputs_read_back;
 } driver_counters;
 
 const driver_counters *test_driver_counters(void);

@@ -40,6 +40,7 @@ ep_status frame_set_open(frame_set *set, ep_context *context, int width, int hei
                          ep_error *error)
 {
     *set = (frame_set){.context = context, .width = width, .height = height};
+    ep_context_keep_inputs(context);
     while (set->count < most) {
         ep_frame *frame;
         const ep_status status = ep_acquire(context, width, height, 0, 0, &frame, error);
