@@ -5,7 +5,7 @@ import subprocess
 
 import numpy as np
 import pytest
-from harness import SOURCE, encode, picture, read, tree
+from harness import SOURCE, encode, package, picture, read, tree
 
 ROOT = SOURCE / "build/arm64-pocl"
 BARE_ROOT = SOURCE / "build/sysroot"  # it has no OpenCL
@@ -13,19 +13,6 @@ BARE_ROOT = SOURCE / "build/sysroot"  # it has no OpenCL
 
 def qemu(root, cpu="cortex-a72"):
     return ["qemu-aarch64-static", "-cpu", cpu, "-L", str(root)]
-
-
-def package(extension):
-    (path,) = (SOURCE / "dist").glob(f"edgepipe-*-rk3576.{extension}")
-    return path
-
-
-@pytest.fixture
-def command(place):
-    (place / "any where").mkdir()
-    subprocess.run(["tar", "-xf", package("tar.gz"), "-C", place / "any where",
-                    "--strip-components=1"], check=True)
-    return place / "any where/bin/edgepipe"
 
 
 @pytest.fixture

@@ -57,6 +57,11 @@ def opencv_edges(grey, blur=5, sigma=0.0, edges="l1", gain=1.0, threshold=None,
     return out if threshold is None else cv2.threshold(out, threshold, 255, cv2.THRESH_BINARY)[1]
 
 
+def package(extension):
+    (path,) = (SOURCE / "dist").glob(f"edgepipe-*-rk3576.{extension}")
+    return path
+
+
 def wait_until(condition, seconds=60):
     deadline = time.monotonic() + seconds
     while not condition():
