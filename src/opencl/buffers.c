@@ -1,5 +1,7 @@
 #include "opencl/buffers.h"
 
+#include "base/pages.h"
+
 #include <stdlib.h>
 
 static const char CREATING[] = "creating a frame";
@@ -82,7 +84,7 @@ static ep_status create_plane(const ep_opencl *self, ep_cl_buffer *buffer, ep_cl
     if (self->transport != EP_CL_MAPPED)
         EP_TRY(ep_cl_device_memory(self, buffer->capacity, &plane->device, error));
     if (self->transport == EP_CL_HEAP) {
-        plane->address = aligned_alloc(EP_ROW_ALIGNMENT, buffer->capacity);
+        plane->address = ep_pages_alloc(EP_ROW_ALIGNMENT, buffer->capacity);
         return plane->address ? EP_OK : ep_out_of_memory(error);
     }
     /* The only kind of buffer that Mali's driver shares with the host without copying. */
@@ -131,7 +133,7 @@ static void destroy_plane(const ep_opencl *self, const ep_cl_buffer *buffer, ep_
 {
     ep_error error;
     if (self->transport == EP_CL_HEAP)
-        free(plane->address);
+        ep_pages_free(plane->address, buffer->capacity);
     else if (unmap(self, buffer, plane, NULL, &error) != EP_OK)
         ep_log(&self->hooks, EP_LOG_DETAIL, "%s", error.message);
     if (plane->device != plane->host)
