@@ -26,6 +26,10 @@ files 'src/*.c' 'tests/*.c' 'scripts/mali/*.c' ':!src/cpu/rows_neon.c' ':!tests/
     ':!tests/board/gpu' |
     xargs -n 4 -P "$(nproc)" "${tidy[@]}" -p build/lint 2> >(grep -v ' generated\.$' >&2)
 "${tidy[@]}" src/cpu/rows_neon.c -- --target=aarch64-linux-gnu --sysroot=build/sysroot -Isrc -Isrc/include
+tests/board/kernel.sh
+headers=(build/kernel/usr/src/linux-headers-*/{arch/arm64/,}include{,/generated}{,/uapi})
+"${tidy[@]}" tests/board/gpu/*.c -- --target=aarch64-linux-gnu -nostdinc "${headers[@]/#/-isystem}" \
+    -D__KERNEL__ -DMODULE -include linux/kconfig.h -include linux/compiler_types.h
 if [[ -f /usr/local/cuda/include/nppi.h ]]; then
     "${tidy[@]}" scripts/peers/npp.c -- -isystem /usr/local/cuda/include
 fi

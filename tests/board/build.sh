@@ -2,34 +2,12 @@
 # Makes build/virtual-board: Debian's arm64 kernel, and an initramfs with the board's package.
 # shellcheck source=scripts/common.sh
 source "$(dirname "$0")/../../scripts/common.sh"
-source scripts/debian-root.sh
 
 kernel=$PWD/build/kernel
 board=$PWD/build/virtual-board
 root=$board/root
 modules=(virtio_mmio 9pnet_virtio 9p virtio_blk vfat nls_cp437 nls_ascii nls_utf8 exfat ext4
     crc32c_generic governor_simpleondemand governor_userspace)
-
-# The headers' own build tools must run here, so they come in this machine's architecture.
-unpack_kernel() {
-    local apt release package
-    [[ ! -f $kernel/release ]] || return 0
-    echo "Unpacking Debian's arm64 kernel into $kernel" >&2
-    private_apt build/sysroot deb "$kernel/apt"
-    apt+=(-o APT::Architectures::=arm64 -o "APT::Architectures::=$(dpkg --print-architecture)")
-    apt-get "${apt[@]}" update
-    release=$(apt-cache "${apt[@]}" show linux-image-arm64:arm64 |
-        sed -n '0,/^Depends:/s/^Depends: linux-image-\([^ ]*\).*/\1/p')
-    (cd "$kernel/apt" && apt-get "${apt[@]}" download linux-{image,headers}-"$release":arm64 \
-        "linux-headers-${release%-arm64}-common" linux-kbuild-6.1 busybox-static:arm64)
-    for package in "$kernel"/apt/*.deb; do
-        dpkg-deb -x "$package" "$kernel"
-    done
-    rm -r "$kernel/apt"
-    depmod -b "$kernel" "$release"
-    sed -i "s#/usr/src#$kernel/usr/src#" "$kernel/usr/src/linux-headers-$release/Makefile"
-    echo "$release" >"$kernel/release"
-}
 
 build_gpu_module() {
     cp -ru tests/board/gpu "$board"
@@ -56,7 +34,7 @@ add_programs() {
 PATH=$PATH:/usr/sbin:/sbin
 install_packages kmod cpio make
 scripts/cross-build.sh rk3576 >&2
-unpack_kernel
+tests/board/kernel.sh
 release=$(cat "$kernel/release")
 rm -rf "$root"
 mkdir -p "$root"

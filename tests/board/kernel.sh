@@ -1,0 +1,26 @@
+#!/usr/bin/env bash
+# Makes build/kernel: Debian's arm64 kernel with its modules and headers, and busybox. The file
+# `release` in it names the kernel. The headers' build tools are for this machine's architecture.
+# shellcheck source=scripts/common.sh
+source "$(dirname "$0")/../../scripts/common.sh"
+source scripts/debian-root.sh
+
+kernel=$PWD/build/kernel
+[[ ! -f $kernel/release ]] || exit 0
+install_packages kmod
+scripts/sysroot.sh
+echo "Unpacking Debian's arm64 kernel into $kernel" >&2
+private_apt build/sysroot deb "$kernel/apt"
+apt+=(-o APT::Architectures::=arm64 -o "APT::Architectures::=$(dpkg --print-architecture)")
+apt-get "${apt[@]}" update
+release=$(apt-cache "${apt[@]}" show linux-image-arm64:arm64 |
+    sed -n '0,/^Depends:/s/^Depends: linux-image-\([^ ]*\).*/\1/p')
+(cd "$kernel/apt" && apt-get "${apt[@]}" download linux-{image,headers}-"$release":arm64 \
+    "linux-headers-${release%-arm64}-common" linux-kbuild-6.1 busybox-static:arm64)
+for package in "$kernel"/apt/*.deb; do
+    dpkg-deb -x "$package" "$kernel"
+done
+rm -r "$kernel/apt"
+/sbin/depmod -b "$kernel" "$release"
+sed -i "s#/usr/src#$kernel/usr/src#" "$kernel/usr/src/linux-headers-$release/Makefile"
+echo "$release" >"$kernel/release"
