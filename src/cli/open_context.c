@@ -41,10 +41,11 @@ ep_params native_params(const ep_params *params)
     return native;
 }
 
-ep_status process_open(const ep_params *params, ep_context **context, ep_error *error)
+static ep_status open_as(const ep_params *params, ep_open_mode mode, ep_context **context,
+                         ep_error *error)
 {
     const ep_params hooked = process_params(params);
-    EP_TRY(ep_open(&hooked, context, error));
+    EP_TRY(ep_open_as(&hooked, mode, context, error));
     pthread_mutex_lock(&context_mutex);
     open_context = *context;
     pthread_mutex_unlock(&context_mutex);
@@ -55,6 +56,11 @@ ep_status process_open(const ep_params *params, ep_context **context, ep_error *
         info.kernel_origin ? " from " : "", info.kernel_origin ? info.kernel_origin : "",
         info.max_frames, (double)info.memory_bytes / EP_MIB);
     return EP_OK;
+}
+
+ep_status process_open(const ep_params *params, ep_context **context, ep_error *error)
+{
+    return open_as(params, EP_OPEN_CHECKED, context, error);
 }
 
 void process_restore_clocks(void)
@@ -92,23 +98,28 @@ void process_close(void)
     ep_close(&context);
 }
 
-outcome process_with_context(const options *options, context_work *work)
+static outcome with_context(const options *options, ep_open_mode mode, context_work *work)
 {
     ep_context *context;
     ep_error error;
-    if (process_open(&options->params, &context, &error) != EP_OK ||
+    if (open_as(&options->params, mode, &context, &error) != EP_OK ||
         work(context, options, &error) != EP_OK)
         report_error(&error);
     process_close();
     return report_outcome();
 }
 
-outcome process_with_opencl(const options *given, context_work *work)
+outcome process_with_context(const options *options, context_work *work)
+{
+    return with_context(options, EP_OPEN_CHECKED, work);
+}
+
+outcome process_with_opencl(const options *given, ep_open_mode mode, context_work *work)
 {
     options options = *given;
     if (options.params.device == EP_DEVICE_CPU)
         return wrong_usage("this command is for OpenCL devices; --device cpu has no kernels");
     if (options.params.device == EP_DEVICE_AUTO)
         options.params.device = EP_DEVICE_OPENCL;
-    return process_with_context(&options, work);
+    return with_context(&options, mode, work);
 }

@@ -3,6 +3,7 @@
 #define EP_CLI_OPEN_CONTEXT_H
 
 #include "cli/options.h"
+#include "pipeline/internal.h"
 
 /* `params` with the command's log and its response to signals. */
 ep_params process_params(const ep_params *params);
@@ -19,7 +20,7 @@ typedef ep_status context_work(ep_context *context, const options *options, ep_e
 outcome process_with_context(const options *options, context_work *work);
 
 /* The same for a command that needs OpenCL, under `auto` too. */
-outcome process_with_opencl(const options *given, context_work *work);
+outcome process_with_opencl(const options *given, ep_open_mode mode, context_work *work);
 
 /* For any thread, and neither waits for the driver. Retiring also adds the context to the report.
  */

@@ -24,5 +24,5 @@ outcome precompile_command(const options *given)
     ep_cl_store_init(&store, &options.params);
     if (!store.folders[EP_PLACE_CACHE].text[0])
         options.params.cache_dir = options.operands[0];
-    return process_with_opencl(&options, save_kernels);
+    return process_with_opencl(&options, EP_OPEN_CHECKED, save_kernels);
 }

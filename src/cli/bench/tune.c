@@ -147,5 +147,5 @@ static ep_status tune(ep_context *context, const options *options, ep_error *err
 
 outcome tune_command(const options *options)
 {
-    return process_with_opencl(options, tune);
+    return process_with_opencl(options, EP_OPEN_UNCHECKED, tune);
 }
