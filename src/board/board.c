@@ -1,6 +1,6 @@
 #include "board/board.h"
 
-#include "board/lock.h"
+#include "board/clock_recovery.h"
 
 #include <math.h>
 #include <unistd.h>
@@ -12,11 +12,16 @@ void ep_board_init(ep_board *board, const ep_params *params)
     *board = (ep_board){.hooks = ep_hooks_of(params),
                         .max_celsius = params->max_celsius,
                         .cool_timeout = params->cool_timeout,
-                        .lock = -1,
+                        .opener = getpid(),
                         .peak_celsius = NAN};
     pthread_mutex_init(&board->mutex, NULL);
     ep_devfreq_find(params->sysfs_root, &board->gpu);
-    ep_thermal_find(params->sysfs_root, board->gpu.name, &board->thermal);
+    ep_thermal_find(params->sysfs_root, &board->gpu, &board->thermal);
+}
+
+bool ep_board_is_inherited(const ep_board *board)
+{
+    return board->opener != getpid();
 }
 
 static bool asks_for_lock(const ep_params *params)
@@ -30,38 +35,39 @@ ep_status ep_board_claim(ep_board *board, const ep_params *params, bool uses_gpu
         EP_TRY(ep_clocks_check(&board->gpu, params, error));
     if (!params->no_lock && (uses_gpu || asks_for_lock(params)))
         EP_TRY(ep_lock_take(params, &board->lock, error));
-    ep_clocks_recover(&board->gpu, params);
+    ep_clocks_recover(&board->gpu, &board->thermal, params);
     return EP_OK;
 }
 
 void ep_board_leave_gpu(ep_board *board, const ep_params *params)
 {
-    if (board->lock >= 0 && !asks_for_lock(params)) {
-        close(board->lock);
-        board->lock = -1;
-    }
+    if (!asks_for_lock(params))
+        ep_lock_drop(&board->lock);
 }
 
 ep_status ep_board_set_clocks(ep_board *board, const ep_params *params, ep_error *error)
 {
     if (ep_wants_clocks(params))
-        EP_TRY(ep_clocks_change(&board->gpu, params, &board->change, error));
+        EP_TRY(ep_clocks_change(&board->gpu, &board->thermal, params, &board->change, error));
     ep_devfreq_governor(&board->gpu, board->governor);
     return EP_OK;
 }
 
 void ep_board_restore_clocks(ep_board *board)
 {
+    if (ep_board_is_inherited(board))
+        return;
     pthread_mutex_lock(&board->mutex);
-    ep_clocks_restore(&board->gpu, &board->change, &board->hooks);
+    ep_clocks_restore(&board->change);
     pthread_mutex_unlock(&board->mutex);
 }
 
 void ep_board_close(ep_board *board)
 {
+    if (ep_board_is_inherited(board))
+        return;
     ep_board_restore_clocks(board);
-    if (board->lock >= 0)
-        close(board->lock);
+    ep_lock_drop(&board->lock);
     pthread_mutex_destroy(&board->mutex);
 }
 

@@ -13,9 +13,10 @@ typedef struct ep_board {
     double max_celsius, cool_timeout;
     double readings[EP_MAX_ZONES]; /* the latest; NaN where unknown */
     char governor[EP_GOVERNOR_SIZE];
-    int lock;
+    ep_lock lock;
+    pid_t opener;
 
-    pthread_mutex_t mutex; /* guards the rest, and is never held while waiting */
+    pthread_mutex_t mutex; /* guards the rest, and is never held while waiting for the GPU */
     ep_clock_change change;
     double peak_celsius, paused_seconds;
     uint64_t pauses, throttled_batches;
@@ -24,6 +25,9 @@ typedef struct ep_board {
 
 /* Only looks. `params` must name the sysfs root. */
 void ep_board_init(ep_board *board, const ep_params *params);
+
+/* Whether this process got the board by fork(). The clocks and the lock are then not its own. */
+bool ep_board_is_inherited(const ep_board *board);
 
 /* Takes the lock if it is called for, and restores the clocks of a run that was killed. */
 ep_status ep_board_claim(ep_board *board, const ep_params *params, bool uses_gpu, ep_error *error);

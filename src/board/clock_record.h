@@ -10,12 +10,13 @@ typedef struct ep_clock_record {
     char boot_id[40];
     char devfreq[NAME_MAX + 1]; /* only ever compared with the name found in sysfs */
     ep_clocks clocks;
+    bool is_unconfirmed[EP_LIMIT_COUNT]; /* the value may yet prove to be a driver's */
 } ep_clock_record;
 
 ep_path ep_clock_record_path(const ep_params *params);
 
-/* A record for this boot and GPU. */
-ep_clock_record ep_clock_record_of(const ep_devfreq *gpu, const ep_clocks *clocks);
+/* A record for this boot and GPU, with nothing to restore yet. */
+ep_clock_record ep_clock_record_of(const ep_devfreq *gpu);
 
 void ep_clock_record_write(FILE *file, const ep_clock_record *record);
 ep_status ep_clock_record_parse(const void *bytes, size_t size, ep_clock_record *record,

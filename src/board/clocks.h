@@ -2,27 +2,29 @@
 #ifndef EP_BOARD_CLOCKS_H
 #define EP_BOARD_CLOCKS_H
 
-#include "board/devfreq.h"
+#include "board/clock_record.h"
+#include "board/lock.h"
+#include "board/thermal.h"
 
+/* All zero until a change is made. */
 typedef struct ep_clock_change {
-    bool is_made;
-    ep_clocks original;
+    const ep_devfreq *gpu;
+    const ep_thermal *thermal;
+    ep_hooks hooks;
+    ep_clock_record record; /* what to restore; saved before each write that it undoes */
     ep_path record_path;
-    int record_lock; /* tells other runs that the record's owner is alive */
+    ep_lock record_lock; /* tells other runs that the record's owner is alive */
 } ep_clock_change;
 
 bool ep_wants_clocks(const ep_params *params);
 
-/* Restores the clocks of a run that was killed. Whatever stands in the way is only a warning. */
-void ep_clocks_recover(const ep_devfreq *gpu, const ep_params *params);
-
-/* Checks that the board offers what `params` ask for, and that this user may set it. */
+/* Checks that the board offers the frequencies in `params`, and that this user may set them. */
 ep_status ep_clocks_check(const ep_devfreq *gpu, const ep_params *params, ep_error *error);
 
 /* ep_clocks_restore() is due whether or not this succeeds. */
-ep_status ep_clocks_change(const ep_devfreq *gpu, const ep_params *params, ep_clock_change *change,
-                           ep_error *error);
+ep_status ep_clocks_change(const ep_devfreq *gpu, const ep_thermal *thermal,
+                           const ep_params *params, ep_clock_change *change, ep_error *error);
 
-void ep_clocks_restore(const ep_devfreq *gpu, ep_clock_change *change, const ep_hooks *hooks);
+void ep_clocks_restore(ep_clock_change *change);
 
 #endif

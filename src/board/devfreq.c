@@ -1,5 +1,7 @@
 #include "board/devfreq.h"
 
+#include "base/wait.h"
+
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
@@ -7,6 +9,9 @@
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
+
+static const char PINNED_FILE[] = "userspace/set_freq";
+static const double UDEV_SECONDS = 5;
 
 static ep_path file_of(const ep_devfreq *gpu, const char *file)
 {
@@ -64,10 +69,10 @@ void ep_devfreq_find(const char *sysfs_root, ep_devfreq *gpu)
 bool ep_devfreq_offers_governor(const ep_devfreq *gpu, const char *governor)
 {
     char words[sizeof gpu->governors];
-    memcpy(words, gpu->governors, sizeof words);
+    ep_read_text(file_of(gpu, "available_governors").text, words, sizeof words);
     for (char *rest = words, *word; (word = strsep(&rest, " "));)
         if (*word && strcmp(word, governor) == 0)
-            return strlen(word) < EP_GOVERNOR_SIZE;
+            return true;
     return false;
 }
 
@@ -82,6 +87,24 @@ long long ep_devfreq_read(const ep_devfreq *gpu, const char *file)
 {
     long long hertz;
     return gpu->name[0] && ep_read_integer(file_of(gpu, file).text, &hertz) ? hertz : 0;
+}
+
+long long ep_devfreq_loosest(const ep_devfreq *gpu, ep_limit limit)
+{
+    return gpu->frequencies[limit == EP_MIN_FREQ ? 0 : EP_MAX(gpu->frequency_count - 1, 0)];
+}
+
+bool ep_devfreq_is_limiting(const ep_devfreq *gpu, ep_limit limit, long long hertz)
+{
+    const long long loosest = ep_devfreq_loosest(gpu, limit);
+    return limit == EP_MIN_FREQ ? hertz > loosest : hertz < loosest;
+}
+
+long long ep_devfreq_limit(const ep_devfreq *gpu, ep_limit limit)
+{
+    /* Older kernels show 0 for no limit. */
+    const long long hertz = ep_devfreq_read(gpu, ep_limit_file(limit));
+    return hertz > 0 ? hertz : ep_devfreq_loosest(gpu, limit);
 }
 
 static ep_status refuse(const char *path, ep_error *error)
@@ -103,10 +126,21 @@ ep_status ep_devfreq_check_access(const ep_devfreq *gpu, const ep_clocks *clocks
 {
     if (clocks->governor[0])
         EP_TRY(check_access(gpu, "governor", error));
-    if (clocks->max) {
-        EP_TRY(check_access(gpu, "max_freq", error));
-        EP_TRY(check_access(gpu, "min_freq", error));
-    }
+    for (ep_limit limit = 0; limit < EP_LIMIT_COUNT; limit++)
+        if (clocks->limits[limit])
+            EP_TRY(check_access(gpu, ep_limit_file(limit), error));
+    return EP_OK;
+}
+
+ep_status ep_devfreq_read_pinned(const ep_devfreq *gpu, long long *hertz, ep_error *error)
+{
+    ep_error cause;
+    *hertz = ep_devfreq_read(gpu, PINNED_FILE);
+    if (*hertz && access(file_of(gpu, "uevent").text, F_OK) == 0 &&
+        check_access(gpu, "uevent", &cause) != EP_OK)
+        return ep_fail(error, EP_ERROR_CLOCK,
+                       "the governor is not changed, because %s could not be restored: %s",
+                       PINNED_FILE, cause.message);
     return EP_OK;
 }
 
@@ -125,26 +159,56 @@ static ep_status write_line(const ep_devfreq *gpu, const char *file, const char 
     return status;
 }
 
-ep_status ep_devfreq_write(const ep_devfreq *gpu, const char *file, long long hertz,
-                           ep_error *error)
+static ep_status write_hertz(const ep_devfreq *gpu, const char *file, long long hertz,
+                             ep_error *error)
 {
     char value[24];
     snprintf(value, sizeof value, "%lld", hertz);
     return write_line(gpu, file, value, error);
 }
 
+ep_status ep_devfreq_set_governor(const ep_devfreq *gpu, const char *governor, ep_error *error)
+{
+    return write_line(gpu, "governor", governor, error);
+}
+
+ep_status ep_devfreq_set_limit(const ep_devfreq *gpu, ep_limit limit, long long hertz,
+                               ep_error *error)
+{
+    return write_hertz(gpu, ep_limit_file(limit), hertz, error);
+}
+
+/*
+ * The kernel makes this file anew, for root alone, whenever the userspace governor is chosen, and
+ * does not tell udev. An event on the device has udev apply its rules again.
+ */
+static ep_status set_pinned(const ep_devfreq *gpu, long long hertz, ep_error *error)
+{
+    if (check_access(gpu, PINNED_FILE, NULL) != EP_OK &&
+        write_line(gpu, "uevent", "change", NULL) == EP_OK) {
+        const double deadline = ep_deadline(UDEV_SECONDS);
+        const ep_hooks never_cancelled = {0};
+        while (check_access(gpu, PINNED_FILE, NULL) != EP_OK)
+            if (ep_pause(deadline, &never_cancelled, NULL) != EP_OK)
+                break;
+    }
+    return write_hertz(gpu, PINNED_FILE, hertz, error);
+}
+
 ep_status ep_devfreq_set(const ep_devfreq *gpu, const ep_clocks *clocks, ep_error *error)
 {
+    const long long min = clocks->limits[EP_MIN_FREQ], max = clocks->limits[EP_MAX_FREQ];
     int failures = 0;
-    if (clocks->max) {
-        /* Older kernels refuse a minimum above the maximum, even for a moment. */
-        failures += ep_devfreq_write(gpu, "min_freq", gpu->frequencies[0], error) != EP_OK;
-        failures += ep_devfreq_write(gpu, "max_freq", clocks->max, error) != EP_OK;
-        failures += ep_devfreq_write(gpu, "min_freq", clocks->min, error) != EP_OK;
-    }
+    /* Older kernels refuse a minimum above the maximum, even for a moment. */
+    if (min && max)
+        failures += ep_devfreq_set_limit(gpu, EP_MIN_FREQ, gpu->frequencies[0], error) != EP_OK;
+    if (max)
+        failures += ep_devfreq_set_limit(gpu, EP_MAX_FREQ, max, error) != EP_OK;
+    if (min)
+        failures += ep_devfreq_set_limit(gpu, EP_MIN_FREQ, min, error) != EP_OK;
     if (clocks->governor[0])
-        failures += write_line(gpu, "governor", clocks->governor, error) != EP_OK;
+        failures += ep_devfreq_set_governor(gpu, clocks->governor, error) != EP_OK;
     if (clocks->pinned)
-        failures += ep_devfreq_write(gpu, EP_PINNED_FILE, clocks->pinned, error) != EP_OK;
+        failures += set_pinned(gpu, clocks->pinned, error) != EP_OK;
     return failures ? EP_ERROR_CLOCK : EP_OK;
 }

@@ -15,6 +15,62 @@
 /* Reading is all that flock needs, and all that another user's file may allow. */
 static const int OPEN_FLAGS = O_RDONLY | O_CLOEXEC | O_NOFOLLOW | O_NONBLOCK | O_NOCTTY;
 
+static LIST_HEAD(, ep_lock) held_locks;
+static pthread_mutex_t held_locks_mutex = PTHREAD_MUTEX_INITIALIZER;
+
+static void enter_held_locks(void)
+{
+    pthread_mutex_lock(&held_locks_mutex);
+}
+
+static void leave_held_locks(void)
+{
+    pthread_mutex_unlock(&held_locks_mutex);
+}
+
+/* Unlocking here would unlock for the parent too. */
+static void close_in_child(void)
+{
+    for (ep_lock *lock = LIST_FIRST(&held_locks); lock; lock = LIST_NEXT(lock, link)) {
+        close(lock->file);
+        lock->is_held = false;
+    }
+    LIST_INIT(&held_locks);
+    leave_held_locks();
+}
+
+static void watch_for_forks(void)
+{
+    pthread_atfork(enter_held_locks, leave_held_locks, close_in_child);
+}
+
+void ep_lock_hold(ep_lock *lock, int file)
+{
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, watch_for_forks);
+    enter_held_locks();
+    *lock = (ep_lock){.is_held = true, .file = file};
+    LIST_INSERT_HEAD(&held_locks, lock, link);
+    leave_held_locks();
+}
+
+void ep_lock_drop(ep_lock *lock)
+{
+    if (!lock->is_held)
+        return;
+    enter_held_locks();
+    LIST_REMOVE(lock, link);
+    lock->is_held = false;
+    ep_unlock_and_close(lock->file);
+    leave_held_locks();
+}
+
+void ep_unlock_and_close(int file)
+{
+    flock(file, LOCK_UN);
+    close(file);
+}
+
 const char *ep_lock_path(const ep_params *params)
 {
     return params->lock_file ? params->lock_file : "/var/lock/gpu.lock";
@@ -90,11 +146,10 @@ static ep_status wait_for_lock(int file, const ep_params *params, ep_error *erro
     return EP_OK;
 }
 
-ep_status ep_lock_take(const ep_params *params, int *lock, ep_error *error)
+ep_status ep_lock_take(const ep_params *params, ep_lock *lock, ep_error *error)
 {
     const char *path = ep_lock_path(params);
     const ep_hooks hooks = ep_hooks_of(params);
-    *lock = -1;
     const int file = open_or_create(path);
     if (file < 0 && params->lock_file)
         return ep_fail(error, EP_ERROR_LOCK, "cannot open the lock file %s: %s", path,
@@ -106,7 +161,7 @@ ep_status ep_lock_take(const ep_params *params, int *lock, ep_error *error)
     }
     const ep_status status = wait_for_lock(file, params, error);
     if (status == EP_OK)
-        *lock = file;
+        ep_lock_hold(lock, file);
     else
         close(file);
     return status;
@@ -123,5 +178,5 @@ void ep_lock_describe(const char *path, char *text, size_t size)
         snprintf(text, size, "free");
     else
         describe_holder(file, text, size);
-    close(file);
+    ep_unlock_and_close(file);
 }

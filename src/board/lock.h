@@ -4,11 +4,29 @@
 
 #include "base/error.h"
 
+#include <sys/queue.h>
+
 /*
- * Waits for the lock and gives the descriptor that holds it. That is -1, after a warning, if the
- * default file cannot be opened.
+ * An flock that this process keeps to itself. fork() would share it, and a child could then hold
+ * it after its parent has closed it or died. All zero is a lock that is not held.
  */
-ep_status ep_lock_take(const ep_params *params, int *lock, ep_error *error);
+typedef struct ep_lock {
+    bool is_held;
+    int file;
+    LIST_ENTRY(ep_lock) link;
+} ep_lock;
+
+/* Takes over a descriptor that is locked already. *lock must not move while it is held. */
+void ep_lock_hold(ep_lock *lock, int file);
+
+/* Does nothing if it is not held. */
+void ep_lock_drop(ep_lock *lock);
+
+/* Closing alone would leave the lock with any child that still has the descriptor. */
+void ep_unlock_and_close(int file);
+
+/* Waits for the GPU lock. If the default file cannot be opened, it warns and holds nothing. */
+ep_status ep_lock_take(const ep_params *params, ep_lock *lock, ep_error *error);
 
 const char *ep_lock_path(const ep_params *params);
 

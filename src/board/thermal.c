@@ -10,24 +10,41 @@ enum {
     MAX_COOLERS = 32
 };
 
-typedef bool zone_test(ep_thermal *thermal, const ep_zone *zone, const char *argument);
+typedef bool zone_test(ep_thermal *thermal, const ep_zone *zone, const void *argument);
 
-static bool has_type(ep_thermal *thermal, const ep_zone *zone, const char *pattern)
+static bool has_type(ep_thermal *thermal, const ep_zone *zone, const void *pattern)
 {
     (void)thermal;
     return fnmatch(pattern, zone->type, 0) == 0;
 }
 
-/* A zone links to its cooling devices as cdevN, and the GPU's is of type devfreq-<name>. */
-static bool cools_gpu(ep_thermal *thermal, const ep_zone *zone, const char *gpu_name)
+static ep_path cooler_file(const ep_thermal *thermal, const char *cooler, const char *file)
+{
+    return ep_path_of("%s/%s/%s", thermal->folder.text, cooler, file);
+}
+
+/*
+ * The GPU's cooling device is of type devfreq-<name>. Kernels up to 5.10 only number those of the
+ * GPU, NPU and memory, so there it is told by having one state for each of the GPU's steps.
+ */
+static bool is_gpu_cooler(const ep_thermal *thermal, const char *cooler, const ep_devfreq *gpu)
+{
+    char type[NAME_MAX];
+    long long last_state;
+    ep_read_text(cooler_file(thermal, cooler, "type").text, type, sizeof type);
+    if (gpu->name[0] && fnmatch("thermal-devfreq-*", type, 0) == 0)
+        return !ep_read_integer(cooler_file(thermal, cooler, "max_state").text, &last_state) ||
+               last_state == gpu->frequency_count - 1;
+    return fnmatch("devfreq-*.gpu*", type, 0) == 0 || (gpu->name[0] && strstr(type, gpu->name));
+}
+
+/* A zone links to its cooling devices as cdevN. */
+static bool cools_gpu(ep_thermal *thermal, const ep_zone *zone, const void *gpu)
 {
     for (int i = 0; i < MAX_COOLERS; i++) {
-        char link[sizeof thermal->cooler], type[NAME_MAX];
+        char link[sizeof thermal->cooler];
         snprintf(link, sizeof link, "%s/cdev%d", zone->entry, i);
-        if (!ep_read_text(ep_path_of("%s/%s/type", thermal->folder.text, link).text, type,
-                          sizeof type))
-            continue;
-        if (fnmatch("devfreq-*.gpu*", type, 0) == 0 || (*gpu_name && strstr(type, gpu_name))) {
+        if (is_gpu_cooler(thermal, link, gpu)) {
             memcpy(thermal->cooler, link, sizeof link);
             return true;
         }
@@ -45,7 +62,7 @@ static void watch(ep_thermal *thermal, const ep_zone *zone)
 }
 
 /* False if no zone passes the test. */
-static bool watch_zones(ep_thermal *thermal, zone_test *test, const char *argument)
+static bool watch_zones(ep_thermal *thermal, zone_test *test, const void *argument)
 {
     DIR *listing = opendir(thermal->folder.text);
     if (!listing)
@@ -67,12 +84,12 @@ static bool watch_zones(ep_thermal *thermal, zone_test *test, const char *argume
     return found;
 }
 
-void ep_thermal_find(const char *sysfs_root, const char *gpu_name, ep_thermal *thermal)
+void ep_thermal_find(const char *sysfs_root, const ep_devfreq *gpu, ep_thermal *thermal)
 {
     *thermal = (ep_thermal){.folder = ep_path_of("%s/class/thermal", sysfs_root)};
     watch_zones(thermal, has_type, "gpu[-_]thermal");
     /* With no GPU driver there is no link, so take the zone that Rockchip's kernels would link. */
-    if (!watch_zones(thermal, cools_gpu, gpu_name) &&
+    if (!watch_zones(thermal, cools_gpu, gpu) &&
         !watch_zones(thermal, has_type, "little-core-thermal"))
         watch_zones(thermal, has_type, "soc[-_]thermal");
 }
@@ -84,11 +101,23 @@ double ep_thermal_celsius(const ep_thermal *thermal, int zone)
     return ep_read_integer(path.text, &millidegrees) ? (double)millidegrees / 1000 : NAN;
 }
 
-bool ep_thermal_is_throttling(const ep_thermal *thermal)
+/* Each state above 0 takes away one more of the GPU's steps. */
+static long long cooling_state(const ep_thermal *thermal)
 {
     long long state;
-    return thermal->cooler[0] &&
-           ep_read_integer(
-               ep_path_of("%s/%s/cur_state", thermal->folder.text, thermal->cooler).text, &state) &&
-           state > 0;
+    const bool is_known =
+        thermal->cooler[0] &&
+        ep_read_integer(cooler_file(thermal, thermal->cooler, "cur_state").text, &state);
+    return is_known && state > 0 ? state : 0;
+}
+
+bool ep_thermal_is_throttling(const ep_thermal *thermal)
+{
+    return cooling_state(thermal) > 0;
+}
+
+long long ep_thermal_cap(const ep_thermal *thermal, const ep_devfreq *gpu)
+{
+    const long long step = gpu->frequency_count - 1 - cooling_state(thermal);
+    return gpu->frequencies[EP_MAX(step, 0)];
 }

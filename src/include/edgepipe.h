@@ -14,6 +14,14 @@
  * which must be the last. A frame belongs to one thread at a time. Contexts are independent, but
  * two that want the same lock file exclude each other, even within one process.
  *
+ * Processes. A context belongs to the process that opened it, and its threads do not survive
+ * fork(). A child gets neither the lock nor the duty to restore the clocks, so the parent's
+ * ep_close() or death frees the board while the child lives on. On a context that it inherited, a
+ * child may call only ep_close() and ep_restore_clocks(), and neither touches the parent's clocks
+ * or lock. It may exit, exec, or open a context of its own, which waits for the lock like any
+ * other. That must be EP_DEVICE_CPU if the parent has used OpenCL, as drivers do not survive
+ * either.
+ *
  * Errors. A call that can fail returns an ep_status and, when that is not EP_OK, describes it in
  * *error, which may be NULL. The library never prints, exits or installs a signal handler.
  *

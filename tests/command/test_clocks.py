@@ -1,23 +1,22 @@
-"""DVFS: whatever is changed is put back. The rigged command models the kernel's side."""
+"""Clocks on several SoCs' layouts, and the record. tests/board has what needs a real kernel."""
 
 import os
 import signal
 
 import pytest
 from boards import MHZ, SOCS, Board
-from harness import tree
+from harness import SOURCE, tree
 
 FAST = ["--governor", "performance", "--min-freq", "400", "--max-freq", "600"]
 CHANGED = ("performance", 400, 600)
 
 
-def rig(place, **more):
-    return {"rigged": True,
-            "env": {"RIG_LOCK_FILE": "gpu.lock", "RIG_RECORD": place / "state/clocks", **more}}
+def rig(**more):
+    return {"rigged": True, "env": {"RIG_LOCK_FILE": "gpu.lock", **more}}
 
 
 def kill_while_changed(place, board):
-    process = place.hold(*FAST, **rig(place))
+    process = place.hold(*FAST, **rig())
     process.kill()
     process.wait()
     assert board.clocks() == CHANGED
@@ -53,8 +52,8 @@ def test_the_gpu_is_also_known_by_its_device_tree_node(place):
 
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM, signal.SIGHUP, signal.SIGPIPE])
 def test_signals_and_a_closed_pipe_restore(place, number):
-    board = Board(place, modelled=True)
-    process = place.hold(*FAST, **rig(place), preexec_fn=lambda: signal.signal(1, signal.SIG_DFL))
+    board = Board(place)
+    process = place.hold(*FAST, **rig(), preexec_fn=lambda: signal.signal(1, signal.SIG_DFL))
     if number == signal.SIGPIPE:
         process.stdout.close()
         os.write(process.stdin.fileno(), b"\0")
@@ -76,7 +75,7 @@ def test_an_error_restores(place):
     (["--max-freq", "650"], "600 700"), (["--min-freq", "1000"], "900")])
 def test_what_the_board_does_not_offer_is_refused(place, options, hint):
     board = Board(place)
-    assert hint in place.run("stream", *options, **rig(place), code=3).messages
+    assert hint in place.run("stream", *options, **rig(), code=3).messages
     assert board.clocks() == board.untouched()
 
 
@@ -91,42 +90,41 @@ def test_no_devfreq_no_permission_and_no_place_for_the_record(place):
     assert board.clocks() == board.untouched()
 
 
-@pytest.mark.parametrize("user_cap, thermal_cap, lasting", [
-    (0, 500, 900), (700, 0, 700), (500, 700, 500)])
-@pytest.mark.parametrize("is_killed", [False, True])
-def test_a_thermal_cap_is_never_made_to_last(place, user_cap, thermal_cap, lasting, is_killed):
-    board = Board(place, modelled=True)
-    board.file("max_freq.request").write_text(str(user_cap * MHZ))
-    board.file("min_freq.request").write_text(str(400 * MHZ))
-    board.file("thermal_cap").write_text(str(thermal_cap * MHZ))
-    process = place.hold("--max-freq", "300", **rig(place))
-    assert board.clocks() == ("simple_ondemand", 300, 300)
-    if is_killed:
-        process.kill()
-        process.wait()
-        process = place.hold(**rig(place))
-    process.finish()
-    assert board.clocks() == ("simple_ondemand", 400, lasting)
-
-
-def test_limits_never_cross_on_an_old_kernel(place):
-    board = Board(place, "rk3399", modelled=True)
-    board.file("old_kernel").touch()
-    board.file("max_freq.request").write_text(str(400 * MHZ))
-    process = place.hold("--min-freq", "600", **rig(place))
-    assert board.clocks() == ("simple_ondemand", 600, 600)
+@pytest.mark.parametrize("before, options, during", [
+    ((200, 400), ["--min-freq", "600"], (600, 600)),
+    ((600, 800), ["--max-freq", "400"], (400, 400)),
+    ((500, 600), ["--min-freq", "200", "--max-freq", "297"], (200, 297)),
+    ((297, 400), ["--min-freq", "600", "--max-freq", "800"], (600, 800))])
+def test_limits_never_cross_on_an_old_kernel(place, before, options, during):
+    board = Board(place, "rk3399")
+    for name, mhz in zip(("min_freq", "max_freq"), before):
+        board.file(name).write_text(f"{mhz * MHZ}\n")
+    process = place.hold(*options, **rig(RIG_OLD_KERNEL=1))
+    assert board.clocks()[1:] == during
     assert "warning" not in process.finish().messages
-    assert board.clocks() == ("simple_ondemand", 200, 400)
+    assert board.clocks()[1:] == before
 
 
-@pytest.mark.parametrize("write", range(1, 9))
-def test_a_kill_at_any_write_is_undone_by_the_next_run(place, write):
-    board = Board(place, modelled=True)
-    place.run("stream", "--size", "1x1", *FAST, **rig(place, RIG_KILL_AT_WRITE=write),
-              code=-signal.SIGKILL)
-    options = ["--governor", "powersave"] if write % 2 else []
-    assert "restored" in place.hold(*options, **rig(place)).finish().messages
-    assert board.clocks() == board.untouched() and not tree(place / "state")
+@pytest.mark.parametrize("version, restored", [
+    (1, ("simple_ondemand", 300, 900)), (2, ("userspace", 400, 700))])
+def test_a_record_of_each_version_is_replayed(place, version, restored):
+    board = Board(place)
+    record = kill_while_changed(place, board)
+    pinned = place.put(board.file("userspace/set_freq"), "undefined\n")
+    sample = (SOURCE / f"tests/formats/clocks-{version}").read_text().splitlines(keepends=True)
+    sample[1] = record.read_text().splitlines(keepends=True)[1]  # this boot's id
+    record.write_text("".join(sample))
+    assert "restored" in place.hold().finish().messages
+    assert board.clocks() == restored and not tree(place / "state")
+    assert pinned.read_text() == ("undefined\n" if version == 1 else f"{500 * MHZ}\n")
+
+
+def test_a_damaged_record_does_not_block_a_run_that_sets_clocks(place):
+    board = Board(place)
+    place.put("state/clocks", "damaged")
+    process = place.hold(*FAST)
+    assert board.clocks() == CHANGED and "clocks.unrestored" in process.finish().messages
+    assert tree(place / "state") == {"clocks.unrestored": b"damaged"}
 
 
 def test_a_live_runs_record_is_left_alone(place):
@@ -157,13 +155,3 @@ def test_a_run_that_may_not_replay_warns_and_goes_on(place):
     board.file("governor").chmod(0o444)
     assert "warning: cannot restore" in place.hold(unprivileged=True).finish().messages
     assert record.exists() and board.clocks() == CHANGED
-
-
-def test_a_frequency_pinned_with_the_userspace_governor_comes_back(place):
-    board = Board(place)
-    board.file("governor").write_text("userspace\n")
-    pinned = place.put(board.file("userspace/set_freq"), 500 * MHZ)
-    process = place.hold("--governor", "performance")
-    pinned.write_text("undefined\n")
-    process.finish()
-    assert board.clocks()[0] == "userspace" and int(pinned.read_text()) == 500 * MHZ

@@ -66,3 +66,18 @@ def test_an_unreadable_sensor_is_unknown(place):
     assert place.hold().finish().report["thermal"]["peak_celsius"] is None
     board.heat("gpu-thermal", -12.5)
     assert place.hold().finish().report["thermal"]["peak_celsius"] == -12.5
+
+
+def test_a_numbered_cooler_of_linux_5_10_is_told_by_its_states(place):
+    """The NPU's is of the same kind, and comes first."""
+    board = Board(place, "rk3588", linked=False)
+    for number, (zone, last_state) in enumerate([("npu-thermal", 3), ("bigcore-thermal", 7)]):
+        cooler = f"cooling_device{number + 2}"
+        place.put(f"sys/class/thermal/{cooler}/type", f"thermal-devfreq-{number}\n")
+        place.put(f"sys/class/thermal/{cooler}/max_state", f"{last_state}\n")
+        place.put(f"sys/class/thermal/{cooler}/cur_state", f"{number}\n")
+        (board.zone(zone) / "cdev1").symlink_to(f"../{cooler}")
+    board.heat("npu-thermal", 70)
+    board.heat("bigcore-thermal", 60)
+    thermal = place.hold().finish().report["thermal"]
+    assert (thermal["peak_celsius"], thermal["throttled_batches"]) == (60, 1)

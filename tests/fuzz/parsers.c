@@ -36,7 +36,9 @@ static void fuzz_clocks(const uint8_t *bytes, size_t size)
 {
     ep_clock_record record;
     if (ep_clock_record_parse(bytes, size, &record, NULL) == EP_OK)
-        require(record.clocks.min <= record.clocks.max && !strchr(record.clocks.governor, '\n'));
+        require(record.clocks.limits[EP_MIN_FREQ] >= 0 && record.clocks.limits[EP_MAX_FREQ] >= 0 &&
+                (record.clocks.limits[EP_MAX_FREQ] > 0 || !record.is_unconfirmed[EP_MAX_FREQ]) &&
+                !strchr(record.clocks.governor, '\n'));
 }
 
 static void fuzz_pnm(const uint8_t *bytes, size_t size)

@@ -52,17 +52,31 @@ TEST(clocks_1_opens)
     assert_string_equal(record.boot_id, "00000000-1111-2222-3333-444444444444");
     assert_string_equal(record.devfreq, "27800000.gpu");
     assert_string_equal(record.clocks.governor, "simple_ondemand");
-    assert_int_equal(record.clocks.min, 300000000);
-    assert_int_equal(record.clocks.max, 900000000);
+    assert_int_equal(record.clocks.limits[EP_MIN_FREQ], 300000000);
+    assert_int_equal(record.clocks.limits[EP_MAX_FREQ], 900000000);
+    assert_false(record.is_unconfirmed[EP_MIN_FREQ] || record.is_unconfirmed[EP_MAX_FREQ]);
+}
+
+TEST(clocks_2_opens)
+{
+    ep_clock_record record;
+    const size_t size = load("clocks-2");
+    assert_int_equal(ep_clock_record_parse(bytes, size, &record, NULL), EP_OK);
+    assert_string_equal(record.clocks.governor, "userspace");
+    assert_int_equal(record.clocks.pinned, 500000000);
+    assert_int_equal(record.clocks.limits[EP_MIN_FREQ], 0);
+    assert_int_equal(record.clocks.limits[EP_MAX_FREQ], 700000000);
+    assert_false(record.is_unconfirmed[EP_MIN_FREQ]);
+    assert_true(record.is_unconfirmed[EP_MAX_FREQ]);
 }
 
 TEST(a_later_version_is_named)
 {
-    static const char LATER[] = "edgepipe-clocks 2\n\n";
+    static const char LATER[] = "edgepipe-clocks 3\n\n";
     ep_clock_record record;
     ep_error error;
     assert_int_equal(ep_clock_record_parse(LATER, strlen(LATER), &record, &error), EP_ERROR_IO);
-    assert_non_null(strstr(error.message, "format version is 2"));
+    assert_non_null(strstr(error.message, "format version is 3"));
 }
 
 int main(void)
@@ -71,6 +85,7 @@ int main(void)
         cmocka_unit_test(kernels_1_opens_and_any_damage_is_noticed),
         cmocka_unit_test(tuning_1_opens),
         cmocka_unit_test(clocks_1_opens),
+        cmocka_unit_test(clocks_2_opens),
         cmocka_unit_test(a_later_version_is_named),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

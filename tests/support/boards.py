@@ -1,4 +1,4 @@
-"""sysfs trees laid out as the four SoCs' kernels lay them out."""
+"""sysfs trees laid out as the four SoCs' kernels lay them out. They are plain files."""
 
 MHZ = 1000000
 # The GPU's devfreq name, its steps as the kernel lists them, and the zone that throttles it.
@@ -13,9 +13,9 @@ ZONES = ["soc-thermal", "bigcore-thermal", "little-core-thermal", "npu-thermal",
 
 
 class Board:
-    def __init__(self, place, soc="rk3576", modelled=False, linked=True):
-        """A modelled board needs the rigged command; an unlinked one has no GPU driver bound."""
-        self.place, self.modelled = place, modelled
+    def __init__(self, place, soc="rk3576", linked=True):
+        """An unlinked board has no GPU driver bound."""
+        self.place = place
         self.name, steps, self.throttler = SOCS[soc]
         self.lowest, self.highest = min(steps), max(steps)
         for entry in ["dmc", "27700000.npu", "27d00000.vop", self.name]:
@@ -36,9 +36,6 @@ class Board:
                  "available_governors": "userspace powersave performance simple_ondemand",
                  "available_frequencies": " ".join(str(step * MHZ) for step in steps),
                  "min_freq": self.lowest * MHZ, "max_freq": self.highest * MHZ}
-        if self.modelled:
-            files.update({"min_freq.request": 0, "max_freq.request": 0,
-                          "lowest": self.lowest * MHZ, "highest": self.highest * MHZ})
         for name, value in files.items():
             self.place.put(f"sys/devices/platform/{entry}/devfreq/{entry}/{name}", f"{value}\n")
         link = self.place / "sys/class/devfreq" / entry
@@ -56,11 +53,9 @@ class Board:
         self.place.put("next-temp", text).replace(self.zone(kind) / "temp")
 
     def clocks(self):
-        """The governor, and the user's own limits in MHz."""
-        suffix = ".request" if self.modelled else ""
-        low, high = (int(self.file(name + suffix).read_text()) // MHZ
-                     for name in ("min_freq", "max_freq"))
-        return self.file("governor").read_text().strip(), low or self.lowest, high or self.highest
+        """The governor, and the limits in MHz."""
+        low, high = (int(self.file(name).read_text()) // MHZ for name in ("min_freq", "max_freq"))
+        return self.file("governor").read_text().strip(), low, high
 
     def untouched(self):
         return "simple_ondemand", self.lowest, self.highest

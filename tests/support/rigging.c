@@ -3,12 +3,7 @@
  *
  *   RIG_FAIL_ALLOCATION  N fails the Nth allocation or thread start, and creates RIG_MARK
  *   RIG_LOCK_FILE        stands in for /var/lock/gpu.lock
- *   RIG_RECORD           must exist at every write to a devfreq entry
- *   RIG_KILL_AT_WRITE    N dies by SIGKILL before the Nth such write
- *
- * It also models devfreq wherever min_freq or max_freq has a file <name>.request beside it. Writing
- * the limit sets that request. Reading it gives the effective limit, under the file thermal_cap.
- * With a file old_kernel, a minimum above the maximum is refused.
+ *   RIG_OLD_KERNEL       refuses a min_freq above max_freq, as Linux 4.4 does
  */
 #include "base/files.h"
 
@@ -16,10 +11,8 @@
 #include <fcntl.h>
 #include <fnmatch.h>
 #include <pthread.h>
-#include <signal.h>
 #include <stdarg.h>
 #include <stdatomic.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -77,41 +70,8 @@ WRAP(int, pthread_create,
     return allocation_fails() ? EAGAIN : __real_pthread_create(thread, attributes, run, argument);
 }
 
-/* 0, from the file or for lack of one, is no limit. */
-static long long limit_in(const char *folder, const char *name, long long none)
-{
-    long long value;
-    return ep_read_integer(ep_path_of("%s/%s", folder, name).text, &value) && value ? value : none;
-}
-
-static void show_effective_limit(const char *path)
-{
-    const ep_path folder = ep_path_parent(path);
-    const long long top = limit_in(folder.text, "highest", 0);
-    const long long user = limit_in(folder.text, "max_freq.request", top);
-    const long long thermal = limit_in(folder.text, "thermal_cap", top);
-    const long long max = EP_MIN(user, thermal);
-    const long long min =
-        limit_in(folder.text, "min_freq.request", limit_in(folder.text, "lowest", 0));
-    FILE *file = fopen(path, "w");
-    if (!file)
-        abort();
-    fprintf(file, "%lld\n", strstr(path, "max_freq") ? max : EP_MIN(min, max));
-    fclose(file);
-}
-
-static void before_clock_write(void)
-{
-    static long long writes;
-    const char *record = getenv("RIG_RECORD");
-    if (record && access(record, F_OK) != 0)
-        abort();
-    if (++writes == number_in("RIG_KILL_AT_WRITE"))
-        raise(SIGKILL);
-}
-
-/* The request that this thread opened last, for the write that follows. */
-static _Thread_local ep_path open_request;
+/* The limit that this thread opened last on an old kernel, for the write that follows. */
+static _Thread_local ep_path open_limit;
 
 WRAP(int, open64, (const char *path, int flags, ...))
 {
@@ -122,32 +82,29 @@ WRAP(int, open64, (const char *path, int flags, ...))
     const char *lock = getenv("RIG_LOCK_FILE");
     if (strcmp(path, "/var/lock/gpu.lock") == 0)
         return __real_open64(lock ? lock : "/nonexistent/gpu.lock", flags, mode);
-    if (fnmatch("*/class/devfreq/*", path, 0) != 0)
-        return __real_open64(path, flags, mode);
-
-    const ep_path request = ep_path_of("%s.request", path);
-    const bool is_modelled = access(request.text, F_OK) == 0;
-    if ((flags & O_ACCMODE) == O_RDONLY) {
-        if (is_modelled)
-            show_effective_limit(path);
-        return __real_open64(path, flags, mode);
+    if (getenv("RIG_OLD_KERNEL") && flags & O_WRONLY && fnmatch("*/m??_freq", path, 0) == 0) {
+        open_limit = ep_path_of("%s", path);
+        flags &= ~O_TRUNC; /* A refused write leaves the value. All have nine digits. */
     }
-    before_clock_write();
-    if (is_modelled)
-        open_request = request;
-    return __real_open64(is_modelled ? request.text : path, flags, mode);
+    return __real_open64(path, flags, mode);
+}
+
+static bool would_cross(const char *path, long long hertz)
+{
+    const bool is_min = strcmp(ep_path_name(path), "min_freq") == 0;
+    const ep_path other =
+        ep_path_of("%s/%s", ep_path_parent(path).text, is_min ? "max_freq" : "min_freq");
+    long long bound;
+    return ep_read_integer(other.text, &bound) && (is_min ? hertz > bound : hertz < bound);
 }
 
 WRAP(ssize_t, write, (int file, const void *bytes, size_t size))
 {
-    const ep_path request = open_request;
-    open_request.text[0] = '\0';
-    const ssize_t written = __real_write(file, bytes, size);
-    const ep_path folder = ep_path_parent(request.text);
-    if (!request.text[0] || access(ep_path_of("%s/old_kernel", folder.text).text, F_OK) != 0 ||
-        limit_in(folder.text, "min_freq.request", 0) <=
-            limit_in(folder.text, "max_freq.request", INT64_MAX))
-        return written;
+    const bool is_refused =
+        open_limit.text[0] && would_cross(open_limit.text, strtoll(bytes, NULL, 10));
+    open_limit.text[0] = '\0';
+    if (!is_refused)
+        return __real_write(file, bytes, size);
     errno = EINVAL;
     return -1;
 }

@@ -1,7 +1,7 @@
 #include "cli/doctor/survey_board.h"
 
 #include "board/clock_record.h"
-#include "board/clocks.h"
+#include "board/clock_recovery.h"
 #include "board/lock.h"
 #include "board/memory.h"
 #include "board/thermal.h"
@@ -41,25 +41,23 @@ static json_t *survey_clocks(const ep_params *params, const ep_devfreq *gpu, ep_
                      json_text(gpu->governors));
 }
 
-static json_t *survey_zones(const ep_params *params, const ep_devfreq *gpu, ep_info *info)
+static json_t *survey_zones(const ep_params *params, const ep_thermal *thermal, ep_info *info)
 {
-    ep_thermal thermal;
     json_t *zones = json_array();
-    ep_thermal_find(params->sysfs_root, gpu->name, &thermal);
-    if (thermal.zone_count == 0)
+    if (thermal->zone_count == 0)
         show("  temperature  unknown: no GPU zone in %s/class/thermal", params->sysfs_root);
-    for (int i = 0; i < thermal.zone_count; i++) {
-        const double celsius = ep_thermal_celsius(&thermal, i);
+    for (int i = 0; i < thermal->zone_count; i++) {
+        const double celsius = ep_thermal_celsius(thermal, i);
         if (isnan(celsius))
-            show("  temperature  %s: unknown", thermal.zones[i].type);
+            show("  temperature  %s: unknown", thermal->zones[i].type);
         else
-            show("  temperature  %s: %.1f C", thermal.zones[i].type, celsius);
+            show("  temperature  %s: %.1f C", thermal->zones[i].type, celsius);
         info->peak_celsius = fmax(info->peak_celsius, celsius);
         json_array_append_new(zones,
-                              json_pack("{s:o, s:o}", "zone", json_text(thermal.zones[i].type),
+                              json_pack("{s:o, s:o}", "zone", json_text(thermal->zones[i].type),
                                         "celsius", json_measure(celsius)));
     }
-    if (ep_thermal_is_throttling(&thermal))
+    if (ep_thermal_is_throttling(thermal))
         show("               the kernel is throttling the GPU");
     return zones;
 }
@@ -97,15 +95,17 @@ static json_t *survey_binaries(const ep_params *params)
 void survey_board(const ep_params *params, ep_info *info, json_t *findings)
 {
     ep_devfreq gpu;
+    ep_thermal thermal;
     char lock[128];
     ep_devfreq_find(params->sysfs_root, &gpu);
-    ep_clocks_recover(&gpu, params);
+    ep_thermal_find(params->sysfs_root, &gpu, &thermal);
+    ep_clocks_recover(&gpu, &thermal, params);
     ep_lock_describe(ep_lock_path(params), lock, sizeof lock);
     info->memory_bytes = ep_spare_memory(params->sysfs_root, UINT64_MAX);
 
     show("Board");
     json_object_set_new(findings, "clocks", survey_clocks(params, &gpu, info));
-    json_object_set_new(findings, "temperatures", survey_zones(params, &gpu, info));
+    json_object_set_new(findings, "temperatures", survey_zones(params, &thermal, info));
     show("  memory       %.0f MiB can be spared", (double)info->memory_bytes / EP_MIB);
     show("  lock         %s: %s", ep_lock_path(params), lock);
     json_object_set_new(findings, "lock", json_text(lock));

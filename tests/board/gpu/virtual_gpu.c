@@ -5,9 +5,12 @@
  */
 #include <linux/devfreq.h>
 #include <linux/devfreq_cooling.h>
+#include <linux/kprobes.h>
 #include <linux/module.h>
 #include <linux/platform_device.h>
 #include <linux/pm_opp.h>
+#include <linux/pm_qos.h>
+#include <linux/sched/signal.h>
 #include <linux/thermal.h>
 
 #define MHZ 1000000UL
@@ -31,6 +34,43 @@ static struct devfreq *devfreq;
 static struct thermal_cooling_device *cooler;
 static struct thermal_zone_device *zones[ZONE_COUNT];
 static unsigned long hertz = 300 * MHZ;
+
+/* A cap that no cooling device shows, like the one that Rockchip's kernel puts on a hot RK3588. */
+static struct dev_pm_qos_request driver_cap;
+
+static int set_driver_cap(const char *text, const struct kernel_param *parameter)
+{
+    int mhz;
+    if (kstrtoint(text, 10, &mhz) != 0)
+        return -EINVAL;
+    return min(dev_pm_qos_update_request(&driver_cap, mhz * 1000), 0);
+}
+
+static const struct kernel_param_ops DRIVER_CAP_CALLS = {.set = set_driver_cap};
+module_param_cb(driver_cap_mhz, &DRIVER_CAP_CALLS, NULL, 0200);
+
+/* The names of the clock's files, in the order in which they were written. */
+static char written[1024];
+module_param_string(written, written, sizeof written, 0644);
+
+/* Counts the writes down. The process that makes the last one dies by SIGKILL right after it. */
+static int writes_until_kill;
+module_param(writes_until_kill, int, 0644);
+
+/* Runs before each write to a device's file, whose first arguments are the device and the file. */
+static int note_write(struct kprobe *probe, struct pt_regs *registers)
+{
+    const struct attribute *file = (void *)regs_get_kernel_argument(registers, 1);
+    if ((void *)regs_get_kernel_argument(registers, 0) != &devfreq->dev.kobj)
+        return 0;
+    strlcat(written, file->name, sizeof written);
+    strlcat(written, " ", sizeof written);
+    if (writes_until_kill > 0 && --writes_until_kill == 0)
+        send_sig(SIGKILL, current, 1);
+    return 0;
+}
+
+static struct kprobe write_probe = {.symbol_name = "dev_attr_store", .pre_handler = note_write};
 
 static int set_clock(struct device *device, unsigned long *wanted, u32 flags)
 {
@@ -95,6 +135,8 @@ static int add_clock(void)
     devfreq = devfreq_add_device(&gpu->dev, &profile, DEVFREQ_GOV_SIMPLE_ONDEMAND, NULL);
     if (IS_ERR(devfreq))
         return PTR_ERR(devfreq);
+    dev_pm_qos_add_request(&gpu->dev, &driver_cap, DEV_PM_QOS_MAX_FREQUENCY,
+                           PM_QOS_MAX_FREQUENCY_DEFAULT_VALUE);
     cooler = devfreq_cooling_register(devfreq);
     return PTR_ERR_OR_ZERO(cooler);
 }
@@ -118,16 +160,20 @@ static int add_zones(void)
 
 static int __init add_gpu(void)
 {
-    const int failure = add_clock();
-    return failure ? failure : add_zones();
+    int failure = add_clock();
+    if (!failure)
+        failure = add_zones();
+    return failure ? failure : register_kprobe(&write_probe);
 }
 
 static void __exit remove_gpu(void)
 {
+    unregister_kprobe(&write_probe);
     thermal_zone_unbind_cooling_device(zones[THROTTLING_ZONE], 0, cooler);
     thermal_zone_device_unregister(zones[THROTTLING_ZONE]);
     thermal_zone_device_unregister(zones[GPU_ZONE]);
     devfreq_cooling_unregister(cooler);
+    dev_pm_qos_remove_request(&driver_cap);
     devfreq_remove_device(devfreq);
     dev_pm_opp_remove_all_dynamic(&gpu->dev);
     platform_device_unregister(gpu);
