@@ -24,16 +24,16 @@ def test_clocks_hold_for_the_run_and_come_back(gpu, signal, code):
     assert gpu.clocks() == ("simple_ondemand", 400, 800) and not gpu.records()
 
 
-def maxima_after_runs(gpu, runs, changes):
-    """The max_freq that each run leaves, when the shell code `changes` repeats beside it."""
+def limits_after_runs(gpu, runs, changes, limit="max"):
+    """The limit that each run leaves, when the shell code `changes` repeats beside it."""
     gpu.cap(900)
     output = gpu.guest.sh(f"""
         for _ in $(seq {runs}); do
             while :; do {changes}; done &
-            edgepipe stream --device cpu --size 1x1 --max-freq 600 || exit
+            edgepipe stream --device cpu --size 1x1 --{limit}-freq 600 || exit
             kill $!; wait
             echo 0 >{COOLING_STATE}; echo 900 >{PARAMETERS}/driver_cap_mhz
-            cat {DEVFREQ}/max_freq
+            cat {DEVFREQ}/{limit}_freq
         done""", seconds=900).stdout
     return [int(hertz) // MHZ for hertz in output.split()]
 
@@ -49,14 +49,20 @@ def cooling(caps, pause):
     (5, f"for mhz in 500 800; do echo $mhz >{PARAMETERS}/driver_cap_mhz; usleep 20000; done")],
     ids=["on and off", "never off", "without a pause", "by a driver"])
 def test_a_changing_cap_never_lasts(gpu, runs, changes):
-    assert maxima_after_runs(gpu, runs, changes) == [900] * runs
+    assert limits_after_runs(gpu, runs, changes) == [900] * runs
 
 
 @pytest.mark.parametrize("caps, pause", [
     ([500, 900], "usleep 20000"), ([500, 700, 900], "usleep 20000"), ([500, 900], "usleep 1000")])
 def test_the_users_maximum_comes_back_from_under_a_changing_cap(gpu, caps, pause):
     gpu.set(max_freq=700)
-    assert maxima_after_runs(gpu, 5, cooling(caps, pause)) == [700] * 5
+    assert limits_after_runs(gpu, 5, cooling(caps, pause)) == [700] * 5
+
+
+@pytest.mark.parametrize("users", [300, 800])
+def test_the_users_minimum_comes_back_from_under_a_changing_cap(gpu, users):
+    gpu.set(min_freq=users)
+    assert limits_after_runs(gpu, 5, cooling([300, 900], "usleep 20000"), "min") == [users] * 5
 
 
 @pytest.mark.parametrize("is_killed", [False, True])
