@@ -16,7 +16,7 @@ endforeach()
 
 add_executable(wrong_pixels library/wrong_pixels.c)
 target_link_libraries(wrong_pixels PRIVATE test_support)
-foreach(name stuck_pool lost_device slow_leak unreadable_formats forked_child)
+foreach(name scarce_memory stuck_pool lost_device slow_leak unreadable_formats forked_child)
     add_executable(${name} library/${name}.c)
     target_link_libraries(${name} PRIVATE test_support ${CMOCKA_LIBRARY})
 endforeach()
@@ -62,6 +62,7 @@ check(fork forked_child ENVIRONMENT TEST_DEVICE=cpu)
 check(formats unreadable_formats)
 # Sanitizers hold on to freed memory, and the rest is not what they can check.
 if(NOT EDGEPIPE_SANITIZE)
+    check(scarce_memory scarce_memory)
     check(soak_cpu slow_leak ENVIRONMENT TEST_DEVICE=cpu)
     check(soak_mali slow_leak ENVIRONMENT ${driver})
     check(oclgrind ${CMAKE_CURRENT_SOURCE_DIR}/library/races_and_overruns.sh

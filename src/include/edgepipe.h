@@ -111,7 +111,7 @@ typedef struct ep_params {
     /* The device and the pool. */
     ep_device device;      /* [EP_DEVICE_AUTO] */
     int device_index;      /* with EP_DEVICE_OPENCL, as `edgepipe doctor` counts; -1: best [-1] */
-    int threads;           /* for native code; 0: one per core [0] */
+    int threads;           /* the most for native code; 0: one per core [0] */
     int max_frames;        /* frames out of the pool at once; 0: enough for `threads` [0] */
     uint64_t memory_bytes; /* the pool's budget; 0: what the system and device can spare [0] */
 

@@ -88,7 +88,9 @@ ep_status ep_open(const ep_params *params, ep_context **context, ep_error *error
 void ep_close(ep_context **closed)
 {
     ep_context *context = *closed;
-    if (!context)
+    *closed = NULL;
+    /* After fork() the threads are gone, and any mutex may be held for good. */
+    if (!context || ep_board_is_inherited(&context->board))
         return;
     ep_board_restore_clocks(&context->board);
     if (context->is_flowing) {
@@ -99,7 +101,6 @@ void ep_close(ep_context **closed)
         context->backend->calls->close(context->backend);
     ep_board_close(&context->board);
     free(context);
-    *closed = NULL;
 }
 
 void ep_restore_clocks(ep_context *context)

@@ -22,7 +22,6 @@ mount -t 9p -o trans=virtio,msize=512000 host /host
 stty -echo
 echo "status 0"
 while read -r name; do
-    # In a session of its own, since killall5 spares its caller's.
-    setsid sh "/host/$name.sh" </dev/null >"/host/$name.out" 2>"/host/$name.err"
+    sh "/host/$name.sh" </dev/null >"/host/$name.out" 2>"/host/$name.err"
     echo "status $?"
 done

@@ -104,6 +104,7 @@ TEST(a_child_cannot_undo_its_parents_clocks_or_lock)
     ep_context *context = open_with_governor("performance");
     if (fork() == 0) {
         ep_restore_clocks(context);
+        ep_close(&context);
         linger();
     }
     await_lingering_child();

@@ -16,7 +16,7 @@ MKFS = {"vfat": ["mkfs.vfat"], "exfat": ["mkfs.exfat"], "ext4": ["mkfs.ext4", "-
 
 # Whatever a test left behind goes: its processes, its disk, its files and the GPU's settings.
 RESET = """
-    killall5 -9
+    kill -9 -1
     while ! umount /disk && grep -q ' /disk ' /proc/mounts; do sleep 0.1; done
     rmdir /sys/fs/cgroup/*/*/ /sys/fs/cgroup/*/
     rmmod virtual_gpu
