@@ -132,7 +132,10 @@ uint64_t ep_frame_budget(const ep_params *params, uint64_t device_bytes)
                                 ? params->memory_bytes
                                 : ep_spare_memory(params->sysfs_root, device_bytes);
     const uint64_t room = room_in_address_space();
-    const uint64_t for_threads = (uint64_t)params->threads * addresses_per_thread();
+    /* The native threads have their stacks by now, and the caller's thread is one of the feeders.
+     */
+    const uint64_t threads = (uint64_t)params->threads;
+    const uint64_t for_threads = threads * EP_THREAD_BYTES + (threads - 1) * ep_stack_bytes();
     const uint64_t addressable = budget_in(room, EP_MIN(for_threads, reserve_in(room)));
     return EP_MIN(wanted, addressable);
 }

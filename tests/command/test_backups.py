@@ -184,3 +184,32 @@ def test_an_image_does_not_replace_the_log(place):
     with open(place.put("log", "earlier\n"), "a") as log:
         write(place, "image", "/dev/stderr", stderr=log, code=2)
     assert (place / "log").read_text().startswith("earlier\n")
+
+
+@each_writer
+@pytest.mark.parametrize("name, data", [
+    ("P1.RAF", b"FUJIFILMCCD-RAW 0201"), ("x.pam", b"P7\nWIDTH 1\n"), ("x.tga", bytes(40))])
+def test_an_image_that_is_known_only_by_its_name_is_kept(place, writer, name, data):
+    place.put(name, data)
+    write(place, writer, name)
+    assert (place / f"{name}~").read_bytes() == data
+
+
+@pytest.mark.parametrize("writer", ["video", "synced video"])
+@pytest.mark.parametrize("data", [b"frames", VIDEO])
+def test_a_video_respects_the_old_files_permissions(place, writer, data):
+    os.link(place.put("x", data), place / "twin")
+    (place / "x").chmod(0o444)
+    assert "denied" in write(place, writer, "x", unprivileged=True, code=1).messages
+    assert (place / "x").read_bytes() == data
+    (place / "x").chmod(0o600)
+    write(place, writer, "x")
+    assert (place / "x").stat().st_mode & 0o777 == 0o600
+
+
+def test_a_report_on_a_descriptor_reaches_neither_an_output_nor_a_file_being_read(place):
+    with open(place / "out.png", "wb") as output:
+        write(place, "report", "-", stdout=output, code=2)
+    with open(place.put("photo", JPEG), "rb") as photo:
+        write(place, "report", f"/dev/fd/{photo.fileno()}", pass_fds=[photo.fileno()], code=1)
+    assert (place / "photo").read_bytes() == JPEG

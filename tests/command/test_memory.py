@@ -175,9 +175,10 @@ def test_little_address_space_means_fewer_threads(place, photographs, kind, mebi
 
 
 @unsanitized
-def test_one_thread_leaves_nearly_all_the_address_space_to_an_image(place):
+@pytest.mark.parametrize("threads", [1, 2])
+def test_few_threads_leave_nearly_all_the_address_space_to_an_image(place, threads):
     with open(place.put("in.pgm", b"P5 8192 6400 255\n"), "ab") as file:
         file.truncate(file.tell() + 8192 * 6400)
-    result = place.run("run", "--threads", "1", "in.pgm", "out.png",
+    result = place.run("run", "--threads", threads, "in.pgm", "out.png",
                        **limit(resource.RLIMIT_AS, 150 << 20))
     assert result.report["pool"]["peak_bytes"] >= 100 << 20

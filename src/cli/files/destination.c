@@ -105,6 +105,16 @@ static ep_status open_in_place(destination *to, ep_error *error)
     return open_path(to, O_CREAT | O_TRUNC, error);
 }
 
+/* A device, a pipe, or a descriptor's link, whose mode says how the caller opened it. */
+static ep_status open_special(destination *to, const struct stat *status, ep_error *error)
+{
+    if (!S_ISLNK(status->st_mode))
+        return open_path(to, 0, error);
+    if (!(status->st_mode & S_IWUSR))
+        return ep_fail(error, EP_ERROR_IO, "%s is not open for writing", to->path.text);
+    return open_path(to, O_APPEND, error);
+}
+
 /* /dev/fd/3 and its like stand for a file that the caller has opened, and not for a name. */
 static bool is_descriptor_link(const char *link)
 {
@@ -137,14 +147,24 @@ ep_status destination_open(destination *to, const char *path, destination_kind k
 
     struct stat status;
     to->path = follow_links(path);
-    if (lstat(to->path.text, &status) == 0 && !S_ISREG(status.st_mode))
-        return open_path(to, S_ISLNK(status.st_mode) ? O_APPEND : 0, error);
+    const bool exists = lstat(to->path.text, &status) == 0;
+    if (exists && !S_ISREG(status.st_mode))
+        return open_special(to, &status, error);
     /* A link's target may be writable in a folder that is not. */
-    const bool is_linked = strcmp(to->path.text, path) != 0;
-    if (!rules.syncs && (kind == FOR_VIDEO || is_linked))
-        return open_in_place(to, error);
-    ep_atomic_sweep(ep_path_parent(to->path.text).text);
-    return open_temporary(to, error);
+    const bool is_in_place = kind == FOR_VIDEO || strcmp(to->path.text, path) != 0;
+    /* Where a new file stands in for writing to the old one, the old one's permissions hold. */
+    const bool inherits = exists && is_in_place;
+    if (inherits && faccessat(AT_FDCWD, to->path.text, W_OK, AT_EACCESS) != 0)
+        return ep_fail_io(error, "write", to->path.text);
+    if (is_in_place && !rules.syncs) {
+        EP_TRY(open_in_place(to, error));
+    } else {
+        ep_atomic_sweep(ep_path_parent(to->path.text).text);
+        EP_TRY(open_temporary(to, error));
+    }
+    if (inherits)
+        fchmod(fileno(to->stream), status.st_mode & ACCESSPERMS);
+    return EP_OK;
 }
 
 ep_status destination_open_standard(destination *to, write_rules rules, ep_error *error)

@@ -6,6 +6,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <fnmatch.h>
 #include <string.h>
 #include <sys/file.h>
 #include <unistd.h>
@@ -30,13 +31,22 @@ static bool is_stub(FILE *file, off_t size)
     return is_cut && is_of_an_output_format;
 }
 
-static bool holds_original(FILE *file, off_t size)
+/* Cameras' raw files and a few others, whose signatures edgepipe does not know. */
+static bool is_named_like_other_image(const char *path)
+{
+    static const char PATTERN[] =
+        "*.@(cr3|crw|mrw|orf|raf|rw2|rwl|x3f|jxl|j2k|pam|pfm|tga|exr|hdr|psd|xcf|qoi|ico|pcx|svg)";
+    return fnmatch(PATTERN, path, FNM_EXTMATCH | FNM_CASEFOLD) == 0;
+}
+
+static bool holds_original(const char *path, FILE *file, off_t size)
 {
     if (image_has_signature(file))
         return !note_is_in(file, NOTE_MARK) && !is_stub(file, size);
     char line[Y4M_LINE_SIZE];
-    return fgets(line, sizeof line, file) && strncmp(line, Y4M_MAGIC, strlen(Y4M_MAGIC)) == 0 &&
-           !y4m_has_own_tag(line);
+    if (fgets(line, sizeof line, file) && strncmp(line, Y4M_MAGIC, strlen(Y4M_MAGIC)) == 0)
+        return !y4m_has_own_tag(line);
+    return is_named_like_other_image(path);
 }
 
 /* Sets *why to the reason for keeping the file, or to NULL if there is none. */
@@ -48,7 +58,7 @@ static ep_status examine(const char *path, const char **why, ep_error *error)
         *why = errno == EACCES ? UNREADABLE : NULL;
         return errno == EACCES || errno == ENOENT ? EP_OK : ep_fail_io(error, "examine", path);
     }
-    *why = holds_original(file, status.st_size) ? FOREIGN : ferror(file) ? UNREADABLE : NULL;
+    *why = holds_original(path, file, status.st_size) ? FOREIGN : ferror(file) ? UNREADABLE : NULL;
     fclose(file);
     return EP_OK;
 }

@@ -76,8 +76,8 @@ static ep_status plan_file(const options *options, const image_encoder **encoder
 
 static ep_status check_batch(const options *options, batch *batch, bool is_tree, ep_error *error)
 {
-    const char *report =
-        is_standard_stream(options->report, STDOUT_FILENO) ? NULL : options->report;
+    const ep_path behind = file_behind(options->report, STDOUT_FILENO);
+    const char *report = options->report ? behind.text : NULL;
     EP_TRY(guard_inputs(batch, report, error));
     EP_TRY(guard_outputs(batch, report, error));
     if (is_tree)
