@@ -1,4 +1,4 @@
-/* The one error path, and the caller's callbacks. */
+/* The one error path. */
 #ifndef EP_BASE_ERROR_H
 #define EP_BASE_ERROR_H
 
@@ -22,17 +22,5 @@ EP_PRINTF(3) void ep_describe(ep_error *error, ep_status status, const char *for
 
 /* Hands a failure that was stored in `cause` on to *error. */
 ep_status ep_pass_on(ep_error *error, const ep_error *cause);
-
-typedef struct ep_hooks {
-    void (*log)(void *user, ep_log_level level, const char *message);
-    bool (*cancelled)(void *user);
-    void *user;
-} ep_hooks;
-
-ep_hooks ep_hooks_of(const ep_params *params);
-EP_PRINTF(3) void ep_log(const ep_hooks *hooks, ep_log_level level, const char *format, ...);
-
-/* Adds to the string in `text`, cutting what does not fit. */
-EP_PRINTF(3) void ep_append(char *text, size_t size, const char *format, ...);
 
 #endif

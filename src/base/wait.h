@@ -1,8 +1,8 @@
-/* Time, threads, and waits that a deadline or the caller can end. */
+/* Time, and waits that a deadline or the caller can end. */
 #ifndef EP_BASE_WAIT_H
 #define EP_BASE_WAIT_H
 
-#include "base/error.h"
+#include "base/hooks.h"
 
 #include <pthread.h>
 
@@ -31,22 +31,5 @@ void ep_monitor_wait(ep_monitor *monitor);
 /* As ep_pause(), but a change ends the sleep. */
 ep_status ep_monitor_wait_until(ep_monitor *monitor, double deadline, const ep_hooks *hooks,
                                 ep_error *error);
-
-/* Starts a thread that takes no signals, so that they reach the program's own threads. */
-ep_status ep_thread_start(pthread_t *thread, void *(*run)(void *), void *argument, ep_error *error);
-
-enum {
-    EP_SMALL_STACK_BYTES = 1 << 20
-};
-
-/* The same with a small stack, for a thread that never calls a driver or the caller's code. */
-ep_status ep_small_thread_start(pthread_t *thread, void *(*run)(void *), void *argument,
-                                ep_error *error);
-
-/* The address space that an ordinary thread's stack takes. */
-size_t ep_stack_bytes(void);
-
-/* How many cores this thread may run on. */
-int ep_usable_cores(void);
 
 #endif

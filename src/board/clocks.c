@@ -1,6 +1,7 @@
 #include "board/clocks.h"
 
 #include "base/atomic_file.h"
+#include "base/text.h"
 #include "board/limits.h"
 
 #include <fcntl.h>

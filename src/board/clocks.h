@@ -2,6 +2,7 @@
 #ifndef EP_BOARD_CLOCKS_H
 #define EP_BOARD_CLOCKS_H
 
+#include "base/hooks.h"
 #include "board/clock_record.h"
 #include "board/lock.h"
 #include "board/thermal.h"

@@ -86,8 +86,7 @@ ep_status ep_limit_watch(const ep_devfreq *gpu, const ep_thermal *thermal, ep_li
 {
     series seen = {0};
     do {
-        if (hooks->cancelled && hooks->cancelled(hooks->user))
-            return ep_fail(error, EP_CANCELLED, "cancelled");
+        EP_TRY(ep_check_cancelled(hooks, error));
         add_sample(&seen, gpu, thermal, limit);
     } while (seen.count < MOST_SAMPLES && !is_conclusive(&seen, gpu));
 

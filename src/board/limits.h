@@ -5,6 +5,7 @@
 #ifndef EP_BOARD_LIMITS_H
 #define EP_BOARD_LIMITS_H
 
+#include "base/hooks.h"
 #include "board/thermal.h"
 
 typedef struct ep_limit_estimate {

@@ -1,7 +1,7 @@
 #include "board/memory.h"
 
 #include "base/files.h"
-#include "base/wait.h"
+#include "base/threads.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -4,11 +4,6 @@
 
 #include "edgepipe.h"
 
-/* What one of `threads` keeps beside the frames: its rows, an encoder and the stacks in use. */
-enum {
-    EP_THREAD_BYTES = 5 << 18
-};
-
 /* What the system, this process's cgroups and the device can all spare, less the reserve. */
 uint64_t ep_spare_memory(const char *sysfs_root, uint64_t device_bytes);
 

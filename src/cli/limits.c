@@ -1,7 +1,6 @@
 #include "cli/limits.h"
 
-#include "base/wait.h"
-#include "board/memory.h"
+#include "base/threads.h"
 
 #include <fcntl.h>
 #include <malloc.h>

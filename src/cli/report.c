@@ -1,5 +1,6 @@
 #include "cli/report.h"
 
+#include "base/text.h"
 #include "base/wait.h"
 #include "cli/files/destination.h"
 #include "cli/messages.h"

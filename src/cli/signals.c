@@ -1,6 +1,6 @@
 #include "cli/signals.h"
 
-#include "base/wait.h"
+#include "base/threads.h"
 
 #include <signal.h>
 #include <stdatomic.h>

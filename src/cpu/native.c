@@ -1,6 +1,7 @@
 #include "cpu/native.h"
 
 #include "base/pages.h"
+#include "base/threads.h"
 #include "base/wait.h"
 #include "cpu/band.h"
 

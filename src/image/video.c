@@ -1,5 +1,6 @@
 #include "image/video.h"
 
+#include "base/text.h"
 #include "image/image.h"
 
 #include <inttypes.h>

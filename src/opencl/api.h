@@ -2,7 +2,7 @@
 #ifndef EP_OPENCL_API_H
 #define EP_OPENCL_API_H
 
-#include "base/error.h"
+#include "base/hooks.h"
 
 #include <CL/cl.h>
 

@@ -1,5 +1,6 @@
 #include "opencl/build.h"
 
+#include "base/text.h"
 #include "opencl/guard.h"
 #include "opencl/known_frame.h"
 

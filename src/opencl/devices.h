@@ -2,8 +2,8 @@
 #ifndef EP_OPENCL_DEVICES_H
 #define EP_OPENCL_DEVICES_H
 
+#include "base/time_limit.h"
 #include "opencl/api.h"
-#include "opencl/time_limit.h"
 
 enum {
     EP_CL_MAX_DEVICES = 16,

@@ -1,5 +1,6 @@
 #include "opencl/guard.h"
 
+#include "base/threads.h"
 #include "base/wait.h"
 
 #include <signal.h>

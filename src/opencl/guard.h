@@ -2,8 +2,8 @@
 #ifndef EP_OPENCL_GUARD_H
 #define EP_OPENCL_GUARD_H
 
-#include "base/error.h"
-#include "opencl/time_limit.h"
+#include "base/hooks.h"
+#include "base/time_limit.h"
 
 typedef struct ep_guarded_work {
     const char *doing;

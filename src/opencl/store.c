@@ -1,6 +1,7 @@
 #include "opencl/store.h"
 
 #include "base/atomic_file.h"
+#include "base/text.h"
 
 #include <dirent.h>
 #include <errno.h>

@@ -1,5 +1,7 @@
 #include "opencl/variants.h"
 
+#include "base/text.h"
+
 #include <stdio.h>
 #include <string.h>
 

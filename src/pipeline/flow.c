@@ -1,5 +1,7 @@
 #include "pipeline/flow.h"
 
+#include "base/threads.h"
+
 static void note_loss(ep_flow *flow, const ep_error *cause)
 {
     if (flow->lost.status == EP_OK)

@@ -1,6 +1,6 @@
 #include "pipeline/params.h"
 
-#include "base/wait.h"
+#include "base/threads.h"
 #include "board/clocks.h"
 
 #include <math.h>

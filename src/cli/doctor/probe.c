@@ -1,5 +1,6 @@
 #include "cli/doctor/probe.h"
 
+#include "base/text.h"
 #include "base/wait.h"
 #include "cli/bench/frame_set.h"
 #include "cli/process.h"

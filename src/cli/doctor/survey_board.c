@@ -1,5 +1,6 @@
 #include "cli/doctor/survey_board.h"
 
+#include "base/text.h"
 #include "board/clock_record.h"
 #include "board/clock_recovery.h"
 #include "board/lock.h"

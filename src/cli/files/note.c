@@ -1,5 +1,6 @@
 #include "cli/files/note.h"
 
+#include "base/text.h"
 #include "filter/plan.h"
 
 #include <math.h>

@@ -1,6 +1,7 @@
 #include "cli/run/file_list.h"
 
 #include "base/files.h"
+#include "base/text.h"
 #include "cli/report.h"
 
 #include <errno.h>

@@ -5,7 +5,7 @@
 #include "cli/run/job.h"
 
 #include "base/files.h"
-#include "base/wait.h"
+#include "base/threads.h"
 #include "cli/limits.h"
 #include "cli/process.h"
 #include "cli/run/progress.h"

@@ -5,6 +5,7 @@
  */
 #include "cli/stream/feed.h"
 
+#include "base/threads.h"
 #include "base/wait.h"
 
 enum {

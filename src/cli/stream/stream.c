@@ -1,6 +1,6 @@
 /* `edgepipe stream`: another thread feeds the context, while this one receives and writes. */
 #include "base/files.h"
-#include "base/wait.h"
+#include "base/threads.h"
 #include "cli/commands.h"
 #include "cli/files/destination.h"
 #include "cli/files/place.h"

@@ -1,4 +1,4 @@
-#include "opencl/time_limit.h"
+#include "base/time_limit.h"
 
 #include "base/wait.h"
 

@@ -2,8 +2,8 @@
  * A time limit that tells a slow driver from a hung one. Mesa's first start compiles its standard
  * library, which may take a little core longer than any driver should stay silent.
  */
-#ifndef EP_OPENCL_TIME_LIMIT_H
-#define EP_OPENCL_TIME_LIMIT_H
+#ifndef EP_BASE_TIME_LIMIT_H
+#define EP_BASE_TIME_LIMIT_H
 
 #include <stdbool.h>
 #include <time.h>

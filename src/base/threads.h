@@ -1,0 +1,31 @@
+/* Starting threads, and what they cost. */
+#ifndef EP_BASE_THREADS_H
+#define EP_BASE_THREADS_H
+
+#include "base/error.h"
+
+#include <pthread.h>
+
+/* What one of `threads` keeps beside the frames: its rows, an encoder and the stacks in use. */
+enum {
+    EP_THREAD_BYTES = 5 << 18
+};
+
+/* Starts a thread that takes no signals, so that they reach the program's own threads. */
+ep_status ep_thread_start(pthread_t *thread, void *(*run)(void *), void *argument, ep_error *error);
+
+enum {
+    EP_SMALL_STACK_BYTES = 1 << 20
+};
+
+/* The same with a small stack, for a thread that never calls a driver or the caller's code. */
+ep_status ep_small_thread_start(pthread_t *thread, void *(*run)(void *), void *argument,
+                                ep_error *error);
+
+/* The address space that an ordinary thread's stack takes. */
+size_t ep_stack_bytes(void);
+
+/* How many cores this thread may run on. */
+int ep_usable_cores(void);
+
+#endif
