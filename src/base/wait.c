@@ -17,12 +17,10 @@ double ep_deadline(double timeout)
     return timeout < 0 ? INFINITY : ep_now() + timeout;
 }
 
-static ep_status next_wake_up(double deadline, const ep_hooks *hooks, struct timespec *wake_up,
-                              ep_error *error)
+/* No later than the next time at which `cancelled` is to be polled. */
+static ep_status next_wake_up(double deadline, struct timespec *wake_up, ep_error *error)
 {
     const double now = ep_now();
-    if (hooks->cancelled && hooks->cancelled(hooks->user))
-        return ep_fail(error, EP_CANCELLED, "cancelled");
     if (now >= deadline)
         return ep_fail(error, EP_TIMEOUT, "timed out");
     double seconds;
@@ -34,7 +32,8 @@ static ep_status next_wake_up(double deadline, const ep_hooks *hooks, struct tim
 ep_status ep_pause(double deadline, const ep_hooks *hooks, ep_error *error)
 {
     struct timespec wake_up;
-    EP_TRY(next_wake_up(deadline, hooks, &wake_up, error));
+    EP_TRY(ep_check_cancelled(hooks, error));
+    EP_TRY(next_wake_up(deadline, &wake_up, error));
     clock_nanosleep(CLOCK_MONOTONIC, TIMER_ABSTIME, &wake_up, NULL);
     return EP_OK;
 }
@@ -47,6 +46,7 @@ void ep_monitor_init(ep_monitor *monitor)
     pthread_cond_init(&monitor->changed, &monotonic);
     pthread_condattr_destroy(&monotonic);
     pthread_mutex_init(&monitor->mutex, NULL);
+    monitor->changes = 0;
 }
 
 void ep_monitor_destroy(ep_monitor *monitor)
@@ -67,6 +67,7 @@ void ep_monitor_leave(ep_monitor *monitor)
 
 void ep_monitor_notify(ep_monitor *monitor)
 {
+    monitor->changes++;
     pthread_cond_broadcast(&monitor->changed);
 }
 
@@ -75,11 +76,25 @@ void ep_monitor_wait(ep_monitor *monitor)
     pthread_cond_wait(&monitor->changed, &monitor->mutex);
 }
 
+static ep_status check_cancelled_outside(ep_monitor *monitor, const ep_hooks *hooks,
+                                         ep_error *error)
+{
+    ep_monitor_leave(monitor);
+    const ep_status status = ep_check_cancelled(hooks, error);
+    ep_monitor_enter(monitor);
+    return status;
+}
+
 ep_status ep_monitor_wait_until(ep_monitor *monitor, double deadline, const ep_hooks *hooks,
                                 ep_error *error)
 {
+    const uint64_t changes = monitor->changes;
     struct timespec wake_up;
-    EP_TRY(next_wake_up(deadline, hooks, &wake_up, error));
+    if (hooks->cancelled)
+        EP_TRY(check_cancelled_outside(monitor, hooks, error));
+    EP_TRY(next_wake_up(deadline, &wake_up, error));
+    if (monitor->changes != changes)
+        return EP_OK;
     if (isinf(deadline) && !hooks->cancelled)
         ep_monitor_wait(monitor);
     else

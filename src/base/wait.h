@@ -19,6 +19,7 @@ ep_status ep_pause(double deadline, const ep_hooks *hooks, ep_error *error);
 typedef struct ep_monitor {
     pthread_mutex_t mutex;
     pthread_cond_t changed;
+    uint64_t changes; /* so that none is missed while the mutex is left for a callback */
 } ep_monitor;
 
 void ep_monitor_init(ep_monitor *monitor);
@@ -28,7 +29,8 @@ void ep_monitor_leave(ep_monitor *monitor);
 void ep_monitor_notify(ep_monitor *monitor);
 void ep_monitor_wait(ep_monitor *monitor);
 
-/* As ep_pause(), but a change ends the sleep. */
+/* As ep_pause(), but a change ends the sleep. It leaves the monitor meanwhile, also when it fails.
+ */
 ep_status ep_monitor_wait_until(ep_monitor *monitor, double deadline, const ep_hooks *hooks,
                                 ep_error *error);
 

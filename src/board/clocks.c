@@ -219,16 +219,13 @@ ep_status ep_clocks_change(const ep_devfreq *gpu, const ep_thermal *thermal,
     return status == EP_OK ? EP_OK : ep_pass_on(error, &cause);
 }
 
-void ep_clocks_restore(ep_clock_change *change)
+ep_status ep_clocks_restore(ep_clock_change *change, ep_error *error)
 {
     if (!change->record_lock.is_held)
-        return;
-    ep_error error;
-    const bool is_restored = ep_devfreq_set(change->gpu, &change->record.clocks, &error) == EP_OK;
-    if (is_restored)
+        return EP_OK;
+    const ep_status status = ep_devfreq_set(change->gpu, &change->record.clocks, error);
+    if (status == EP_OK)
         unlink(change->record_path.text);
     ep_lock_drop(&change->record_lock);
-    if (!is_restored)
-        ep_log(&change->hooks, EP_LOG_WARNING,
-               "the GPU clocks are left for the next run to restore: %s", error.message);
+    return status;
 }

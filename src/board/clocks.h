@@ -11,7 +11,7 @@
 typedef struct ep_clock_change {
     const ep_devfreq *gpu;
     const ep_thermal *thermal;
-    ep_hooks hooks;
+    ep_hooks hooks;         /* only used while the change is being made */
     ep_clock_record record; /* what to restore; saved before each write that it undoes */
     ep_path record_path;
     ep_lock record_lock; /* tells other runs that the record's owner is alive */
@@ -26,6 +26,7 @@ ep_status ep_clocks_check(const ep_devfreq *gpu, const ep_params *params, ep_err
 ep_status ep_clocks_change(const ep_devfreq *gpu, const ep_thermal *thermal,
                            const ep_params *params, ep_clock_change *change, ep_error *error);
 
-void ep_clocks_restore(ep_clock_change *change);
+/* On failure, the record stays for the next run. */
+ep_status ep_clocks_restore(ep_clock_change *change, ep_error *error);
 
 #endif

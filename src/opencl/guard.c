@@ -60,6 +60,8 @@ static ep_status wait_or_abandon(guard *guard, pthread_t thread, ep_allowance al
         if (status == EP_TIMEOUT && ep_time_limit_extend(&limit))
             status = EP_OK;
     }
+    if (guard->finished)
+        status = EP_OK;
     if (status == EP_TIMEOUT)
         status =
             ep_fail(error, EP_ERROR_HUNG, "timed out: the OpenCL driver was still %s after %g s",

@@ -17,7 +17,7 @@ enum {
 static ep_status open_backend(ep_context *context, const ep_params *params, ep_error *error)
 {
     const bool may_go_native = params->device == EP_DEVICE_AUTO;
-    const ep_hooks *hooks = &context->board.hooks;
+    const ep_hooks *hooks = &context->hooks;
     ep_cl_device device;
     ep_error cause;
 
@@ -49,8 +49,8 @@ static ep_status start(ep_context *context, const ep_params *params, ep_error *e
 {
     EP_TRY(open_backend(context, params, error));
     ep_backend *backend = context->backend;
-    EP_TRY(ep_flow_start(&context->flow, backend, &context->board, params->batch, error));
-    ep_pool_init(&context->pool, backend, &context->board.hooks,
+    EP_TRY(ep_flow_start(&context->flow, backend, &context->board, &context->hooks, error));
+    ep_pool_init(&context->pool, backend, &context->hooks,
                  ep_frame_budget(params, backend->memory_bytes),
                  params->max_frames ? params->max_frames : context->threads + FRAMES_ON_DEVICE);
     context->is_flowing = true;
@@ -69,6 +69,7 @@ ep_status ep_open_as(const ep_params *given, ep_open_mode mode, ep_context **ope
     if (!context)
         return ep_out_of_memory(error);
     context->plan = plan;
+    context->hooks = ep_hooks_of(&params);
     context->threads = ep_affordable_threads(&params);
     context->mode = mode;
     ep_board_init(&context->board, &params);
@@ -92,7 +93,7 @@ void ep_close(ep_context **closed)
     /* After fork() the threads are gone, and any mutex may be held for good. */
     if (!context || ep_board_is_inherited(&context->board))
         return;
-    ep_board_restore_clocks(&context->board);
+    ep_board_restore_clocks(&context->board, &context->hooks);
     if (context->is_flowing) {
         ep_flow_stop(&context->flow);
         ep_pool_destroy(&context->pool);
@@ -105,7 +106,7 @@ void ep_close(ep_context **closed)
 
 void ep_restore_clocks(ep_context *context)
 {
-    ep_board_restore_clocks(&context->board);
+    ep_board_restore_clocks(&context->board, &context->hooks);
 }
 
 void ep_get_info_sized(ep_context *context, ep_info *info, size_t size)
@@ -126,7 +127,8 @@ void ep_get_info_sized(ep_context *context, ep_info *info, size_t size)
     whole.buffers_created = pool->created;
     whole.peak_bytes = pool->peak_bytes;
     ep_monitor_leave(&pool->monitor);
-    ep_board_report(&context->board, &whole);
+    whole.governor = context->board.governor;
+    ep_gate_report(&context->board.gate, &whole);
 
     memset(info, 0, size);
     memcpy(info, &whole, EP_MIN(size, sizeof whole));

@@ -7,6 +7,7 @@
 struct ep_context {
     ep_plan plan;
     ep_open_mode mode;
+    ep_hooks hooks;
     int threads;
     ep_board board;
     ep_backend *backend;

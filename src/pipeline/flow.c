@@ -46,10 +46,10 @@ static void destroy_locks(ep_flow *flow)
     pthread_mutex_destroy(&flow->submitting);
 }
 
-ep_status ep_flow_start(ep_flow *flow, ep_backend *backend, ep_board *board, int batch,
+ep_status ep_flow_start(ep_flow *flow, ep_backend *backend, ep_board *board, const ep_hooks *hooks,
                         ep_error *error)
 {
-    *flow = (ep_flow){.backend = backend, .board = board, .batch = batch};
+    *flow = (ep_flow){.backend = backend, .board = board, .hooks = *hooks};
     pthread_mutex_init(&flow->submitting, NULL);
     ep_monitor_init(&flow->monitor);
     pthread_cond_init(&flow->has_work, NULL);
@@ -89,37 +89,6 @@ ep_status ep_flow_fail(ep_flow *flow, const ep_error *cause, ep_error *error)
     return ep_pass_on(error, cause);
 }
 
-static ep_status drain_device(ep_flow *flow, ep_error *error)
-{
-    const double never = ep_deadline(EP_FOREVER);
-    ep_status status = EP_OK;
-    ep_monitor_enter(&flow->monitor);
-    while (status == EP_OK && !TAILQ_EMPTY(&flow->on_device))
-        status = ep_monitor_wait_until(&flow->monitor, never, &flow->board->hooks, error);
-    ep_monitor_leave(&flow->monitor);
-    return status;
-}
-
-ep_status ep_flow_pass_gate(ep_flow *flow, int frames, ep_error *error)
-{
-    /* Threads that queued up behind a pause that timed out must not each wait it out again. */
-    if (flow->too_hot.status != EP_OK && ep_board_is_hot(flow->board))
-        return ep_pass_on(error, &flow->too_hot);
-    flow->too_hot.status = EP_OK;
-    if (flow->left_in_batch <= 0) {
-        ep_error cause;
-        if (ep_board_is_hot(flow->board) && (drain_device(flow, &cause) != EP_OK ||
-                                             ep_board_cool_down(flow->board, &cause) != EP_OK)) {
-            if (cause.status == EP_ERROR_HOT)
-                flow->too_hot = cause;
-            return ep_pass_on(error, &cause);
-        }
-        flow->left_in_batch = flow->batch;
-    }
-    flow->left_in_batch -= frames;
-    return EP_OK;
-}
-
 static ep_status start_trip(ep_backend *backend, ep_buffer *buffer, ep_error *error)
 {
     EP_TRY(backend->calls->send(backend, buffer, error));
@@ -132,7 +101,6 @@ static ep_status submit_in_turn(ep_flow *flow, ep_slot *slot, ep_error *error)
     if (flow->is_finished && !slot->is_direct)
         return ep_fail(error, EP_ERROR_ARGUMENT, "a frame was submitted after ep_finish()");
     EP_TRY(ep_flow_check(flow, error));
-    EP_TRY(ep_flow_pass_gate(flow, 1, error));
 
     ep_error cause;
     const double start = ep_now();
@@ -155,6 +123,7 @@ static ep_status submit_in_turn(ep_flow *flow, ep_slot *slot, ep_error *error)
 
 ep_status ep_flow_submit(ep_flow *flow, ep_slot *slot, ep_error *error)
 {
+    EP_TRY(ep_gate_pass(&flow->board->gate, 1, &flow->hooks, error));
     pthread_mutex_lock(&flow->submitting);
     const ep_status status = submit_in_turn(flow, slot, error);
     pthread_mutex_unlock(&flow->submitting);
@@ -191,7 +160,7 @@ static ep_status receive_oldest(ep_flow *flow, double deadline, ep_slot **slot, 
         }
         if (!oldest && flow->is_finished)
             return ep_fail(error, EP_END, "every frame has been received");
-        EP_TRY(ep_monitor_wait_until(&flow->monitor, deadline, &flow->board->hooks, error));
+        EP_TRY(ep_monitor_wait_until(&flow->monitor, deadline, &flow->hooks, error));
     }
 }
 

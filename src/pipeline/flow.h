@@ -8,13 +8,11 @@
 typedef struct ep_flow {
     ep_backend *backend;
     ep_board *board;
-    int batch;
+    ep_hooks hooks;
     /* Only this thread blocks in the driver, so that every other wait can time out. */
     pthread_t watcher;
 
-    pthread_mutex_t submitting; /* keeps the device's order; guards the next two */
-    int left_in_batch;
-    ep_error too_hot;
+    pthread_mutex_t submitting; /* keeps the device's order */
 
     ep_monitor monitor; /* guards the rest, and the states of submitted slots */
     pthread_cond_t has_work;
@@ -25,7 +23,7 @@ typedef struct ep_flow {
     double busy_since, busy_seconds;
 } ep_flow;
 
-ep_status ep_flow_start(ep_flow *flow, ep_backend *backend, ep_board *board, int batch,
+ep_status ep_flow_start(ep_flow *flow, ep_backend *backend, ep_board *board, const ep_hooks *hooks,
                         ep_error *error);
 
 /* Waits for the frames on the device. */
@@ -36,9 +34,6 @@ ep_status ep_flow_check(ep_flow *flow, ep_error *error);
 
 /* Records an EP_ERROR_DEVICE from any call to the back end, and hands on whatever `cause` is. */
 ep_status ep_flow_fail(ep_flow *flow, const ep_error *cause, ep_error *error);
-
-/* Counts a frame towards the batch, and pauses before a new batch if the board is hot. */
-ep_status ep_flow_pass_gate(ep_flow *flow, int frames, ep_error *error);
 
 ep_status ep_flow_submit(ep_flow *flow, ep_slot *slot, ep_error *error);
 void ep_flow_finish(ep_flow *flow);

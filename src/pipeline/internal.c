@@ -72,7 +72,7 @@ ep_status ep_time_resident(ep_context *context, ep_frame *const *frames, int fra
 {
     if (task == EP_TASK_TEXTBOOK)
         EP_TRY(ep_opencl_load_textbook(ep_context_opencl(context), error));
-    EP_TRY(ep_flow_pass_gate(&context->flow, launches, error));
+    EP_TRY(ep_gate_pass(&context->board.gate, launches, &context->hooks, error));
     return come_home(
         frames, frame_count,
         run_resident(context->backend, frames, frame_count, task, launches, seconds, error));

@@ -1,0 +1,151 @@
+#include "board/gate.h"
+
+#include <math.h>
+#include <stdio.h>
+
+static const double COOLER_BY = 5;
+
+enum {
+    NOTICE_SIZE = 128
+};
+
+void ep_gate_init(ep_gate *gate, const ep_devfreq *gpu, const ep_thermal *thermal,
+                  const ep_params *params)
+{
+    *gate = (ep_gate){.gpu = gpu,
+                      .thermal = thermal,
+                      .batch = params->batch,
+                      .max_celsius = params->max_celsius,
+                      .cool_timeout = params->cool_timeout,
+                      .peak_celsius = NAN};
+    pthread_mutex_init(&gate->mutex, NULL);
+}
+
+void ep_gate_destroy(ep_gate *gate)
+{
+    pthread_mutex_destroy(&gate->mutex);
+}
+
+/* Gives the hottest zone, or -1 if none is known. A sensor that fails in a pause has not cooled. */
+static int read_zones(ep_gate *gate)
+{
+    int hottest = -1;
+    for (int i = 0; i < gate->thermal->zone_count; i++) {
+        const double celsius = ep_thermal_celsius(gate->thermal, i);
+        if (!isnan(celsius) || !gate->is_paused)
+            gate->readings[i] = celsius;
+        if (gate->readings[i] > (hottest < 0 ? -INFINITY : gate->readings[hottest]))
+            hottest = i;
+    }
+    if (hottest >= 0)
+        gate->peak_celsius = fmax(gate->peak_celsius, gate->readings[hottest]);
+    return hottest;
+}
+
+static void note_clock(ep_gate *gate)
+{
+    const int mhz = ep_to_mhz(ep_devfreq_read(gate->gpu, "cur_freq"));
+    gate->throttled_batches += ep_thermal_is_throttling(gate->thermal);
+    if (mhz > 0) {
+        gate->lowest_mhz = gate->lowest_mhz ? EP_MIN(gate->lowest_mhz, mhz) : mhz;
+        gate->highest_mhz = EP_MAX(gate->highest_mhz, mhz);
+    }
+}
+
+static void begin_pause(ep_gate *gate, int zone, char notice[NOTICE_SIZE])
+{
+    gate->is_paused = true;
+    gate->pauses++;
+    gate->pause_start = ep_now();
+    gate->pause_deadline = ep_deadline(gate->cool_timeout);
+    snprintf(notice, NOTICE_SIZE, "too hot: %s is at %.1f C; pausing until it cools to %g C",
+             gate->thermal->zones[zone].type, gate->readings[zone], gate->max_celsius - COOLER_BY);
+}
+
+static void end_pause(ep_gate *gate)
+{
+    gate->is_paused = false;
+    gate->paused_seconds += ep_now() - gate->pause_start;
+}
+
+static void check_before_batch(ep_gate *gate, char notice[NOTICE_SIZE])
+{
+    note_clock(gate);
+    const int zone = read_zones(gate);
+    if (zone < 0 || gate->readings[zone] < gate->max_celsius) {
+        gate->too_hot.status = EP_OK;
+        gate->left_in_batch = gate->batch;
+    } else if (gate->too_hot.status == EP_OK) {
+        begin_pause(gate, zone, notice);
+    }
+}
+
+static void check_during_pause(ep_gate *gate)
+{
+    const double target = gate->max_celsius - COOLER_BY;
+    const int zone = read_zones(gate);
+    if (gate->readings[zone] <= target) {
+        end_pause(gate);
+        gate->left_in_batch = gate->batch;
+    } else if (ep_now() >= gate->pause_deadline) {
+        end_pause(gate);
+        ep_describe(&gate->too_hot, EP_ERROR_HOT,
+                    "still too hot after %g s: %s is at %.1f C, not %g C", gate->cool_timeout,
+                    gate->thermal->zones[zone].type, gate->readings[zone], target);
+    }
+}
+
+/* Called with the mutex, which it leaves for the callbacks and the sleep. */
+static ep_status sleep_outside(ep_gate *gate, const char *notice, const ep_hooks *hooks,
+                               ep_error *error)
+{
+    const double deadline = gate->pause_deadline;
+    gate->waiting++;
+    pthread_mutex_unlock(&gate->mutex);
+    if (*notice)
+        ep_log(hooks, EP_LOG_NOTICE, "%s", notice);
+    const ep_status status = ep_pause(deadline, hooks, error);
+    pthread_mutex_lock(&gate->mutex);
+    gate->waiting--;
+    if (status == EP_CANCELLED && gate->is_paused && gate->waiting == 0)
+        end_pause(gate);
+    return status == EP_TIMEOUT ? EP_OK : status;
+}
+
+static ep_status wait_for_batch(ep_gate *gate, const ep_hooks *hooks, ep_error *error)
+{
+    while (gate->left_in_batch <= 0) {
+        char notice[NOTICE_SIZE] = "";
+        if (gate->is_paused)
+            check_during_pause(gate);
+        else
+            check_before_batch(gate, notice);
+        EP_TRY(ep_pass_on(error, &gate->too_hot));
+        if (gate->is_paused)
+            EP_TRY(sleep_outside(gate, notice, hooks, error));
+    }
+    return EP_OK;
+}
+
+ep_status ep_gate_pass(ep_gate *gate, int frames, const ep_hooks *hooks, ep_error *error)
+{
+    pthread_mutex_lock(&gate->mutex);
+    const ep_status status = wait_for_batch(gate, hooks, error);
+    if (status == EP_OK)
+        gate->left_in_batch -= frames;
+    pthread_mutex_unlock(&gate->mutex);
+    return status;
+}
+
+void ep_gate_report(ep_gate *gate, ep_info *info)
+{
+    pthread_mutex_lock(&gate->mutex);
+    info->peak_celsius = gate->peak_celsius;
+    info->paused_seconds =
+        gate->paused_seconds + (gate->is_paused ? ep_now() - gate->pause_start : 0);
+    info->pauses = gate->pauses;
+    info->lowest_mhz = gate->lowest_mhz;
+    info->highest_mhz = gate->highest_mhz;
+    info->throttled_batches = gate->throttled_batches;
+    pthread_mutex_unlock(&gate->mutex);
+}
