@@ -1,7 +1,7 @@
 #ifndef EP_CLI_COMMANDS_H
 #define EP_CLI_COMMANDS_H
 
-#include "cli/process.h"
+#include "cli/options.h"
 
 outcome run_command(const options *options);
 outcome stream_command(const options *options);

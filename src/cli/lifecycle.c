@@ -17,7 +17,7 @@ static write_rules report_rules;
 
 static void write_report(void)
 {
-    process_retire();
+    retire_context();
     if (report_path)
         report_write(report_path, report_rules);
 }
@@ -53,7 +53,7 @@ static void place_report(const options *options)
         leave(wrong_usage("the report would replace an input or output"));
     report_path = is_named ? options->report : "-";
     report_rules = options->writing;
-    if (!is_named || standard_stream_at(report_path) == fileno(process_output()))
+    if (!is_named || standard_stream_at(report_path) == fileno(standard_output()))
         standard_output_take();
 }
 
@@ -67,11 +67,11 @@ void run_and_exit(const command *command, const options *options)
     }
     if (options->report)
         place_report(options);
-    if (signals_start(process_restore_clocks, write_report, &error) != EP_OK)
+    if (signals_start(restore_context_clocks, write_report, &error) != EP_OK)
         report_error(&error);
     else if (command->run(options) == WRONG_USAGE)
         leave(WRONG_USAGE);
-    if (ferror(process_output()) && !signals_caught())
+    if (ferror(standard_output()) && !signals_caught())
         report_failure("standard output", "it could not be written");
     write_report();
     leave(report_outcome());

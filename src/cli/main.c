@@ -1,6 +1,7 @@
 #include "cli/commands.h"
 #include "cli/lifecycle.h"
 #include "cli/limits.h"
+#include "cli/messages.h"
 
 #include <locale.h>
 #include <string.h>

@@ -7,7 +7,7 @@
 #include <pthread.h>
 
 static pthread_mutex_t context_mutex = PTHREAD_MUTEX_INITIALIZER;
-static ep_context *open_context;
+static ep_context *current_context;
 
 static void log_message(void *user, ep_log_level level, const char *message)
 {
@@ -24,7 +24,7 @@ static bool is_cancelled(void *user)
     return signals_caught();
 }
 
-ep_params process_params(const ep_params *params)
+ep_params with_callbacks(const ep_params *params)
 {
     ep_params hooked = *params;
     hooked.log = log_message;
@@ -34,7 +34,7 @@ ep_params process_params(const ep_params *params)
 
 ep_params native_params(const ep_params *params)
 {
-    ep_params native = process_params(params);
+    ep_params native = with_callbacks(params);
     native.device = EP_DEVICE_CPU;
     native.lock_file = native.governor = NULL;
     native.min_mhz = native.max_mhz = 0;
@@ -44,10 +44,10 @@ ep_params native_params(const ep_params *params)
 static ep_status open_as(const ep_params *params, ep_open_mode mode, ep_context **context,
                          ep_error *error)
 {
-    const ep_params hooked = process_params(params);
+    const ep_params hooked = with_callbacks(params);
     EP_TRY(ep_open_as(&hooked, mode, context, error));
     pthread_mutex_lock(&context_mutex);
-    open_context = *context;
+    current_context = *context;
     pthread_mutex_unlock(&context_mutex);
 
     ep_info info;
@@ -58,25 +58,25 @@ static ep_status open_as(const ep_params *params, ep_open_mode mode, ep_context 
     return EP_OK;
 }
 
-ep_status process_open(const ep_params *params, ep_context **context, ep_error *error)
+ep_status open_context(const ep_params *params, ep_context **context, ep_error *error)
 {
     return open_as(params, EP_OPEN_CHECKED, context, error);
 }
 
-void process_restore_clocks(void)
+void restore_context_clocks(void)
 {
     pthread_mutex_lock(&context_mutex);
-    if (open_context)
-        ep_restore_clocks(open_context);
+    if (current_context)
+        ep_restore_clocks(current_context);
     pthread_mutex_unlock(&context_mutex);
 }
 
 /* Everything about closing that needs no help from the driver. */
-static ep_context *retire_context(void)
+static ep_context *detach_context(void)
 {
     pthread_mutex_lock(&context_mutex);
-    ep_context *context = open_context;
-    open_context = NULL;
+    ep_context *context = current_context;
+    current_context = NULL;
     if (context) {
         ep_info info;
         ep_restore_clocks(context);
@@ -87,14 +87,14 @@ static ep_context *retire_context(void)
     return context;
 }
 
-void process_retire(void)
+void retire_context(void)
 {
-    retire_context();
+    detach_context();
 }
 
-void process_close(void)
+void close_context(void)
 {
-    ep_context *context = retire_context();
+    ep_context *context = detach_context();
     ep_close(&context);
 }
 
@@ -105,16 +105,16 @@ static outcome with_context(const options *options, ep_open_mode mode, context_w
     if (open_as(&options->params, mode, &context, &error) != EP_OK ||
         work(context, options, &error) != EP_OK)
         report_error(&error);
-    process_close();
+    close_context();
     return report_outcome();
 }
 
-outcome process_with_context(const options *options, context_work *work)
+outcome run_on_context(const options *options, context_work *work)
 {
     return with_context(options, EP_OPEN_CHECKED, work);
 }
 
-outcome process_with_opencl(const options *given, ep_open_mode mode, context_work *work)
+outcome run_on_opencl(const options *given, ep_open_mode mode, context_work *work)
 {
     options options = *given;
     if (options.params.device == EP_DEVICE_CPU)

@@ -1,4 +1,6 @@
 #include "cli/commands.h"
+#include "cli/messages.h"
+#include "cli/open_context.h"
 #include "pipeline/internal.h"
 
 static ep_status save_kernels(ep_context *context, const options *options, ep_error *error)
@@ -24,5 +26,5 @@ outcome precompile_command(const options *given)
     ep_cl_store_init(&store, &options.params);
     if (!store.folders[EP_PLACE_CACHE].text[0])
         options.params.cache_dir = options.operands[0];
-    return process_with_opencl(&options, EP_OPEN_CHECKED, save_kernels);
+    return run_on_opencl(&options, EP_OPEN_CHECKED, save_kernels);
 }

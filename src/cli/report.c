@@ -233,7 +233,7 @@ static ep_status dump(const json_t *root, FILE *file, const char *path, ep_error
 static ep_status save(const json_t *root, const char *path, write_rules rules, ep_error *error)
 {
     if (strcmp(path, "-") == 0)
-        return dump(root, process_output(), "the report", error);
+        return dump(root, standard_output(), "the report", error);
     destination to;
     ep_status status = destination_open(&to, path, FOR_REPORT, rules, error);
     if (status == EP_OK)

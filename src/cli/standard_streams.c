@@ -26,7 +26,7 @@ ep_status standard_output_set_aside(ep_error *error)
     return EP_OK;
 }
 
-FILE *process_output(void)
+FILE *standard_output(void)
 {
     return output;
 }

@@ -8,7 +8,7 @@
 ep_status standard_output_set_aside(ep_error *error);
 
 /* The real standard output. */
-FILE *process_output(void);
+FILE *standard_output(void);
 
 /* A line for people on standard output, or on standard error once the report has taken that. */
 EP_PRINTF(1) void show(const char *format, ...);

@@ -3,6 +3,9 @@
 #include "cli/bench/host.h"
 #include "cli/bench/stages.h"
 #include "cli/commands.h"
+#include "cli/open_context.h"
+#include "cli/report.h"
+#include "cli/standard_streams.h"
 
 #include <math.h>
 
@@ -212,5 +215,5 @@ outcome bench_command(const options *options)
     struct stat status;
     if (folder && (stat(folder, &status) != 0 || !S_ISDIR(status.st_mode)))
         return wrong_usage("%s is not a folder", folder);
-    return process_with_context(options, measure);
+    return run_on_context(options, measure);
 }

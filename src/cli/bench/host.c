@@ -1,8 +1,9 @@
 #include "cli/bench/host.h"
 
 #include "base/wait.h"
-#include "cli/process.h"
+#include "cli/report.h"
 #include "cli/signals.h"
+#include "cli/standard_streams.h"
 
 #include <math.h>
 #include <stdlib.h>

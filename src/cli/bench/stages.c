@@ -2,8 +2,10 @@
 
 #include "base/files.h"
 #include "base/wait.h"
+#include "cli/report.h"
 #include "cli/run/outputs.h"
 #include "cli/signals.h"
+#include "cli/standard_streams.h"
 
 #include <stdlib.h>
 
@@ -125,14 +127,14 @@ static void show_stages(const double totals[STAGE_COUNT], int images, json_t *re
     json_object_set_new(results, "folder", folder);
 }
 
-static ep_status time_batch(const trip *common, const batch *batch, json_t *results,
+static ep_status time_files(const trip *common, const file_pairs *pairs, json_t *results,
                             ep_error *error)
 {
     double totals[STAGE_COUNT] = {0};
     int images = 0;
-    for (size_t i = 0; i < batch->inputs.count && !signals_caught(); i++) {
+    for (size_t i = 0; i < pairs->inputs.count && !signals_caught(); i++) {
         trip trip = *common;
-        trip.path = batch->inputs.at[i];
+        trip.path = pairs->inputs.at[i];
         const ep_status status = time_trip(&trip, totals, error);
         if (status == EP_ERROR_IO || status == EP_ERROR_MEMORY)
             report_failure(trip.path, error->message);
@@ -150,15 +152,15 @@ static ep_status time_batch(const trip *common, const batch *batch, json_t *resu
 ep_status time_folder_stages(ep_context *context, const options *options, json_t *results,
                              ep_error *error)
 {
-    batch batch = {0};
+    file_pairs pairs = {0};
     outputs outputs;
     outputs_init(&outputs, options, options->encoder ? options->encoder : &PNG_ENCODER, 0);
     ep_status status =
-        batch_add_tree(&batch, options->operands[0], "", outputs.encoder, NULL, error);
+        file_pairs_add_tree(&pairs, options->operands[0], "", outputs.encoder, NULL, error);
     if (status == EP_OK)
-        status = time_batch(&(trip){.context = context, .options = options, .outputs = &outputs},
-                            &batch, results, error);
+        status = time_files(&(trip){.context = context, .options = options, .outputs = &outputs},
+                            &pairs, results, error);
     outputs_destroy(&outputs);
-    batch_free(&batch);
+    file_pairs_free(&pairs);
     return status;
 }

@@ -1,9 +1,9 @@
 #ifndef EP_CLI_BENCH_STAGES_H
 #define EP_CLI_BENCH_STAGES_H
 
-#include "cli/process.h"
+#include "cli/report.h"
 
-/* Takes a folder's images through a job one step at a time, and shows where the time goes. */
+/* Takes a folder's images through `run` one step at a time, and shows where the time goes. */
 ep_status time_folder_stages(ep_context *context, const options *options, json_t *results,
                              ep_error *error);
 

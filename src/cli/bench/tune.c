@@ -1,6 +1,9 @@
 /* `edgepipe tune`: for each variant, the best height of tile, then the best group for that. */
 #include "cli/bench/frame_set.h"
 #include "cli/commands.h"
+#include "cli/open_context.h"
+#include "cli/report.h"
+#include "cli/standard_streams.h"
 
 #include <math.h>
 
@@ -147,5 +150,5 @@ static ep_status tune(ep_context *context, const options *options, ep_error *err
 
 outcome tune_command(const options *options)
 {
-    return process_with_opencl(options, EP_OPEN_UNCHECKED, tune);
+    return run_on_opencl(options, EP_OPEN_UNCHECKED, tune);
 }

@@ -1,5 +1,8 @@
 #include "cli/doctor/diagnosis.h"
 
+#include "cli/report.h"
+#include "cli/standard_streams.h"
+
 #include <errno.h>
 #include <glob.h>
 #include <stdlib.h>

@@ -2,7 +2,7 @@
 #define EP_CLI_DOCTOR_DIAGNOSIS_H
 
 #include "cli/doctor/probe.h"
-#include "cli/process.h"
+#include "cli/report.h"
 
 /* Shows why no GPU was found and what to do, and gives the same for the report. */
 json_t *diagnose_missing_gpu(const ep_params *params, const ep_cl_survey *survey);

@@ -2,6 +2,9 @@
 #include "cli/commands.h"
 #include "cli/doctor/diagnosis.h"
 #include "cli/doctor/survey_board.h"
+#include "cli/open_context.h"
+#include "cli/report.h"
+#include "cli/standard_streams.h"
 #include "pipeline/params.h"
 
 #include <math.h>
@@ -127,7 +130,7 @@ static void recommend(const ep_params *params, const examination *seen, const ep
 outcome doctor_command(const options *options)
 {
     static examination seen;
-    const ep_params hooked = process_params(&options->params);
+    const ep_params hooked = with_callbacks(&options->params);
     ep_params params;
     ep_plan plan;
     ep_error error;

@@ -3,7 +3,8 @@
 #include "base/text.h"
 #include "base/wait.h"
 #include "cli/bench/frame_set.h"
-#include "cli/process.h"
+#include "cli/open_context.h"
+#include "cli/standard_streams.h"
 
 #include <math.h>
 #include <signal.h>
@@ -69,7 +70,7 @@ static ep_status run_in_child(const probe *probe, void *result, ep_error *error)
     const pid_t child = fork();
     if (child == 0) {
         prctl(PR_SET_PDEATHSIG, SIGKILL);
-        fclose(process_output());
+        fclose(standard_output());
         probe->run(probe, shared);
         _exit(FINISHED);
     }

@@ -6,6 +6,8 @@
 #include "board/lock.h"
 #include "board/memory.h"
 #include "board/thermal.h"
+#include "cli/report.h"
+#include "cli/standard_streams.h"
 #include "opencl/store.h"
 
 #include <dirent.h>

@@ -170,7 +170,7 @@ ep_status destination_open(destination *to, const char *path, destination_kind k
 ep_status destination_open_standard(destination *to, write_rules rules, ep_error *error)
 {
     *to = (destination){.rules = rules, .path = {"standard output"}};
-    return attach(to, fcntl(fileno(process_output()), F_DUPFD_CLOEXEC, 0), error);
+    return attach(to, fcntl(fileno(standard_output()), F_DUPFD_CLOEXEC, 0), error);
 }
 
 ep_status destination_finish(destination *to, ep_error *error)

@@ -97,7 +97,7 @@ static bool probe(const char *written, const char *other, bool in_capitals)
     return shows;
 }
 
-/* A job asks about one folder's files in a row, so remembering one answer makes it one a folder. */
+/* A run asks about one folder's files in a row, so remembering one answer makes it one a folder. */
 static bool probe_once(const char *written, const char *other, bool in_capitals)
 {
     static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;

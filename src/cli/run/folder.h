@@ -25,7 +25,7 @@ entry_kind folder_entry_kind(const folder *folder, const char *name, const char 
 
 /*
  * An image's output name less the new extension. It depends on the folder alone, so every shard of
- * a job agrees on it. Fails if another entry has the better claim to that name.
+ * a run agrees on it. Fails if another entry has the better claim to that name.
  */
 ep_status folder_output_stem(const folder *folder, const char *name, const char *extension,
                              ep_path *stem, ep_error *error);

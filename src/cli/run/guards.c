@@ -35,50 +35,50 @@ static ep_status refuse_report(ep_error *error)
     return ep_fail(error, EP_ERROR_ARGUMENT, "the report would replace an input or output");
 }
 
-static ep_status check_inputs(place_set *inputs, const batch *batch, const char *report,
+static ep_status check_inputs(place_set *inputs, const file_pairs *pairs, const char *report,
                               ep_error *error)
 {
-    for (size_t i = 0; i < batch->outputs.count; i++)
-        if (has_path(inputs, batch->outputs.at[i]))
+    for (size_t i = 0; i < pairs->outputs.count; i++)
+        if (has_path(inputs, pairs->outputs.at[i]))
             return ep_fail(error, EP_ERROR_ARGUMENT,
                            "the output %s would replace an input; choose another OUTPUT",
-                           batch->outputs.at[i]);
+                           pairs->outputs.at[i]);
     return report && has_path(inputs, place_resolve(report).text) ? refuse_report(error) : EP_OK;
 }
 
-ep_status guard_inputs(const batch *batch, const char *report, ep_error *error)
+ep_status guard_inputs(const file_pairs *pairs, const char *report, ep_error *error)
 {
     place_set inputs;
     names targets = {0};
-    place_set_init(&inputs, BY_FILE, batch->inputs.count);
+    place_set_init(&inputs, BY_FILE, pairs->inputs.count);
     ep_status status = EP_OK;
-    for (size_t i = 0; status == EP_OK && i < batch->inputs.count; i++)
-        status = add_input(&inputs, &targets, batch->inputs.at[i], error);
+    for (size_t i = 0; status == EP_OK && i < pairs->inputs.count; i++)
+        status = add_input(&inputs, &targets, pairs->inputs.at[i], error);
     if (status == EP_OK)
-        status = check_inputs(&inputs, batch, report, error);
+        status = check_inputs(&inputs, pairs, report, error);
     place_set_free(&inputs);
     names_free(&targets);
     return status;
 }
 
-ep_status guard_outputs(const batch *batch, const char *report, ep_error *error)
+ep_status guard_outputs(const file_pairs *pairs, const char *report, ep_error *error)
 {
     /* The usual report is not named like an image, and costs nothing here. */
     if (!report ||
         !(image_has_extension(report) || image_has_extension(place_resolve(report).text)))
         return EP_OK;
-    for (size_t i = 0; i < batch->outputs.count; i++)
-        if (same_place(report, batch->outputs.at[i]))
+    for (size_t i = 0; i < pairs->outputs.count; i++)
+        if (same_place(report, pairs->outputs.at[i]))
             return refuse_report(error);
     return EP_OK;
 }
 
-ep_status guard_originals(const batch *batch, const char *input, ep_error *error)
+ep_status guard_originals(const file_pairs *pairs, const char *input, ep_error *error)
 {
     ep_path checked = {""};
     bool is_in_input = false;
-    for (size_t i = 0; i < batch->outputs.count; i++) {
-        const char *path = batch->outputs.at[i];
+    for (size_t i = 0; i < pairs->outputs.count; i++) {
+        const char *path = pairs->outputs.at[i];
         const ep_path folder = ep_path_parent(path);
         if (strcmp(folder.text, checked.text) != 0) {
             is_in_input = place_is_within(folder.text, input);
@@ -93,30 +93,30 @@ ep_status guard_originals(const batch *batch, const char *input, ep_error *error
     return EP_OK;
 }
 
-static ep_status claim_output(place_set *claimed, batch *batch, size_t index, ep_error *error)
+static ep_status claim_output(place_set *claimed, file_pairs *pairs, size_t index, ep_error *error)
 {
-    const char *path = batch->outputs.at[index];
+    const char *path = pairs->outputs.at[index];
     const place_keys keys = place_set_keys(claimed, path);
     const char *earlier = place_set_find(claimed, path, keys);
     if (!earlier)
         return place_set_add(claimed, path, keys, error);
     ep_error collision;
     ep_describe(&collision, EP_ERROR_IO, "its output name %s collides with %s", path, earlier);
-    report_failure(batch->inputs.at[index], collision.message);
-    names_drop(&batch->inputs, index);
-    names_drop(&batch->outputs, index);
+    report_failure(pairs->inputs.at[index], collision.message);
+    names_drop(&pairs->inputs, index);
+    names_drop(&pairs->outputs, index);
     return EP_OK;
 }
 
-ep_status drop_collisions(batch *batch, ep_error *error)
+ep_status drop_collisions(file_pairs *pairs, ep_error *error)
 {
     place_set claimed;
-    place_set_init(&claimed, BY_ENTRY, batch->outputs.count);
+    place_set_init(&claimed, BY_ENTRY, pairs->outputs.count);
     ep_status status = EP_OK;
-    for (size_t i = 0; status == EP_OK && i < batch->outputs.count; i++)
-        status = claim_output(&claimed, batch, i, error);
+    for (size_t i = 0; status == EP_OK && i < pairs->outputs.count; i++)
+        status = claim_output(&claimed, pairs, i, error);
     place_set_free(&claimed);
-    names_close_gaps(&batch->inputs);
-    names_close_gaps(&batch->outputs);
+    names_close_gaps(&pairs->inputs);
+    names_close_gaps(&pairs->outputs);
     return status;
 }

@@ -2,19 +2,19 @@
 #ifndef EP_CLI_RUN_GUARDS_H
 #define EP_CLI_RUN_GUARDS_H
 
-#include "cli/run/batch.h"
+#include "cli/run/file_pairs.h"
 
 /* Gives EP_ERROR_ARGUMENT if an output or the report, which may be NULL, would replace an input. */
-ep_status guard_inputs(const batch *batch, const char *report, ep_error *error);
+ep_status guard_inputs(const file_pairs *pairs, const char *report, ep_error *error);
 
 /* The same if the report would replace an output. */
-ep_status guard_outputs(const batch *batch, const char *report, ep_error *error);
+ep_status guard_outputs(const file_pairs *pairs, const char *report, ep_error *error);
 
 /* The same if an output would replace an original under `input`, though the run does not read it.
  */
-ep_status guard_originals(const batch *batch, const char *input, ep_error *error);
+ep_status guard_originals(const file_pairs *pairs, const char *input, ep_error *error);
 
-/* Of files whose outputs are one place, the first stays. The rest fail and leave the batch. */
-ep_status drop_collisions(batch *batch, ep_error *error);
+/* Of files whose outputs are one place, the first stays. The rest fail and leave the list. */
+ep_status drop_collisions(file_pairs *pairs, ep_error *error);
 
 #endif

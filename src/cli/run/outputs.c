@@ -26,11 +26,11 @@ void outputs_destroy(outputs *outputs)
     pthread_mutex_destroy(&outputs->mutex);
 }
 
-void outputs_sweep(const batch *batch)
+void outputs_sweep(const file_pairs *pairs)
 {
     ep_path swept = {""};
-    for (size_t i = 0; i < batch->outputs.count; i++) {
-        const ep_path folder = ep_path_parent(batch->outputs.at[i]);
+    for (size_t i = 0; i < pairs->outputs.count; i++) {
+        const ep_path folder = ep_path_parent(pairs->outputs.at[i]);
         if (strcmp(folder.text, swept.text) != 0)
             ep_atomic_sweep(folder.text);
         swept = folder;

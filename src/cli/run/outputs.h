@@ -4,7 +4,7 @@
 
 #include "cli/files/note.h"
 #include "cli/files/place_set.h"
-#include "cli/run/batch.h"
+#include "cli/run/file_pairs.h"
 
 #include <pthread.h>
 
@@ -22,8 +22,8 @@ void outputs_init(outputs *outputs, const options *options, const image_encoder 
                   size_t count);
 void outputs_destroy(outputs *outputs);
 
-/* Removes what killed runs left in the folders that the batch writes to. */
-void outputs_sweep(const batch *batch);
+/* Removes what killed runs left in the folders that the run writes to. */
+void outputs_sweep(const file_pairs *pairs);
 
 /* For --resume: whether the file is up to date, and is not another input's output. */
 bool outputs_keep(outputs *outputs, const char *path, const struct stat *input);

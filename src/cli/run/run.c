@@ -1,18 +1,20 @@
-/* `edgepipe run`: from its two operands to a batch, and then to the job. */
+/* `edgepipe run`: from its two operands to pairs of files, and then to the workers. */
 #include "cli/commands.h"
 #include "cli/files/destination.h"
 #include "cli/files/place.h"
+#include "cli/report.h"
 #include "cli/run/file_list.h"
 #include "cli/run/folder.h"
 #include "cli/run/guards.h"
-#include "cli/run/job.h"
+#include "cli/run/workers.h"
+#include "cli/standard_streams.h"
 
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
-static ep_status plan_tree(const options *options, const image_encoder *encoder, batch *batch,
+static ep_status plan_tree(const options *options, const image_encoder *encoder, file_pairs *pairs,
                            ep_error *error)
 {
     const char *input = options->operands[0], *output = options->operands[1];
@@ -24,18 +26,18 @@ static ep_status plan_tree(const options *options, const image_encoder *encoder,
         return ep_fail(error, EP_ERROR_ARGUMENT, "INPUT is a folder, and the OUTPUT %s is not",
                        output);
     if (!options->files_from)
-        return batch_add_tree(batch, input, output, encoder, NULL, error);
+        return file_pairs_add_tree(pairs, input, output, encoder, NULL, error);
     names listed = {0};
     ep_status result = file_list_read(options->files_from, options->null, &listed, error);
     if (result == EP_OK)
-        result = batch_add_tree(batch, input, output, encoder, &listed, error);
+        result = file_pairs_add_tree(pairs, input, output, encoder, &listed, error);
     names_free(&listed);
     return result;
 }
 
 /* It gets the name that a run on its whole folder would give it. */
 static ep_status plan_file_into_folder(const char *input, const char *output, const char *extension,
-                                       batch *batch, ep_error *error)
+                                       file_pairs *pairs, ep_error *error)
 {
     folder siblings;
     ep_path stem;
@@ -44,11 +46,11 @@ static ep_status plan_file_into_folder(const char *input, const char *output, co
         status = folder_output_stem(&siblings, ep_path_name(input), extension, &stem, error);
     folder_close(&siblings);
     EP_TRY(status);
-    return batch_add(batch, input, ep_path_of("%s/%s.%s", output, stem.text, extension).text,
-                     error);
+    return file_pairs_add(pairs, input, ep_path_of("%s/%s.%s", output, stem.text, extension).text,
+                          error);
 }
 
-static ep_status plan_file(const options *options, const image_encoder **encoder, batch *batch,
+static ep_status plan_file(const options *options, const image_encoder **encoder, file_pairs *pairs,
                            ep_error *error)
 {
     const char *input = options->operands[0], *output = options->operands[1];
@@ -57,7 +59,7 @@ static ep_status plan_file(const options *options, const image_encoder **encoder
         return ep_fail(error, EP_ERROR_ARGUMENT, "--files-from needs INPUT to be a folder");
     const bool exists = stat(output, &status) == 0;
     if (output[strlen(output) - 1] == '/' || (exists && S_ISDIR(status.st_mode)))
-        return plan_file_into_folder(input, output, (*encoder)->extension, batch, error);
+        return plan_file_into_folder(input, output, (*encoder)->extension, pairs, error);
     /* A file is put in place by renaming, which would replace a device or a link to one. */
     if ((exists && !S_ISREG(status.st_mode)) || is_standard_stream(output, STDOUT_FILENO) ||
         ep_same_file(output, "/dev/stderr"))
@@ -71,30 +73,31 @@ static ep_status plan_file(const options *options, const image_encoder **encoder
             output);
     ep_path target;
     const bool is_link = ep_read_link(output, &target) && realpath(output, target.text);
-    return batch_add(batch, input, is_link ? target.text : output, error);
+    return file_pairs_add(pairs, input, is_link ? target.text : output, error);
 }
 
-static ep_status check_batch(const options *options, batch *batch, bool is_tree, ep_error *error)
+static ep_status check_pairs(const options *options, file_pairs *pairs, bool is_tree,
+                             ep_error *error)
 {
     const ep_path behind = file_behind(options->report, STDOUT_FILENO);
     const char *report = options->report ? behind.text : NULL;
-    EP_TRY(guard_inputs(batch, report, error));
-    EP_TRY(guard_outputs(batch, report, error));
+    EP_TRY(guard_inputs(pairs, report, error));
+    EP_TRY(guard_outputs(pairs, report, error));
     if (is_tree)
-        EP_TRY(guard_originals(batch, options->operands[0], error));
-    return drop_collisions(batch, error);
+        EP_TRY(guard_originals(pairs, options->operands[0], error));
+    return drop_collisions(pairs, error);
 }
 
-static ep_status run_batch(const options *options, const image_encoder *encoder, batch *batch,
-                           bool is_tree, ep_error *error)
+static ep_status filter_files(const options *options, const image_encoder *encoder,
+                              file_pairs *pairs, bool is_tree, ep_error *error)
 {
-    EP_TRY(check_batch(options, batch, is_tree, error));
+    EP_TRY(check_pairs(options, pairs, is_tree, error));
     if (is_tree)
         EP_TRY(destination_make_folders(options->operands[1], options->writing, error));
-    outputs_sweep(batch);
+    outputs_sweep(pairs);
     outputs outputs;
-    outputs_init(&outputs, options, encoder, batch->outputs.count);
-    const ep_status status = job_run(options, batch, &outputs, error);
+    outputs_init(&outputs, options, encoder, pairs->outputs.count);
+    const ep_status status = workers_run(options, pairs, &outputs, error);
     outputs_destroy(&outputs);
     return status;
 }
@@ -111,13 +114,13 @@ outcome run_command(const options *options)
     }
     const bool is_tree = S_ISDIR(input_status.st_mode);
     const image_encoder *encoder = options->encoder ? options->encoder : &PNG_ENCODER;
-    batch batch = {0};
+    file_pairs pairs = {0};
     ep_error error;
-    ep_status status = is_tree ? plan_tree(options, encoder, &batch, &error)
-                               : plan_file(options, &encoder, &batch, &error);
+    ep_status status = is_tree ? plan_tree(options, encoder, &pairs, &error)
+                               : plan_file(options, &encoder, &pairs, &error);
     if (status == EP_OK)
-        status = run_batch(options, encoder, &batch, is_tree, &error);
-    batch_free(&batch);
+        status = filter_files(options, encoder, &pairs, is_tree, &error);
+    file_pairs_free(&pairs);
     if (status == EP_ERROR_ARGUMENT)
         return wrong_usage("%s", error.message);
     if (status != EP_OK)

@@ -4,7 +4,10 @@
 #include "cli/commands.h"
 #include "cli/files/destination.h"
 #include "cli/files/place.h"
+#include "cli/open_context.h"
+#include "cli/report.h"
 #include "cli/signals.h"
+#include "cli/standard_streams.h"
 #include "cli/stream/feed.h"
 #include "cli/stream/vectors.h"
 
@@ -146,7 +149,7 @@ static ep_status run_stream(stream *stream, const options *options, ep_error *er
         return EP_OK;
     }
     source_attach(&stream->source, descriptor);
-    EP_TRY(process_open(&options->params, &stream->context, error));
+    EP_TRY(open_context(&options->params, &stream->context, error));
     if (!stream->source.layout.width &&
         source_read_y4m_header(&stream->source, header, &stream->input_end) != EP_OK)
         return judge_input(stream, &stream->input_end, error);
@@ -173,7 +176,7 @@ static ep_status check_files(const options *options, ep_error *error)
     if (report && would_share_a_file(frames.text, file_behind(report, STDOUT_FILENO).text))
         return ep_fail(error, EP_ERROR_ARGUMENT,
                        "the report would go to the same file as the frames");
-    if (writes_standard && isatty(fileno(process_output())))
+    if (writes_standard && isatty(fileno(standard_output())))
         return ep_fail(error, EP_ERROR_ARGUMENT,
                        "frames are not written to a terminal; name an OUTPUT or use a pipe");
     return EP_OK;
@@ -201,7 +204,7 @@ outcome stream_command(const options *options)
     stream.output_name = is_standard_stream(output, STDOUT_FILENO) ? "standard output" : output;
     if (run_stream(&stream, options, &error) != EP_OK)
         report_error(&error);
-    process_close();
+    close_context();
     report_summary("frame");
     return report_outcome();
 }

@@ -1,4 +1,4 @@
-#include "cli/run/batch.h"
+#include "cli/run/file_pairs.h"
 
 #include "cli/files/place.h"
 #include "cli/messages.h"
@@ -9,15 +9,15 @@
 #include <string.h>
 
 typedef struct walk {
-    batch *batch;
+    file_pairs *pairs;
     const char *input, *output, *extension;
     names subfolders; /* relative, in the order of their visits; unused with a list */
 } walk;
 
-ep_status batch_add(batch *batch, const char *input, const char *output, ep_error *error)
+ep_status file_pairs_add(file_pairs *pairs, const char *input, const char *output, ep_error *error)
 {
-    EP_TRY(names_add(&batch->outputs, output, error));
-    return names_add(&batch->inputs, input, error);
+    EP_TRY(names_add(&pairs->outputs, output, error));
+    return names_add(&pairs->inputs, input, error);
 }
 
 /* `relative` names the folder within INPUT. */
@@ -32,8 +32,8 @@ static ep_status add_image(walk *walk, const folder *folder, const char *relativ
         return EP_OK;
     }
     const ep_path output = ep_path_join(ep_path_join(walk->output, relative).text, stem.text);
-    return batch_add(walk->batch, input.text,
-                     ep_path_of("%s.%s", output.text, walk->extension).text, error);
+    return file_pairs_add(walk->pairs, input.text,
+                          ep_path_of("%s.%s", output.text, walk->extension).text, error);
 }
 
 static bool is_output(const walk *walk, const char *folder)
@@ -150,18 +150,18 @@ static ep_status add_listed(walk *walk, names *listed, ep_error *error)
     return EP_OK;
 }
 
-ep_status batch_add_tree(batch *batch, const char *input, const char *output,
-                         const image_encoder *encoder, names *listed, ep_error *error)
+ep_status file_pairs_add_tree(file_pairs *pairs, const char *input, const char *output,
+                              const image_encoder *encoder, names *listed, ep_error *error)
 {
-    walk walk = {.batch = batch, .input = input, .output = output, .extension = encoder->extension};
+    walk walk = {.pairs = pairs, .input = input, .output = output, .extension = encoder->extension};
     const ep_status status =
         listed ? add_listed(&walk, listed, error) : add_everything(&walk, error);
     names_free(&walk.subfolders);
     return status;
 }
 
-void batch_free(batch *batch)
+void file_pairs_free(file_pairs *pairs)
 {
-    names_free(&batch->inputs);
-    names_free(&batch->outputs);
+    names_free(&pairs->inputs);
+    names_free(&pairs->outputs);
 }

@@ -1,0 +1,24 @@
+/* Which files a run reads, and where each goes. Listing them leaves nothing behind. */
+#ifndef EP_CLI_RUN_FILE_PAIRS_H
+#define EP_CLI_RUN_FILE_PAIRS_H
+
+#include "cli/options.h"
+#include "cli/run/names.h"
+
+typedef struct file_pairs {
+    names inputs, outputs; /* paths, in pairs; those of one folder are together */
+} file_pairs;
+
+/* Adds one pair. */
+ep_status file_pairs_add(file_pairs *pairs, const char *input, const char *output, ep_error *error);
+
+/*
+ * Adds the images under `input`, or those of them that `listed` names if it is not NULL. What is
+ * passed over, or cannot be done, goes to the report.
+ */
+ep_status file_pairs_add_tree(file_pairs *pairs, const char *input, const char *output,
+                              const image_encoder *encoder, names *listed, ep_error *error);
+
+void file_pairs_free(file_pairs *pairs);
+
+#endif

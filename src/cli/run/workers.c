@@ -1,0 +1,253 @@
+/*
+ * Every worker both decodes and encodes, and prefers to encode. None waits for room in the pool
+ * while a submitted frame has no one to receive it, so the run cannot deadlock on any budget.
+ */
+#include "cli/run/workers.h"
+
+#include "base/files.h"
+#include "base/threads.h"
+#include "cli/limits.h"
+#include "cli/messages.h"
+#include "cli/open_context.h"
+#include "cli/report.h"
+#include "cli/run/progress.h"
+#include "cli/signals.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* A worker that waits for a frame holds its input open, and writes an output meanwhile. */
+enum {
+    DESCRIPTORS_PER_WORKER = 4,
+    SPARE_DESCRIPTORS = 4, /* for the sensors, the clocks and the report */
+};
+
+typedef struct workers {
+    const options *options;
+    const file_pairs *pairs;
+    outputs *outputs;
+    ep_context *context;
+
+    pthread_mutex_t mutex; /* guards the rest */
+    bool *is_settled;      /* by file: done, skipped or failed. A frame's tag points in here */
+    size_t next;
+    size_t unclaimed; /* submitted frames that no worker has set out to receive */
+    ep_error stop;    /* why no more files are started */
+    progress progress;
+} workers;
+
+static bool take_file(workers *workers, size_t *index)
+{
+    pthread_mutex_lock(&workers->mutex);
+    while (workers->next < workers->pairs->inputs.count && workers->is_settled[workers->next])
+        workers->next++;
+    const bool is_taken = workers->next < workers->pairs->inputs.count &&
+                          workers->stop.status == EP_OK && !signals_caught();
+    *index = workers->next;
+    workers->next += is_taken;
+    pthread_mutex_unlock(&workers->mutex);
+    return is_taken;
+}
+
+static void settle(workers *workers, size_t index, bool was_work)
+{
+    pthread_mutex_lock(&workers->mutex);
+    workers->is_settled[index] = true;
+    progress_step(&workers->progress, was_work);
+    pthread_mutex_unlock(&workers->mutex);
+}
+
+/* A file's own trouble fails that file. The device's or the board's leaves it undone, and stops. */
+static void fail(workers *workers, size_t index, const ep_error *error)
+{
+    if (error->status == EP_ERROR_IO || error->status == EP_ERROR_MEMORY) {
+        report_failure(workers->pairs->inputs.at[index], error->message);
+        settle(workers, index, true);
+        return;
+    }
+    pthread_mutex_lock(&workers->mutex);
+    if (workers->stop.status == EP_OK)
+        workers->stop = *error;
+    pthread_mutex_unlock(&workers->mutex);
+}
+
+static bool claim_frame(workers *workers)
+{
+    pthread_mutex_lock(&workers->mutex);
+    const bool is_claimed = workers->unclaimed > 0;
+    workers->unclaimed -= is_claimed;
+    pthread_mutex_unlock(&workers->mutex);
+    return is_claimed;
+}
+
+static void offer_frame(workers *workers)
+{
+    pthread_mutex_lock(&workers->mutex);
+    workers->unclaimed++;
+    pthread_mutex_unlock(&workers->mutex);
+}
+
+/* False if there was no frame to be had in time. */
+static bool encode_one(workers *workers, double timeout)
+{
+    if (!claim_frame(workers))
+        return false;
+    ep_frame *frame;
+    ep_error error;
+    ep_status status = ep_receive(workers->context, timeout, &frame, &error);
+    if (!frame) {
+        offer_frame(workers);
+        return false;
+    }
+    const size_t index = (size_t)((bool *)frame->tag - workers->is_settled);
+    const plane edges = {(uint8_t *)frame->output, frame->stride, frame->width, frame->height};
+    if (status == EP_OK)
+        status = outputs_write(workers->outputs, workers->pairs->outputs.at[index], &edges, &error);
+    ep_release(workers->context, frame);
+    if (status == EP_OK) {
+        report_done(1);
+        settle(workers, index, true);
+    } else {
+        fail(workers, index, &error);
+    }
+    return true;
+}
+
+static ep_status acquire(workers *workers, const image_reader *image, ep_frame **frame,
+                         ep_error *error)
+{
+    for (double timeout = 0;;) {
+        const ep_status status = ep_acquire(workers->context, image->width, image->height,
+                                            image->scratch_bytes, timeout, frame, error);
+        if (status != EP_TIMEOUT)
+            return status;
+        timeout = encode_one(workers, EP_FOREVER) ? 0 : EP_FOREVER;
+    }
+}
+
+static ep_status decode_and_submit(workers *workers, size_t index, FILE *file, ep_error *error)
+{
+    image_reader image;
+    ep_frame *frame = NULL;
+    ep_status status = image_open(&image, file, workers->options->background, error);
+    if (status == EP_OK)
+        status = acquire(workers, &image, &frame, error);
+    if (status == EP_OK)
+        status = image_decode(
+            &image, &(plane){frame->input, frame->stride, frame->width, frame->height}, error);
+    image_close(&image);
+    if (status == EP_OK) {
+        frame->tag = &workers->is_settled[index];
+        status = ep_submit(workers->context, frame, error);
+    }
+    if (status == EP_OK)
+        offer_frame(workers);
+    else
+        ep_release(workers->context, frame);
+    return status;
+}
+
+static ep_status start_file(workers *workers, size_t index, ep_error *error)
+{
+    const char *path = workers->pairs->inputs.at[index];
+    struct stat input;
+    FILE *file = ep_open_regular_stream(path, &input);
+    if (!file)
+        return ep_fail(error, EP_ERROR_IO, "%s",
+                       errno == EMEDIUMTYPE ? "not a regular file" : strerror(errno));
+    ep_status status = EP_OK;
+    if (workers->options->resume &&
+        outputs_keep(workers->outputs, workers->pairs->outputs.at[index], &input)) {
+        report_skipped(path, "up to date");
+        settle(workers, index, false);
+    } else {
+        status = decode_and_submit(workers, index, file, error);
+    }
+    fclose(file);
+    return status;
+}
+
+static void *work(void *argument)
+{
+    workers *workers = argument;
+    for (size_t index; take_file(workers, &index);) {
+        ep_error error;
+        if (start_file(workers, index, &error) != EP_OK)
+            fail(workers, index, &error);
+        while (encode_one(workers, 0))
+            continue;
+    }
+    while (encode_one(workers, EP_FOREVER))
+        continue;
+    return NULL;
+}
+
+static size_t count_workers(const workers *workers, int threads)
+{
+    const int wanted = (int)EP_MIN((size_t)threads, workers->pairs->inputs.count);
+    const int descriptors =
+        limits_free_descriptors(SPARE_DESCRIPTORS + wanted * DESCRIPTORS_PER_WORKER);
+    const int affordable = EP_MAX((descriptors - SPARE_DESCRIPTORS) / DESCRIPTORS_PER_WORKER, 1);
+    if (affordable < wanted)
+        say(VERBOSE, "the limit on open files lets %d of %d threads read and write", affordable,
+            wanted);
+    return (size_t)affordable;
+}
+
+/* This thread works too, so the run goes on even if no other can be started. */
+static void work_on_all_cores(workers *workers, int threads)
+{
+    const size_t wanted = count_workers(workers, threads);
+    pthread_t *helpers = calloc(wanted, sizeof *helpers);
+    size_t started = 0;
+    while (helpers && started + 1 < wanted &&
+           ep_thread_start(&helpers[started], work, workers, NULL) == EP_OK)
+        started++;
+    work(workers);
+    while (started > 0)
+        pthread_join(helpers[--started], NULL);
+    free(helpers);
+}
+
+static ep_status work_on_device(workers *workers, const ep_params *params, ep_error *error)
+{
+    EP_TRY(open_context(params, &workers->context, error));
+    ep_info info;
+    ep_get_info(workers->context, &info);
+    workers->next = workers->unclaimed = 0;
+    workers->stop.status = EP_OK;
+    work_on_all_cores(workers, info.threads);
+    close_context();
+    return ep_pass_on(error, &workers->stop);
+}
+
+static ep_status finish_natively(workers *workers, ep_error *error)
+{
+    say_lines(QUIET, "warning: the GPU failed, so native code does the rest: ", error->message);
+    report_set("fallback", json_pack("{s:o, s:I}", "reason", json_text(error->message),
+                                     "frames_before", (json_int_t)report_tally().done));
+    ep_params native = native_params(&workers->options->params);
+    native.lock_file = workers->options->params.lock_file;
+    return work_on_device(workers, &native, error);
+}
+
+ep_status workers_run(const options *options, const file_pairs *pairs, outputs *outputs,
+                      ep_error *error)
+{
+    workers workers = {.options = options,
+                       .pairs = pairs,
+                       .outputs = outputs,
+                       .is_settled = calloc(pairs->inputs.count + 1, sizeof(bool)),
+                       .progress = progress_start(pairs->inputs.count)};
+    if (!workers.is_settled)
+        return ep_out_of_memory(error);
+    pthread_mutex_init(&workers.mutex, NULL);
+    ep_status status = work_on_device(&workers, &options->params, error);
+    if (status == EP_ERROR_DEVICE && options->params.device == EP_DEVICE_AUTO)
+        status = finish_natively(&workers, error);
+    progress_end(&workers.progress);
+    pthread_mutex_destroy(&workers.mutex);
+    free(workers.is_settled);
+    return status;
+}
