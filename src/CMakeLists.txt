@@ -27,7 +27,7 @@ embed_kernels(ep_filter_source lanes.cl border.cl blur.cl edges.cl fused.cl two_
 embed_kernels(ep_textbook_source textbook.cl)
 
 file(GLOB library_sources CONFIGURE_DEPENDS
-    base/*.c board/*.c cpu/*.c filter/*.c opencl/*.c pipeline/*.c)
+    base/*.c board/*.c cpu/*.c filter/*.c inspect/*.c opencl/*.c pipeline/*.c)
 # The compiler is asked, as in cpu/rows.c: a 64-bit kernel may run a 32-bit system.
 include(CheckSymbolExists)
 check_symbol_exists(__x86_64__ "" EDGEPIPE_IS_X86_64)

@@ -5,17 +5,14 @@
 #include "cli/open_context.h"
 #include "cli/report.h"
 #include "cli/standard_streams.h"
-#include "pipeline/params.h"
 
 #include <math.h>
 
-static const char *const FAMILY_NAMES[] = {"Mali", "Adreno", "PowerVR", "other"};
-
 /* What doctor has seen. Its last line must agree with all of it. */
 typedef struct examination {
-    inventory inventory;
+    ep_device_list list;
     ep_status listing; /* how listing the OpenCL devices ended */
-    self_check devices[EP_CL_MAX_DEVICES], native;
+    self_check devices[EP_INSPECT_MAX_DEVICES], native;
 } examination;
 
 static json_t *check_device(const ep_params *params, self_check *check)
@@ -32,17 +29,16 @@ static json_t *check_device(const ep_params *params, self_check *check)
 
 static json_t *survey_device(const ep_params *given, examination *seen, int index)
 {
-    const inventory *inventory = &seen->inventory;
-    const ep_cl_device *device = &inventory->survey.devices[index];
-    const char *extensions = inventory->details[index].extensions;
-    const size_t max_group = inventory->details[index].max_group;
+    const ep_device_facts *device = &seen->list.devices[index];
+    const char *extensions = device->extensions;
     show("opencl:%d  %s", index, device->name);
-    show("  type         %s, family %s", ep_cl_type_name(device), FAMILY_NAMES[device->family]);
+    show("  type         %s, family %s", device->type, device->family);
     show("  platform     %s, %s", device->platform_name, device->platform_version);
     show("  driver       %s, %s", device->driver, device->version);
     show("  limits       %u units, work-group %zu, %.0f MiB of %s memory, %.0f MiB a buffer",
-         device->compute_units, max_group, (double)device->memory_bytes / EP_MIB,
-         device->unified_memory ? "shared" : "its own", (double)device->max_buffer_bytes / EP_MIB);
+         device->compute_units, device->max_group, (double)device->memory_bytes / EP_MIB,
+         device->has_unified_memory ? "shared" : "its own",
+         (double)device->max_buffer_bytes / EP_MIB);
     show("  extensions   %s", *extensions ? extensions : "none of note");
 
     ep_params params = *given;
@@ -51,15 +47,15 @@ static json_t *survey_device(const ep_params *given, examination *seen, int inde
     /* clang-format off */
     return json_pack("{s:o, s:s, s:s, s:o, s:o, s:o, s:i, s:I, s:I, s:b, s:o, s:o}",
                      "name", json_text(device->name),
-                     "type", ep_cl_type_name(device),
-                     "family", FAMILY_NAMES[device->family],
+                     "type", device->type,
+                     "family", device->family,
                      "platform", json_text(device->platform_name),
                      "platform_version", json_text(device->platform_version),
                      "driver", json_text(device->driver),
                      "compute_units", (int)device->compute_units,
-                     "max_work_group", (json_int_t)max_group,
+                     "max_work_group", (json_int_t)device->max_group,
                      "memory_bytes", (json_int_t)device->memory_bytes,
-                     "unified_memory", (int)device->unified_memory,
+                     "unified_memory", (int)device->has_unified_memory,
                      "extensions", json_text(extensions),
                      "self_check", check_device(&params, &seen->devices[index]));
     /* clang-format on */
@@ -67,25 +63,22 @@ static json_t *survey_device(const ep_params *given, examination *seen, int inde
 
 static void survey_opencl(const ep_params *params, examination *seen, json_t *findings)
 {
-    const ep_cl_survey *survey = &seen->inventory.survey;
+    const ep_device_list *list = &seen->list;
     ep_error error;
-    const ep_status status = seen->listing = probe_devices(params, NULL, &seen->inventory, &error);
+    const ep_status status = seen->listing = probe_devices(params, NULL, &seen->list, &error);
     json_t *devices = json_array();
-    for (int i = 0; i < survey->device_count; i++)
+    for (int i = 0; i < list->device_count; i++)
         json_array_append_new(devices, survey_device(params, seen, i));
     json_object_set_new(findings, "devices", devices);
-    for (int i = 0; i < survey->problem_count; i++)
-        show("Platform \"%s\" is passed over: %s", survey->problems[i].platform,
-             survey->problems[i].message);
+    for (int i = 0; i < list->problem_count; i++)
+        show("Platform \"%s\" is passed over: %s", list->problems[i].platform,
+             list->problems[i].message);
 
-    ep_params gpu_only = *params;
-    int gpu;
-    gpu_only.device = EP_DEVICE_GPU;
-    if (status == EP_CANCELLED || ep_cl_pick_device(survey, &gpu_only, &gpu, NULL) == EP_OK)
+    if (status == EP_CANCELLED || list->has_gpu)
         return;
     show("No OpenCL GPU");
     json_object_set_new(findings, "no_gpu",
-                        status == EP_OK ? diagnose_missing_gpu(params, survey)
+                        status == EP_OK ? diagnose_missing_gpu(params, list)
                                         : diagnose_broken_driver(params, &error));
 }
 
@@ -103,24 +96,23 @@ static void recommend_native(const examination *seen, const ep_info *info, bool 
 /* Names the device that other commands would use with these options, if it passed its check. */
 static void recommend(const ep_params *params, const examination *seen, const ep_info *native)
 {
-    const ep_cl_survey *survey = &seen->inventory.survey;
-    ep_error error;
-    int index;
+    const ep_device_list *list = &seen->list;
+    const int index = list->picked;
     if (params->device == EP_DEVICE_CPU) {
         recommend_native(seen, native, false);
-    } else if (ep_cl_pick_device(survey, params, &index, &error) != EP_OK) {
+    } else if (index < 0) {
         if (params->device == EP_DEVICE_AUTO)
             recommend_native(seen, native, seen->listing != EP_OK);
         else
-            report_error(&error);
+            report_error(&list->why_no_pick);
     } else if (seen->devices[index].result.status != EP_OK) {
         show("Do not use opencl:%d: it failed its self-check.", index);
         recommend_native(seen, native, true);
     } else {
         ep_info info = *native;
-        info.device_name = survey->devices[index].name;
+        info.device_name = list->devices[index].name;
         info.backend = "opencl";
-        info.device_type = ep_cl_type_name(&survey->devices[index]);
+        info.device_type = list->devices[index].type;
         info.variant = "";
         show("A run would use %s.", info.device_name);
         report_context(&info);
@@ -130,12 +122,12 @@ static void recommend(const ep_params *params, const examination *seen, const ep
 outcome doctor_command(const options *options)
 {
     static examination seen;
-    const ep_params hooked = with_callbacks(&options->params);
-    ep_params params;
-    ep_plan plan;
+    ep_params params = with_callbacks(&options->params);
+    ep_board_facts board;
     ep_error error;
-    if (ep_params_resolve(&hooked, &params, &plan, &error) != EP_OK)
+    if (ep_inspect_board(&params, &board, &error) != EP_OK)
         return wrong_usage("%s", error.message);
+    params.sysfs_root = board.sysfs_root; /* the diagnosis needs it, even if it is the default */
 
     ep_info info = {.device_name = seen.native.name,
                     .backend = "cpu",
@@ -144,7 +136,7 @@ outcome doctor_command(const options *options)
                     .governor = "",
                     .peak_celsius = NAN};
     json_t *findings = json_object();
-    survey_board(&params, &info, findings);
+    survey_board(&board, &info, findings);
     if (params.device != EP_DEVICE_CPU)
         survey_opencl(&params, &seen, findings);
     const ep_params on_cpu = native_params(&params);

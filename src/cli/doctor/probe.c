@@ -1,6 +1,5 @@
 #include "cli/doctor/probe.h"
 
-#include "base/text.h"
 #include "base/wait.h"
 #include "cli/bench/frame_set.h"
 #include "cli/open_context.h"
@@ -82,52 +81,27 @@ static ep_status run_in_child(const probe *probe, void *result, ep_error *error)
     return status;
 }
 
-static void list_extensions(const ep_cl_device *device, char *relevant, size_t size)
+static void list_devices(const probe *probe, void *result)
 {
-    static const char *const MARKS[] = {"cl_arm_",    "dma_buf",  "fp16", "image2d_from_buffer",
-                                        "il_program", "subgroups"};
-    char all[8192];
-    if (ep_cl_device_text(device, CL_DEVICE_EXTENSIONS, all, sizeof all, NULL) != EP_OK)
-        return;
-    for (char *rest = all, *name; (name = strsep(&rest, " "));) {
-        size_t mark = 0;
-        while (mark < EP_COUNT(MARKS) && !strstr(name, MARKS[mark]))
-            mark++;
-        if (mark < EP_COUNT(MARKS))
-            ep_append(relevant, size, "%s%s", *relevant ? " " : "", name);
-    }
-}
-
-static void take_inventory(const probe *probe, void *result)
-{
-    inventory *inventory = result;
     ep_path library;
     /* ocl-icd takes a file in the first variable; Khronos's loader, a library in the second. */
     if (probe->icd_file && ep_read_text(probe->icd_file, library.text, sizeof library.text)) {
         setenv("OCL_ICD_VENDORS", probe->icd_file, 1);
         setenv("OCL_ICD_FILENAMES", library.text, 1);
     }
-    ep_cl_survey_devices(&inventory->survey);
-    for (int i = 0; i < inventory->survey.device_count; i++) {
-        const ep_cl_device *device = &inventory->survey.devices[i];
-        size_t *max_group = &inventory->details[i].max_group;
-        if (EP_CL(&device->api, "listing devices", NULL, clGetDeviceInfo, device->id,
-                  CL_DEVICE_MAX_WORK_GROUP_SIZE, sizeof *max_group, max_group, NULL) == EP_OK)
-            list_extensions(device, inventory->details[i].extensions,
-                            sizeof inventory->details[i].extensions);
-    }
+    ep_inspect_devices(probe->params, result);
 }
 
-ep_status probe_devices(const ep_params *params, const char *icd_file, inventory *inventory,
+ep_status probe_devices(const ep_params *params, const char *icd_file, ep_device_list *list,
                         ep_error *error)
 {
-    probe probe = {params, icd_file, take_inventory, sizeof *inventory,
-                   ep_cl_survey_allowance(params)};
+    probe probe = {params, icd_file, list_devices, sizeof *list,
+                   ep_inspect_listing_allowance(params)};
     /* Vendors are tried alone only after all of them together have had the whole time. */
     if (icd_file)
         probe.allowance.seconds /= 2;
-    memset(inventory, 0, sizeof *inventory);
-    return run_in_child(&probe, inventory, error);
+    ep_inspect_no_devices(params, list);
+    return run_in_child(&probe, list, error);
 }
 
 static ep_status check_sizes(ep_context *context, ep_error *error)
@@ -171,7 +145,7 @@ void probe_pixels(const ep_params *given, self_check *check)
     params.no_lock = true;
     params.max_celsius = INFINITY;
     params.log = NULL;
-    const ep_allowance survey = ep_cl_survey_allowance(&params);
+    const ep_allowance survey = ep_inspect_listing_allowance(&params);
     const double rest = params.build_timeout + FRAMES_SECONDS;
     const probe probe = {&params,
                          NULL,

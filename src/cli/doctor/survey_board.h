@@ -2,8 +2,9 @@
 #define EP_CLI_DOCTOR_SURVEY_BOARD_H
 
 #include "cli/report.h"
+#include "inspect/board.h"
 
-/* Shows the clocks, temperatures, lock and stored kernels, and adds them to `findings`. */
-void survey_board(const ep_params *params, ep_info *info, json_t *findings);
+/* Shows the facts and adds them to `findings`. Afterwards `info` may point into `board`. */
+void survey_board(const ep_board_facts *board, ep_info *info, json_t *findings);
 
 #endif
