@@ -132,7 +132,8 @@ static void check_pixels(const probe *probe, void *result)
     if (opencl)
         snprintf(check->kernels, sizeof check->kernels, "%s, %s, from %s%s%s", info.variant,
                  opencl->is_tuned ? "tuned" : "not tuned", info.kernel_origin,
-                 *info.kernel_reason ? "; no binary served: " : "", info.kernel_reason);
+                 *info.kernel_reason ? "; no stored binary could be used: " : "",
+                 info.kernel_reason);
     check->result.status = check_sizes(context, &check->result);
     ep_close(&context);
 }
