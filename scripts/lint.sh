@@ -1,5 +1,6 @@
 #!/usr/bin/env bash
-# Runs the formatter's check and the linters on all code, and mypy on the scripts.
+# Runs the formatter's check and the linters on all code, mypy on the scripts, and the check
+# that each folder includes only what docs/code.md allows.
 # shellcheck source=scripts/common.sh
 source "$(dirname "$0")/common.sh"
 
@@ -14,6 +15,7 @@ files() {
 
 files '*.c' '*.h' '*.cl' '*.cpp' | xargs clang-format --dry-run --Werror
 files '*.sh' '*.bash' .ci/run | xargs shellcheck
+/usr/bin/python3 scripts/check_includes.py
 /usr/bin/python3 -m flake8
 for folder in scripts scripts/*/; do
     /usr/bin/python3 -m mypy --cache-dir build/mypy "$folder"/*.py

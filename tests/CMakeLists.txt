@@ -71,7 +71,7 @@ if(NOT EDGEPIPE_SANITIZE)
 endif()
 
 # Debian's OpenCV belongs to /usr/bin/python3, whichever Python is first on the PATH.
-file(GLOB python_tests CONFIGURE_DEPENDS command/test_*.py ${packaging_tests})
+file(GLOB python_tests CONFIGURE_DEPENDS command/test_*.py scripts/test_*.py ${packaging_tests})
 foreach(file IN LISTS python_tests)
     get_filename_component(name ${file} NAME_WE)
     string(REPLACE "test_" "" name ${name})
