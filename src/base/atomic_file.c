@@ -11,7 +11,7 @@
 #define TEMPORARY_FORMAT "%s/.edgepipe-%d-%ld.tmp"
 #define TEMPORARY_PATTERN ".edgepipe-[0-9]*-[0-9]*.tmp"
 
-/* A sweep can take the file between its creation and the lock. Then it has no name left. */
+/* False if ep_atomic_sweep() removed the file between its creation and the lock. */
 static bool lock_before_any_sweep(int file)
 {
     struct stat status;

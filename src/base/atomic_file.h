@@ -1,6 +1,6 @@
 /*
- * Files that appear whole or not at all. Each is written under a temporary name in its final
- * folder and stays flocked until it is renamed, so a temporary that is not locked is litter.
+ * Files that appear whole or not at all. Each is written under a temporary name in its final folder
+ * and stays flocked until it is renamed, so a temporary that is not locked was abandoned.
  */
 #ifndef EP_BASE_ATOMIC_FILE_H
 #define EP_BASE_ATOMIC_FILE_H
@@ -16,7 +16,7 @@ typedef struct ep_atomic_file {
     ep_path temporary;
 } ep_atomic_file;
 
-/* `path` must last until ep_atomic_close(), which is due whether or not this succeeds. */
+/* `path` must last until ep_atomic_close(), which must be called even if this fails. */
 ep_status ep_atomic_open(ep_atomic_file *file, const char *path, mode_t mode, ep_error *error);
 
 /* Closes the stream, and checks that every write landed. */

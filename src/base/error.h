@@ -1,4 +1,4 @@
-/* The one error path. */
+/* How every failure is described and passed up: as a status and an ep_error. */
 #ifndef EP_BASE_ERROR_H
 #define EP_BASE_ERROR_H
 

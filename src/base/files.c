@@ -54,7 +54,7 @@ static bool are_numbered_alike(const struct stat *a, const struct stat *b)
 bool ep_same_inode(const char *a, const char *b, int (*look)(const char *, struct stat *),
                    struct stat *status)
 {
-    /* The second look at `a` shows that it was not deleted meanwhile, and its number reused. */
+    /* `a` is examined twice, in case it was deleted meanwhile and `b` got its inode number. */
     struct stat other;
     return look(a, status) == 0 && look(b, &other) == 0 && are_numbered_alike(status, &other) &&
            look(a, status) == 0 && are_numbered_alike(status, &other);

@@ -1,4 +1,6 @@
-/* The caller's callbacks. They may take the caller's own locks, so call them holding none of ours.
+/*
+ * The caller's callbacks. They may take the caller's own locks, so no lock of the library's may be
+ * held while they run.
  */
 #ifndef EP_BASE_HOOKS_H
 #define EP_BASE_HOOKS_H

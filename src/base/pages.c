@@ -9,7 +9,7 @@ enum {
     HUGE_PAGE_BYTES = 2 << 20
 };
 
-/* Only pages that lie wholly within the block are its own. */
+/* Advises only the pages wholly within the block, since the others are shared with neighbours. */
 static void advise(void *block, size_t bytes, size_t page, int advice)
 {
     const size_t to_first_page = -(uintptr_t)block % page;

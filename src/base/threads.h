@@ -6,7 +6,7 @@
 
 #include <pthread.h>
 
-/* What one of `threads` keeps beside the frames: its rows, an encoder and the stacks in use. */
+/* The memory that each thread needs apart from frames: its rows, an encoder and its used stack. */
 enum {
     EP_THREAD_BYTES = 5 << 18
 };

@@ -5,7 +5,10 @@
 #include <math.h>
 
 static const double EXTENSION_SECONDS = 1;
-/* Low enough for a crowded machine, and more than a driver uses that sleeps between polls. */
+/*
+ * A driver counts as computing if it uses this share of a core. That is low enough for a crowded
+ * machine, and more than a driver uses that sleeps between polls.
+ */
 static const double BUSY_SHARE = 0.02;
 
 ep_time_limit ep_time_limit_start(ep_allowance allowance, clockid_t cpu_clock)

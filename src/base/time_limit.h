@@ -1,6 +1,7 @@
 /*
- * A time limit that tells a slow driver from a hung one. Mesa's first start compiles its standard
- * library, which may take a little core longer than any driver should stay silent.
+ * A time limit that tells a slow driver from a hung one, by whether it uses CPU time. Mesa's first
+ * start compiles its standard library, which on a slow core can take longer than we would wait for
+ * an idle driver.
  */
 #ifndef EP_BASE_TIME_LIMIT_H
 #define EP_BASE_TIME_LIMIT_H

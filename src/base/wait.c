@@ -17,7 +17,7 @@ double ep_deadline(double timeout)
     return timeout < 0 ? INFINITY : ep_now() + timeout;
 }
 
-/* No later than the next time at which `cancelled` is to be polled. */
+/* The deadline, or the next time to poll the `cancelled` callback if that comes first. */
 static ep_status next_wake_up(double deadline, struct timespec *wake_up, ep_error *error)
 {
     const double now = ep_now();

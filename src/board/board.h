@@ -17,7 +17,7 @@ typedef struct ep_board {
     ep_clock_change change;
 } ep_board;
 
-/* Only looks. `params` must name the sysfs root. */
+/* Finds the GPU and its sensors, and changes nothing. `params` must name the sysfs root. */
 void ep_board_init(ep_board *board, const ep_params *params);
 
 /* Whether this process got the board by fork(). The clocks and the lock are then not its own. */

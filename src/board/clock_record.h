@@ -10,7 +10,7 @@ typedef struct ep_clock_record {
     char boot_id[40];
     char devfreq[NAME_MAX + 1]; /* only ever compared with the name found in sysfs */
     ep_clocks clocks;
-    bool is_unconfirmed[EP_LIMIT_COUNT]; /* the value may yet prove to be a driver's */
+    bool is_unconfirmed[EP_LIMIT_COUNT]; /* it may be a driver's limit, not the user's */
 } ep_clock_record;
 
 ep_path ep_clock_record_path(const ep_params *params);

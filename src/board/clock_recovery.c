@@ -28,7 +28,7 @@ static ep_status read_record(int file, ep_clock_record *record, ep_error *error)
     return ep_clock_record_parse(bytes, (size_t)size, record, error);
 }
 
-/* Where others can write the folder, they must not get this user to set clocks for them. */
+/* Only a record from someone who could set the clocks is trusted: others may write its folder. */
 static bool is_trusted(const struct stat *record, const ep_devfreq *gpu)
 {
     struct stat governor;
@@ -101,7 +101,10 @@ void ep_clocks_recover(const ep_devfreq *gpu, const ep_thermal *thermal, const e
         flock(file, LOCK_EX | LOCK_NB) == 0 && fstat(file, &status) == 0 && status.st_nlink > 0;
     if (is_abandoned && replay(&job, file, &status, &error) != EP_OK) {
         warn(&job, &error);
-        /* The record waits for a run with more rights, but only while it is in nobody's way. */
+        /*
+         * Leave the record for a run with more rights, unless it is partly applied or this run
+         * needs to write its own.
+         */
         if (job.has_written || ep_wants_clocks(params))
             set_aside(&job);
     }

@@ -1,10 +1,10 @@
-/* Restoring the clocks from the record of a run that did not. */
+/* Restoring the clocks that a killed run left changed, from the record that it saved. */
 #ifndef EP_BOARD_CLOCK_RECOVERY_H
 #define EP_BOARD_CLOCK_RECOVERY_H
 
 #include "board/thermal.h"
 
-/* Whatever stands in the way is only a warning. */
+/* It never fails: if the clocks cannot be restored, it logs a warning. */
 void ep_clocks_recover(const ep_devfreq *gpu, const ep_thermal *thermal, const ep_params *params);
 
 #endif

@@ -69,7 +69,9 @@ static ep_status save_record(ep_clock_change *change, ep_error *error)
     ep_atomic_file file;
     ep_status status = ep_atomic_open(&file, change->record_path.text, 0644, error);
     if (status == EP_OK) {
-        /* Whatever the umask, the next run may be another user's. */
+        /*
+         * The record must be readable whatever the umask, since the next run may be another user's.
+         */
         fchmod(file.lock, 0644);
         ep_clock_record_write(file.stream, &change->record);
         status = ep_atomic_commit(&file, error);
@@ -156,7 +158,10 @@ static ep_status save_limit(ep_clock_change *change, ep_limit limit, ep_error *e
     return save_estimate(change, limit, estimate, error);
 }
 
-/* The maximum gives way only if it is the user's, because writing it would not move a cap. */
+/*
+ * A maximum below the new minimum is raised only if the user set it. If it is a thermal cap,
+ * writing max_freq would not move it.
+ */
 static ep_status change_minimum(ep_clock_change *change, ep_clocks wanted, ep_error *error)
 {
     const long long min = wanted.limits[EP_MIN_FREQ];
@@ -173,7 +178,10 @@ static ep_status change_minimum(ep_clock_change *change, ep_clocks wanted, ep_er
     return ep_devfreq_set(change->gpu, &wanted, error);
 }
 
-/* Newer kernels let the maximum win over a higher minimum. Only on older ones must that move. */
+/*
+ * Newer kernels let the maximum win over a higher minimum. On older ones, which do not, the minimum
+ * is lowered too.
+ */
 static ep_status change_maximum(ep_clock_change *change, ep_clocks wanted, ep_error *error)
 {
     const long long max = wanted.limits[EP_MAX_FREQ];

@@ -22,7 +22,7 @@ bool ep_wants_clocks(const ep_params *params);
 /* Checks that the board offers the frequencies in `params`, and that this user may set them. */
 ep_status ep_clocks_check(const ep_devfreq *gpu, const ep_params *params, ep_error *error);
 
-/* ep_clocks_restore() is due whether or not this succeeds. */
+/* Call ep_clocks_restore() afterwards, even if this fails. */
 ep_status ep_clocks_change(const ep_devfreq *gpu, const ep_thermal *thermal,
                            const ep_params *params, ep_clock_change *change, ep_error *error);
 

@@ -18,7 +18,10 @@ static ep_path file_of(const ep_devfreq *gpu, const char *file)
     return ep_path_of("%s/%s", gpu->folder.text, file);
 }
 
-/* Names run from 27800000.gpu to fb000000.gpu-panthor. The memory, NPU and display are here too. */
+/*
+ * A GPU's name varies, as in 27800000.gpu and fb000000.gpu-panthor, and the memory, NPU and display
+ * have entries in the same folder.
+ */
 static bool is_gpu(const char *class, const char *name)
 {
     char compatible[256] = {0}; /* several strings, each with its own terminator */

@@ -26,7 +26,10 @@ void ep_gate_destroy(ep_gate *gate)
     pthread_mutex_destroy(&gate->mutex);
 }
 
-/* Gives the hottest zone, or -1 if none is known. A sensor that fails in a pause has not cooled. */
+/*
+ * Gives the hottest zone, or -1 if none is known. A sensor that fails during a pause keeps its last
+ * reading, so that the failure does not count as cooling.
+ */
 static int read_zones(ep_gate *gate)
 {
     int hottest = -1;
@@ -95,7 +98,7 @@ static void check_during_pause(ep_gate *gate)
     }
 }
 
-/* Called with the mutex, which it leaves for the callbacks and the sleep. */
+/* The caller holds the mutex. This unlocks it while it runs the callbacks and sleeps. */
 static ep_status sleep_outside(ep_gate *gate, const char *notice, const ep_hooks *hooks,
                                ep_error *error)
 {

@@ -18,7 +18,7 @@ typedef struct ep_gate {
     int left_in_batch;
     double readings[EP_MAX_ZONES]; /* the latest; NaN where unknown */
     bool is_paused;
-    int waiting; /* threads */
+    int waiting; /* how many threads wait in the pause */
     double pause_start, pause_deadline;
     ep_error too_hot; /* why a pause timed out, until the board is below its limit again */
 
@@ -27,7 +27,7 @@ typedef struct ep_gate {
     int lowest_mhz, highest_mhz;
 } ep_gate;
 
-/* It keeps the first two pointers. */
+/* `gpu` and `thermal` must outlive the gate. */
 void ep_gate_init(ep_gate *gate, const ep_devfreq *gpu, const ep_thermal *thermal,
                   const ep_params *params);
 void ep_gate_destroy(ep_gate *gate);

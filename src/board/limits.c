@@ -58,7 +58,7 @@ static bool had_ceiling(const series *seen, int mhz)
     return false;
 }
 
-/* A user's value stands still, so a dip that no ceiling explains is a driver's doing. */
+/* The user's limit is constant, so a dip that no ceiling explains comes from a driver. */
 static bool has_unexplained_dips(const series *seen)
 {
     int count = 0;
@@ -93,7 +93,10 @@ ep_status ep_limit_watch(const ep_devfreq *gpu, const ep_thermal *thermal, ep_li
     const bool is_visible = has_reached_top(&seen, gpu) ||
                             (is_held_at(&seen, seen.highest) && !has_unexplained_dips(&seen));
     *estimate = (ep_limit_estimate){.hertz = seen.highest, .cap = is_visible ? 0 : seen.highest};
-    /* A hidden minimum is at least what was seen, but a cap must never be made to last. */
+    /*
+     * If the user's value is hidden, the highest reading is a safe guess for a minimum. For a
+     * maximum it is not, since restoring it would make a thermal cap permanent.
+     */
     if (!is_visible && limit == EP_MAX_FREQ)
         estimate->hertz = ep_devfreq_loosest(gpu, limit);
     return EP_OK;
@@ -108,7 +111,7 @@ ep_status ep_limit_confirm(const ep_devfreq *gpu, const ep_thermal *thermal, ep_
     while (seen.count < FEWEST_SAMPLES)
         add_sample(&seen, gpu, thermal, limit);
 
-    /* A cooler that passes through this very step can seem to hold the reading there. */
+    /* A cooling device that passes through this very step can seem to hold the reading there. */
     const bool may_be_cooler = seen.highest > *hertz && had_ceiling(&seen, ep_to_mhz(*hertz));
     if (is_held_at(&seen, *hertz) && !may_be_cooler)
         *hertz = loosest;

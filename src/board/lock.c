@@ -28,7 +28,7 @@ static void leave_held_locks(void)
     pthread_mutex_unlock(&held_locks_mutex);
 }
 
-/* Unlocking here would unlock for the parent too. */
+/* A forked child only closes its copies, since unlocking them would unlock the parent's too. */
 static void close_in_child(void)
 {
     for (ep_lock *lock = LIST_FIRST(&held_locks); lock; lock = LIST_NEXT(lock, link)) {

@@ -102,7 +102,10 @@ static uint64_t room_in_address_space(void)
     return EP_MIN(for_anything, for_data);
 }
 
-/* It shrinks with a small room, and grows with a large one, which may serve many cores. */
+/*
+ * How much of `room` is kept for threads and the driver. It is at most a third, and grows on a
+ * machine with much memory, which may have many cores.
+ */
 static uint64_t reserve_in(uint64_t room)
 {
     return EP_MIN(room / 3, EP_MAX(USUAL_RESERVE, room / 16));
@@ -132,7 +135,9 @@ uint64_t ep_frame_budget(const ep_params *params, uint64_t device_bytes)
                                 ? params->memory_bytes
                                 : ep_spare_memory(params->sysfs_root, device_bytes);
     const uint64_t room = room_in_address_space();
-    /* The native threads have their stacks by now, and the caller's thread is one of the feeders.
+    /*
+     * The native threads' stacks are mapped by now. The stacks of the threads that will supply them
+     * with frames are not, except for that of the calling thread.
      */
     const uint64_t threads = (uint64_t)params->threads;
     const uint64_t for_threads = threads * EP_THREAD_BYTES + (threads - 1) * ep_stack_bytes();

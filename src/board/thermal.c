@@ -24,8 +24,9 @@ static ep_path cooler_file(const ep_thermal *thermal, const char *cooler, const 
 }
 
 /*
- * The GPU's cooling device is of type devfreq-<name>. Kernels up to 5.10 only number those of the
- * GPU, NPU and memory, so there it is told by having one state for each of the GPU's steps.
+ * The GPU's cooling device is of type devfreq-<name>. Kernels up to 5.10 give those of the GPU, NPU
+ * and memory a number instead of a name, so there the GPU's is the one with a state for each of its
+ * clock steps.
  */
 static bool is_gpu_cooler(const ep_thermal *thermal, const char *cooler, const ep_devfreq *gpu)
 {

@@ -12,7 +12,7 @@ enum {
     KEPT_HEAP_BYTES = 2 << 20,
 };
 
-/* No image needs more, with its decoder's memory. */
+/* No image needs more memory than this, even with its decoder's. */
 static const uint64_t LARGEST_NEED = 3ULL << 30;
 
 /*
@@ -26,7 +26,10 @@ static void return_freed_blocks(void)
     mallopt(M_TRIM_THRESHOLD, KEPT_HEAP_BYTES);
 }
 
-/* Further threads are paid for from the budget, but never from a part that one image may need. */
+/*
+ * Threads beyond THREADS_BESIDE_BUDGET take their memory out of the frames' budget, but only out of
+ * the part of it that no single image could need.
+ */
 static void fit_threads_to_budget(ep_params *params)
 {
     const int wanted = params->threads ? params->threads : ep_usable_cores();

@@ -14,7 +14,7 @@
 #include <wctype.h>
 
 enum {
-    LINE_SIZE = 3 * 4096 /* a name and a reason that holds another */
+    LINE_SIZE = 3 * 4096 /* room for a path, and for a reason that names another path */
 };
 
 static const char ERASE_LINE[] = "\r\033[K";

@@ -71,7 +71,7 @@ void restore_context_clocks(void)
     pthread_mutex_unlock(&context_mutex);
 }
 
-/* Everything about closing that needs no help from the driver. */
+/* Does the part of closing that cannot hang in the driver, and gives the context or NULL. */
 static ep_context *detach_context(void)
 {
     pthread_mutex_lock(&context_mutex);

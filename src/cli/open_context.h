@@ -5,24 +5,26 @@
 #include "cli/options.h"
 #include "pipeline/internal.h"
 
-/* `params` with the command's log and its response to signals. */
+/* A copy of `params` whose callbacks print the library's log, and cancel waits after a signal. */
 ep_params with_callbacks(const ep_params *params);
 
-/* One at a time. */
+/* Only one context may be open at a time. Closing it adds it to the report. */
 ep_status open_context(const ep_params *params, ep_context **context, ep_error *error);
 void close_context(void);
 
-/* The user's parameters for native code beside, or after, their device. */
+/* The user's parameters changed to native code, with no lock file and no change to the clocks. */
 ep_params native_params(const ep_params *params);
 
-/* Does a command's work on a context, and reports its error. */
+/* Opens a context, calls `work` on it, reports any error, and closes the context. */
 typedef ep_status context_work(ep_context *context, const options *options, ep_error *error);
 outcome run_on_context(const options *options, context_work *work);
 
-/* The same for a command that needs OpenCL, under `auto` too. */
+/* The same for a command that needs OpenCL: `--device auto` does not fall back to native code. */
 outcome run_on_opencl(const options *given, ep_open_mode mode, context_work *work);
 
-/* For any thread, and neither waits for the driver. Retiring also adds the context to the report.
+/*
+ * Any thread may call these two, and neither waits for the driver. Both restore the clocks.
+ * Retiring also adds the context to the report and forgets it, without closing it.
  */
 void restore_context_clocks(void);
 void retire_context(void);

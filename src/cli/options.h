@@ -5,7 +5,7 @@
 #include "image/image.h"
 #include "image/video.h"
 
-/* Exit statuses; a higher one outranks a lower. */
+/* Exit statuses. Where several apply, the highest is used. */
 typedef enum outcome {
     ALL_DONE = 0,
     SOME_FAILED = 1,
@@ -23,7 +23,7 @@ typedef enum command_id {
 } command_id;
 
 typedef struct write_rules {
-    bool overwrites; /* an original gets no backup */
+    bool overwrites; /* images that edgepipe did not make get no backup */
     bool syncs;
 } write_rules;
 
@@ -34,16 +34,16 @@ typedef struct options {
     write_rules writing;
     bool quiet, verbose;
 
-    /* run */
+    /* For run: */
     const image_encoder *encoder; /* NULL unless it is given */
     image_settings settings;
     int background;
     bool resume, null;
     const char *files_from;
 
-    video_layout video; /* stream; its size is also that of bench and tune */
+    video_layout video; /* for stream; bench and tune use its size */
 
-    /* bench */
+    /* For bench: */
     int frames;
     double seconds;
 } options;

@@ -1,4 +1,4 @@
-/* What the command has done so far: the exit status and the JSON report. Any thread may call. */
+/* Collects what the command has done, for its exit status and JSON report. It is thread-safe. */
 #ifndef EP_CLI_REPORT_H
 #define EP_CLI_REPORT_H
 
@@ -15,7 +15,7 @@ void report_start(void);
 void report_done(uint64_t frames);
 void report_skipped(const char *input, const char *why);
 
-/* These two also tell the user. */
+/* These two also print the message for the user. */
 void report_failure(const char *input, const char *reason);
 void report_error(const ep_error *error);
 

@@ -28,7 +28,7 @@ static void expose_this_thread(int signal_number)
     pthread_sigmask(SIG_UNBLOCK, &only, NULL);
 }
 
-/* The last step may block as well, on a report that nobody reads. */
+/* Writing the report can block too, as on a pipe that nobody reads, so a timer ends the process. */
 static void set_last_resort(void)
 {
     timer_t timer;
@@ -45,7 +45,7 @@ static void *watch(void *unused)
     sigwait(&watched, &signal_number);
     note(signal_number);
     first_step();
-    /* More failed writes are no sign of an impatient user. */
+    /* A second signal cuts the grace short, unless it only stands for another failed write. */
     sigdelset(&watched, SIGPIPE);
     sigtimedwait(&watched, NULL, &GRACE);
     set_last_resort();
@@ -66,7 +66,7 @@ ep_status signals_start(void (*at_once)(void), void (*at_last)(void), ep_error *
     struct sigaction hang_up;
     if (sigaction(SIGHUP, NULL, &hang_up) != 0 || hang_up.sa_handler != SIG_IGN)
         sigaddset(&watched, SIGHUP);
-    /* Passing a limit on file size is then a failed write like any other. */
+    /* With SIGXFSZ blocked, exceeding the limit on file size is an ordinary failed write. */
     sigset_t blocked = watched;
     sigaddset(&blocked, SIGXFSZ);
     pthread_sigmask(SIG_BLOCK, &blocked, NULL);

@@ -16,7 +16,9 @@ static bool output_is_taken;
 
 ep_status standard_output_set_aside(ep_error *error)
 {
-    /* A closed standard descriptor would be reused for the next file, which then got messages. */
+    /*
+     * If a standard descriptor stayed closed, the next file would get its number and our messages.
+     */
     for (int descriptor = STDIN_FILENO; descriptor <= STDERR_FILENO; descriptor++)
         if (fcntl(descriptor, F_GETFD) < 0)
             open("/dev/full", descriptor == STDIN_FILENO ? O_WRONLY : O_RDWR);
@@ -60,7 +62,7 @@ int standard_stream_at(const char *path)
 {
     const int descriptors[] = {fileno(output), STDERR_FILENO};
     struct stat status;
-    /* /dev/null and its like are one file to everybody, and have no position to share. */
+    /* Devices such as /dev/null have no position to share, so they can simply be opened again. */
     if (stat(path, &status) != 0 || S_ISCHR(status.st_mode))
         return -1;
     for (size_t i = 0; i < EP_COUNT(descriptors); i++)

@@ -10,7 +10,7 @@ ep_status standard_output_set_aside(ep_error *error);
 /* The real standard output. */
 FILE *standard_output(void);
 
-/* A line for people on standard output, or on standard error once the report has taken that. */
+/* Prints a line on standard output, or on standard error after standard_output_take(). */
 EP_PRINTF(1) void show(const char *format, ...);
 void standard_output_take(void);
 

@@ -44,7 +44,10 @@ struct image_reader {
 bool image_has_signature(FILE *file);
 bool image_has_extension(const char *name);
 
-/* Reads the header. The file must be seekable and stays the caller's. image_close() is due. */
+/*
+ * Reads the header. The caller keeps the file, which must be seekable, and must call image_close()
+ * afterwards.
+ */
 ep_status image_open(image_reader *reader, FILE *file, int background, ep_error *error);
 
 /* Fills a plane of the reader's size with the upright image. */
@@ -65,10 +68,10 @@ typedef struct image_settings {
 
 typedef struct image_encoder {
     const char *name, *extension;
-    /* Leaves errors in writing on the stream, for whoever closes it. */
+    /* A failed write only sets the stream's error flag, which whoever closes it must check. */
     ep_status (*write)(FILE *file, const plane *plane, const image_settings *settings,
                        ep_error *error);
-    /* Whether a file that it began to write has its end. */
+    /* Whether a file of this format is complete, and was not cut short while being written. */
     bool (*is_whole)(FILE *file);
 } image_encoder;
 

@@ -9,7 +9,7 @@
 
 typedef struct jpeg_errors {
     struct jpeg_error_mgr manager;
-    jmp_buf escape; /* set before each run of calls, as is `error` */
+    jmp_buf escape; /* set this and `error` before calling libjpeg */
     ep_error *error;
 } jpeg_errors;
 

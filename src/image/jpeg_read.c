@@ -75,7 +75,9 @@ static void judge_warning(j_common_ptr codec, int level)
         judge_stray_bytes(reader, codec->err->msg_parm.i[0]);
         return;
     case JWRN_JPEG_EOF:
-        /* Perhaps only the end marker is missing. A Huffman decoder will say if data is, too. */
+        /*
+         * Perhaps only the end marker is missing. The Huffman decoder warns if data is missing too.
+         */
         reader->has_hit_end = true;
         if (reader->codec.input_scan_number > 0 && !reader->codec.arith_code)
             return;
@@ -136,7 +138,9 @@ static void read_bytes(j_decompress_ptr codec, uint8_t *bytes, size_t count)
     }
 }
 
-/* The first EXIF block gives the orientation. No block is kept, since a file may hold any number.
+/*
+ * Takes the orientation from the first EXIF block. No block is kept in memory, since a file may
+ * hold any number of them.
  */
 static boolean read_app1(j_decompress_ptr codec)
 {
@@ -166,7 +170,7 @@ static ep_status read_header(image_reader *image, ep_error *error)
     reader->file = image->file;
     reader->orientation = UPRIGHT;
     if (setjmp(reader->errors.escape)) {
-        /* A size past the limits is the better reason, if the header got that far. */
+        /* If the header already showed a size beyond the limits, that is the more useful error. */
         if (reader->codec.image_width && reader->codec.image_height)
             image_set_size(image, reader->codec.image_width, reader->codec.image_height, error);
         return EP_ERROR_IO;
@@ -203,7 +207,7 @@ static void read_luma(struct jpeg_decompress_struct *codec, const plane *plane)
     }
 }
 
-/* Inks are stored inverted, as Adobe's programs write them. */
+/* CMYK values are stored inverted, as Adobe's programs write them. */
 static void grey_from_inks(const uint8_t *inks, uint8_t *to, int count)
 {
     for (int x = 0; x < count; x++, inks += 4) {

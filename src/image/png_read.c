@@ -57,7 +57,7 @@ static void read_bytes(png_structp png, png_bytep bytes, size_t size)
         png_error(png, "truncated: the file ends before the image does");
 }
 
-/* Of a row with its palette and transparency expanded, at 8 bits a sample. */
+/* The size of a row with its palette and transparency expanded, at 8 bits a sample. */
 static size_t row_bytes(const png_reader *reader)
 {
     const int type = png_get_color_type(reader->png, reader->info);

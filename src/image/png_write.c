@@ -25,7 +25,7 @@ static void create_deflater_key(void)
     pthread_key_create(&deflater_key, free);
 }
 
-/* A thread keeps its deflater, since fresh pages take longer than a small image does. */
+/* Each thread keeps its deflater, since faulting in a new one takes longer than a small image. */
 static deflater *own_deflater(void)
 {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
@@ -68,7 +68,7 @@ static void write_fast(png_structp png, const plane *plane, deflater *deflater)
     isal_deflate_init(&deflater->stream);
     deflater->stream.gzip_flag = IGZIP_ZLIB;
     deflater->stream.level = 1;
-    /* Runs only. In a noisy edge map, distant matches cost time and save nothing. */
+    /* Match only runs of bytes. In a noisy edge map, distant matches cost time and save nothing. */
     deflater->stream.hist_bits = 1;
     deflater->stream.level_buf = deflater->tables;
     deflater->stream.level_buf_size = sizeof deflater->tables;

@@ -66,7 +66,10 @@ static ep_status parse_header(image_reader *image, pnm_header *header, ep_error 
     if (present < needed)
         return ep_fail(error, EP_ERROR_IO, "truncated PNM: it holds %ld of %ld bytes of pixels",
                        present, needed);
-    /* A header from Windows ends in CR LF. The spare byte tells that from a first pixel of 10. */
+    /*
+     * A header from Windows ends in CR LF. An LF after CR could also be a first pixel of 10, so it
+     * counts as part of the header only if the file has a byte too many.
+     */
     const bool has_crlf = delimiter == '\r' && has_line_feed && present > needed;
     if (has_crlf && present > needed + 3)
         return ep_fail(error, EP_ERROR_IO, "damaged PNM: it was copied as text, with CR LF for LF");

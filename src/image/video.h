@@ -11,7 +11,7 @@ typedef struct pixel_format {
     int chroma_planes, chroma_columns, chroma_rows; /* and the pixels to a sample each way */
 } pixel_format;
 
-/* Zeros stand for the tightest layout. */
+/* A field that is 0 is given the value for a frame without padding. */
 typedef struct video_layout {
     const pixel_format *format;
     int width, height;

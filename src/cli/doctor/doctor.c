@@ -8,7 +8,7 @@
 
 #include <math.h>
 
-/* What doctor has seen. Its last line must agree with all of it. */
+/* The results so far, from which the closing recommendation is made. */
 typedef struct examination {
     ep_device_list list;
     ep_status listing; /* how listing the OpenCL devices ended */

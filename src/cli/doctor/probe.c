@@ -41,7 +41,7 @@ static ep_status wait_for_child(pid_t child, ep_allowance allowance, const ep_ho
         if (status == EP_TIMEOUT && ep_time_limit_extend(&limit))
             status = EP_OK;
     }
-    /* It is not waited for: one that is stuck in the kernel may never die. */
+    /* The killed child is not waited for, since one that is stuck in the kernel may never die. */
     if (status != EP_OK)
         kill(child, SIGKILL);
     if (status == EP_TIMEOUT && limit.is_busy)
@@ -97,7 +97,7 @@ ep_status probe_devices(const ep_params *params, const char *icd_file, ep_device
 {
     probe probe = {params, icd_file, list_devices, sizeof *list,
                    ep_inspect_listing_allowance(params)};
-    /* Vendors are tried alone only after all of them together have had the whole time. */
+    /* One vendor gets half the time, since all of them together have already had the whole. */
     if (icd_file)
         probe.allowance.seconds /= 2;
     ep_inspect_no_devices(params, list);
@@ -140,7 +140,7 @@ static void check_pixels(const probe *probe, void *result)
 
 void probe_pixels(const ep_params *given, self_check *check)
 {
-    /* It only looks: no lock, no clocks, no pause, and no word but its result. */
+    /* The check takes no lock, sets no clocks, never pauses to cool, and logs nothing. */
     ep_params params = native_params(given);
     params.device = given->device;
     params.no_lock = true;

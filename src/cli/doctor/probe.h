@@ -1,4 +1,4 @@
-/* Everything that touches a driver runs in a child process, which can hang or crash alone. */
+/* Every call to a driver runs in a child process, so that doctor survives a hang or a crash. */
 #ifndef EP_CLI_DOCTOR_PROBE_H
 #define EP_CLI_DOCTOR_PROBE_H
 

@@ -10,7 +10,7 @@
 #include <sys/vfs.h>
 #include <unistd.h>
 
-/* Pipes and terminals, and folders on some file systems, have nothing to sync and say so. */
+/* Pipes, terminals and some file systems' folders cannot be synced, which is not a failure. */
 static bool sync_descriptor(int descriptor)
 {
     return fsync(descriptor) == 0 || errno == EINVAL;
@@ -47,7 +47,7 @@ ep_status destination_make_folders(const char *path, write_rules rules, ep_error
     return EP_OK;
 }
 
-/* FAT keeps a file's size and place beside its name, and a rename does not write them. */
+/* The file is synced again, since FAT stores its size and location in the renamed entry. */
 static ep_status sync_renamed(const char *path, int file, ep_error *error)
 {
     if (file >= 0 && !sync_descriptor(file))
@@ -79,7 +79,7 @@ static ep_status open_temporary(destination *to, ep_error *error)
     return EP_OK;
 }
 
-/* Takes the descriptor, or the -1 of the call that failed to give one. */
+/* Takes over `descriptor`. If that is -1, it describes errno from the call that failed. */
 static ep_status attach(destination *to, int descriptor, ep_error *error)
 {
     if (descriptor >= 0 && (to->stream = fdopen(descriptor, "wb")))
@@ -105,7 +105,10 @@ static ep_status open_in_place(destination *to, ep_error *error)
     return open_path(to, O_CREAT | O_TRUNC, error);
 }
 
-/* A device, a pipe, or a descriptor's link, whose mode says how the caller opened it. */
+/*
+ * Opens a device, a pipe, or a link such as /dev/fd/3. The mode of such a link says whether its
+ * descriptor is open for writing.
+ */
 static ep_status open_special(destination *to, const struct stat *status, ep_error *error)
 {
     if (!S_ISLNK(status->st_mode))
@@ -122,7 +125,7 @@ static bool is_descriptor_link(const char *link)
     return statfs(ep_path_parent(link).text, &system) == 0 && system.f_type == PROC_SUPER_MAGIC;
 }
 
-/* Stops at a descriptor's link, and in a loop. */
+/* Follows symbolic links, but stops at one such as /dev/fd/3, and gives up in a loop. */
 static ep_path follow_links(const char *path)
 {
     ep_path at = ep_path_of("%s", path), target;
@@ -140,7 +143,7 @@ ep_status destination_open(destination *to, const char *path, destination_kind k
     *to = (destination){.rules = rules, .path = ep_path_of("%s", path)};
     if (kind == FOR_IMAGE)
         return open_temporary(to, error);
-    /* Sharing the stream's position keeps what it has, and what it gets later. */
+    /* A copy of the descriptor shares its position, so neither writer overwrites the other. */
     const int standard = standard_stream_at(path);
     if (standard >= 0)
         return attach(to, fcntl(standard, F_DUPFD_CLOEXEC, 0), error);
@@ -152,7 +155,7 @@ ep_status destination_open(destination *to, const char *path, destination_kind k
         return open_special(to, &status, error);
     /* A link's target may be writable in a folder that is not. */
     const bool is_in_place = kind == FOR_VIDEO || strcmp(to->path.text, path) != 0;
-    /* Where a new file stands in for writing to the old one, the old one's permissions hold. */
+    /* A file that would be written in place keeps its permissions, even if it is replaced. */
     const bool inherits = exists && is_in_place;
     if (inherits && faccessat(AT_FDCWD, to->path.text, W_OK, AT_EACCESS) != 0)
         return ep_fail_io(error, "write", to->path.text);

@@ -1,7 +1,7 @@
 /*
- * The one way in which an image, a video or a report gets its name. An original that has the name
- * is set aside as late as possible, and under --sync the file reaches the disk before its name
- * does.
+ * Every image, video and report is written through a destination. If an original (see originals.h)
+ * has the name, it is backed up as late as possible. Under --sync, the file's content reaches the
+ * disk before its name does.
  */
 #ifndef EP_CLI_FILES_DESTINATION_H
 #define EP_CLI_FILES_DESTINATION_H
@@ -20,21 +20,22 @@ typedef struct destination {
     FILE *stream;
     write_rules rules;
     ep_path path;
-    bool is_renamed; /* and so written to `temporary`; otherwise it is written where it is */
+    bool is_renamed; /* whether it is written to `temporary` and renamed, or in place */
     ep_atomic_file temporary;
 } destination;
 
-/* destination_close() is due whether or not this succeeds. */
+/* Call destination_close() afterwards, even if this fails. */
 ep_status destination_open(destination *to, const char *path, destination_kind kind,
                            write_rules rules, ep_error *error);
 
 /* The same for standard output, whatever it is. */
 ep_status destination_open_standard(destination *to, write_rules rules, ep_error *error);
 
-/* The three steps below, for a caller that has nothing to do between them. */
+/* Takes the three steps below, for a caller that has nothing to do between them. */
 ep_status destination_commit(destination *to, ep_error *error);
 
-ep_status destination_finish(destination *to, ep_error *error); /* all is written, the name free */
+/* Finishing ends the writing and backs up any original. Naming renames any temporary. */
+ep_status destination_finish(destination *to, ep_error *error);
 ep_status destination_name(destination *to, ep_error *error);
 ep_status destination_sync_name(const destination *to, ep_error *error);
 

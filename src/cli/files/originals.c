@@ -17,7 +17,7 @@ enum {
 
 static const char FOREIGN[] = "was not made by edgepipe", UNREADABLE[] = "cannot be read";
 
-/* What a power cut can leave of an output: the start of a header, cut off before its note. */
+/* Whether this is what a power cut can leave of an output: a header that ends before its note. */
 static bool is_stub(FILE *file, off_t size)
 {
     if (size > NOTE_SIZE || PNG_ENCODER.is_whole(file) || JPEG_ENCODER.is_whole(file))
@@ -69,7 +69,7 @@ bool is_original(const char *path)
     return examine(path, &why, NULL) == EP_OK && why == FOREIGN;
 }
 
-/* An empty file takes the name first, since not every file system has a rename that refuses. */
+/* An empty file reserves the name, since not every file system has RENAME_NOREPLACE. */
 static ep_status reserve_backup_name(const char *path, ep_path *backup, ep_error *error)
 {
     for (unsigned number = 0;; number++) {
@@ -101,9 +101,9 @@ static ep_status back_up(const char *path, const char *why, ep_path *kept, ep_er
 }
 
 /*
- * Runs that want one original's name take turns, so that the second does not back up the first
- * one's output. That would lose nothing, so another program's lock is not waited for long.
- * Gives the descriptor that holds the turn, or -1.
+ * Locks an original, so that of two runs that want its name, the second does not back up the first
+ * one's output. Such a backup would do no harm, so the wait for the lock is short. Gives the
+ * descriptor to close afterwards, or -1.
  */
 static int take_turn(const char *path)
 {

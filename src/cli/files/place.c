@@ -8,7 +8,7 @@
 #include <wchar.h>
 #include <wctype.h>
 
-/* Takes a character from *text, in one case. A byte that is not UTF-8 stands for itself. */
+/* Takes a character from *text and folds its case. A byte that is not UTF-8 stands for itself. */
 static uint32_t next_folded(const char **text)
 {
     wchar_t character = 0;
@@ -34,7 +34,7 @@ uint32_t place_hash(uint32_t hash, const char *text)
     return hash;
 }
 
-/* One step from an absolute path that has no links in it. */
+/* Applies one component of a path to `folder`, which is absolute and has no links in it. */
 static ep_path step(const char *folder, const char *name)
 {
     if (strcmp(name, "..") == 0)
@@ -80,7 +80,9 @@ static const char *split_at_folder(const char *path, ep_path *folder)
     return rest + (*rest == '/');
 }
 
-/* Whether a new file in the folder `written` shows in `other`, by its name or by that in capitals.
+/*
+ * Creates a hidden file in the folder `written`, and tells whether it also appears in `other`,
+ * under the same name or under that name in capitals.
  */
 static bool probe(const char *written, const char *other, bool in_capitals)
 {
@@ -97,7 +99,9 @@ static bool probe(const char *written, const char *other, bool in_capitals)
     return shows;
 }
 
-/* A run asks about one folder's files in a row, so remembering one answer makes it one a folder. */
+/*
+ * Remembers the last answer. A run takes a folder's files in a row, so it probes each folder once.
+ */
 static bool probe_once(const char *written, const char *other, bool in_capitals)
 {
     static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;

@@ -18,8 +18,7 @@ bool same_place(const char *written, const char *other);
 /* Whether renaming a file to `written` would replace `other`. A link is not its target here. */
 bool same_entry(const char *written, const char *other);
 
-/* Whether two folders are one, also through two mounts. It costs a probe unless they plainly are.
- */
+/* Whether two folders are the same, even through two mounts. It may have to write a probe file. */
 bool same_folder(const char *written, const char *other);
 
 /* Whether `written` is `folder`, or lies at any depth under it. */
@@ -28,7 +27,7 @@ bool place_is_within(const char *written, const char *folder);
 /* The absolute path with every link followed, as far as it exists and beyond: realpath -m. */
 ep_path place_resolve(const char *path);
 
-/* Goes on from `hash` over `text`. Texts that differ only by case give the same result. */
+/* Adds `text` to `hash`. Texts that differ only by case give the same result. */
 uint32_t place_hash(uint32_t hash, const char *text);
 
 #endif

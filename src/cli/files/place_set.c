@@ -8,7 +8,7 @@
 typedef struct filed_path {
     const char *path;
     uint32_t key;
-    uint32_t next; /* in its bucket. Like the buckets, it counts from 1, and 0 is the end */
+    uint32_t next; /* the next in its bucket, counted from 1; 0 ends the chain */
 } filed_path;
 
 void place_set_init(place_set *set, place_rule rule, size_t expected)

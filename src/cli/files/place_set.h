@@ -1,6 +1,7 @@
 /*
- * Finds one place among many without comparing every pair. A path is filed under its inode number
- * and under its spelling in one case. Either only nominates it, and cli/files/place.h then decides.
+ * A set of paths that finds the one leading to a given file without comparing every pair. Each path
+ * is hashed by its inode number and by its case-folded spelling. A match on either only makes it a
+ * candidate, which cli/files/place.h then checks.
  */
 #ifndef EP_CLI_FILES_PLACE_SET_H
 #define EP_CLI_FILES_PLACE_SET_H
@@ -21,7 +22,7 @@ typedef struct place_set {
     uint32_t folder_hash;
 } place_set;
 
-/* What a path is filed under. */
+/* The hashes by which a path is looked up. */
 typedef struct place_keys {
     uint32_t inode, spelling; /* 0 for none */
 } place_keys;

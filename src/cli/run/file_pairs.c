@@ -95,7 +95,10 @@ static int compare_folders(const char *a, const char *b)
     return result ? result : (left > right) - (left < right);
 }
 
-/* A listed name gets no further than a walk would. Sets *skip where a walk passes by in silence. */
+/*
+ * Holds a listed name to the rules of a search through INPUT: it fails if a folder on the way is a
+ * link, and sets *skip to the reason if the search would skip such a folder.
+ */
 static ep_status check_way_to(const walk *walk, const char *relative, const char **skip,
                               ep_error *error)
 {

@@ -1,4 +1,4 @@
-/* Which files a run reads, and where each goes. Listing them leaves nothing behind. */
+/* The files that a run reads, each paired with its output. Listing them creates no output. */
 #ifndef EP_CLI_RUN_FILE_PAIRS_H
 #define EP_CLI_RUN_FILE_PAIRS_H
 

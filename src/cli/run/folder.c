@@ -72,7 +72,7 @@ entry_kind folder_entry_kind(const folder *folder, const char *name, const char 
     struct stat status;
     if ((*why = why_name_is_skipped(name)))
         return ENTRY_OTHER;
-    /* What cannot even be looked at may be an image, and must fail rather than go missing. */
+    /* An entry that cannot be examined may be an image, so it must fail and not be skipped. */
     if (lstat(path.text, &status) != 0)
         return ENTRY_IMAGE;
     if (S_ISDIR(status.st_mode))
@@ -114,7 +114,7 @@ ep_status folder_output_stem(const folder *folder, const char *name, const char 
     const bool keeps_extension = shares_stem(folder, name);
     *stem = ep_path_of("%.*s", (int)(keeps_extension ? strlen(name) : stem_length(name)), name);
     const ep_path output = ep_path_of("%s.%s", stem->text, extension);
-    /* Beside a.png, a.jpg becomes a.jpg.png; and so would a.jpg.gif. */
+    /* If a.png exists, a.jpg is written as a.jpg.png, which a.jpg.gif would want too. */
     if (!keeps_extension && has_entry(folder, stem->text, ENTRY_IMAGE) &&
         shares_stem(folder, stem->text))
         return ep_fail(error, EP_ERROR_IO, "its output name %s collides with that of %s",

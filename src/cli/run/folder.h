@@ -16,7 +16,7 @@ typedef enum entry_kind {
     ENTRY_OTHER,
 } entry_kind;
 
-/* folder_close() is due whether or not this succeeds. */
+/* Call folder_close() afterwards, even if this fails. */
 ep_status folder_open(folder *folder, const char *path, ep_error *error);
 void folder_close(folder *folder);
 
@@ -24,8 +24,8 @@ void folder_close(folder *folder);
 entry_kind folder_entry_kind(const folder *folder, const char *name, const char **why);
 
 /*
- * An image's output name less the new extension. It depends on the folder alone, so every shard of
- * a run agrees on it. Fails if another entry has the better claim to that name.
+ * An image's output name without the new extension. It depends on the folder alone, so runs that
+ * each take part of the folder agree on it. Fails if the name belongs to another entry.
  */
 ep_status folder_output_stem(const folder *folder, const char *name, const char *extension,
                              ep_path *stem, ep_error *error);

@@ -14,7 +14,7 @@ static ep_status add_path(place_set *set, const char *path, ep_error *error)
     return exists ? place_set_add(set, path, keys, error) : EP_OK;
 }
 
-/* An input that is a link has two names to protect. `targets` owns the second. */
+/* If an input is a link, its target is protected too. `targets` owns the target's path. */
 static ep_status add_input(place_set *inputs, names *targets, const char *path, ep_error *error)
 {
     ep_path target;
@@ -63,7 +63,7 @@ ep_status guard_inputs(const file_pairs *pairs, const char *report, ep_error *er
 
 ep_status guard_outputs(const file_pairs *pairs, const char *report, ep_error *error)
 {
-    /* The usual report is not named like an image, and costs nothing here. */
+    /* Only a report that is named like an image can collide with an output. */
     if (!report ||
         !(image_has_extension(report) || image_has_extension(place_resolve(report).text)))
         return EP_OK;

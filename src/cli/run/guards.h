@@ -10,11 +10,10 @@ ep_status guard_inputs(const file_pairs *pairs, const char *report, ep_error *er
 /* The same if the report would replace an output. */
 ep_status guard_outputs(const file_pairs *pairs, const char *report, ep_error *error);
 
-/* The same if an output would replace an original under `input`, though the run does not read it.
- */
+/* The same if an output would replace any original under `input`, even one that is not read. */
 ep_status guard_originals(const file_pairs *pairs, const char *input, ep_error *error);
 
-/* Of files whose outputs are one place, the first stays. The rest fail and leave the list. */
+/* Where several inputs have the same output, keeps the first, and fails and removes the others. */
 ep_status drop_collisions(file_pairs *pairs, ep_error *error);
 
 #endif

@@ -37,7 +37,7 @@ void outputs_sweep(const file_pairs *pairs)
     }
 }
 
-/* Spellings were compared before the run began, so only the inode can tell anything new. */
+/* Names were compared before the run began, so only the inode can reveal a new collision. */
 static place_keys keys_of(const outputs *outputs, const char *path)
 {
     return (place_keys){.inode = place_set_inode_key(&outputs->written, path)};

@@ -35,7 +35,7 @@ static ep_status plan_tree(const options *options, const image_encoder *encoder,
     return result;
 }
 
-/* It gets the name that a run on its whole folder would give it. */
+/* The output gets the name that a run on the input's whole folder would give it. */
 static ep_status plan_file_into_folder(const char *input, const char *output, const char *extension,
                                        file_pairs *pairs, ep_error *error)
 {

@@ -58,7 +58,10 @@ static void settle(workers *workers, size_t index, bool was_work)
     pthread_mutex_unlock(&workers->mutex);
 }
 
-/* A file's own trouble fails that file. The device's or the board's leaves it undone, and stops. */
+/*
+ * An error in one file fails only that file. An error of the device or the board stops the run, and
+ * leaves the file unsettled so that native code can still do it.
+ */
 static void fail(workers *workers, size_t index, const ep_error *error)
 {
     if (error->status == EP_ERROR_IO || error->status == EP_ERROR_MEMORY) {

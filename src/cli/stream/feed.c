@@ -1,7 +1,8 @@
 /*
  * One thread cannot copy frames out of a file as fast as many cores filter them, so several read
- * side by side. Each takes the next frame's number, and submits when that number is up. Frames are
- * acquired in the order of their numbers, so nobody waits for memory that a later one holds.
+ * side by side. Each takes the next frame's number, and submits only after all earlier frames.
+ * Frames are acquired in the order of their numbers, so none waits for memory that a later one
+ * holds.
  */
 #include "cli/stream/feed.h"
 
@@ -21,8 +22,8 @@ typedef struct feed {
     uint64_t claimed;
 
     ep_monitor monitor; /* guards the rest */
-    uint64_t settled;   /* frames that have had their turn */
-    ep_error end;       /* why the earliest frame that failed did */
+    uint64_t settled;   /* frames that were submitted or given up */
+    ep_error end;       /* the error of the earliest frame that failed */
 } feed;
 
 typedef struct reader {

@@ -62,7 +62,7 @@ static ep_status read_bytes(const source *source, cursor *cursor, void *bytes, s
     return fill(source, cursor, &vectors, error);
 }
 
-/* A line that does not end in time is cut, and its reader will find it wrong. */
+/* A line that is too long is cut short, and its parser then rejects it. */
 static ep_status read_line(source *source, cursor *cursor, char line[Y4M_LINE_SIZE],
                            ep_error *error)
 {

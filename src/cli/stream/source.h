@@ -28,15 +28,15 @@ typedef struct cursor {
     uint8_t *spare; /* SOURCE_SPARE_BYTES, for padding and for rows that are not grey yet */
 } cursor;
 
-/* Takes the input from where the descriptor stands. */
+/* Reads from the descriptor's current position. */
 void source_attach(source *source, int descriptor);
 
 /* Sets the layout from a Y4M header, and gives the header for the output. */
 ep_status source_read_y4m_header(source *source, char grey_header[Y4M_LINE_SIZE], ep_error *error);
 
 /*
- * A frame is claimed, by one thread at a time, and then read. Only in a file may the next be
- * claimed meanwhile. Either call gives EP_END where the input ends between two frames.
+ * One thread at a time claims the next frame, and then reads it. In a regular file, another thread
+ * may claim while the first still reads. Either call gives EP_END if the input ends between frames.
  */
 ep_status source_claim_frame(source *source, cursor *cursor, ep_error *error);
 ep_status source_read_frame(const source *source, cursor *cursor, const ep_frame *frame,

@@ -94,7 +94,7 @@ static void stop_reader(stream *stream)
         ep_release(stream->context, frame);
 }
 
-/* The input's own trouble is reported by its name. */
+/* Reports a read error as a failure of the input, and passes any other error on. */
 static ep_status judge_input(const stream *stream, const ep_error *end, ep_error *error)
 {
     if (end->status != EP_ERROR_IO && end->status != EP_ERROR_MEMORY)
@@ -116,7 +116,7 @@ static ep_status pump(stream *stream, const char *header, ep_error *error)
     return status == EP_OK ? judge_input(stream, &stream->input_end, error) : status;
 }
 
-/* The frames that were finished get the name, however the stream ends. */
+/* However the stream ends, the output is committed with the frames that were finished. */
 static ep_status pump_to_output(stream *stream, const options *options, const char *header,
                                 ep_error *error)
 {
