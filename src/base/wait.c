@@ -76,8 +76,8 @@ void ep_monitor_wait(ep_monitor *monitor)
     pthread_cond_wait(&monitor->changed, &monitor->mutex);
 }
 
-static ep_status check_cancelled_outside(ep_monitor *monitor, const ep_hooks *hooks,
-                                         ep_error *error)
+static ep_status check_cancelled_unlocked(ep_monitor *monitor, const ep_hooks *hooks,
+                                          ep_error *error)
 {
     ep_monitor_leave(monitor);
     const ep_status status = ep_check_cancelled(hooks, error);
@@ -91,7 +91,7 @@ ep_status ep_monitor_wait_until(ep_monitor *monitor, double deadline, const ep_h
     const uint64_t changes = monitor->changes;
     struct timespec wake_up;
     if (hooks->cancelled)
-        EP_TRY(check_cancelled_outside(monitor, hooks, error));
+        EP_TRY(check_cancelled_unlocked(monitor, hooks, error));
     EP_TRY(next_wake_up(deadline, &wake_up, error));
     if (monitor->changes != changes)
         return EP_OK;

@@ -38,75 +38,75 @@ static bool is_trusted(const struct stat *record, const ep_devfreq *gpu)
              governor.st_mode & S_IWOTH || record->st_uid == governor.st_uid));
 }
 
-static ep_status restore(recovery *job, ep_clock_record *record, ep_error *error)
+static ep_status restore(recovery *attempt, ep_clock_record *record, ep_error *error)
 {
-    EP_TRY(ep_devfreq_check_access(job->gpu, &record->clocks, error));
-    job->has_written = true;
+    EP_TRY(ep_devfreq_check_access(attempt->gpu, &record->clocks, error));
+    attempt->has_written = true;
     for (ep_limit limit = 0; limit < EP_LIMIT_COUNT; limit++)
         if (record->is_unconfirmed[limit])
-            EP_TRY(ep_limit_confirm(job->gpu, job->thermal, limit, &record->clocks.limits[limit],
-                                    error));
-    EP_TRY(ep_devfreq_set(job->gpu, &record->clocks, error));
-    ep_log(&job->hooks, EP_LOG_NOTICE,
+            EP_TRY(ep_limit_confirm(attempt->gpu, attempt->thermal, limit,
+                                    &record->clocks.limits[limit], error));
+    EP_TRY(ep_devfreq_set(attempt->gpu, &record->clocks, error));
+    ep_log(&attempt->hooks, EP_LOG_NOTICE,
            "restored the GPU clocks that a killed run had left changed");
     return EP_OK;
 }
 
-static ep_status replay(recovery *job, int file, const struct stat *status, ep_error *error)
+static ep_status replay(recovery *attempt, int file, const struct stat *status, ep_error *error)
 {
     ep_clock_record record;
     EP_TRY(read_record(file, &record, error));
-    const ep_clock_record now = ep_clock_record_of(job->gpu);
+    const ep_clock_record now = ep_clock_record_of(attempt->gpu);
     if (strcmp(record.boot_id, now.boot_id) == 0) {
-        if (!job->gpu->name[0] || strcmp(record.devfreq, job->gpu->name) != 0)
+        if (!attempt->gpu->name[0] || strcmp(record.devfreq, attempt->gpu->name) != 0)
             return ep_fail(error, EP_ERROR_CLOCK, "it is for another GPU, %s", record.devfreq);
-        if (!is_trusted(status, job->gpu))
+        if (!is_trusted(status, attempt->gpu))
             return ep_fail(error, EP_ERROR_CLOCK, "its owner may not set clocks");
-        EP_TRY(restore(job, &record, error));
+        EP_TRY(restore(attempt, &record, error));
     }
-    return unlink(job->path.text) == 0 ? EP_OK : ep_fail_io(error, "remove", "it");
+    return unlink(attempt->path.text) == 0 ? EP_OK : ep_fail_io(error, "remove", "it");
 }
 
-static void warn(const recovery *job, const ep_error *cause)
+static void warn(const recovery *attempt, const ep_error *cause)
 {
-    ep_log(&job->hooks, EP_LOG_WARNING, "cannot restore the GPU clocks saved in %s: %s",
-           job->path.text, cause->message);
+    ep_log(&attempt->hooks, EP_LOG_WARNING, "cannot restore the GPU clocks saved in %s: %s",
+           attempt->path.text, cause->message);
 }
 
-static void set_aside(const recovery *job)
+static void set_aside(const recovery *attempt)
 {
-    const ep_path aside = ep_path_of("%s.unrestored", job->path.text);
-    if (rename(job->path.text, aside.text) == 0)
-        ep_log(&job->hooks, EP_LOG_WARNING, "no run will try again; the saved values are now in %s",
-               aside.text);
+    const ep_path aside = ep_path_of("%s.unrestored", attempt->path.text);
+    if (rename(attempt->path.text, aside.text) == 0)
+        ep_log(&attempt->hooks, EP_LOG_WARNING,
+               "no run will try again; the saved values are now in %s", aside.text);
 }
 
 void ep_clocks_recover(const ep_devfreq *gpu, const ep_thermal *thermal, const ep_params *params)
 {
-    recovery job = {.gpu = gpu,
-                    .thermal = thermal,
-                    .hooks = ep_hooks_of(params),
-                    .path = ep_clock_record_path(params)};
+    recovery attempt = {.gpu = gpu,
+                        .thermal = thermal,
+                        .hooks = ep_hooks_of(params),
+                        .path = ep_clock_record_path(params)};
     struct stat status;
     ep_error error;
-    const int file = ep_open_regular(job.path.text, O_NOFOLLOW, &status);
+    const int file = ep_open_regular(attempt.path.text, O_NOFOLLOW, &status);
     if (file < 0) {
         if (errno != ENOENT && errno != ENOTDIR) {
             ep_describe_io(&error, "read", "it");
-            warn(&job, &error);
+            warn(&attempt, &error);
         }
         return;
     }
     const bool is_abandoned =
         flock(file, LOCK_EX | LOCK_NB) == 0 && fstat(file, &status) == 0 && status.st_nlink > 0;
-    if (is_abandoned && replay(&job, file, &status, &error) != EP_OK) {
-        warn(&job, &error);
+    if (is_abandoned && replay(&attempt, file, &status, &error) != EP_OK) {
+        warn(&attempt, &error);
         /*
          * Leave the record for a run with more rights, unless it is partly applied or this run
          * needs to write its own.
          */
-        if (job.has_written || ep_wants_clocks(params))
-            set_aside(&job);
+        if (attempt.has_written || ep_wants_clocks(params))
+            set_aside(&attempt);
     }
     ep_unlock_and_close(file);
 }

@@ -99,8 +99,8 @@ static void check_during_pause(ep_gate *gate)
 }
 
 /* The caller holds the mutex. This unlocks it while it runs the callbacks and sleeps. */
-static ep_status sleep_outside(ep_gate *gate, const char *notice, const ep_hooks *hooks,
-                               ep_error *error)
+static ep_status sleep_unlocked(ep_gate *gate, const char *notice, const ep_hooks *hooks,
+                                ep_error *error)
 {
     const double deadline = gate->pause_deadline;
     gate->waiting++;
@@ -125,7 +125,7 @@ static ep_status wait_for_batch(ep_gate *gate, const ep_hooks *hooks, ep_error *
             check_before_batch(gate, notice);
         EP_TRY(ep_pass_on(error, &gate->too_hot));
         if (gate->is_paused)
-            EP_TRY(sleep_outside(gate, notice, hooks, error));
+            EP_TRY(sleep_unlocked(gate, notice, hooks, error));
     }
     return EP_OK;
 }

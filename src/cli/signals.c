@@ -19,7 +19,7 @@ static void note(int signal_number)
     atomic_compare_exchange_strong(&caught, &none, signal_number);
 }
 
-static void expose_this_thread(int signal_number)
+static void allow_default_action(int signal_number)
 {
     sigset_t only;
     sigemptyset(&only);
@@ -29,14 +29,14 @@ static void expose_this_thread(int signal_number)
 }
 
 /* Writing the report can block too, as on a pipe that nobody reads, so a timer ends the process. */
-static void set_last_resort(void)
+static void start_kill_timer(void)
 {
     timer_t timer;
     struct sigevent fatal = {.sigev_notify = SIGEV_SIGNAL, .sigev_signo = caught};
     if (timer_create(CLOCK_MONOTONIC, &fatal, &timer) == 0)
         timer_settime(timer, 0, &(struct itimerspec){.it_value = GRACE}, NULL);
     if (caught != SIGPIPE)
-        expose_this_thread(caught);
+        allow_default_action(caught);
 }
 
 static void *watch(void *unused)
@@ -48,7 +48,7 @@ static void *watch(void *unused)
     /* A second signal cuts the grace short, unless it only stands for another failed write. */
     sigdelset(&watched, SIGPIPE);
     sigtimedwait(&watched, NULL, &GRACE);
-    set_last_resort();
+    start_kill_timer();
     last_step();
     signals_die_if_caught();
     return unused;
@@ -93,7 +93,7 @@ void signals_die_if_caught(void)
     const int signal_number = caught;
     if (!signal_number)
         return;
-    expose_this_thread(signal_number);
+    allow_default_action(signal_number);
     raise(signal_number);
     /* A container's first process is immune to its own signals. */
     _exit(128 + signal_number);

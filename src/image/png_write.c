@@ -7,14 +7,14 @@
 #include <zlib.h>
 
 enum {
-    BATCH_BYTES = 1 << 17, /* of filtered rows: a few of the widest, and within the cache */
+    ROWS_BYTES = 1 << 17, /* of filtered rows: a few of the widest, and within the cache */
     CHUNK_BYTES = 1 << 16,
 };
 
 typedef struct deflater {
     struct isal_zstream stream;
     uint8_t tables[ISAL_DEF_LVL1_DEFAULT];
-    uint8_t batch[BATCH_BYTES];
+    uint8_t rows[ROWS_BYTES];
     uint8_t chunk[CHUNK_BYTES];
 } deflater;
 
@@ -46,10 +46,10 @@ static void filter_row(const plane *plane, int y, uint8_t *restrict to)
         to[x] = (uint8_t)(row[x] - (above ? above[x] : 0));
 }
 
-static void deflate_batch(png_structp png, deflater *deflater, size_t size, bool is_last)
+static void deflate_rows(png_structp png, deflater *deflater, size_t size, bool is_last)
 {
     struct isal_zstream *stream = &deflater->stream;
-    stream->next_in = deflater->batch;
+    stream->next_in = deflater->rows;
     stream->avail_in = (uint32_t)size;
     stream->end_of_stream = is_last;
     do {
@@ -75,9 +75,9 @@ static void write_fast(png_structp png, const plane *plane, deflater *deflater)
     const size_t row_bytes = (size_t)plane->width + 1;
     for (int y = 0; y < plane->height;) {
         size_t size = 0;
-        for (; y < plane->height && size + row_bytes <= BATCH_BYTES; size += row_bytes)
-            filter_row(plane, y++, deflater->batch + size);
-        deflate_batch(png, deflater, size, y == plane->height);
+        for (; y < plane->height && size + row_bytes <= ROWS_BYTES; size += row_bytes)
+            filter_row(plane, y++, deflater->rows + size);
+        deflate_rows(png, deflater, size, y == plane->height);
     }
     png_write_chunk(png, (png_const_bytep) "IEND", NULL, 0);
 }

@@ -55,7 +55,7 @@ static ep_status sync_renamed(const char *path, int file, ep_error *error)
     return sync_parent(path, error);
 }
 
-static ep_status make_way(const destination *to, ep_error *error)
+static ep_status back_up_original(const destination *to, ep_error *error)
 {
     if (to->rules.overwrites)
         return EP_OK;
@@ -98,7 +98,7 @@ static ep_status open_path(destination *to, int flags, ep_error *error)
 static ep_status open_in_place(destination *to, ep_error *error)
 {
     struct stat status;
-    EP_TRY(make_way(to, error));
+    EP_TRY(back_up_original(to, error));
     /* Emptying a file would empty it under its other names too. */
     if (lstat(to->path.text, &status) == 0 && status.st_nlink > 1 && unlink(to->path.text) != 0)
         return ep_fail_io(error, "replace", to->path.text);
@@ -192,7 +192,7 @@ ep_status destination_finish(destination *to, ep_error *error)
         return EP_OK;
     if (!S_ISREG(status.st_mode) && !S_ISLNK(status.st_mode))
         return ep_fail(error, EP_ERROR_IO, "%s is there, and is not a regular file", path);
-    return make_way(to, error);
+    return back_up_original(to, error);
 }
 
 ep_status destination_name(destination *to, ep_error *error)

@@ -12,13 +12,13 @@
 #include <unistd.h>
 
 enum {
-    TURN_WAIT_MILLISECONDS = 1000
+    LOCK_WAIT_MILLISECONDS = 1000
 };
 
 static const char FOREIGN[] = "was not made by edgepipe", UNREADABLE[] = "cannot be read";
 
 /* Whether this is what a power cut can leave of an output: a header that ends before its note. */
-static bool is_stub(FILE *file, off_t size)
+static bool is_cut_off_output(FILE *file, off_t size)
 {
     if (size > NOTE_SIZE || PNG_ENCODER.is_whole(file) || JPEG_ENCODER.is_whole(file))
         return false;
@@ -42,7 +42,7 @@ static bool is_named_like_other_image(const char *path)
 static bool holds_original(const char *path, FILE *file, off_t size)
 {
     if (image_has_signature(file))
-        return !note_is_in(file, NOTE_MARK) && !is_stub(file, size);
+        return !note_is_in(file, NOTE_MARK) && !is_cut_off_output(file, size);
     char line[Y4M_LINE_SIZE];
     if (fgets(line, sizeof line, file) && strncmp(line, Y4M_MAGIC, strlen(Y4M_MAGIC)) == 0)
         return !y4m_has_own_tag(line);
@@ -105,11 +105,11 @@ static ep_status back_up(const char *path, const char *why, ep_path *kept, ep_er
  * one's output. Such a backup would do no harm, so the wait for the lock is short. Gives the
  * descriptor to close afterwards, or -1.
  */
-static int take_turn(const char *path)
+static int lock_original(const char *path)
 {
     struct stat status;
     const int file = ep_open_regular(path, 0, &status);
-    for (int waited = 0; file >= 0 && waited < TURN_WAIT_MILLISECONDS; waited++) {
+    for (int waited = 0; file >= 0 && waited < LOCK_WAIT_MILLISECONDS; waited++) {
         if (flock(file, LOCK_EX | LOCK_NB) == 0 || errno != EWOULDBLOCK)
             break;
         usleep(1000);
@@ -126,11 +126,11 @@ ep_status set_original_aside(const char *path, ep_path *kept, ep_error *error)
         EP_TRY(examine(path, &why, error));
     if (!why)
         return EP_OK;
-    const int turn = take_turn(path);
+    const int lock = lock_original(path);
     ep_status result = examine(path, &why, error);
     if (result == EP_OK && why)
         result = back_up(path, why, kept, error);
-    if (turn >= 0)
-        close(turn);
+    if (lock >= 0)
+        close(lock);
     return result;
 }
