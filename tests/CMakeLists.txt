@@ -1,6 +1,6 @@
 find_library(CMOCKA_LIBRARY cmocka REQUIRED)
 
-add_library(test_support STATIC support/reference.c)
+add_library(test_support STATIC support/guarded.c support/reference.c)
 target_include_directories(test_support PUBLIC .)
 target_link_libraries(test_support PUBLIC edgepipe_settings edgepipe_static m)
 
@@ -14,8 +14,10 @@ foreach(call malloc calloc realloc aligned_alloc strdup pthread_create open64 wr
     target_link_options(edgepipe_rigged PRIVATE LINKER:--wrap=${call})
 endforeach()
 
-add_executable(wrong_pixels library/wrong_pixels.c)
-target_link_libraries(wrong_pixels PRIVATE test_support)
+foreach(name wrong_pixels row_overruns)
+    add_executable(${name} library/${name}.c)
+    target_link_libraries(${name} PRIVATE test_support)
+endforeach()
 foreach(name scarce_memory stuck_pool lost_device slow_leak unreadable_formats forked_child)
     add_executable(${name} library/${name}.c)
     target_link_libraries(${name} PRIVATE test_support ${CMOCKA_LIBRARY})
@@ -49,6 +51,7 @@ function(check name)
 endfunction()
 
 set(driver EDGEPIPE_OPENCL_LIBRARY=$<TARGET_FILE:test_driver>)
+check(rows row_overruns)
 check(pixels_cpu wrong_pixels cpu 120)
 check(pixels_pocl wrong_pixels opencl 14)
 check(pixels_mali wrong_pixels gpu 3 ENVIRONMENT ${driver})

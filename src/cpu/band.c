@@ -49,8 +49,10 @@ static void blur_row(const band *band, int y)
 void ep_filter_band(const ep_plan *plan, const ep_row_kernels *kernels, const ep_buffer *buffer,
                     int first_row, int end_row, ep_band_scratch *scratch)
 {
-    const band band = {plan, kernels, buffer, scratch};
     const ep_geometry frame = buffer->geometry;
+    if (frame.width < kernels->min_width)
+        kernels = &ep_rows_portable;
+    const band band = {plan, kernels, buffer, scratch};
     int next_to_blur = EP_MAX(first_row - 1, 0);
     for (int y = first_row; y < end_row; y++) {
         while (next_to_blur <= EP_MIN(y + 1, frame.height - 1))

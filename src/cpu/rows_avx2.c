@@ -4,6 +4,10 @@
 #include <immintrin.h>
 #include <string.h>
 
+enum {
+    VECTOR = 32
+};
+
 #define INLINE static inline __attribute__((always_inline))
 
 /* 32 values of 16 bits, in the order in which unpacking leaves them and packing undoes. */
@@ -80,11 +84,11 @@ INLINE void store_as_bytes(uint8_t *to, __m256i first, __m256i second)
 static void binomial_down(const uint8_t *const *rows, uint16_t *sums, int width)
 {
     const uint8_t *a = rows[0], *b = rows[1], *c = rows[2], *d = rows[3], *e = rows[4];
-    for (int x = 0; x < width; x += 32) {
+    EP_ALONG_ROW(x, width, VECTOR, {
         prefetch_after(e + x);
         const wide outer = add(weigh(a + x, 1, b + x, 4), weigh(d + x, 4, e + x, 1));
         store_in_order(sums + x, add(outer, weigh(c + x, 3, c + x, 3)));
-    }
+    });
 }
 
 INLINE __m256i binomial_of_16(const uint16_t *sums)
@@ -105,14 +109,14 @@ static void blur_down(const ep_plan *plan, const uint8_t *const *rows, uint16_t 
     }
     const int radius = plan->radius, last = 2 * radius;
     const wide bias = {splat(-32768), splat(-32768)};
-    for (int x = 0; x < width; x += 32) {
+    EP_ALONG_ROW(x, width, VECTOR, {
         prefetch_after(rows[last] + x);
         const uint8_t *centre = rows[radius] + x;
         wide sum = add(bias, scale(weigh(centre, 1, centre, 0), plan->taps[radius]));
         for (int k = 0; k < radius; k++)
             sum = add(sum, scale(weigh(rows[k] + x, 1, rows[last - k] + x, 1), plan->taps[k]));
         store_in_order(sums + x, sum);
-    }
+    });
 }
 
 /* Two taps at a time: a load at an even offset serves the even pixels, the next one the odd. */
@@ -130,13 +134,14 @@ INLINE __m256i interleave_high_halves(__m256i even, __m256i odd)
 static void blur_across(const ep_plan *plan, const uint16_t *sums, uint8_t *blurred, int width)
 {
     if (ep_is_binomial(plan)) {
-        for (int x = 0; x < width; x += 32)
-            store_as_bytes(blurred + x, binomial_of_16(sums + x), binomial_of_16(sums + x + 16));
+        EP_ALONG_ROW(
+            x, width, VECTOR,
+            store_as_bytes(blurred + x, binomial_of_16(sums + x), binomial_of_16(sums + x + 16)));
         return;
     }
     const int radius = plan->radius;
     const __m256i bias_and_rounding = _mm256_set1_epi32(256 * 32768 + 32768);
-    for (int x = 0; x < width; x += 32) {
+    EP_ALONG_ROW(x, width, VECTOR, {
         __m256i even[2] = {bias_and_rounding, bias_and_rounding}, odd[2] = {even[0], even[1]};
         for (int k = 0; k <= 2 * radius; k += 2) {
             const __m256i taps = splat_pair(plan->taps + k);
@@ -145,7 +150,7 @@ static void blur_across(const ep_plan *plan, const uint16_t *sums, uint8_t *blur
         }
         store_as_bytes(blurred + x, interleave_high_halves(even[0], odd[0]),
                        interleave_high_halves(even[1], odd[1]));
-    }
+    });
 }
 
 /* A float's root of a sum this small never falls on a half, so rounding it is exact. */
@@ -188,7 +193,7 @@ INLINE void edges_of_row(ep_edges edges, const ep_plan *plan, const uint8_t *con
 {
     const uint8_t *above = rows[0], *row = rows[1], *below = rows[2];
     const int cutoff = plan->cutoff, gain = plan->gain, limit = plan->gain_limit;
-    for (int x = 0; x < width; x += 32) {
+    EP_ALONG_ROW(x, width, VECTOR, {
         prefetch_after(out + x);
         const wide m = sobel(edges, above + x, row + x, below + x);
         if (cutoff != EP_NO_THRESHOLD)
@@ -199,7 +204,7 @@ INLINE void edges_of_row(ep_edges edges, const ep_plan *plan, const uint8_t *con
                   _mm256_packus_epi16(amplify(m.low, gain, limit), amplify(m.high, gain, limit)));
         else
             store(out + x, _mm256_packus_epi16(m.low, m.high));
-    }
+    });
 }
 
 static void find_edges(const ep_plan *plan, const uint8_t *const rows[3], uint8_t *out, int width)
@@ -211,4 +216,4 @@ static void find_edges(const ep_plan *plan, const uint8_t *const rows[3], uint8_
         edges_of_row(plan->edges, plan, rows, out, width);
 }
 
-const ep_row_kernels ep_rows_avx2 = {"avx2", blur_down, blur_across, find_edges};
+const ep_row_kernels ep_rows_avx2 = {"avx2", VECTOR, blur_down, blur_across, find_edges};

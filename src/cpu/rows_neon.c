@@ -3,6 +3,10 @@
 
 #include <arm_neon.h>
 
+enum {
+    VECTOR = 16
+};
+
 #define INLINE static inline __attribute__((always_inline))
 
 /* 16 values of 16 bits. Differences wrap around, and are read as signed where that matters. */
@@ -68,18 +72,19 @@ INLINE wide binomial(wide ends, wide sides, wide centre)
 static void binomial_down(const uint8_t *const *rows, uint16_t *sums, int width)
 {
     const uint8_t *a = rows[0], *b = rows[1], *c = rows[2], *d = rows[3], *e = rows[4];
-    for (int x = 0; x < width; x += 16)
-        store(sums + x, binomial(sum_of(a + x, e + x), sum_of(b + x, d + x), widen(c + x)));
+    EP_ALONG_ROW(
+        x, width, VECTOR,
+        store(sums + x, binomial(sum_of(a + x, e + x), sum_of(b + x, d + x), widen(c + x))));
 }
 
 static void binomial_across(const uint16_t *sums, uint8_t *blurred, int width)
 {
-    for (int x = 0; x < width; x += 16) {
+    EP_ALONG_ROW(x, width, VECTOR, {
         const uint16_t *at = sums + x;
         const wide total =
             binomial(add(load(at - 2), load(at + 2)), add(load(at - 1), load(at + 1)), load(at));
         vst1q_u8(blurred + x, vrshrn_high_n_u16(vrshrn_n_u16(total.low, 8), total.high, 8));
-    }
+    });
 }
 
 static void blur_down(const ep_plan *plan, const uint8_t *const *rows, uint16_t *sums, int width)
@@ -90,12 +95,12 @@ static void blur_down(const ep_plan *plan, const uint8_t *const *rows, uint16_t 
     }
     const int radius = plan->radius, last = 2 * radius;
     const wide zero = {vdupq_n_u16(0), vdupq_n_u16(0)};
-    for (int x = 0; x < width; x += 16) {
+    EP_ALONG_ROW(x, width, VECTOR, {
         wide sum = add_scaled(zero, widen(rows[radius] + x), plan->taps[radius]);
         for (int k = 0; k < radius; k++)
             sum = add_scaled(sum, sum_of(rows[k] + x, rows[last - k] + x), plan->taps[k]);
         store(sums + x, sum);
-    }
+    });
 }
 
 INLINE void add_tap(uint32x4_t totals[2], uint16x8_t sums, uint16_t tap)
@@ -116,7 +121,7 @@ static void blur_across(const ep_plan *plan, const uint16_t *sums, uint8_t *blur
         return;
     }
     const int radius = plan->radius;
-    for (int x = 0; x < width; x += 16) {
+    EP_ALONG_ROW(x, width, VECTOR, {
         uint32x4_t low[2] = {vdupq_n_u32(0), vdupq_n_u32(0)}, high[2] = {low[0], low[1]};
         for (int k = 0; k <= 2 * radius; k++) {
             const wide window = load(sums + x - radius + k);
@@ -124,7 +129,7 @@ static void blur_across(const ep_plan *plan, const uint16_t *sums, uint8_t *blur
             add_tap(high, window.high, plan->taps[k]);
         }
         vst1q_u8(blurred + x, vcombine_u8(round_totals(low), round_totals(high)));
-    }
+    });
 }
 
 INLINE uint16x8_t distance_of_8(uint16x8_t a, uint16x8_t b)
@@ -182,7 +187,7 @@ INLINE void edges_of_row(ep_edges edges, const ep_plan *plan, const uint8_t *con
 {
     const uint8_t *above = rows[0], *row = rows[1], *below = rows[2];
     const int cutoff = plan->cutoff, gain = plan->gain, limit = plan->gain_limit;
-    for (int x = 0; x < width; x += 16) {
+    EP_ALONG_ROW(x, width, VECTOR, {
         const wide m = sobel(edges, above + x, row + x, below + x);
         if (cutoff != EP_NO_THRESHOLD)
             vst1q_u8(out + x, vcombine_u8(exceeds(m.low, cutoff), exceeds(m.high, cutoff)));
@@ -191,7 +196,7 @@ INLINE void edges_of_row(ep_edges edges, const ep_plan *plan, const uint8_t *con
                      vcombine_u8(amplify(m.low, gain, limit), amplify(m.high, gain, limit)));
         else
             vst1q_u8(out + x, vqmovn_high_u16(vqmovn_u16(m.low), m.high));
-    }
+    });
 }
 
 static void find_edges(const ep_plan *plan, const uint8_t *const rows[3], uint8_t *out, int width)
@@ -203,4 +208,4 @@ static void find_edges(const ep_plan *plan, const uint8_t *const rows[3], uint8_
         edges_of_row(plan->edges, plan, rows, out, width);
 }
 
-const ep_row_kernels ep_rows_neon = {"neon", blur_down, blur_across, find_edges};
+const ep_row_kernels ep_rows_neon = {"neon", VECTOR, blur_down, blur_across, find_edges};

@@ -28,7 +28,7 @@ static void blur_across(const ep_plan *plan, const uint16_t *sums, uint8_t *blur
         for (int k = 0; k <= 2 * plan->radius; k++)
             for (int i = 0; i < BLOCK; i++)
                 totals[i] += (uint32_t)plan->taps[k] * window[i + k];
-        for (int i = 0; i < BLOCK; i++)
+        for (int i = 0; i < EP_MIN(BLOCK, width - x); i++)
             blurred[x + i] = (uint8_t)((totals[i] + 32768) >> 16);
     }
 }
@@ -66,4 +66,4 @@ static void find_edges(const ep_plan *plan, const uint8_t *const rows[3], uint8_
     }
 }
 
-const ep_row_kernels ep_rows_portable = {"portable", blur_down, blur_across, find_edges};
+const ep_row_kernels ep_rows_portable = {"portable", 1, blur_down, blur_across, find_edges};

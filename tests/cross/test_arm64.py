@@ -36,6 +36,12 @@ def test_pixels(pocl, arguments, ways):
     assert result.returncode == 0 and all(way in result.stdout for way in ways), result.stdout
 
 
+def test_row_kernels_between_guard_pages():
+    result = subprocess.run([*qemu(ROOT), SOURCE / "build/arm64-tests/row_overruns"],
+                            stdout=subprocess.PIPE, text=True)
+    assert result.returncode == 0 and "neon" in result.stdout, result.stdout
+
+
 def put_folder(place):
     place.put("in/scene.jpg", (SOURCE / "images/harbour.jpg").read_bytes())
     place.put("in/sub/alpha.png", encode(picture(1, 333, 77, 4)))

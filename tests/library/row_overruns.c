@@ -1,0 +1,139 @@
+/*
+ * Each row kernel of each instruction set by itself: against the reference, and on rows that touch
+ * an inaccessible page. It needs no test framework, so that it runs on any board.
+ */
+#include "cpu/rows.h"
+#include "support/guarded.h"
+#include "support/reference.h"
+
+#include <stdio.h>
+#include <string.h>
+
+enum {
+    MAX_WIDTH = 150,
+    MAX_ROWS = 2 * EP_MAX_RADIUS + 1,
+    PADDED = MAX_WIDTH + 2 * EP_ROW_SLACK,
+};
+
+typedef struct trial {
+    const ep_row_kernels *kernels;
+    ep_params params;
+    ep_plan plan;
+    int width;
+    bool ends_at_guard;
+} trial;
+
+static uint64_t seed = 11;
+static int passed, failed;
+
+/* Noise, or else black and white, which takes the sums to their limits. */
+static void draw(uint8_t *pixels, int count)
+{
+    const bool is_extreme = random_below(&seed, 2);
+    for (int i = 0; i < count; i++)
+        pixels[i] = (uint8_t)(is_extreme ? 255 * random_below(&seed, 2) : random_below(&seed, 256));
+}
+
+static void judge(const trial *trial, const char *kernel, const uint8_t *row,
+                  const uint8_t *expected)
+{
+    const ep_params *params = &trial->params;
+    const bool is_right = memcmp(row, expected, (size_t)trial->width) == 0;
+    if (!is_right)
+        printf("%s %s, width %d: blur %d sigma %g edges %d gain %g threshold %d\n",
+               trial->kernels->name, kernel, trial->width, params->blur, params->sigma,
+               params->edges, params->gain, params->threshold);
+    *(is_right ? &passed : &failed) += 1;
+}
+
+/* The sums between the blur's two kernels are their own affair, so the two are judged together. */
+static void check_blur(const trial *trial)
+{
+    const int width = trial->width, radius = trial->plan.radius, height = 2 * radius + 1;
+    uint8_t picture[MAX_ROWS * MAX_WIDTH], expected[MAX_ROWS * MAX_WIDTH];
+    draw(picture, width * height);
+    reference_filter(&trial->params, width, height, picture, expected);
+
+    guarded_rows input = guarded_rows_map((size_t)width, height, trial->ends_at_guard);
+    guarded_rows output = guarded_rows_map((size_t)width, 1, trial->ends_at_guard);
+    const uint8_t *rows[MAX_ROWS];
+    for (int y = 0; y < height; y++)
+        rows[y] = memcpy(guarded_row(&input, y), &picture[(ptrdiff_t)y * width], (size_t)width);
+    uint16_t padded[PADDED] = {0}, *sums = padded + EP_ROW_SLACK;
+    trial->kernels->blur_down(&trial->plan, rows, sums, width);
+    for (int k = 1; k <= radius; k++) {
+        sums[-k] = sums[0];
+        sums[width - 1 + k] = sums[width - 1];
+    }
+    trial->kernels->blur_across(&trial->plan, sums, output.first, width);
+    judge(trial, "blur", output.first, &expected[(ptrdiff_t)radius * width]);
+    guarded_rows_unmap(&input);
+    guarded_rows_unmap(&output);
+}
+
+static void check_edges(const trial *trial)
+{
+    const int width = trial->width, with_sides = width + 2;
+    uint8_t picture[3 * PADDED], expected[3 * PADDED];
+    draw(picture, 3 * with_sides);
+    reference_filter(&trial->params, with_sides, 3, picture, expected);
+
+    guarded_rows input = guarded_rows_map((size_t)with_sides, 3, trial->ends_at_guard);
+    guarded_rows output = guarded_rows_map((size_t)width, 1, trial->ends_at_guard);
+    const uint8_t *rows[3];
+    for (int y = 0; y < 3; y++) {
+        memcpy(guarded_row(&input, y), &picture[(ptrdiff_t)y * with_sides], (size_t)with_sides);
+        rows[y] = guarded_row(&input, y) + 1;
+    }
+    trial->kernels->find_edges(&trial->plan, rows, output.first, width);
+    judge(trial, "find_edges", output.first, expected + with_sides + 1);
+    guarded_rows_unmap(&input);
+    guarded_rows_unmap(&output);
+}
+
+static void at_every_width(trial trial, void (*check)(const struct trial *))
+{
+    if (ep_plan_make(&trial.params, &trial.plan, NULL) != EP_OK)
+        failed++;
+    for (trial.width = trial.kernels->min_width; trial.width <= MAX_WIDTH; trial.width++) {
+        trial.ends_at_guard = true;
+        check(&trial);
+        trial.ends_at_guard = false;
+        check(&trial);
+    }
+}
+
+static void check_kernels(const ep_row_kernels *kernels)
+{
+    static const int BLURS[] = {3, 5, 7, 13, 63};
+    static const struct {
+        double gain;
+        int threshold;
+    } LEVELS[] = {{1, -1}, {0.3, -1}, {9, -1}, {1, 200}};
+    trial trial = {.kernels = kernels};
+    ep_params *params = &trial.params;
+    ep_params_init(params);
+    params->border = EP_BORDER_REPLICATE;
+    params->edges = EP_EDGES_NONE;
+    for (size_t i = 0; i < EP_COUNT(BLURS); i++) {
+        params->blur = BLURS[i];
+        at_every_width(trial, check_blur);
+    }
+    params->blur = 1;
+    for (params->edges = EP_EDGES_L1; params->edges <= EP_EDGES_NONE; params->edges++) {
+        for (size_t i = 0; i < EP_COUNT(LEVELS); i++) {
+            params->gain = LEVELS[i].gain;
+            params->threshold = LEVELS[i].threshold;
+            at_every_width(trial, check_edges);
+        }
+    }
+    printf("%s\n", kernels->name);
+}
+
+int main(void)
+{
+    for (int i = 0; ep_row_kernels_at(i); i++)
+        check_kernels(ep_row_kernels_at(i));
+    printf("%d passed, %d failed\n", passed, failed);
+    return failed > 0 || passed == 0;
+}
