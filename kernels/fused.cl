@@ -47,9 +47,9 @@ INLINE void load_neighbourhood(global const uchar *plane, uint line, int x, int 
 {
     const int last = NEIGHBOURHOOD - 1;
     const bool ends_row = x + TILE == stride;
-    words[0] = load_unaligned(plane, line + max(x - 4, 0));
+    words[0] = load_lanes(plane, line + max(x - 4, 0));
     UNROLL(i, last - 1, words[i + 1] = load_words(plane, line + x, offset_of_words(i + 1)));
-    words[last] = load_unaligned(plane, line + x + SPAN + (ends_row ? 0 : 4));
+    words[last] = load_lanes(plane, line + x + SPAN + (ends_row ? 0 : 4));
     if (x == 0)
         words[0] = PREPEND(fold_pixels(plane, line, -3, width) << 8, words[0]);
     if (x + TILE + 3 > width) {

@@ -56,8 +56,8 @@ INLINE lanes column(lanes first, lanes second, int k)
     return (k & 1 ? pairs >> 8 : pairs) & LOW_BYTES;
 }
 
-/* Places are added up in 32 bits, which saves a GPU the carries of a 64-bit address. */
-INLINE lanes load_unaligned(global const uchar *plane, uint at)
+/* `at` is a multiple of 4. It has 32 bits, which saves a GPU the carries of a 64-bit address. */
+INLINE lanes load_lanes(global const uchar *plane, uint at)
 {
 #if WORDS == 1
     return *(global const uint *)(plane + at);
@@ -70,7 +70,7 @@ INLINE lanes load_unaligned(global const uchar *plane, uint at)
 INLINE lanes load_words(global const uchar *plane, uint tile, int offset)
 {
     if (WORDS > 1)
-        return load_unaligned(plane, tile + offset);
+        return load_lanes(plane, tile + offset);
     /* Neighbouring words share one aligned 64-bit load. */
     const uint2 pair = *(global const uint2 *)(plane + (tile + (offset & ~7)));
     return offset & 4 ? pair.y : pair.x;

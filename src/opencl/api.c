@@ -117,10 +117,3 @@ ep_status ep_cl_check_frame(cl_int code, const char *call, const char *doing, ep
     return ep_fail(error, EP_ERROR_MEMORY, "out of memory: %s gave %s (%d) while %s", call,
                    ep_cl_error_name(code), code, doing);
 }
-
-void ep_cl_log_failure(cl_int code, const char *call, const ep_hooks *hooks)
-{
-    ep_error error;
-    if (ep_cl_check(code, call, "cleaning up", &error) != EP_OK)
-        ep_log(hooks, EP_LOG_DETAIL, "%s", error.message);
-}

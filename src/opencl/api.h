@@ -71,9 +71,7 @@ ep_status ep_cl_check_frame(cl_int code, const char *call, const char *doing, ep
         ep_cl_check(new_code, #call, (doing), (error));                                            \
     })
 
-/* For clean-up, where a failure can only be logged. A NULL `object` needs no call. */
-#define EP_CL_TIDY(api, hooks, call, object)                                                       \
-    ep_cl_log_failure((object) ? (api)->call(object) : CL_SUCCESS, #call, (hooks))
-void ep_cl_log_failure(cl_int code, const char *call, const ep_hooks *hooks);
+/* For clean-up, where nothing can be done about a failure. A NULL `object` needs no call. */
+#define EP_CL_TIDY(api, call, object) ((void)((object) ? (api)->call(object) : CL_SUCCESS))
 
 #endif

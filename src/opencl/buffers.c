@@ -57,7 +57,7 @@ static ep_status map(const ep_opencl *self, ep_cl_buffer *buffer, ep_cl_plane *p
     const bool is_input = plane == &buffer->input;
     cl_event *event;
     cl_int code = CL_SUCCESS;
-    EP_TRY(ep_cl_trace_add(&buffer->trace, is_input ? "map input" : "map output", &event, error));
+    EP_TRY(ep_cl_events_add(&buffer->events, is_input ? "map input" : "map output", &event, error));
     plane->address = self->device.api.clEnqueueMapBuffer(buffer->queue, plane->host, CL_FALSE,
                                                          map_flags(self, is_input), 0, bytes, 0,
                                                          NULL, event, &code);
@@ -65,13 +65,13 @@ static ep_status map(const ep_opencl *self, ep_cl_buffer *buffer, ep_cl_plane *p
 }
 
 static ep_status unmap(const ep_opencl *self, const ep_cl_buffer *buffer, ep_cl_plane *plane,
-                       ep_cl_trace *trace, ep_error *error)
+                       ep_cl_events *events, ep_error *error)
 {
     if (!plane->address)
         return EP_OK;
     cl_event *event;
-    EP_TRY(ep_cl_trace_add(trace, plane == &buffer->input ? "unmap input" : "unmap output", &event,
-                           error));
+    EP_TRY(ep_cl_events_add(events, plane == &buffer->input ? "unmap input" : "unmap output",
+                            &event, error));
     EP_TRY(EP_CL(&self->device.api, "unmapping a frame", error, clEnqueueUnmapMemObject,
                  buffer->queue, plane->host, plane->address, 0, NULL, event));
     plane->address = NULL;
@@ -131,14 +131,13 @@ ep_status ep_cl_buffer_create(ep_backend *backend, ep_geometry geometry, ep_buff
 
 static void destroy_plane(const ep_opencl *self, const ep_cl_buffer *buffer, ep_cl_plane *plane)
 {
-    ep_error error;
     if (self->transport == EP_CL_HEAP)
         ep_pages_free(plane->address, buffer->capacity);
-    else if (unmap(self, buffer, plane, NULL, &error) != EP_OK)
-        ep_log(&self->hooks, EP_LOG_DETAIL, "%s", error.message);
+    else
+        unmap(self, buffer, plane, NULL, NULL);
     if (plane->device != plane->host)
-        EP_CL_TIDY(&self->device.api, &self->hooks, clReleaseMemObject, plane->device);
-    EP_CL_TIDY(&self->device.api, &self->hooks, clReleaseMemObject, plane->host);
+        EP_CL_TIDY(&self->device.api, clReleaseMemObject, plane->device);
+    EP_CL_TIDY(&self->device.api, clReleaseMemObject, plane->host);
 }
 
 void ep_cl_buffer_destroy(ep_backend *backend, ep_buffer *planes)
@@ -147,13 +146,13 @@ void ep_cl_buffer_destroy(ep_backend *backend, ep_buffer *planes)
     const ep_cl_api *api = &self->device.api;
     ep_cl_buffer *buffer = (ep_cl_buffer *)planes;
     if (buffer->is_away)
-        EP_CL_TIDY(api, &self->hooks, clFinish, buffer->queue);
+        EP_CL_TIDY(api, clFinish, buffer->queue);
     destroy_plane(self, buffer, &buffer->input);
     destroy_plane(self, buffer, &buffer->output);
-    EP_CL_TIDY(api, &self->hooks, clReleaseMemObject, buffer->between);
-    ep_cl_trace_free(&buffer->trace, api, &self->hooks);
+    EP_CL_TIDY(api, clReleaseMemObject, buffer->between);
+    ep_cl_events_free(&buffer->events, api);
     /* The memory is freed only once the unmapping has run. */
-    EP_CL_TIDY(api, &self->hooks, clFlush, buffer->queue);
+    EP_CL_TIDY(api, clFlush, buffer->queue);
     free(buffer);
 }
 
@@ -164,13 +163,13 @@ ep_status ep_cl_buffer_send(ep_backend *backend, ep_buffer *planes, ep_error *er
     buffer->is_away = true;
     buffer->queue = self->queues[self->next_queue];
     self->next_queue = (self->next_queue + 1) % self->queue_count;
-    ep_cl_trace_clear(&buffer->trace, &self->device.api, &self->hooks);
+    ep_cl_events_clear(&buffer->events, &self->device.api);
     if (self->transport == EP_CL_MAPPED) {
-        EP_TRY(unmap(self, buffer, &buffer->input, &buffer->trace, error));
-        return unmap(self, buffer, &buffer->output, &buffer->trace, error);
+        EP_TRY(unmap(self, buffer, &buffer->input, &buffer->events, error));
+        return unmap(self, buffer, &buffer->output, &buffer->events, error);
     }
     cl_event *event;
-    EP_TRY(ep_cl_trace_add(&buffer->trace, "upload", &event, error));
+    EP_TRY(ep_cl_events_add(&buffer->events, "upload", &event, error));
     return EP_CL_FRAME(&self->device.api, SENDING, error, clEnqueueWriteBuffer, buffer->queue,
                        buffer->input.device, CL_FALSE, 0, ep_plane_bytes(planes->geometry),
                        buffer->input.address, 0, NULL, event);
@@ -188,7 +187,7 @@ ep_status ep_cl_buffer_fetch(ep_backend *backend, ep_buffer *planes, ep_error *e
         EP_TRY(map(self, buffer, &buffer->output, bytes, error));
     } else {
         cl_event *event;
-        EP_TRY(ep_cl_trace_add(&buffer->trace, "download", &event, error));
+        EP_TRY(ep_cl_events_add(&buffer->events, "download", &event, error));
         EP_TRY(EP_CL_FRAME(api, FETCHING, error, clEnqueueReadBuffer, buffer->queue,
                            buffer->output.device, CL_FALSE, 0, bytes, buffer->output.address, 0,
                            NULL, event));
@@ -200,9 +199,9 @@ ep_status ep_cl_buffer_wait(ep_backend *backend, ep_buffer *planes, ep_error *er
 {
     const ep_opencl *self = (ep_opencl *)backend;
     ep_cl_buffer *buffer = (ep_cl_buffer *)planes;
-    if (buffer->trace.count > 0)
+    if (buffer->events.count > 0)
         EP_TRY(EP_CL(&self->device.api, "waiting for a frame", error, clWaitForEvents,
-                     buffer->trace.count, buffer->trace.events));
+                     buffer->events.count, buffer->events.handles));
     buffer->is_away = false;
     planes->input = buffer->input.address;
     planes->output = buffer->output.address;

@@ -16,7 +16,7 @@ typedef struct ep_cl_buffer {
     size_t capacity;        /* of each plane, in bytes */
     cl_mem between;         /* what a first pass leaves for the second */
     cl_command_queue queue; /* of its latest trip */
-    ep_cl_trace trace;      /* of that trip */
+    ep_cl_events events;    /* of that trip */
     bool is_away;           /* commands on it may be pending */
 } ep_cl_buffer;
 

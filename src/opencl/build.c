@@ -98,22 +98,18 @@ static void run_build(void *data)
         read_binary(&recipe->device.api, &recipe->program, &build->binary_failure);
 }
 
-static void release_build(build *build, const ep_hooks *hooks)
+static void release_build(void *data)
 {
+    build *build = data;
     const ep_cl_api *api = &build->recipe.device.api;
-    ep_cl_program_release(api, hooks, &build->recipe.program);
-    EP_CL_TIDY(api, hooks, clReleaseContext, build->recipe.context);
-}
-
-static void discard_build(void *data)
-{
-    release_build(data, &(ep_hooks){0});
+    ep_cl_program_release(api, &build->recipe.program);
+    EP_CL_TIDY(api, clReleaseContext, build->recipe.context);
 }
 
 ep_status ep_cl_build(const ep_cl_recipe *recipe, double timeout, const ep_hooks *hooks,
                       ep_cl_program *program, ep_error *error)
 {
-    static const ep_guarded_work BUILD = {DOING, sizeof(build), run_build, discard_build};
+    static const ep_guarded_work BUILD = {DOING, sizeof(build), run_build, release_build};
     build build = {.recipe = *recipe};
     if (EP_CL(&recipe->device.api, DOING, error, clRetainContext, recipe->context) != EP_OK) {
         free(recipe->program.binary.bytes);
@@ -127,15 +123,15 @@ ep_status ep_cl_build(const ep_cl_recipe *recipe, double timeout, const ep_hooks
         *program = build.recipe.program;
         build.recipe.program = (ep_cl_program){0};
     }
-    release_build(&build, hooks);
+    release_build(&build);
     return ep_pass_on(error, &build.failure);
 }
 
-void ep_cl_program_release(const ep_cl_api *api, const ep_hooks *hooks, ep_cl_program *program)
+void ep_cl_program_release(const ep_cl_api *api, ep_cl_program *program)
 {
     for (int i = 0; i < program->kernel_count; i++)
-        EP_CL_TIDY(api, hooks, clReleaseKernel, program->kernels[i].handle);
-    EP_CL_TIDY(api, hooks, clReleaseProgram, program->handle);
+        EP_CL_TIDY(api, clReleaseKernel, program->kernels[i].handle);
+    EP_CL_TIDY(api, clReleaseProgram, program->handle);
     free(program->binary.bytes);
     *program = (ep_cl_program){0};
 }

@@ -34,6 +34,6 @@ typedef struct ep_cl_recipe {
 ep_status ep_cl_build(const ep_cl_recipe *recipe, double timeout, const ep_hooks *hooks,
                       ep_cl_program *program, ep_error *error);
 
-void ep_cl_program_release(const ep_cl_api *api, const ep_hooks *hooks, ep_cl_program *program);
+void ep_cl_program_release(const ep_cl_api *api, ep_cl_program *program);
 
 #endif

@@ -78,7 +78,7 @@ ep_status ep_cl_run_kernel(const ep_cl_launch *launch, const ep_cl_kernel *kerne
         EP_TRY(set_number(api, kernel, ARGUMENT_FIRST_ROW, first, error));
         EP_TRY(set_number(api, kernel, ARGUMENT_END_ROW, end, error));
         cl_event *event;
-        EP_TRY(ep_cl_trace_add(launch->trace, kernel->name, &event, error));
+        EP_TRY(ep_cl_events_add(launch->events, kernel->name, &event, error));
         EP_TRY(EP_CL_FRAME(api, DOING, error, clEnqueueNDRangeKernel, launch->queue, kernel->handle,
                            2, NULL, items, group, 0, NULL, event));
     }

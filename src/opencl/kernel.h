@@ -3,7 +3,7 @@
 #define EP_OPENCL_KERNEL_H
 
 #include "filter/backend.h"
-#include "opencl/trace.h"
+#include "opencl/events.h"
 #include "opencl/variants.h"
 
 typedef struct ep_cl_kernel {
@@ -17,7 +17,7 @@ typedef struct ep_cl_launch {
     const ep_cl_device *device;
     cl_command_queue queue;
     const ep_cl_tuning *tuning;
-    ep_cl_trace *trace; /* or NULL */
+    ep_cl_events *events; /* or NULL */
     ep_geometry frame;
     int work_per_pixel; /* in taps */
 } ep_cl_launch;

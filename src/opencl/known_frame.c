@@ -95,12 +95,11 @@ static ep_status compare(const trial *trial, ep_error *error)
 
 static void release_objects(const trial *trial)
 {
-    const ep_hooks silent = {0}; /* the caller may have given up on this thread */
-    EP_CL_TIDY(trial->api, &silent, clFinish, trial->queue);
-    EP_CL_TIDY(trial->api, &silent, clReleaseMemObject, trial->input);
-    EP_CL_TIDY(trial->api, &silent, clReleaseMemObject, trial->between);
-    EP_CL_TIDY(trial->api, &silent, clReleaseMemObject, trial->output);
-    EP_CL_TIDY(trial->api, &silent, clReleaseCommandQueue, trial->queue);
+    EP_CL_TIDY(trial->api, clFinish, trial->queue);
+    EP_CL_TIDY(trial->api, clReleaseMemObject, trial->input);
+    EP_CL_TIDY(trial->api, clReleaseMemObject, trial->between);
+    EP_CL_TIDY(trial->api, clReleaseMemObject, trial->output);
+    EP_CL_TIDY(trial->api, clReleaseCommandQueue, trial->queue);
 }
 
 ep_status ep_cl_filter_known_frame(const ep_cl_recipe *recipe, ep_error *error)

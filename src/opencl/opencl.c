@@ -19,10 +19,10 @@ static ep_cl_launch launch_of(const ep_opencl *self, const ep_cl_buffer *buffer)
 }
 
 static ep_status launch_filter(const ep_opencl *self, const ep_cl_buffer *buffer,
-                               ep_cl_trace *trace, ep_error *error)
+                               ep_cl_events *events, ep_error *error)
 {
     ep_cl_launch launch = launch_of(self, buffer);
-    launch.trace = trace;
+    launch.events = events;
     return ep_cl_run_filter(&launch, self->program.kernels, buffer->input.device, buffer->between,
                             buffer->output.device, error);
 }
@@ -60,7 +60,7 @@ static ep_status launch(ep_backend *backend, ep_buffer *planes, ep_task task, ep
         return launch_copy(self, buffer, buffer->input.device, error);
     if (task == EP_TASK_TEXTBOOK)
         return launch_textbook(self, buffer, error);
-    return launch_filter(self, buffer, task == EP_TASK_FRAME ? &buffer->trace : NULL, error);
+    return launch_filter(self, buffer, task == EP_TASK_FRAME ? &buffer->events : NULL, error);
 }
 
 static ep_status settle(ep_backend *backend, ep_error *error)
@@ -77,12 +77,12 @@ static void close_opencl(ep_backend *backend)
     ep_opencl *self = (ep_opencl *)backend;
     const ep_cl_api *api = &self->device.api;
     for (int i = 0; i < self->queue_count; i++) {
-        EP_CL_TIDY(api, &self->hooks, clFinish, self->queues[i]);
-        EP_CL_TIDY(api, &self->hooks, clReleaseCommandQueue, self->queues[i]);
+        EP_CL_TIDY(api, clFinish, self->queues[i]);
+        EP_CL_TIDY(api, clReleaseCommandQueue, self->queues[i]);
     }
-    ep_cl_program_release(api, &self->hooks, &self->program);
-    ep_cl_program_release(api, &self->hooks, &self->textbook);
-    EP_CL_TIDY(api, &self->hooks, clReleaseContext, self->context);
+    ep_cl_program_release(api, &self->program);
+    ep_cl_program_release(api, &self->textbook);
+    EP_CL_TIDY(api, clReleaseContext, self->context);
     free(self);
 }
 
@@ -124,10 +124,9 @@ static void run_connection(void *data)
 static void discard_connection(void *data)
 {
     const connection *made = data;
-    const ep_hooks silent = {0};
     for (int i = 0; i < made->queue_count; i++)
-        EP_CL_TIDY(&made->device.api, &silent, clReleaseCommandQueue, made->queues[i]);
-    EP_CL_TIDY(&made->device.api, &silent, clReleaseContext, made->context);
+        EP_CL_TIDY(&made->device.api, clReleaseCommandQueue, made->queues[i]);
+    EP_CL_TIDY(&made->device.api, clReleaseContext, made->context);
 }
 
 static ep_status connect_to_device(ep_opencl *self, ep_error *error)

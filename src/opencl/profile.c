@@ -4,23 +4,23 @@
 
 static const char DOING[] = "profiling";
 
-static ep_status read_timeline(const ep_cl_api *api, const ep_cl_trace *trace,
+static ep_status read_timeline(const ep_cl_api *api, const ep_cl_events *events,
                                ep_cl_timeline *timeline, ep_error *error)
 {
     cl_ulong origin = 0;
-    timeline->count = (int)EP_MIN(trace->count, EP_COUNT(timeline->stages));
+    timeline->count = (int)EP_MIN(events->count, EP_COUNT(timeline->stages));
     for (int i = 0; i < timeline->count; i++) {
         double seconds[4];
         for (cl_uint k = 0; k < EP_COUNT(seconds); k++) {
             cl_ulong nanoseconds = 0;
-            EP_TRY(EP_CL(api, DOING, error, clGetEventProfilingInfo, trace->events[i],
+            EP_TRY(EP_CL(api, DOING, error, clGetEventProfilingInfo, events->handles[i],
                          CL_PROFILING_COMMAND_QUEUED + k, sizeof nanoseconds, &nanoseconds, NULL));
             if (i == 0 && k == 0)
                 origin = nanoseconds;
             seconds[k] = (double)(cl_long)(nanoseconds - origin) * 1e-9;
         }
         timeline->stages[i] =
-            (ep_cl_stage){trace->names[i], seconds[0], seconds[1], seconds[2], seconds[3]};
+            (ep_cl_stage){events->names[i], seconds[0], seconds[1], seconds[2], seconds[3]};
     }
     return EP_OK;
 }
@@ -33,7 +33,7 @@ static ep_status trace_trip(ep_opencl *self, ep_buffer *planes, ep_cl_timeline *
     EP_TRY(calls->launch(&self->base, planes, EP_TASK_FRAME, error));
     EP_TRY(calls->fetch(&self->base, planes, error));
     EP_TRY(calls->wait(&self->base, planes, error));
-    return read_timeline(&self->device.api, &((ep_cl_buffer *)planes)->trace, timeline, error);
+    return read_timeline(&self->device.api, &((ep_cl_buffer *)planes)->events, timeline, error);
 }
 
 /* Profiling slows a queue down, so one that has it stands in for the length of this trip. */
@@ -49,9 +49,9 @@ ep_status ep_cl_profile_frame(ep_opencl *self, ep_buffer *planes, ep_cl_timeline
     const ep_status status = trace_trip(self, planes, timeline, error);
     *turn = ((ep_cl_buffer *)planes)->queue = plain;
 
-    EP_CL_TIDY(api, &self->hooks, clFinish, profiled);
-    ep_cl_trace_clear(&((ep_cl_buffer *)planes)->trace, api, &self->hooks);
-    EP_CL_TIDY(api, &self->hooks, clReleaseCommandQueue, profiled);
+    EP_CL_TIDY(api, clFinish, profiled);
+    ep_cl_events_clear(&((ep_cl_buffer *)planes)->events, api);
+    EP_CL_TIDY(api, clReleaseCommandQueue, profiled);
     return status;
 }
 

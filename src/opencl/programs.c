@@ -94,7 +94,7 @@ ep_status ep_opencl_use_tuning(ep_opencl *self, const ep_cl_tuning *tuning, ep_e
     self->tuning = *tuning;
     if (is_built)
         return EP_OK;
-    ep_cl_program_release(&self->device.api, &self->hooks, &self->program);
+    ep_cl_program_release(&self->device.api, &self->program);
     const ep_status status = load_binary(self, error);
     self->base.variant = tuning->variant->name;
     self->base.kernel_origin = status == EP_OK ? "binary" : "source";
