@@ -6,6 +6,10 @@
 #define EDGES_Y 3
 #define EDGES_NONE 4
 
+#define LEVELS_PLAIN 0
+#define LEVELS_GAIN 1
+#define LEVELS_THRESHOLD 2
+
 /* Added to a difference: it then borrows nothing from the next pixel, and bit 15 is its sign. */
 #define BIAS BOTH(0x7fff)
 
@@ -59,16 +63,16 @@ INLINE lanes magnitude(const recent_sums recent, const lanes below[COLUMNS], int
     return EDGES == EDGES_X ? gx : EDGES == EDGES_Y ? gy : recent[BOXES + k];
 }
 
-INLINE lanes to_pixels(lanes m)
+/* A magnitude above `limit` gives 255. Both values are arguments, so changing them builds nothing.
+ */
+INLINE lanes to_pixels(lanes m, uint limit, uint gain)
 {
-#if CUTOFF >= 0
-    return exceeds(m, CUTOFF) & LOW_BYTES;
-#elif GAIN == 256
-    return (m | exceeds(m, 255)) & LOW_BYTES;
-#else
-    const lanes saturated = exceeds(m, GAIN_LIMIT);
-    return (((m & ~saturated) * GAIN + BOTH(128)) >> 8 | saturated) & LOW_BYTES;
-#endif
+    if (LEVELS == LEVELS_PLAIN)
+        return (m | exceeds(m, 255)) & LOW_BYTES;
+    const lanes saturated = exceeds(m, limit);
+    if (LEVELS == LEVELS_THRESHOLD)
+        return saturated & LOW_BYTES;
+    return (((m & ~saturated) * gain + BOTH(128)) >> 8 | saturated) & LOW_BYTES;
 }
 
 /*
@@ -103,14 +107,15 @@ INLINE void sum_boxes(recent_sums recent, lanes row[COLUMNS], int y, int height)
 
 /* Takes blurred row y + 1 in `below`, writes row y if it is wanted, and moves the rows up. */
 INLINE void slide_edges(recent_sums recent, lanes below[COLUMNS], global uchar *tile,
-                        bool is_wanted, int x, int y, int width, int height)
+                        bool is_wanted, int x, int y, int width, int height, uint limit, uint gain)
 {
     if (REPLICATE)
         replicate_sides(below, x, width);
     sum_boxes(recent, below, y, height);
-    if (is_wanted)
-        store_columns(
-            tile, to_pixels(magnitude(recent, below, 0)), to_pixels(magnitude(recent, below, 1)),
-            to_pixels(magnitude(recent, below, 2)), to_pixels(magnitude(recent, below, 3)));
+    if (is_wanted) {
+        lanes pixels[4];
+        UNROLL(k, 4, pixels[k] = to_pixels(magnitude(recent, below, k), limit, gain));
+        store_columns(tile, pixels[0], pixels[1], pixels[2], pixels[3]);
+    }
     UNROLL(i, COLUMNS - 1, recent[BOXES + i] = below[i]);
 }

@@ -105,7 +105,7 @@ INLINE lanes blur_down(history rows, lanes sums)
 #endif
 
 kernel void filter(global const uchar *input, global uchar *output, int width, int height,
-                   int stride, int first_row, int end_row, int rows_per_item)
+                   int stride, int first_row, int end_row, int rows_per_item, uint limit, uint gain)
 {
     const int x = get_global_id(0) * TILE;
     const int top = first_row + get_global_id(1) * rows_per_item;
@@ -122,8 +122,8 @@ kernel void filter(global const uchar *input, global uchar *output, int width, i
         lanes words[NEIGHBOURHOOD], blurred[COLUMNS];
         load_neighbourhood(input, fold(y + 1 + RADIUS, height) * stride, x, width, stride, words);
         UNROLL(i, COLUMNS, blurred[i] = blur_down(past[i], blur_across(words, i - 1)));
-        slide_edges(recent, blurred, output + (uint)(y * stride + x), y >= top, x, y, width,
-                    height);
+        slide_edges(recent, blurred, output + (uint)(y * stride + x), y >= top, x, y, width, height,
+                    limit, gain);
     }
 }
 

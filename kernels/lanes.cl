@@ -4,7 +4,7 @@
  *   WORDS        1 on a GPU, 8 on a CPU: the 32-bit words in a `lanes`
  *   TWO_PASS     0 for fused.cl, 1 for two_pass.cl
  *   RADIUS, TAPS the blur's 2 RADIUS + 1 taps, which sum to 1 << TAP_BITS
- *   EDGES, REPLICATE, GAIN, GAIN_LIMIT, CUTOFF   the rest of the plan
+ *   EDGES, REPLICATE, LEVELS   the rest of the plan, less the values of a gain or threshold
  *
  * A work-item owns a tile of two spans side by side, and slides it down the frame. A word holds
  * four pixels, and `column` k is pixel k of every word in the tile, in 16 bits each:

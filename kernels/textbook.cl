@@ -1,6 +1,7 @@
 /*
  * The benchmark's baseline: the design that tutorials teach, with floats and one pixel per
- * work-item. It takes the same options as the real kernels and is never used for output.
+ * work-item. It is never used for output. It takes the real kernels' options, and the
+ * plan's GAIN and CUTOFF.
  */
 
 constant float weights[2 * RADIUS + 1] = {TAPS};

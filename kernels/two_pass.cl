@@ -88,7 +88,7 @@ INLINE void blur_line(global const uchar *plane, uint at, lanes sums[COLUMNS])
 }
 
 kernel void filter(global const uchar *sums, global uchar *output, int width, int height,
-                   int stride, int first_row, int end_row, int rows_per_item)
+                   int stride, int first_row, int end_row, int rows_per_item, uint limit, uint gain)
 {
     const int x = get_global_id(0) * TILE;
     const int top = first_row + get_global_id(1) * rows_per_item;
@@ -104,8 +104,8 @@ kernel void filter(global const uchar *sums, global uchar *output, int width, in
         blur_line(sums, at, high);
         blur_line(sums, at + line_bytes(stride), low);
         UNROLL(i, COLUMNS, blurred[i] = round_split_sum(high[i], low[i]));
-        slide_edges(recent, blurred, output + (uint)(y * stride + x), y >= top, x, y, width,
-                    height);
+        slide_edges(recent, blurred, output + (uint)(y * stride + x), y >= top, x, y, width, height,
+                    limit, gain);
     }
 }
 

@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Compiles every kernel variant for Mali-G52 and G610 with Mesa, and counts its cycles a pixel.
-# Fails on a spill, or above 2.0 for the default (--limit N changes that). Needs no board.
+# Fails on a spill, or above 1.25 for the default (--limit N changes that). Needs no board.
 # shellcheck source=scripts/common.sh
 source "$(dirname "$0")/common.sh"
 source scripts/debian-root.sh

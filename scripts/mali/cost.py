@@ -15,16 +15,19 @@ from pathlib import Path
 from disassembly import RATES, Shader, parse_shaders
 from interior import interior_cost
 
-LIMIT = 2.0  # cycles a pixel, for the default filter in the variant that Mali gets
+LIMIT = 1.25  # cycles a pixel, for the default filter in the variant that Mali gets
 GPUS = {"G52": "7402", "G610": "a867"}
-# Arguments of build_variants: blur, sigma, edges, border. Each reaches other code in the kernels.
+# Arguments of build_variants: blur, sigma, edges, border, gain, threshold.
+# Each reaches other code in the kernels.
 FILTERS: dict[str, list[str]] = {
     "default": [],
-    "replicate": ["5", "0", "0", "1"],
-    "blur 5, sigma 1": ["5", "1", "0", "0"],
-    "most registers": ["5", "1", "1", "1"],
-    "sigma 2, l2": ["0", "2", "1", "0"],
-    "blur 63": ["63", "0", "0", "0"],
+    "threshold": "5 0 0 0 1 40".split(),
+    "gain": "5 0 0 0 2 -1".split(),
+    "replicate": "5 0 0 1 1 -1".split(),
+    "blur 5, sigma 1": "5 1 0 0 1 -1".split(),
+    "most registers": "5 1 1 1 2 -1".split(),
+    "sigma 2, l2": "0 2 1 0 1 -1".split(),
+    "blur 63": "63 0 0 0 1 -1".split(),
 }
 HEADINGS = ("GPU   filter           variant       instr/px  regs  spills  loads/px stores/px"
             "  cycles/px")

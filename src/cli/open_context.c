@@ -41,11 +41,11 @@ ep_params native_params(const ep_params *params)
     return native;
 }
 
-static ep_status open_as(const ep_params *params, ep_open_mode mode, ep_context **context,
-                         ep_error *error)
+static ep_status open_with(const ep_params *params, context_opener *opener, ep_context **context,
+                           ep_error *error)
 {
     const ep_params hooked = with_callbacks(params);
-    EP_TRY(ep_open_as(&hooked, mode, context, error));
+    EP_TRY(opener(&hooked, context, error));
     pthread_mutex_lock(&context_mutex);
     current_context = *context;
     pthread_mutex_unlock(&context_mutex);
@@ -60,7 +60,7 @@ static ep_status open_as(const ep_params *params, ep_open_mode mode, ep_context 
 
 ep_status open_context(const ep_params *params, ep_context **context, ep_error *error)
 {
-    return open_as(params, EP_OPEN_CHECKED, context, error);
+    return open_with(params, ep_open, context, error);
 }
 
 void restore_context_clocks(void)
@@ -98,11 +98,11 @@ void close_context(void)
     ep_close(&context);
 }
 
-static outcome with_context(const options *options, ep_open_mode mode, context_work *work)
+static outcome with_context(const options *options, context_opener *opener, context_work *work)
 {
     ep_context *context;
     ep_error error;
-    if (open_as(&options->params, mode, &context, &error) != EP_OK ||
+    if (open_with(&options->params, opener, &context, &error) != EP_OK ||
         work(context, options, &error) != EP_OK)
         report_error(&error);
     close_context();
@@ -111,15 +111,15 @@ static outcome with_context(const options *options, ep_open_mode mode, context_w
 
 outcome run_on_context(const options *options, context_work *work)
 {
-    return with_context(options, EP_OPEN_CHECKED, work);
+    return with_context(options, ep_open, work);
 }
 
-outcome run_on_opencl(const options *given, ep_open_mode mode, context_work *work)
+outcome run_on_opencl(const options *given, context_opener *opener, context_work *work)
 {
     options options = *given;
     if (options.params.device == EP_DEVICE_CPU)
         return wrong_usage("this command is for OpenCL devices; --device cpu has no kernels");
     if (options.params.device == EP_DEVICE_AUTO)
         options.params.device = EP_DEVICE_OPENCL;
-    return with_context(&options, mode, work);
+    return with_context(&options, opener, work);
 }

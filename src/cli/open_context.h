@@ -3,7 +3,6 @@
 #define EP_CLI_OPEN_CONTEXT_H
 
 #include "cli/options.h"
-#include "pipeline/internal.h"
 
 /* A copy of `params` whose callbacks print the library's log, and cancel waits after a signal. */
 ep_params with_callbacks(const ep_params *params);
@@ -20,7 +19,8 @@ typedef ep_status context_work(ep_context *context, const options *options, ep_e
 outcome run_on_context(const options *options, context_work *work);
 
 /* The same for a command that needs OpenCL: `--device auto` does not fall back to native code. */
-outcome run_on_opencl(const options *given, ep_open_mode mode, context_work *work);
+typedef ep_status context_opener(const ep_params *params, ep_context **context, ep_error *error);
+outcome run_on_opencl(const options *given, context_opener *opener, context_work *work);
 
 /*
  * Any thread may call these two, and neither waits for the driver. Both restore the clocks.

@@ -3,7 +3,7 @@
 #define EP_CPU_BAND_H
 
 #include "cpu/rows.h"
-#include "filter/backend.h"
+#include "filter/picture.h"
 
 enum {
     EP_PADDED_ROW = EP_MAX_SIDE + 3 * EP_ROW_SLACK
@@ -15,7 +15,8 @@ typedef struct ep_band_scratch {
     uint8_t blurred[3 * EP_PADDED_ROW];
 } ep_band_scratch;
 
-void ep_filter_band(const ep_plan *plan, const ep_row_kernels *kernels, const ep_buffer *buffer,
-                    int first_row, int end_row, ep_band_scratch *scratch);
+/* The two views must not overlap. */
+void ep_filter_band(const ep_plan *plan, const ep_row_kernels *kernels, const ep_view *input,
+                    const ep_view *output, int first_row, int end_row, ep_band_scratch *scratch);
 
 #endif

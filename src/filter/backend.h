@@ -1,68 +1,93 @@
-/* What the pipeline asks of anything that can run a plan. */
+/*
+ * What the pipeline asks of anything that can run a plan. A back end extends each struct here by
+ * putting it first in one of its own.
+ */
 #ifndef EP_FILTER_BACKEND_H
 #define EP_FILTER_BACKEND_H
 
-#include "base/error.h"
+#include "base/hooks.h"
+#include "filter/picture.h"
+#include "filter/plan.h"
 
-/* Rows are padded to this, so vector code may run past a row's last pixel. */
-enum {
-    EP_ROW_ALIGNMENT = 64
-};
+#include <stdatomic.h>
 
-typedef struct ep_geometry {
-    int width, height;
-    size_t stride;
-} ep_geometry;
+/* A plan that is ready to run. It never changes, and each frame holds a reference to its own. */
+typedef struct ep_filter {
+    atomic_int references;
+    ep_plan plan;
+    const char *variant, *kernel_origin, *kernel_reason; /* as in ep_info */
+    bool is_tuned;
+} ep_filter;
 
-static inline size_t ep_plane_bytes(ep_geometry geometry)
-{
-    return geometry.stride * (size_t)geometry.height;
-}
+/* In bytes. Any may be 0. */
+typedef struct ep_capacity {
+    size_t input, output;
+    size_t scratch; /* for the back end's own use */
+} ep_capacity;
 
-/* One frame's planes. A back end puts this first in a struct of its own. */
-typedef struct ep_buffer {
-    ep_geometry geometry;    /* of the frame now in it, which may be smaller than the buffer */
-    uint8_t *input, *output; /* host addresses; they may change on every trip to the device */
-} ep_buffer;
+/* The memory that the pool keeps for one frame. It also tracks the job that is using it. */
+typedef struct ep_storage {
+    ep_capacity capacity;
+    uint8_t *input, *output; /* host addresses, which may change with every job */
+} ep_storage;
 
-typedef enum ep_task {
-    EP_TASK_FRAME, /* the filter, with each command's outcome checked by wait() */
-    /* For benchmarks, which launch a buffer many times over and check its pixels themselves: */
-    EP_TASK_FILTER,
-    EP_TASK_COPY,     /* the floor */
-    EP_TASK_TEXTBOOK, /* the baseline, on OpenCL */
-} ep_task;
+/* One frame's work. */
+typedef struct ep_job {
+    ep_filter *filter;
+    ep_storage *storage;
+    ep_picture input, output; /* those that are packed lie in the storage */
+    bool is_awaited;          /* whoever starts it waits for it next, and may be put to work */
+} ep_job;
 
 typedef struct ep_backend ep_backend;
 
-/*
- * A frame's trip is send, launch, fetch, wait; only the last blocks. One thread at a time makes
- * the first three calls. The others may come from any thread.
- */
+/* One thread at a time calls start(). The other calls may come from any threads at once. */
 typedef struct ep_backend_calls {
-    /* The memory that a buffer made for this geometry takes. */
-    uint64_t (*cost)(const ep_backend *backend, ep_geometry geometry);
-    /* Whether a buffer made for one geometry can hold another. */
-    bool (*holds)(const ep_backend *backend, ep_geometry made_for, ep_geometry wanted);
-    ep_status (*create)(ep_backend *backend, ep_geometry geometry, ep_buffer **buffer,
+    /* Gives a filter with one reference. It reuses what it can of `previous`, which may be NULL. */
+    ep_status (*prepare)(ep_backend *backend, const ep_plan *plan, const ep_filter *previous,
+                         const ep_hooks *hooks, ep_filter **filter, ep_error *error);
+    void (*forget)(ep_backend *backend, ep_filter *filter);
+
+    /* The storage that a job needs, and how much memory that takes. */
+    ep_capacity (*needs)(const ep_job *job);
+    uint64_t (*cost)(const ep_backend *backend, ep_capacity capacity);
+    ep_status (*create)(ep_backend *backend, ep_capacity capacity, ep_storage **storage,
                         ep_error *error);
-    void (*destroy)(ep_backend *backend, ep_buffer *buffer);
+    void (*destroy)(ep_backend *backend, ep_storage *storage);
 
-    ep_status (*send)(ep_backend *backend, ep_buffer *buffer, ep_error *error);
-    ep_status (*launch)(ep_backend *backend, ep_buffer *buffer, ep_task task, ep_error *error);
-    ep_status (*fetch)(ep_backend *backend, ep_buffer *buffer, ep_error *error);
-    ep_status (*wait)(ep_backend *backend, ep_buffer *buffer, ep_error *error);
+    /* The job must not move or change between these two. Only the second blocks. */
+    ep_status (*start)(ep_backend *backend, const ep_job *job, ep_error *error);
+    ep_status (*wait)(ep_backend *backend, const ep_job *job, ep_error *error);
 
-    /* For benchmarks: waits for everything that was sent or launched. */
-    ep_status (*settle)(ep_backend *backend, ep_error *error);
+    /* Every filter and all storage must be gone. */
     void (*close)(ep_backend *backend);
 } ep_backend_calls;
 
-/* A back end puts this first in a struct of its own. */
 struct ep_backend {
     const ep_backend_calls *calls;
-    const char *name, *kind, *type, *variant, *kernel_origin, *kernel_reason; /* as in ep_info */
-    uint64_t memory_bytes; /* the most that the device can hold */
+    const char *name, *kind, *type; /* as in ep_info */
+    bool reaches_any_memory;        /* otherwise a job's pictures must be packed */
+    uint64_t memory_bytes;          /* the most that the device can hold */
 };
+
+static inline ep_filter *ep_filter_retain(ep_filter *filter)
+{
+    atomic_fetch_add(&filter->references, 1);
+    return filter;
+}
+
+/* NULL is ignored. */
+static inline void ep_filter_release(ep_backend *backend, ep_filter *filter)
+{
+    if (filter && atomic_fetch_sub(&filter->references, 1) == 1)
+        backend->calls->forget(backend, filter);
+}
+
+/* Points the job's packed pictures at where its storage now is. */
+static inline void ep_job_place(ep_job *job)
+{
+    ep_picture_place(&job->input, job->storage->input);
+    ep_picture_place(&job->output, job->storage->output);
+}
 
 #endif

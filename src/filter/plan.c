@@ -85,18 +85,25 @@ static int largest_magnitude_within(int level, int gain)
     return EP_MIN(MAX_MAGNITUDE, (256 * level + 127) / gain);
 }
 
+void ep_plan_set_levels(ep_plan *plan, double gain, int threshold)
+{
+    plan->gain = (int)lrint(256 * gain);
+    plan->gain_limit = largest_magnitude_within(255, plan->gain);
+    if (threshold == EP_NO_THRESHOLD) {
+        plan->levels = plan->gain == EP_UNIT_GAIN ? EP_LEVELS_PLAIN : EP_LEVELS_GAIN;
+        plan->cutoff = EP_NO_THRESHOLD;
+    } else {
+        plan->levels = EP_LEVELS_THRESHOLD;
+        plan->cutoff =
+            threshold == 255 ? MAX_MAGNITUDE : largest_magnitude_within(threshold, plan->gain);
+    }
+}
+
 ep_status ep_plan_make(const ep_params *params, ep_plan *plan, ep_error *error)
 {
     EP_TRY(check_options(params, error));
     *plan = (ep_plan){.edges = params->edges, .border = params->border};
     plan_blur(ep_blur_size(params) / 2, params->sigma, plan);
-    plan->gain = (int)lrint(256 * params->gain);
-    plan->gain_limit = largest_magnitude_within(255, plan->gain);
-    if (params->threshold == EP_NO_THRESHOLD)
-        plan->cutoff = EP_NO_THRESHOLD;
-    else if (params->threshold == 255)
-        plan->cutoff = MAX_MAGNITUDE;
-    else
-        plan->cutoff = largest_magnitude_within(params->threshold, plan->gain);
+    ep_plan_set_levels(plan, params->gain, params->threshold);
     return EP_OK;
 }

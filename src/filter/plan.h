@@ -10,6 +10,13 @@ enum {
     EP_NO_THRESHOLD = -1,
 };
 
+/* How a magnitude becomes an output pixel. */
+typedef enum ep_levels {
+    EP_LEVELS_PLAIN, /* it only saturates */
+    EP_LEVELS_GAIN,
+    EP_LEVELS_THRESHOLD,
+} ep_levels;
+
 typedef struct ep_plan {
     int radius;                           /* after outer taps of zero are dropped */
     uint16_t taps[2 * EP_MAX_RADIUS + 2]; /* they sum to 256, and a zero follows the last */
@@ -18,12 +25,16 @@ typedef struct ep_plan {
     ep_border border;
 
     /* From a magnitude m to the output, all within 16 bits. */
+    ep_levels levels;
     int cutoff;     /* with a threshold: m > cutoff gives 255, the rest 0. It includes the gain */
     int gain;       /* otherwise (m * gain + 128) >> 8, */
     int gain_limit; /* and 255 where m > gain_limit */
 } ep_plan;
 
 ep_status ep_plan_make(const ep_params *params, ep_plan *plan, ep_error *error);
+
+/* Replaces the plan's gain and threshold with these, which must be in range. */
+void ep_plan_set_levels(ep_plan *plan, double gain, int threshold);
 
 /* The blur's size, with its default resolved. */
 int ep_blur_size(const ep_params *params);

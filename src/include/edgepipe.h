@@ -1,18 +1,23 @@
 /*
  * edgepipe: gaussian blur and sobel on 8-bit frames, with the same bytes on every device.
  *
- * Open a context, then either call ep_process() on buffers of your own, or keep the device busy
- * with pooled frames, which need no copy:
+ * Open a context. Then either call ep_process() for one frame at a time, or keep the device busy
+ * through the context's queue:
  *
  *     ep_acquire -> write frame->input -> ep_submit -> ep_receive -> read frame->output
  *                -> ep_release
  *
- * Ownership. The library keeps no pointer it is given, except the callbacks and `user` in
- * ep_params. It owns contexts, frames and every string it returns.
+ * Those frames come from a pool. ep_acquire_image() puts memory of your own through the same queue.
+ * ep_set_filter() changes the options between frames, and ep_params.share gives each camera a
+ * context of its own on one device.
  *
- * Threads. Any threads may share a context and make any calls on it at once, except ep_close(),
- * which must be the last. A frame belongs to one thread at a time. Contexts are independent, but
- * two that want the same lock file exclude each other, even within one process.
+ * Ownership. The library keeps no pointer it is given, except the callbacks and `user` in
+ * ep_params, and the planes that ep_acquire_image() borrows. It owns contexts, frames and every
+ * string it returns.
+ *
+ * Threads. Any threads may use a context and make any calls on it at once, except ep_close(),
+ * which must be the last. A frame belongs to one thread at a time. Contexts are independent unless
+ * they ask to share, so two that want the same lock file exclude each other, even in one process.
  *
  * Processes. A context belongs to the process that opened it, and its threads do not survive
  * fork(). A child gets neither the lock nor the duty to restore the clocks, so the parent's
@@ -27,7 +32,7 @@
  *
  * Waits. Timeouts and `cancelled` end waits for the lock, a build, a cool-down, the pool and a
  * result. They cannot end a call into the driver, so a hung GPU also holds up ep_process(),
- * ep_close(), and an ep_acquire() that has to create a frame.
+ * ep_close(), and an ep_acquire() that has to create a frame. A timeout of NaN is an error.
  *
  * Compatibility. Later releases only append to the enums and structs here.
  */
@@ -47,7 +52,8 @@ extern "C" {
 
 #define EP_MAX_SIDE 32768       /* pixels in a row or a column */
 #define EP_MAX_PIXELS (1 << 28) /* pixels in a frame */
-#define EP_FOREVER (-1.0)       /* a timeout that never ends; 0 tries once. Timeouts are seconds */
+#define EP_MAX_PLANES 3
+#define EP_FOREVER (-1.0) /* a timeout that never ends; 0 tries once. Timeouts are seconds */
 
 typedef enum ep_status {
     EP_OK = 0,
@@ -96,6 +102,8 @@ typedef enum ep_log_level {
     EP_LOG_DETAIL = 2,
 } ep_log_level;
 
+typedef struct ep_context ep_context;
+
 /* Start from ep_params_init(), which sets the defaults shown in brackets. */
 typedef struct ep_params {
     size_t struct_size; /* set by ep_params_init() */
@@ -139,31 +147,82 @@ typedef struct ep_params {
 
     /*
      * Callbacks run on threads that are inside a library call, possibly several at once, and must
-     * not call the library. `cancelled` is polled while waiting. Either may be NULL.
+     * not call the library. It holds no lock meanwhile, so they may take locks of your own.
+     * `cancelled` is polled while waiting. Either may be NULL.
      */
     void (*log)(void *user, ep_log_level level, const char *message);
     bool (*cancelled)(void *user);
     void *user;
+
+    /*
+     * An open context whose device, threads, lock, clocks, thermal gate and memory budget the new
+     * one is to share. Then only the filter, max_frames and the callbacks are taken from this
+     * struct. Each context has its own queue, and they may be closed in any order. [NULL]
+     */
+    ep_context *share;
 } ep_params;
 
-/* A pooled frame. Only `tag` and the input's pixels may be written. */
+typedef enum ep_format {
+    EP_FORMAT_GREY = 0, /* one plane, a byte a pixel */
+} ep_format;
+
+/* Rows of pixels, which need no alignment or padding. */
+typedef struct ep_plane {
+    void *data;       /* an input's is only read */
+    ptrdiff_t stride; /* bytes from a row to the one below it; may be negative */
+    size_t offset;    /* bytes from `data` to the top row */
+    void *reserved;   /* NULL */
+} ep_plane;
+
+/* Start from ep_image_of(). */
+typedef struct ep_image {
+    size_t struct_size;
+    ep_format format;
+    int width;
+    int height;
+    ep_plane planes[EP_MAX_PLANES]; /* as many as the format has */
+} ep_image;
+
+/* Describes an image and its first plane. */
+static inline ep_image ep_image_of(ep_format format, int width, int height, const void *data,
+                                   ptrdiff_t stride)
+{
+    union {
+        const void *given;
+        void *stored;
+    } pixels = {data};
+    ep_image image = {sizeof(ep_image), format, width, height, {{pixels.stored, stride, 0, NULL}}};
+    return image;
+}
+
+/* A frame in a context's queue. Only `tag` and the input's pixels may be written. */
 typedef struct ep_frame {
     int width;
     int height;
+
+    /* The first planes, where they come from the pool. In place of your own, they are NULL. */
     size_t stride;         /* bytes from row to row in both planes; rows are 64-byte aligned */
     uint8_t *input;        /* from acquire until submit; otherwise NULL */
     const uint8_t *output; /* from a successful receive until release; otherwise NULL */
-    void *tag;             /* the caller's; NULL after acquire */
+
+    void *tag; /* the caller's; NULL after acquire */
+
+    /* Every plane, yours or the pool's. The pool's have data only at the times given above. */
+    const ep_image *input_image;
+    const ep_image *output_image;
 } ep_frame;
 
-/* What a context runs on and what it has done. The strings last until ep_close(). */
+/*
+ * What a context runs on and what it has done. The strings last until ep_close(). Contexts that
+ * share a device also share its counts, except for max_frames and copied_frames.
+ */
 typedef struct ep_info {
     const char *device_name;
     const char *backend;       /* "opencl" or "cpu" */
     const char *device_type;   /* "gpu", "cpu" or "other" */
     const char *variant;       /* the kernels or the instruction set in use; for people to read */
-    const char *kernel_origin; /* "binary" or "source"; NULL for native code */
-    const char *kernel_reason; /* why no binary served; otherwise "" */
+    const char *kernel_origin; /* at open: "binary" or "source"; NULL for native code */
+    const char *kernel_reason; /* why no stored binary could be used then; otherwise "" */
     const char *governor;      /* the GPU's at open; "" if unknown */
     int threads;               /* with the default resolved, as are the next two */
     int max_frames;
@@ -177,9 +236,9 @@ typedef struct ep_info {
     int lowest_mhz; /* GPU clocks seen between batches; 0 if unknown */
     int highest_mhz;
     uint64_t throttled_batches; /* batches that began while the kernel was cooling the GPU */
+    uint64_t copied_frames;     /* frames that had to be copied from or to the caller's memory */
+    bool is_tuned;              /* the current filter runs with a result of `edgepipe tune` */
 } ep_info;
-
-typedef struct ep_context ep_context;
 
 /* The library's version, such as "1.2.3". */
 EP_API const char *ep_version(void);
@@ -199,16 +258,31 @@ EP_API EP_MUST_CHECK ep_status ep_open(const ep_params *params, ep_context **con
                                        ep_error *error);
 
 /*
- * Restores the clocks, waits for the device, frees every frame, drops the lock and sets *context
- * to NULL. Does nothing if it is NULL already.
+ * Waits for the context's frames, frees them all and sets *context to NULL. Does nothing if it is
+ * NULL already. The last context on a device first restores the clocks, and then drops the lock.
  */
 EP_API void ep_close(ep_context **context);
 
 /*
- * Filters one frame between the caller's buffers, which need no alignment or padding and may be
- * the same. It copies through the pool and never shows in ep_receive(). Where only frames from
- * ep_acquire() could make room for it, it returns EP_TIMEOUT rather than wait for them.
+ * Changes the filter to that of `params`, whose other fields have no effect. Frames that were
+ * acquired earlier keep theirs. On failure the old filter stays.
+ *
+ * Another value of the gain or threshold takes microseconds. On OpenCL, turning either on or off,
+ * or changing another option, builds or loads kernels once, while other threads go on filtering.
  */
+EP_API EP_MUST_CHECK ep_status ep_set_filter(ep_context *context, const ep_params *params,
+                                             ep_error *error);
+
+/*
+ * Filters one frame between the caller's images, and touches no byte outside their rows. Native
+ * code works on them where they lie, unless they overlap; then, and on OpenCL, it copies through
+ * the pool. The frame never shows in ep_receive(). Where only frames from ep_acquire() could make
+ * room for that copy, it returns EP_TIMEOUT rather than wait for them.
+ */
+EP_API EP_MUST_CHECK ep_status ep_process_image(ep_context *context, const ep_image *input,
+                                                const ep_image *output, ep_error *error);
+
+/* The same for grey pixels. */
 EP_API EP_MUST_CHECK ep_status ep_process(ep_context *context, int width, int height,
                                           const uint8_t *input, size_t input_stride,
                                           uint8_t *output, size_t output_stride, ep_error *error);
@@ -220,10 +294,23 @@ EP_API EP_MUST_CHECK ep_status ep_process(ep_context *context, int width, int he
  *
  * A thread that also receives should pass a timeout of 0 while it has frames outstanding, and
  * receive one on EP_TIMEOUT.
+ *
+ * A call that waits is overtaken by at most eight later ones; the rest then wait behind it. Only
+ * if no frame is released for a while, as their callers may be holding what it needs, do more pass.
  */
 EP_API EP_MUST_CHECK ep_status ep_acquire(ep_context *context, int width, int height,
                                           size_t extra_bytes, double timeout, ep_frame **frame,
                                           ep_error *error);
+
+/*
+ * The same for the caller's images, which it treats as ep_process_image() does. The structs are
+ * copied, and their planes are borrowed from ep_submit() until ep_receive() gives the frame back,
+ * or ep_close() returns. The pool provides an image whose first plane has no data, or a NULL
+ * `output`.
+ */
+EP_API EP_MUST_CHECK ep_status ep_acquire_image(ep_context *context, const ep_image *input,
+                                                const ep_image *output, size_t extra_bytes,
+                                                double timeout, ep_frame **frame, ep_error *error);
 
 /*
  * Hands an acquired frame to the device. It never waits for memory or for ep_receive(), only for a
@@ -231,7 +318,7 @@ EP_API EP_MUST_CHECK ep_status ep_acquire(ep_context *context, int width, int he
  */
 EP_API EP_MUST_CHECK ep_status ep_submit(ep_context *context, ep_frame *frame, ep_error *error);
 
-/* Follows the last ep_submit(), and waits for it, so that ep_receive() can return EP_END. */
+/* Ends the queue: ep_receive() returns EP_END after the frames of all earlier ep_submit() calls. */
 EP_API void ep_finish(ep_context *context);
 
 /*
@@ -250,7 +337,8 @@ EP_API void ep_get_info_sized(ep_context *context, ep_info *info, size_t size);
 
 /*
  * Restores the clocks now, even if other threads are stuck in the driver: for a program that is
- * about to die by a signal. Call it from a thread, not from a signal handler.
+ * about to die by a signal. It does so for all that share the device. Call it from a thread, not
+ * from a signal handler.
  */
 EP_API void ep_restore_clocks(ep_context *context);
 

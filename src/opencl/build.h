@@ -29,8 +29,7 @@ typedef struct ep_cl_recipe {
     ep_cl_program program; /* names the kernels. A binary here is used instead of the source */
 } ep_cl_recipe;
 
-/* Builds, and filters a known frame. The recipe's binary passes to *program, or is freed on
- * failure. */
+/* Builds, and filters a known frame. The recipe's binary passes to *program, or is freed. */
 ep_status ep_cl_build(const ep_cl_recipe *recipe, double timeout, const ep_hooks *hooks,
                       ep_cl_program *program, ep_error *error);
 

@@ -16,8 +16,18 @@
 enum {
     BINARY_FORMAT = 1,
     TUNING_FORMAT = 1,
-    IDENTITY_FIELDS = 6,
     MAX_SHAPE = 1024,
+};
+
+/* In the order in which they are written and hashed. */
+enum {
+    DEVICE,
+    OPTIONS,
+    PLATFORM_VERSION,
+    DEVICE_VERSION,
+    DRIVER,
+    SOURCE,
+    IDENTITY_FIELDS,
 };
 
 typedef struct field {
@@ -27,12 +37,12 @@ typedef struct field {
 static void list_fields(const ep_cl_identity *identity, field fields[IDENTITY_FIELDS])
 {
     const ep_cl_device *device = identity->device;
-    fields[0] = (field){"device", device->name};
-    fields[1] = (field){"options", identity->options};
-    fields[2] = (field){"platform_version", device->platform_version};
-    fields[3] = (field){"device_version", device->version};
-    fields[4] = (field){"driver", device->driver};
-    fields[5] = (field){"source", identity->source_hash};
+    fields[DEVICE] = (field){"device", device->name};
+    fields[OPTIONS] = (field){"options", identity->options};
+    fields[PLATFORM_VERSION] = (field){"platform_version", device->platform_version};
+    fields[DEVICE_VERSION] = (field){"device_version", device->version};
+    fields[DRIVER] = (field){"driver", device->driver};
+    fields[SOURCE] = (field){"source", identity->source_hash};
 }
 
 static void hash_to_text(const void *bytes, size_t size, char text[17])
@@ -49,20 +59,31 @@ static uint64_t hash_fields(const field *fields, int count)
 }
 
 ep_cl_identity ep_cl_identity_of(const ep_cl_device *device, const ep_plan *plan,
-                                 const ep_cl_variant *variant)
+                                 const ep_cl_variant *variant, ep_cl_levels levels)
 {
     ep_cl_identity identity = {.device = device};
     hash_to_text(ep_filter_source, strlen(ep_filter_source), identity.source_hash);
-    ep_cl_build_options(plan, variant, identity.options);
+    ep_cl_build_options(plan, variant, levels, identity.options);
     return identity;
 }
 
-void ep_cl_file_name(const ep_cl_identity *identity, char name[EP_CL_FILE_NAME_SIZE])
+static void name_file(const ep_cl_identity *identity, int last_field,
+                      char name[EP_CL_FILE_NAME_SIZE])
 {
     field fields[IDENTITY_FIELDS];
     list_fields(identity, fields);
-    snprintf(name, EP_CL_FILE_NAME_SIZE, "%016" PRIx64 "-%08" PRIx32, hash_fields(fields, 2),
-             (uint32_t)hash_fields(fields, IDENTITY_FIELDS));
+    snprintf(name, EP_CL_FILE_NAME_SIZE, "%016" PRIx64 "-%08" PRIx32,
+             hash_fields(fields, OPTIONS + 1), (uint32_t)hash_fields(fields, last_field + 1));
+}
+
+void ep_cl_binary_name(const ep_cl_identity *identity, char name[EP_CL_FILE_NAME_SIZE])
+{
+    name_file(identity, SOURCE, name);
+}
+
+void ep_cl_tuning_name(const ep_cl_identity *identity, char name[EP_CL_FILE_NAME_SIZE])
+{
+    name_file(identity, DRIVER, name);
 }
 
 static void write_identity(FILE *file, const ep_cl_identity *identity)
@@ -73,18 +94,33 @@ static void write_identity(FILE *file, const ep_cl_identity *identity)
         fprintf(file, "%s %s\n", fields[i].key, fields[i].value);
 }
 
-static ep_status check_identity(const ep_record *record, const ep_cl_identity *identity,
-                                ep_error *error)
+/* Release 0.1 tuned each gain and threshold apart, and wrote them just before the radius. */
+static void drop_levels(char *options)
 {
+    char *levels = strstr(options, " -DGAIN="), *rest = strstr(options, " -DRADIUS=");
+    if (levels && rest && levels < rest)
+        memmove(levels, rest, strlen(rest) + 1);
+}
+
+static ep_status check_identity(const ep_record *record, const ep_cl_identity *identity,
+                                bool is_tuning, ep_error *error)
+{
+    /* The first difference is the one that is named, and other source may take other options. */
+    static const int ORDER[] = {DEVICE, PLATFORM_VERSION, DEVICE_VERSION, DRIVER, SOURCE, OPTIONS};
     field fields[IDENTITY_FIELDS];
     list_fields(identity, fields);
-    for (int i = 0; i < IDENTITY_FIELDS; i++) {
+    for (size_t i = 0; i < EP_COUNT(ORDER); i++) {
+        const field *wanted = &fields[ORDER[i]];
         char found[EP_CL_OPTIONS_SIZE];
-        if (!ep_record_text(record, fields[i].key, found, sizeof found))
-            return ep_fail(error, EP_ERROR_IO, "it is damaged: it names no %s", fields[i].key);
-        if (strcmp(found, fields[i].value) != 0)
-            return ep_fail(error, EP_ERROR_IO, "it was made for %s \"%s\", not \"%s\"",
-                           fields[i].key, found, fields[i].value);
+        if (!ep_record_text(record, wanted->key, found, sizeof found))
+            return ep_fail(error, EP_ERROR_IO, "it is damaged: it names no %s", wanted->key);
+        if (is_tuning && ORDER[i] == SOURCE)
+            continue;
+        if (is_tuning && ORDER[i] == OPTIONS)
+            drop_levels(found);
+        if (strcmp(found, wanted->value) != 0)
+            return ep_fail(error, EP_ERROR_IO, "it was made for %s \"%s\", not \"%s\"", wanted->key,
+                           found, wanted->value);
     }
     return EP_OK;
 }
@@ -106,7 +142,7 @@ ep_status ep_cl_parse_binary(const void *bytes, size_t size, const ep_cl_identit
     long long length;
     char stated[17], actual[17];
     EP_TRY(ep_record_parse(bytes, size, "kernels", BINARY_FORMAT, &record, error));
-    EP_TRY(check_identity(&record, identity, error));
+    EP_TRY(check_identity(&record, identity, false, error));
     if (!ep_record_integer(&record, "length", 1, INT32_MAX, &length) ||
         !ep_record_text(&record, "checksum", stated, sizeof stated))
         return ep_fail(error, EP_ERROR_IO, "it is damaged: it states no length or checksum");
@@ -140,7 +176,7 @@ ep_status ep_cl_parse_tuning(const void *bytes, size_t size, const ep_cl_identit
     char name[32];
     long long rows, width, height;
     EP_TRY(ep_record_parse(bytes, size, "tuning", TUNING_FORMAT, &record, error));
-    EP_TRY(check_identity(&record, identity, error));
+    EP_TRY(check_identity(&record, identity, true, error));
     if (!ep_record_text(&record, "variant", name, sizeof name) || !ep_cl_variant_named(name) ||
         !ep_record_integer(&record, "rows_per_item", 1, MAX_SHAPE, &rows) ||
         !ep_record_integer(&record, "group_width", 1, MAX_SHAPE, &width) ||

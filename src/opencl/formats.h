@@ -6,7 +6,8 @@
 
 #include <stdio.h>
 
-/* Everything that a stored file must match. */
+/* What a binary must match. A tuning result outlives the source, and suits any gain or threshold.
+ */
 typedef struct ep_cl_identity {
     const ep_cl_device *device;
     char source_hash[17];
@@ -15,7 +16,7 @@ typedef struct ep_cl_identity {
 
 /* A binary belongs to a variant. A tuning result chooses one, so for that `variant` is NULL. */
 ep_cl_identity ep_cl_identity_of(const ep_cl_device *device, const ep_plan *plan,
-                                 const ep_cl_variant *variant);
+                                 const ep_cl_variant *variant, ep_cl_levels levels);
 
 /*
  * A file's name, less its extension. The first EP_CL_NAME_PREFIX characters depend only on the
@@ -25,7 +26,8 @@ enum {
     EP_CL_NAME_PREFIX = 17,
     EP_CL_FILE_NAME_SIZE = 26,
 };
-void ep_cl_file_name(const ep_cl_identity *identity, char name[EP_CL_FILE_NAME_SIZE]);
+void ep_cl_binary_name(const ep_cl_identity *identity, char name[EP_CL_FILE_NAME_SIZE]);
+void ep_cl_tuning_name(const ep_cl_identity *identity, char name[EP_CL_FILE_NAME_SIZE]);
 
 void ep_cl_write_binary(FILE *file, const ep_cl_identity *identity, const ep_cl_binary *binary);
 void ep_cl_write_tuning(FILE *file, const ep_cl_identity *identity, const ep_cl_tuning *tuning);

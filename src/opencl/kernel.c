@@ -21,6 +21,8 @@ enum {
     ARGUMENT_FIRST_ROW,
     ARGUMENT_END_ROW,
     ARGUMENT_ROWS_PER_ITEM,
+    ARGUMENT_LIMIT,
+    ARGUMENT_GAIN,
 };
 
 static const char DOING[] = "launching a kernel";
@@ -47,11 +49,15 @@ static ep_status set_frame(const ep_cl_launch *launch, const ep_cl_kernel *kerne
     const size_t size = sizeof(cl_mem);
     EP_TRY(EP_CL(api, DOING, error, clSetKernelArg, kernel->handle, ARGUMENT_FROM, size, &from));
     EP_TRY(EP_CL(api, DOING, error, clSetKernelArg, kernel->handle, ARGUMENT_TO, size, &to));
-    EP_TRY(set_number(api, kernel, ARGUMENT_WIDTH, launch->frame.width, error));
-    EP_TRY(set_number(api, kernel, ARGUMENT_HEIGHT, launch->frame.height, error));
-    EP_TRY(set_number(api, kernel, ARGUMENT_STRIDE, (cl_int)launch->frame.stride, error));
+    EP_TRY(set_number(api, kernel, ARGUMENT_WIDTH, launch->plane->width, error));
+    EP_TRY(set_number(api, kernel, ARGUMENT_HEIGHT, launch->plane->height, error));
+    EP_TRY(set_number(api, kernel, ARGUMENT_STRIDE, (cl_int)launch->plane->stride, error));
     if (!kernel->slides)
         return EP_OK;
+    const ep_plan *plan = launch->plan;
+    const int limit = plan->levels == EP_LEVELS_THRESHOLD ? plan->cutoff : plan->gain_limit;
+    EP_TRY(set_number(api, kernel, ARGUMENT_LIMIT, limit, error));
+    EP_TRY(set_number(api, kernel, ARGUMENT_GAIN, plan->gain, error));
     return set_number(api, kernel, ARGUMENT_ROWS_PER_ITEM, launch->tuning->rows_per_item, error);
 }
 
@@ -59,9 +65,9 @@ ep_status ep_cl_run_kernel(const ep_cl_launch *launch, const ep_cl_kernel *kerne
                            cl_mem from, cl_mem to, ep_error *error)
 {
     const ep_cl_api *api = &launch->device->api;
-    const int height = launch->frame.height;
+    const int height = launch->plane->height;
     const size_t rows_per_item = kernel->slides ? (size_t)launch->tuning->rows_per_item : 1;
-    const size_t row_work = launch->frame.stride * (size_t)launch->work_per_pixel;
+    const size_t row_work = (size_t)launch->plane->stride * (size_t)launch->work_per_pixel;
     const size_t strips = ep_divide_up((size_t)height, EP_MAX(STRIP_WORK / row_work, 1));
     const int strip_rows = (int)ep_divide_up((size_t)height, strips);
     size_t group[2];
@@ -85,20 +91,20 @@ ep_status ep_cl_run_kernel(const ep_cl_launch *launch, const ep_cl_kernel *kerne
     return EP_OK;
 }
 
-size_t ep_cl_between_bytes(const ep_cl_variant *variant, ep_geometry frame)
+size_t ep_cl_between_bytes(const ep_cl_variant *variant, const ep_view *plane)
 {
-    frame.stride += 2 * (size_t)APRON;
-    return variant->two_pass ? 2 * ep_plane_bytes(frame) : 0;
+    const size_t line_bytes = (size_t)plane->stride + 2 * (size_t)APRON;
+    return variant->two_pass ? 2 * line_bytes * (size_t)plane->height : 0;
 }
 
 ep_status ep_cl_run_filter(const ep_cl_launch *launch, const ep_cl_kernel *kernels, cl_mem input,
                            cl_mem between, cl_mem output, ep_error *error)
 {
     const ep_cl_variant *variant = launch->tuning->variant;
-    const size_t tiles = ep_divide_up((size_t)launch->frame.width, (size_t)variant->tile_width);
+    const size_t tiles = ep_divide_up((size_t)launch->plane->width, (size_t)variant->tile_width);
     if (!variant->two_pass)
         return ep_cl_run_kernel(launch, &kernels[0], tiles, input, output, error);
-    const size_t columns = (launch->frame.stride + 2 * (size_t)APRON) / 16;
+    const size_t columns = ((size_t)launch->plane->stride + 2 * (size_t)APRON) / 16;
     EP_TRY(ep_cl_run_kernel(launch, &kernels[0], columns, input, between, error));
     return ep_cl_run_kernel(launch, &kernels[1], tiles, between, output, error);
 }

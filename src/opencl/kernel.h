@@ -10,7 +10,7 @@ typedef struct ep_cl_kernel {
     const char *name;
     cl_kernel handle;
     size_t max_group; /* this kernel's own limit, which may be below the device's */
-    bool slides;      /* its work-items cover several rows, and take that count as an argument */
+    bool slides;      /* its work-items cover several rows; it takes that count, and the levels */
 } ep_cl_kernel;
 
 typedef struct ep_cl_launch {
@@ -18,8 +18,9 @@ typedef struct ep_cl_launch {
     cl_command_queue queue;
     const ep_cl_tuning *tuning;
     ep_cl_events *events; /* or NULL */
-    ep_geometry frame;
-    int work_per_pixel; /* in taps */
+    const ep_plan *plan;
+    const ep_view *plane; /* the shape of the input, and of the output */
+    int work_per_pixel;   /* in taps */
 } ep_cl_launch;
 
 /* Enqueues `columns` work-items across the frame, in as many strips as keep each launch short. */
@@ -27,7 +28,7 @@ ep_status ep_cl_run_kernel(const ep_cl_launch *launch, const ep_cl_kernel *kerne
                            cl_mem from, cl_mem to, ep_error *error);
 
 /* The size of the buffer in which a first pass leaves its sums; 0 if the variant has one pass. */
-size_t ep_cl_between_bytes(const ep_cl_variant *variant, ep_geometry frame);
+size_t ep_cl_between_bytes(const ep_cl_variant *variant, const ep_view *plane);
 
 /* Enqueues every pass of the tuning's variant. */
 ep_status ep_cl_run_filter(const ep_cl_launch *launch, const ep_cl_kernel *kernels, cl_mem input,

@@ -13,12 +13,13 @@ enum {
     PLANE_BYTES = STRIDE * HEIGHT,
 };
 
-static const ep_geometry GEOMETRY = {WIDTH, HEIGHT, STRIDE};
+static const ep_view SHAPE = {.stride = STRIDE, .width = WIDTH, .height = HEIGHT, .pixel_bytes = 1};
 static const char DOING[] = "filtering a known frame";
 
 typedef struct trial {
     ep_band_scratch scratch;
     uint8_t picture[PLANE_BYTES], expected[PLANE_BYTES], result[PLANE_BYTES];
+    ep_plan plan;
     const ep_cl_api *api;
     cl_command_queue queue;
     cl_mem input, between, output;
@@ -37,13 +38,23 @@ static void draw_picture(uint8_t *pixels)
     }
 }
 
+/* The kernels will serve any gain or threshold, and the caller's first may leave nothing to see. */
+static ep_plan with_telling_levels(ep_plan plan)
+{
+    if (plan.levels != EP_LEVELS_PLAIN)
+        ep_plan_set_levels(&plan, 1.7, plan.levels == EP_LEVELS_THRESHOLD ? 60 : EP_NO_THRESHOLD);
+    return plan;
+}
+
 /* The result starts out wrong everywhere, in case the kernels write nothing. */
-static void prepare_planes(trial *trial, const ep_plan *plan)
+static void prepare_planes(trial *trial)
 {
     draw_picture(trial->picture);
     memset(trial->expected, 0, PLANE_BYTES);
-    const ep_buffer planes = {GEOMETRY, trial->picture, trial->expected};
-    ep_filter_band(plan, &ep_rows_portable, &planes, 0, HEIGHT, &trial->scratch);
+    ep_view input = SHAPE, output = SHAPE;
+    input.pixels = trial->picture;
+    output.pixels = trial->expected;
+    ep_filter_band(&trial->plan, &ep_rows_portable, &input, &output, 0, HEIGHT, &trial->scratch);
     for (int i = 0; i < PLANE_BYTES; i++)
         trial->result[i] = (uint8_t)~trial->expected[i];
 }
@@ -51,7 +62,7 @@ static void prepare_planes(trial *trial, const ep_plan *plan)
 static ep_status create_objects(trial *trial, const ep_cl_recipe *recipe, ep_error *error)
 {
     const cl_mem_flags filled = CL_MEM_READ_WRITE | CL_MEM_ALLOC_HOST_PTR | CL_MEM_COPY_HOST_PTR;
-    const size_t between = ep_cl_between_bytes(recipe->tuning.variant, GEOMETRY);
+    const size_t between = ep_cl_between_bytes(recipe->tuning.variant, &SHAPE);
     EP_TRY(EP_CL_NEW(trial->queue, trial->api, DOING, error, clCreateCommandQueue, recipe->context,
                      recipe->device.id, 0));
     if (between)
@@ -68,7 +79,8 @@ static ep_status run_on_device(trial *trial, const ep_cl_recipe *recipe, ep_erro
     const ep_cl_launch launch = {.device = &recipe->device,
                                  .queue = trial->queue,
                                  .tuning = &recipe->tuning,
-                                 .frame = GEOMETRY,
+                                 .plan = &trial->plan,
+                                 .plane = &SHAPE,
                                  .work_per_pixel = 1};
     EP_TRY(ep_cl_run_filter(&launch, recipe->program.kernels, trial->input, trial->between,
                             trial->output, error));
@@ -110,7 +122,8 @@ ep_status ep_cl_filter_known_frame(const ep_cl_recipe *recipe, ep_error *error)
     trial->api = &recipe->device.api;
     trial->queue = NULL;
     trial->input = trial->between = trial->output = NULL;
-    prepare_planes(trial, &recipe->plan);
+    trial->plan = with_telling_levels(recipe->plan);
+    prepare_planes(trial);
     ep_status status = create_objects(trial, recipe, error);
     if (status == EP_OK)
         status = run_on_device(trial, recipe, error);

@@ -2,6 +2,7 @@
 #ifndef EP_OPENCL_OPENCL_H
 #define EP_OPENCL_OPENCL_H
 
+#include "opencl/program_cache.h"
 #include "opencl/store.h"
 
 enum {
@@ -10,11 +11,7 @@ enum {
 
 typedef enum ep_open_mode {
     EP_OPEN_CHECKED,
-    /*
-     * Kernels are accepted whatever they make of the known frame. This is for `tune`, which checks
-     * each candidate itself, and for counting cycles with a driver that executes nothing.
-     */
-    EP_OPEN_UNCHECKED,
+    EP_OPEN_UNCHECKED, /* kernels are accepted whatever they make of the known frame */
 } ep_open_mode;
 
 /* How a frame's pixels get to the device and back. */
@@ -31,8 +28,6 @@ typedef enum ep_cl_transport {
 typedef struct ep_opencl {
     ep_backend base;
     ep_cl_device device;
-    ep_plan plan;
-    ep_hooks hooks;
     ep_cl_store store;
     double build_timeout;
     ep_open_mode mode;
@@ -44,15 +39,26 @@ typedef struct ep_opencl {
     cl_command_queue queues[EP_CL_MAX_QUEUES];
     int queue_count, next_queue;
 
-    ep_cl_tuning tuning;
-    bool is_tuned; /* the tuning came from a file */
-    ep_cl_program program;
-    ep_error no_binary; /* why none served */
-
-    ep_cl_program textbook; /* for benchmarks */
+    ep_cl_program_cache programs;
 } ep_opencl;
 
-ep_status ep_opencl_open(const ep_cl_device *device, const ep_plan *plan, const ep_params *params,
-                         ep_open_mode mode, ep_backend **backend, ep_error *error);
+typedef struct ep_cl_filter {
+    ep_filter base;
+    ep_cl_tuning tuning;
+    ep_cl_shared_program *program;
+} ep_cl_filter;
+
+ep_status ep_opencl_open(const ep_cl_device *device, const ep_params *params, ep_open_mode mode,
+                         ep_backend **backend, ep_error *error);
+
+/* NULL if the back end is another. */
+ep_opencl *ep_opencl_of(ep_backend *backend);
+
+/* How the job's kernels are launched, once its storage has been sent. It records no events. */
+ep_cl_launch ep_opencl_launch_of(const ep_opencl *self, const ep_job *job);
+
+/* Enqueues the job's kernels. `events` may be NULL. */
+ep_status ep_opencl_run_filter(const ep_opencl *self, const ep_job *job, ep_cl_events *events,
+                               ep_error *error);
 
 #endif

@@ -2,158 +2,150 @@
 
 #include "opencl/sources.h"
 
+#include <stdlib.h>
 #include <string.h>
 
-typedef struct search {
+typedef struct request {
     ep_opencl *self;
+    const ep_hooks *hooks;
+    ep_cl_recipe recipe;
     ep_cl_identity identity;
-    ep_cl_tuning tuning;
-} search;
+    ep_cl_shared_program *program; /* being made */
+} request;
 
-static ep_cl_recipe recipe_for(const ep_opencl *self, const char *source,
-                               const ep_cl_tuning *tuning)
+static request request_for(ep_opencl *self, const ep_plan *plan, const ep_hooks *hooks)
 {
-    ep_cl_recipe recipe = {.device = self->device,
-                           .context = self->context,
-                           .source = source,
-                           .plan = self->plan,
-                           .tuning = *tuning,
-                           .ignores_pixels = self->mode == EP_OPEN_UNCHECKED};
-    ep_cl_build_options(&self->plan, tuning->variant, recipe.options);
-    return recipe;
+    return (request){.self = self,
+                     .hooks = hooks,
+                     .recipe = {.device = self->device,
+                                .context = self->context,
+                                .plan = *plan,
+                                .ignores_pixels = self->mode == EP_OPEN_UNCHECKED}};
 }
 
 /* From the source if `binary` is empty. */
-static ep_status build_filter(ep_opencl *self, ep_cl_binary binary, ep_error *error)
+static ep_status build(request *request, ep_cl_binary binary, ep_error *error)
 {
-    ep_cl_recipe recipe = recipe_for(self, ep_filter_source, &self->tuning);
-    ep_cl_program *program = &recipe.program;
-    if (self->tuning.variant->two_pass)
-        program->kernels[program->kernel_count++] = (ep_cl_kernel){.name = "sum_columns"};
-    program->kernels[program->kernel_count++] = (ep_cl_kernel){.name = "filter", .slides = true};
-    program->binary = binary;
-    recipe.wants_binary = self->store.folders[EP_PLACE_CACHE].text[0];
-    return ep_cl_build(&recipe, self->build_timeout, &self->hooks, &self->program, error);
+    request->recipe.program.binary = binary;
+    return ep_cl_build(&request->recipe, request->self->build_timeout, request->hooks,
+                       &request->program->built, error);
 }
 
 static ep_status try_binary(void *user, const void *bytes, size_t size, ep_error *error)
 {
-    const search *search = user;
+    request *request = user;
     ep_cl_binary binary;
     ep_error cause;
-    EP_TRY(ep_cl_parse_binary(bytes, size, &search->identity, &binary, error));
-    const ep_status status = build_filter(search->self, binary, &cause);
+    EP_TRY(ep_cl_parse_binary(bytes, size, &request->identity, &binary, error));
+    const ep_status status = build(request, binary, &cause);
     if (status == EP_ERROR_DEVICE)
         return ep_fail(error, EP_ERROR_IO, "the driver refused it: %.*s",
                        (int)strcspn(cause.message, "\n"), cause.message);
     return status == EP_OK ? EP_OK : ep_pass_on(error, &cause);
 }
 
-static ep_status try_tuning(void *user, const void *bytes, size_t size, ep_error *error)
+/* EP_ERROR_IO if none could be used. Those of release 0.1 are opened only to say why not. */
+static ep_status load_binary(request *request, ep_error *error)
 {
-    search *search = user;
-    EP_TRY(ep_cl_parse_tuning(bytes, size, &search->identity, &search->tuning, error));
-    if (!ep_cl_variant_serves(search->tuning.variant, &search->self->plan) ||
-        !ep_cl_variant_suits(search->tuning.variant, &search->self->device))
-        return ep_fail(error, EP_ERROR_IO, "its variant is not for this filter and device");
-    return EP_OK;
-}
-
-static ep_status load_binary(ep_opencl *self, ep_error *error)
-{
-    search search = {.self = self,
-                     .identity =
-                         ep_cl_identity_of(&self->device, &self->plan, self->tuning.variant)};
+    const ep_cl_recipe *recipe = &request->recipe;
+    const ep_cl_identity names[] = {
+        request->identity, ep_cl_identity_of(&recipe->device, &recipe->plan, recipe->tuning.variant,
+                                             EP_CL_LEVELS_AS_CONSTANTS)};
+    ep_error *reason = &request->program->no_binary;
     ep_status status = EP_ERROR_IO;
-    self->no_binary.message[0] = '\0';
-    for (ep_cl_place place = 0; place < EP_PLACE_COUNT && status == EP_ERROR_IO; place++)
-        status = ep_cl_store_search(&self->store, place, &search.identity, EP_CL_BINARY_EXTENSION,
-                                    try_binary, &search, &self->no_binary, error);
-    if (status == EP_ERROR_IO && !self->no_binary.message[0])
-        ep_describe(&self->no_binary, status, "none is stored for this device and these options");
+    for (size_t i = 0; i < EP_COUNT(names); i++)
+        for (ep_cl_place place = 0; place < EP_PLACE_COUNT && status == EP_ERROR_IO; place++)
+            status = ep_cl_store_search(&request->self->store, place, &names[i],
+                                        EP_CL_BINARY_EXTENSION, try_binary, request, reason, error);
+    if (status == EP_ERROR_IO && !reason->message[0])
+        ep_describe(reason, status, "none is stored for this device and these options");
     return status;
 }
 
-static ep_status build_and_cache(ep_opencl *self, ep_error *error)
+static ep_status load_or_build_filter(request *request, ep_error *error)
 {
-    ep_log(&self->hooks, EP_LOG_NOTICE, "building the kernels from source; no binary served: %s",
-           self->no_binary.message);
-    EP_TRY(build_filter(self, (ep_cl_binary){0}, error));
+    const ep_cl_store *store = &request->self->store;
+    ep_cl_shared_program *program = request->program;
+    const ep_status status = load_binary(request, error);
+    program->is_from_binary = status == EP_OK;
+    if (status != EP_ERROR_IO)
+        return status;
+    ep_log(request->hooks, EP_LOG_NOTICE,
+           "building the kernels from source, as no stored binary could be used: %s",
+           program->no_binary.message);
+    EP_TRY(build(request, (ep_cl_binary){0}, error));
+    const ep_cl_binary *binary = &program->built.binary;
     ep_path saved;
     ep_error failure;
-    if (self->program.binary.bytes && ep_opencl_save_binary(self, NULL, &saved, &failure) != EP_OK)
-        ep_log(&self->hooks, EP_LOG_WARNING, "the kernel cache is not updated: %s",
+    if (binary->bytes &&
+        ep_cl_store_save(store, NULL, &request->identity, binary, NULL, &saved, &failure) != EP_OK)
+        ep_log(request->hooks, EP_LOG_WARNING, "the kernel cache is not updated: %s",
                failure.message);
-    ep_cl_store_trim_cache(&self->store);
+    ep_cl_store_trim_cache(store);
     return EP_OK;
 }
 
-ep_status ep_opencl_use_tuning(ep_opencl *self, const ep_cl_tuning *tuning, ep_error *error)
+/* No lock is held in a build. Two threads that want one program may both make it, to no harm. */
+static ep_status find_or_make(request *request, ep_cl_shared_program **found, ep_error *error)
 {
-    const bool is_built = self->program.handle && tuning->variant == self->tuning.variant;
-    self->tuning = *tuning;
-    if (is_built)
+    ep_opencl *self = request->self;
+    if ((*found = ep_cl_cache_find(&self->programs, request->recipe.options)))
         return EP_OK;
-    ep_cl_program_release(&self->device.api, &self->program);
-    const ep_status status = load_binary(self, error);
-    self->base.variant = tuning->variant->name;
-    self->base.kernel_origin = status == EP_OK ? "binary" : "source";
-    self->base.kernel_reason = status == EP_OK ? "" : self->no_binary.message;
-    return status == EP_ERROR_IO ? build_and_cache(self, error) : status;
-}
-
-ep_status ep_opencl_load_kernels(ep_opencl *self, ep_error *error)
-{
-    /* What `tune` measured on this very board outranks what came with the package. */
-    static const ep_cl_place ORDER[] = {EP_PLACE_GIVEN, EP_PLACE_CACHE, EP_PLACE_INSTALLED};
-    search search = {.self = self, .identity = ep_cl_identity_of(&self->device, &self->plan, NULL)};
-    ep_error reason = {0};
-    ep_status status = EP_ERROR_IO;
-    for (size_t i = 0; i < EP_COUNT(ORDER) && status == EP_ERROR_IO; i++)
-        status = ep_cl_store_search(&self->store, ORDER[i], &search.identity,
-                                    EP_CL_TUNING_EXTENSION, try_tuning, &search, &reason, error);
-    if (status != EP_OK && status != EP_ERROR_IO)
+    ep_cl_shared_program *program = request->program = calloc(1, sizeof *program);
+    if (!program)
+        return ep_out_of_memory(error);
+    atomic_init(&program->references, 1);
+    memcpy(program->options, request->recipe.options, sizeof program->options);
+    const ep_status status = request->recipe.is_baseline ? build(request, (ep_cl_binary){0}, error)
+                                                         : load_or_build_filter(request, error);
+    if (status != EP_OK) {
+        free(program);
         return status;
-    self->is_tuned = status == EP_OK;
-    if (!self->is_tuned) {
-        search.tuning = ep_cl_default_tuning(&self->device, &self->plan);
-        if (reason.message[0])
-            ep_log(&self->hooks, EP_LOG_NOTICE, "running untuned: %s", reason.message);
     }
-    return ep_opencl_use_tuning(self, &search.tuning, error);
+    ep_cl_cache_add(&self->programs, &self->device.api, program);
+    *found = program;
+    return EP_OK;
 }
 
-ep_status ep_opencl_load_textbook(ep_opencl *self, ep_error *error)
+ep_status ep_cl_filter_program(ep_opencl *self, const ep_plan *plan, const ep_cl_tuning *tuning,
+                               const ep_hooks *hooks, ep_cl_shared_program **program,
+                               ep_error *error)
 {
-    if (self->textbook.handle)
-        return EP_OK;
-    ep_cl_recipe recipe = recipe_for(self, ep_textbook_source, &self->tuning);
-    recipe.is_baseline = true;
-    recipe.program =
+    request request = request_for(self, plan, hooks);
+    request.identity =
+        ep_cl_identity_of(&self->device, plan, tuning->variant, EP_CL_LEVELS_AS_ARGUMENTS);
+    ep_cl_recipe *recipe = &request.recipe;
+    recipe->source = ep_filter_source;
+    memcpy(recipe->options, request.identity.options, sizeof recipe->options);
+    recipe->tuning = *tuning;
+    recipe->wants_binary = self->store.folders[EP_PLACE_CACHE].text[0];
+    ep_cl_program *named = &recipe->program;
+    if (tuning->variant->two_pass)
+        named->kernels[named->kernel_count++] = (ep_cl_kernel){.name = "sum_columns"};
+    named->kernels[named->kernel_count++] = (ep_cl_kernel){.name = "filter", .slides = true};
+    return find_or_make(&request, program, error);
+}
+
+ep_status ep_cl_textbook_program(ep_opencl *self, const ep_plan *plan, const ep_hooks *hooks,
+                                 ep_cl_shared_program **program, ep_error *error)
+{
+    request request = request_for(self, plan, hooks);
+    ep_cl_recipe *recipe = &request.recipe;
+    recipe->source = ep_textbook_source;
+    ep_cl_build_options(plan, NULL, EP_CL_LEVELS_AS_CONSTANTS, recipe->options);
+    recipe->is_baseline = true;
+    recipe->program =
         (ep_cl_program){.kernel_count = 2, .kernels = {{.name = "gaussian"}, {.name = "sobel"}}};
-    return ep_cl_build(&recipe, self->build_timeout, &self->hooks, &self->textbook, error);
+    return find_or_make(&request, program, error);
 }
 
-static const char *folder_or_cache(const ep_opencl *self, const char *folder)
+ep_status ep_cl_save_binary(const ep_opencl *self, const ep_cl_filter *filter, const char *folder,
+                            ep_path *saved, ep_error *error)
 {
-    return folder ? folder : self->store.folders[EP_PLACE_CACHE].text;
-}
-
-ep_status ep_opencl_save_binary(const ep_opencl *self, const char *folder, ep_path *saved,
-                                ep_error *error)
-{
-    if (!self->program.binary.bytes)
+    const ep_cl_binary *binary = &filter->program->built.binary;
+    if (!binary->bytes)
         return ep_fail(error, EP_ERROR_DEVICE, "the driver gave no binary");
-    const ep_cl_identity identity =
-        ep_cl_identity_of(&self->device, &self->plan, self->tuning.variant);
-    return ep_cl_store_save(folder_or_cache(self, folder), &identity, &self->program.binary, NULL,
-                            saved, error);
-}
-
-ep_status ep_opencl_save_tuning(const ep_opencl *self, const char *folder, ep_path *saved,
-                                ep_error *error)
-{
-    const ep_cl_identity identity = ep_cl_identity_of(&self->device, &self->plan, NULL);
-    return ep_cl_store_save(folder_or_cache(self, folder), &identity, NULL, &self->tuning, saved,
-                            error);
+    const ep_cl_identity identity = ep_cl_identity_of(
+        &self->device, &filter->base.plan, filter->tuning.variant, EP_CL_LEVELS_AS_ARGUMENTS);
+    return ep_cl_store_save(&self->store, folder, &identity, binary, NULL, saved, error);
 }

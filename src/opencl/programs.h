@@ -1,21 +1,18 @@
-/* Getting the filter's kernels ready: from a stored binary if one serves, else from source. */
+/* Getting a program: one that is built already, else from a stored binary, else from source. */
 #ifndef EP_OPENCL_PROGRAMS_H
 #define EP_OPENCL_PROGRAMS_H
 
 #include "opencl/opencl.h"
 
-/* Uses the stored tuning result, or the device's default. */
-ep_status ep_opencl_load_kernels(ep_opencl *self, ep_error *error);
+/* Each gives a new reference. */
+ep_status ep_cl_filter_program(ep_opencl *self, const ep_plan *plan, const ep_cl_tuning *tuning,
+                               const ep_hooks *hooks, ep_cl_shared_program **program,
+                               ep_error *error);
+ep_status ep_cl_textbook_program(ep_opencl *self, const ep_plan *plan, const ep_hooks *hooks,
+                                 ep_cl_shared_program **program, ep_error *error);
 
-/* Buffers that were made for another variant cannot be used afterwards. */
-ep_status ep_opencl_use_tuning(ep_opencl *self, const ep_cl_tuning *tuning, ep_error *error);
-
-ep_status ep_opencl_load_textbook(ep_opencl *self, ep_error *error);
-
-/* Each saves what is in use, to `folder` or, if that is NULL, to the cache. */
-ep_status ep_opencl_save_binary(const ep_opencl *self, const char *folder, ep_path *saved,
-                                ep_error *error);
-ep_status ep_opencl_save_tuning(const ep_opencl *self, const char *folder, ep_path *saved,
-                                ep_error *error);
+/* To `folder` or, if that is NULL, to the cache folder. */
+ep_status ep_cl_save_binary(const ep_opencl *self, const ep_cl_filter *filter, const char *folder,
+                            ep_path *saved, ep_error *error);
 
 #endif

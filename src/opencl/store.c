@@ -98,8 +98,9 @@ ep_status ep_cl_store_search(const ep_cl_store *store, ep_cl_place place,
                              ep_error *error)
 {
     const char *folder = store->folders[place].text;
-    char name[EP_CL_FILE_NAME_SIZE], pattern[64];
-    ep_cl_file_name(identity, name);
+    char name[EP_CL_FILE_NAME_SIZE] = "", pattern[64];
+    if (identity)
+        ep_cl_binary_name(identity, name);
     snprintf(pattern, sizeof pattern, "%.*s*%s", EP_CL_NAME_PREFIX, name, extension);
     DIR *listing = opendir(folder);
     if (!listing)
@@ -108,33 +109,35 @@ ep_status ep_cl_store_search(const ep_cl_store *store, ep_cl_place place,
     ep_error refusal;
     ep_status status = EP_ERROR_IO;
     for (const struct dirent *entry; status == EP_ERROR_IO && (entry = readdir(listing));) {
-        if (fnmatch(pattern, entry->d_name, 0) != 0)
+        if (fnmatch(pattern, entry->d_name, FNM_PERIOD) != 0)
             continue;
         const ep_path path = ep_path_of("%s/%s", folder, entry->d_name);
         status = offer_file(path.text, try_file, user, &refusal);
-        if (status == EP_ERROR_IO)
+        if (status == EP_ERROR_IO && reason)
             ep_append(reason->message, sizeof reason->message, "%s%s: %s",
                       reason->message[0] ? "; " : "", path.text, refusal.message);
-        else if (status != EP_OK)
+        else if (status != EP_OK && status != EP_ERROR_IO)
             ep_pass_on(error, &refusal);
-        else if (place == EP_PLACE_CACHE)
+        else if (status == EP_OK && place == EP_PLACE_CACHE)
             utimensat(AT_FDCWD, path.text, (struct timespec[]){{0, UTIME_NOW}, {0, UTIME_OMIT}}, 0);
     }
     closedir(listing);
     return status;
 }
 
-ep_status ep_cl_store_save(const char *folder, const ep_cl_identity *identity,
-                           const ep_cl_binary *binary, const ep_cl_tuning *tuning, ep_path *saved,
-                           ep_error *error)
+ep_status ep_cl_store_save(const ep_cl_store *store, const char *folder,
+                           const ep_cl_identity *identity, const ep_cl_binary *binary,
+                           const ep_cl_tuning *tuning, ep_path *saved, ep_error *error)
 {
+    if (!folder)
+        folder = store->folders[EP_PLACE_CACHE].text;
     if (!folder[0])
         return ep_fail(error, EP_ERROR_IO, "there is no cache folder: name one, or set HOME");
     EP_TRY(ep_make_folders(folder, 0755, error));
     ep_atomic_sweep(folder);
 
     char name[EP_CL_FILE_NAME_SIZE];
-    ep_cl_file_name(identity, name);
+    (binary ? ep_cl_binary_name : ep_cl_tuning_name)(identity, name);
     *saved = ep_path_of("%s/%s%s", folder, name,
                         binary ? EP_CL_BINARY_EXTENSION : EP_CL_TUNING_EXTENSION);
     ep_atomic_file file;

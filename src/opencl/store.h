@@ -25,18 +25,20 @@ void ep_cl_store_init(ep_cl_store *store, const ep_params *params);
 typedef ep_status ep_cl_try_file(void *user, const void *bytes, size_t size, ep_error *error);
 
 /*
- * Offers each trustworthy file in `place` that may fit, until one does. If none does, this gives
- * EP_ERROR_IO and adds to `reason` what was wrong with those that there were.
+ * Offers each trustworthy file in `place` that is named for the identity's device and options, or
+ * for any if `identity` is NULL, until one fits. If none does, this gives EP_ERROR_IO and adds to
+ * `reason`, unless that is NULL, what was wrong with those that there were.
  */
 ep_status ep_cl_store_search(const ep_cl_store *store, ep_cl_place place,
                              const ep_cl_identity *identity, const char *extension,
                              ep_cl_try_file *try_file, void *user, ep_error *reason,
                              ep_error *error);
 
-/* Saves one of `binary` and `tuning`, in a folder that is created if need be. */
-ep_status ep_cl_store_save(const char *folder, const ep_cl_identity *identity,
-                           const ep_cl_binary *binary, const ep_cl_tuning *tuning, ep_path *saved,
-                           ep_error *error);
+/* Saves one of `binary` and `tuning` in `folder`, which is created, or in the cache if it is NULL.
+ */
+ep_status ep_cl_store_save(const ep_cl_store *store, const char *folder,
+                           const ep_cl_identity *identity, const ep_cl_binary *binary,
+                           const ep_cl_tuning *tuning, ep_path *saved, ep_error *error);
 
 /* Removes the binaries that were used longest ago, until the cache is within its bound. */
 void ep_cl_store_trim_cache(const ep_cl_store *store);

@@ -64,19 +64,29 @@ ep_cl_tuning ep_cl_default_tuning(const ep_cl_device *device, const ep_plan *pla
     return tuning;
 }
 
-void ep_cl_build_options(const ep_plan *plan, const ep_cl_variant *variant,
-                         char options[EP_CL_OPTIONS_SIZE])
+static void append_taps(const ep_plan *plan, const ep_cl_variant *variant,
+                        char options[EP_CL_OPTIONS_SIZE])
 {
     /* The fused kernel stays within 16 bits if taps in their lowest terms sum to 16 at most. */
     const bool reduces = variant && !variant->two_pass && plan->spare_bits >= 4;
     const int shift = reduces ? plan->spare_bits : 0;
-    snprintf(options, EP_CL_OPTIONS_SIZE,
-             "-DEDGES=%d -DREPLICATE=%d -DGAIN=%d -DGAIN_LIMIT=%d -DCUTOFF=%d -DRADIUS=%d "
-             "-DTAP_BITS=%d -DTAPS=",
-             (int)plan->edges, plan->border == EP_BORDER_REPLICATE, plan->gain, plan->gain_limit,
-             plan->cutoff, plan->radius, 8 - shift);
+    ep_append(options, EP_CL_OPTIONS_SIZE, " -DRADIUS=%d -DTAP_BITS=%d -DTAPS=", plan->radius,
+              8 - shift);
     for (int k = 0; k <= 2 * plan->radius; k++)
         ep_append(options, EP_CL_OPTIONS_SIZE, "%s%d", k ? "," : "", plan->taps[k] >> shift);
+}
+
+void ep_cl_build_options(const ep_plan *plan, const ep_cl_variant *variant, ep_cl_levels levels,
+                         char options[EP_CL_OPTIONS_SIZE])
+{
+    snprintf(options, EP_CL_OPTIONS_SIZE, "-DEDGES=%d -DREPLICATE=%d", (int)plan->edges,
+             plan->border == EP_BORDER_REPLICATE);
+    if (levels == EP_CL_LEVELS_AS_CONSTANTS)
+        ep_append(options, EP_CL_OPTIONS_SIZE, " -DGAIN=%d -DGAIN_LIMIT=%d -DCUTOFF=%d", plan->gain,
+                  plan->gain_limit, plan->cutoff);
+    else if (variant)
+        ep_append(options, EP_CL_OPTIONS_SIZE, " -DLEVELS=%d", (int)plan->levels);
+    append_taps(plan, variant, options);
     if (variant)
         ep_append(options, EP_CL_OPTIONS_SIZE, " -DTWO_PASS=%d -DWORDS=%d", variant->two_pass,
                   variant->tile_width / 8);

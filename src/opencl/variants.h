@@ -33,8 +33,17 @@ bool ep_cl_variant_suits(const ep_cl_variant *variant, const ep_cl_device *devic
 
 ep_cl_tuning ep_cl_default_tuning(const ep_cl_device *device, const ep_plan *plan);
 
-/* The compiler's options for a plan and, unless it is NULL, a variant. */
-void ep_cl_build_options(const ep_plan *plan, const ep_cl_variant *variant,
+/* How kernels learn the values of a gain and threshold. */
+typedef enum ep_cl_levels {
+    EP_CL_LEVELS_AS_ARGUMENTS,
+    EP_CL_LEVELS_AS_CONSTANTS, /* the benchmark's baseline, and the files of release 0.1 */
+} ep_cl_levels;
+
+/*
+ * The compiler's options for a plan and a variant. With a NULL variant they are the key of a
+ * stored tuning result, which must stay as it is for the plans that a release has known.
+ */
+void ep_cl_build_options(const ep_plan *plan, const ep_cl_variant *variant, ep_cl_levels levels,
                          char options[EP_CL_OPTIONS_SIZE]);
 
 #endif

@@ -1,9 +1,5 @@
-/* Opening and closing: the one place that joins a back end, the board and the pool. */
 #include "pipeline/context.h"
 
-#include "board/memory.h"
-#include "cpu/native.h"
-#include "pipeline/internal.h"
 #include "pipeline/params.h"
 
 #include <stdlib.h>
@@ -14,48 +10,28 @@ enum {
     FRAMES_ON_DEVICE = 4
 };
 
-static ep_status open_backend(ep_context *context, const ep_params *params, ep_error *error)
+/* Makes a filter on the device of `beside`, from what it can reuse of that context's own. */
+static ep_status prepare_beside(ep_context *beside, const ep_plan *plan, const ep_hooks *hooks,
+                                ep_filter **filter, ep_error *error)
 {
-    const bool may_go_native = params->device == EP_DEVICE_AUTO;
-    const ep_hooks *hooks = &context->hooks;
-    ep_cl_device device;
-    ep_error cause;
-
-    bool has_device = params->device != EP_DEVICE_CPU;
-    if (has_device && ep_cl_choose_device(params, &device, &cause) != EP_OK) {
-        const bool is_absent = cause.status == EP_ERROR_NO_DEVICE;
-        if (!may_go_native || (!is_absent && cause.status != EP_ERROR_HUNG))
-            return ep_pass_on(error, &cause);
-        ep_log(hooks, is_absent ? EP_LOG_NOTICE : EP_LOG_WARNING,
-               "using native code on the CPU: %s; `edgepipe doctor` says more", cause.message);
-        has_device = false;
-    }
-    EP_TRY(ep_board_claim(&context->board, params, has_device && device.type == CL_DEVICE_TYPE_GPU,
-                          error));
-    if (has_device) {
-        if (ep_opencl_open(&device, &context->plan, params, context->mode, &context->backend,
-                           &cause) == EP_OK)
-            return EP_OK;
-        if (!may_go_native || (cause.status != EP_ERROR_DEVICE && cause.status != EP_ERROR_MEMORY))
-            return ep_pass_on(error, &cause);
-        ep_log(hooks, EP_LOG_WARNING, "using native code on the CPU, because %s failed: %s",
-               device.name, cause.message);
-        ep_board_leave_gpu(&context->board, params);
-    }
-    return ep_native_open(&context->plan, &context->threads, &context->backend, error);
+    ep_backend *backend = beside->engine->backend;
+    EP_TRY(ep_flow_check(&beside->engine->flow, error));
+    ep_filter *current = ep_context_filter(beside);
+    const ep_status status = backend->calls->prepare(backend, plan, current, hooks, filter, error);
+    ep_filter_release(backend, current);
+    return status;
 }
 
-static ep_status start(ep_context *context, const ep_params *params, ep_error *error)
+static ep_status share_engine(ep_context *context, ep_context *other, const ep_plan *plan,
+                              ep_error *error)
 {
-    EP_TRY(open_backend(context, params, error));
-    ep_backend *backend = context->backend;
-    EP_TRY(ep_flow_start(&context->flow, backend, &context->board, &context->hooks, error));
-    ep_pool_init(&context->pool, backend, &context->hooks,
-                 ep_frame_budget(params, backend->memory_bytes),
-                 params->max_frames ? params->max_frames : context->threads + FRAMES_ON_DEVICE);
-    context->is_flowing = true;
-    /* Last, so that no driver can hang between changing the clocks and the caller's knowing. */
-    return ep_board_set_clocks(&context->board, params, error);
+    if (ep_board_is_inherited(&other->engine->board))
+        return ep_fail(error, EP_ERROR_ARGUMENT,
+                       "a context that was inherited through fork() cannot be shared");
+    EP_TRY(prepare_beside(other, plan, &context->hooks, &context->filter, error));
+    context->engine = other->engine;
+    ep_engine_join(context->engine);
+    return EP_OK;
 }
 
 ep_status ep_open_as(const ep_params *given, ep_open_mode mode, ep_context **opened,
@@ -68,17 +44,22 @@ ep_status ep_open_as(const ep_params *given, ep_open_mode mode, ep_context **ope
     ep_context *context = calloc(1, sizeof *context);
     if (!context)
         return ep_out_of_memory(error);
-    context->plan = plan;
     context->hooks = ep_hooks_of(&params);
-    context->threads = ep_affordable_threads(&params);
-    context->mode = mode;
-    ep_board_init(&context->board, &params);
-
-    const ep_status status = start(context, &params, error);
-    if (status != EP_OK)
-        ep_close(&context);
+    const ep_status status = params.share ? share_engine(context, params.share, &plan, error)
+                                          : ep_engine_open(&params, &plan, mode, &context->engine,
+                                                           &context->filter, error);
+    if (status != EP_OK) {
+        free(context);
+        return status;
+    }
+    ep_engine *engine = context->engine;
+    context->first_filter = ep_filter_retain(context->filter);
+    pthread_mutex_init(&context->mutex, NULL);
+    ep_queue_init(&context->queue);
+    ep_pool_open_quota(&engine->pool, &context->quota,
+                       params.max_frames ? params.max_frames : engine->threads + FRAMES_ON_DEVICE);
     *opened = context;
-    return status;
+    return EP_OK;
 }
 
 ep_status ep_open(const ep_params *params, ep_context **context, ep_error *error)
@@ -86,49 +67,88 @@ ep_status ep_open(const ep_params *params, ep_context **context, ep_error *error
     return ep_open_as(params, EP_OPEN_CHECKED, context, error);
 }
 
+void ep_context_return_frame(ep_context *context, ep_frame_record *record)
+{
+    ep_filter *filter = record->job.filter;
+    record->frame = (ep_frame){0};
+    record->stage = EP_FRAME_IN_POOL;
+    ep_pool_return(&context->engine->pool, record);
+    ep_filter_release(context->engine->backend, filter);
+}
+
 void ep_close(ep_context **closed)
 {
     ep_context *context = *closed;
     *closed = NULL;
     /* After fork() the threads are gone, and any mutex may be held for good. */
-    if (!context || ep_board_is_inherited(&context->board))
+    if (!context || ep_board_is_inherited(&context->engine->board))
         return;
-    ep_board_restore_clocks(&context->board, &context->hooks);
-    if (context->is_flowing) {
-        ep_flow_stop(&context->flow);
-        ep_pool_destroy(&context->pool);
-    }
-    if (context->backend)
-        context->backend->calls->close(context->backend);
-    ep_board_close(&context->board);
+    ep_engine *engine = context->engine;
+    ep_engine_leave(engine, &context->hooks);
+    ep_flow_drain(&engine->flow, &context->queue);
+    while (!TAILQ_EMPTY(&context->quota.out))
+        ep_context_return_frame(context, TAILQ_FIRST(&context->quota.out));
+    ep_pool_close_quota(&engine->pool, &context->quota);
+    ep_filter_release(engine->backend, context->filter);
+    ep_filter_release(engine->backend, context->first_filter);
+    ep_engine_release(engine);
+    pthread_mutex_destroy(&context->mutex);
     free(context);
+}
+
+ep_filter *ep_context_filter(ep_context *context)
+{
+    pthread_mutex_lock(&context->mutex);
+    ep_filter *filter = ep_filter_retain(context->filter);
+    pthread_mutex_unlock(&context->mutex);
+    return filter;
+}
+
+void ep_context_replace_filter(ep_context *context, ep_filter *filter)
+{
+    pthread_mutex_lock(&context->mutex);
+    ep_filter *replaced = context->filter;
+    context->filter = filter;
+    pthread_mutex_unlock(&context->mutex);
+    ep_filter_release(context->engine->backend, replaced);
+}
+
+ep_status ep_set_filter(ep_context *context, const ep_params *given, ep_error *error)
+{
+    ep_params params;
+    ep_plan plan;
+    ep_filter *filter;
+    EP_TRY(ep_params_read(given, &params, error));
+    EP_TRY(ep_plan_make(&params, &plan, error));
+    EP_TRY(prepare_beside(context, &plan, &context->hooks, &filter, error));
+    ep_context_replace_filter(context, filter);
+    return EP_OK;
 }
 
 void ep_restore_clocks(ep_context *context)
 {
-    ep_board_restore_clocks(&context->board, &context->hooks);
+    ep_board_restore_clocks(&context->engine->board, &context->hooks);
 }
 
 void ep_get_info_sized(ep_context *context, ep_info *info, size_t size)
 {
-    const ep_backend *backend = context->backend;
-    ep_pool *pool = &context->pool;
-    ep_info whole = {.device_name = backend->name,
-                     .backend = backend->kind,
-                     .device_type = backend->type,
-                     .variant = backend->variant,
-                     .kernel_origin = backend->kernel_origin,
-                     .kernel_reason = backend->kernel_reason,
-                     .threads = context->threads,
-                     .max_frames = pool->max_frames,
-                     .memory_bytes = pool->budget,
-                     .device_seconds = ep_flow_busy_seconds(&context->flow)};
-    ep_monitor_enter(&pool->monitor);
-    whole.buffers_created = pool->created;
-    whole.peak_bytes = pool->peak_bytes;
-    ep_monitor_leave(&pool->monitor);
-    whole.governor = context->board.governor;
-    ep_gate_report(&context->board.gate, &whole);
+    ep_engine *engine = context->engine;
+    ep_info whole = {.device_name = engine->backend->name,
+                     .backend = engine->backend->kind,
+                     .device_type = engine->backend->type,
+                     .kernel_origin = context->first_filter->kernel_origin,
+                     .kernel_reason = context->first_filter->kernel_reason,
+                     .governor = engine->board.governor,
+                     .threads = engine->threads,
+                     .max_frames = context->quota.max_frames,
+                     .device_seconds = ep_flow_busy_seconds(&engine->flow),
+                     .copied_frames = context->copied_frames};
+    pthread_mutex_lock(&context->mutex);
+    whole.variant = context->filter->variant;
+    whole.is_tuned = context->filter->is_tuned;
+    pthread_mutex_unlock(&context->mutex);
+    ep_pool_report(&engine->pool, &whole);
+    ep_gate_report(&engine->board.gate, &whole);
 
     memset(info, 0, size);
     memcpy(info, &whole, EP_MIN(size, sizeof whole));

@@ -1,19 +1,31 @@
+/* A context: one ordered queue of frames, its current filter, and its caller's callbacks. */
 #ifndef EP_PIPELINE_CONTEXT_H
 #define EP_PIPELINE_CONTEXT_H
 
-#include "opencl/opencl.h"
-#include "pipeline/flow.h"
+#include "pipeline/engine.h"
 
 struct ep_context {
-    ep_plan plan;
-    ep_open_mode mode;
+    ep_engine *engine;
     ep_hooks hooks;
-    int threads;
-    ep_board board;
-    ep_backend *backend;
-    bool is_flowing; /* the next two are set up */
-    ep_pool pool;
-    ep_flow flow;
+    ep_quota quota;
+    ep_queue queue;
+    ep_filter *first_filter; /* kept because ep_info's strings last until the close */
+    atomic_uint_fast64_t copied_frames;
+
+    pthread_mutex_t mutex; /* guards the next */
+    ep_filter *filter;
 };
+
+ep_status ep_open_as(const ep_params *given, ep_open_mode mode, ep_context **opened,
+                     ep_error *error);
+
+/* A new reference to the current filter. */
+ep_filter *ep_context_filter(ep_context *context);
+
+/* Takes over the caller's reference. */
+void ep_context_replace_filter(ep_context *context, ep_filter *filter);
+
+/* Returns a frame to the pool at any stage, provided that it is not on the device. */
+void ep_context_return_frame(ep_context *context, ep_frame_record *record);
 
 #endif

@@ -52,8 +52,7 @@ static const char *find_fault(const ep_params *params)
     return NULL;
 }
 
-ep_status ep_params_resolve(const ep_params *given, ep_params *params, ep_plan *plan,
-                            ep_error *error)
+ep_status ep_params_read(const ep_params *given, ep_params *params, ep_error *error)
 {
     ep_params_init(params);
     if (given && (given->struct_size < FIRST_PARAMS_SIZE || given->struct_size > sizeof *params))
@@ -61,6 +60,13 @@ ep_status ep_params_resolve(const ep_params *given, ep_params *params, ep_plan *
                        "the parameters are not from ep_params_init(), or need a newer library");
     if (given)
         memcpy(params, given, given->struct_size);
+    return EP_OK;
+}
+
+ep_status ep_params_resolve(const ep_params *given, ep_params *params, ep_plan *plan,
+                            ep_error *error)
+{
+    EP_TRY(ep_params_read(given, params, error));
     const char *fault = find_fault(params);
     if (fault)
         return ep_fail(error, EP_ERROR_ARGUMENT, "%s", fault);

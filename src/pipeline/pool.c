@@ -1,61 +1,86 @@
 #include "pipeline/pool.h"
 
+#include <math.h>
 #include <stdlib.h>
 
 static const uint64_t SMALL_FRAME_BYTES = 1 << 20;
 
-void ep_pool_init(ep_pool *pool, ep_backend *backend, const ep_hooks *hooks, uint64_t budget,
-                  int max_frames)
+/* A request while it is being served. */
+typedef struct claim {
+    ep_waiter waiter; /* first, so that a waiter is its claim */
+    const ep_frame_request *request;
+    uint64_t cost; /* of storage that is just large enough */
+} claim;
+
+/* ep_process() is always let in once: its caller may be the one who holds the rest. */
+static bool is_counted(const ep_frame_request *request)
 {
-    *pool =
-        (ep_pool){.backend = backend, .hooks = *hooks, .budget = budget, .max_frames = max_frames};
-    pthread_mutex_init(&pool->freeing, NULL);
-    ep_monitor_init(&pool->monitor);
-    TAILQ_INIT(&pool->idle);
-    TAILQ_INIT(&pool->out);
-    TAILQ_INIT(&pool->evicted);
+    return !request->is_direct || request->quota->direct_count > 0;
 }
 
-static void free_slots(const ep_pool *pool, ep_slot_list *slots)
+static bool is_within_quota(const ep_frame_request *request)
 {
-    for (ep_slot *slot = TAILQ_FIRST(slots), *next; slot; slot = next) {
-        next = TAILQ_NEXT(slot, in_pool);
-        pool->backend->calls->destroy(pool->backend, slot->buffer);
-        free(slot);
-    }
+    return !is_counted(request) || request->quota->out_count < request->quota->max_frames;
+}
+
+static bool competes(const ep_waiter *later_waiter, const ep_waiter *earlier_waiter)
+{
+    const claim *later = (const claim *)later_waiter, *earlier = (const claim *)earlier_waiter;
+    const bool takes_its_place = later->request->quota == earlier->request->quota &&
+                                 is_counted(later->request) && is_counted(earlier->request);
+    const bool takes_bytes = later->cost + later->request->extra_bytes > 0;
+    return takes_its_place || (takes_bytes && is_within_quota(earlier->request));
+}
+
+void ep_pool_init(ep_pool *pool, ep_backend *backend, uint64_t budget)
+{
+    *pool = (ep_pool){.backend = backend, .budget = budget};
+    pthread_mutex_init(&pool->freeing, NULL);
+    ep_monitor_init(&pool->monitor);
+    ep_waiters_init(&pool->waiters, competes);
+    TAILQ_INIT(&pool->idle);
+    TAILQ_INIT(&pool->evicted);
 }
 
 void ep_pool_destroy(ep_pool *pool)
 {
-    free_slots(pool, &pool->idle);
-    free_slots(pool, &pool->out);
     ep_monitor_destroy(&pool->monitor);
     pthread_mutex_destroy(&pool->freeing);
 }
 
-static void remove_idle(ep_pool *pool, ep_slot *slot)
+static void remove_idle(ep_pool *pool, ep_frame_record *record)
 {
-    TAILQ_REMOVE(&pool->idle, slot, in_pool);
+    TAILQ_REMOVE(&pool->idle, record, in_pool);
     pool->idle_count--;
-    pool->idle_bytes -= slot->cost;
+    pool->idle_bytes -= record->cost;
 }
 
 static void evict_oldest(ep_pool *pool)
 {
-    ep_slot *oldest = TAILQ_LAST(&pool->idle, ep_slot_list);
+    ep_frame_record *oldest = TAILQ_LAST(&pool->idle, ep_frame_list);
     remove_idle(pool, oldest);
     TAILQ_INSERT_TAIL(&pool->evicted, oldest, in_pool);
+}
+
+static void evict_beyond_count(ep_pool *pool)
+{
+    while (pool->idle_count > 0 && pool->idle_count + pool->out_count > pool->max_frames)
+        evict_oldest(pool);
 }
 
 /* Returns once what any thread has evicted is freed, so that its room is never in use twice. */
 static void free_evicted(ep_pool *pool)
 {
-    ep_slot_list evicted = TAILQ_HEAD_INITIALIZER(evicted);
+    ep_frame_list evicted = TAILQ_HEAD_INITIALIZER(evicted);
     pthread_mutex_lock(&pool->freeing);
     ep_monitor_enter(&pool->monitor);
     TAILQ_CONCAT(&evicted, &pool->evicted, in_pool);
     ep_monitor_leave(&pool->monitor);
-    free_slots(pool, &evicted);
+    for (ep_frame_record *record = TAILQ_FIRST(&evicted), *next; record; record = next) {
+        next = TAILQ_NEXT(record, in_pool);
+        pool->backend->calls->destroy(pool->backend, record->job.storage);
+        free(record);
+    }
     pthread_mutex_unlock(&pool->freeing);
 }
 
@@ -68,147 +93,181 @@ void ep_pool_free_idle(ep_pool *pool)
     free_evicted(pool);
 }
 
+void ep_pool_open_quota(ep_pool *pool, ep_quota *quota, int max_frames)
+{
+    *quota = (ep_quota){.max_frames = max_frames};
+    TAILQ_INIT(&quota->out);
+    ep_monitor_enter(&pool->monitor);
+    pool->max_frames += max_frames;
+    ep_monitor_leave(&pool->monitor);
+}
+
+void ep_pool_close_quota(ep_pool *pool, ep_quota *quota)
+{
+    ep_monitor_enter(&pool->monitor);
+    pool->max_frames -= quota->max_frames;
+    evict_beyond_count(pool);
+    ep_monitor_leave(&pool->monitor);
+    free_evicted(pool);
+}
+
 static bool has_room(const ep_pool *pool, const ep_frame_request *request, uint64_t cost)
 {
-    /* ep_process() is always let in once: its caller may be the one who holds the rest. */
-    const bool skips_count = request->is_direct && pool->direct_count == 0;
-    return (pool->out_count < pool->max_frames || skips_count) &&
+    return is_within_quota(request) &&
            cost + request->extra_bytes <= pool->budget - pool->out_bytes;
 }
 
-static ep_status wait_for_room(ep_pool *pool, const ep_frame_request *request, uint64_t cost,
-                               ep_error *error)
+static ep_status wait_for_turn(ep_pool *pool, const claim *claim, ep_error *error)
 {
+    const ep_frame_request *request = claim->request;
     const double deadline = ep_deadline(request->timeout);
-    while (!has_room(pool, request, cost)) {
-        if (request->is_direct && pool->direct_count == 0)
+    for (;;) {
+        double ask_again = INFINITY;
+        if (has_room(pool, request, claim->cost)) {
+            if (ep_waiters_admit(&pool->waiters, &claim->waiter, &ask_again))
+                return EP_OK;
+        } else if (request->is_direct && pool->direct_count == 0) {
             return ep_fail(error, EP_TIMEOUT, "acquired frames take up the pool's whole budget");
-        EP_TRY(ep_monitor_wait_until(&pool->monitor, deadline, &pool->hooks, error));
+        }
+        const ep_status status =
+            ep_monitor_wait_until(&pool->monitor, fmin(deadline, ask_again), request->hooks, error);
+        if (status != EP_OK && (status != EP_TIMEOUT || deadline <= ask_again))
+            return status;
     }
-    return EP_OK;
 }
 
-/* A buffer is charged, and mapped, whole: one much too large would crowd out other frames. */
-static bool is_wasteful(const ep_pool *pool, const ep_slot *slot, uint64_t cost)
+static bool holds(ep_capacity capacity, ep_capacity needs)
 {
-    const bool is_roomy = slot->cost <= pool->budget / (uint64_t)pool->max_frames;
-    return slot->cost > (is_roomy ? EP_MAX(8 * cost, SMALL_FRAME_BYTES) : 2 * cost);
+    return needs.input <= capacity.input && needs.output <= capacity.output &&
+           needs.scratch <= capacity.scratch;
 }
 
-static ep_slot *smallest_idle(const ep_pool *pool, const ep_frame_request *request,
-                              ep_geometry geometry, uint64_t cost)
+/* Storage is charged, and mapped, whole: one much too large would crowd out other frames. */
+static bool is_wasteful(const ep_pool *pool, const ep_frame_record *record, uint64_t cost)
 {
-    ep_slot *best = NULL, *slot;
-    TAILQ_FOREACH (slot, &pool->idle, in_pool)
-        if (pool->backend->calls->holds(pool->backend, slot->made_for, geometry) &&
-            has_room(pool, request, slot->cost) && !is_wasteful(pool, slot, cost) &&
-            (!best || slot->cost < best->cost))
-            best = slot;
+    const bool is_roomy = cost > 0 && record->cost <= pool->budget / (uint64_t)pool->max_frames;
+    return record->cost > (is_roomy ? EP_MAX(8 * cost, SMALL_FRAME_BYTES) : 2 * cost);
+}
+
+static ep_frame_record *smallest_idle(const ep_pool *pool, const claim *claim)
+{
+    ep_frame_record *best = NULL, *record;
+    TAILQ_FOREACH (record, &pool->idle, in_pool)
+        if (holds(record->job.storage->capacity, claim->request->needs) &&
+            has_room(pool, claim->request, record->cost) &&
+            !is_wasteful(pool, record, claim->cost) && (!best || record->cost < best->cost))
+            best = record;
     return best;
 }
 
-/* Gives an idle slot, or a new one without a buffer, and evicts those that must go to make room. */
-static ep_status reserve(ep_pool *pool, const ep_frame_request *request, ep_geometry geometry,
-                         uint64_t cost, ep_slot **reserved, ep_error *error)
+static void count_frame(ep_pool *pool, const ep_frame_record *record, int change)
 {
-    EP_TRY(wait_for_room(pool, request, cost, error));
-    ep_slot *slot = smallest_idle(pool, request, geometry, cost);
-    if (slot) {
-        remove_idle(pool, slot);
-    } else {
-        if (!(slot = calloc(1, sizeof *slot)))
-            return ep_out_of_memory(error);
-        slot->made_for = geometry;
-        slot->cost = cost;
-        pool->created++;
-    }
-    slot->extra_bytes = request->extra_bytes;
-    slot->is_direct = request->is_direct;
-    TAILQ_INSERT_TAIL(&pool->out, slot, in_pool);
-    pool->out_count++;
-    pool->direct_count += slot->is_direct;
-    pool->out_bytes += slot->cost + slot->extra_bytes;
+    ep_quota *quota = record->quota;
+    pool->out_count += change;
+    quota->out_count += change;
+    pool->direct_count += record->is_direct ? change : 0;
+    quota->direct_count += record->is_direct ? change : 0;
+}
 
-    while (pool->idle_count > 0 &&
-           (pool->idle_bytes > pool->budget - pool->out_bytes ||
-            (!slot->buffer && pool->idle_count + pool->out_count > pool->max_frames)))
+/* Gives an idle frame, or a new one without storage, and evicts those that must go to make room. */
+static ep_status reserve(ep_pool *pool, const claim *claim, ep_frame_record **reserved,
+                         ep_error *error)
+{
+    const ep_frame_request *request = claim->request;
+    ep_frame_record *record = smallest_idle(pool, claim);
+    if (record) {
+        remove_idle(pool, record);
+    } else {
+        if (!(record = calloc(1, sizeof *record)))
+            return ep_out_of_memory(error);
+        record->cost = claim->cost;
+    }
+    record->quota = request->quota;
+    record->extra_bytes = request->extra_bytes;
+    record->is_direct = request->is_direct;
+    TAILQ_INSERT_TAIL(&request->quota->out, record, in_pool);
+    count_frame(pool, record, 1);
+    pool->out_bytes += record->cost + record->extra_bytes;
+
+    if (!record->job.storage && record->cost > 0) {
+        pool->created++;
+        evict_beyond_count(pool);
+    }
+    while (pool->idle_bytes > pool->budget - pool->out_bytes)
         evict_oldest(pool);
     pool->peak_bytes = EP_MAX(pool->peak_bytes, pool->idle_bytes + pool->out_bytes);
-    *reserved = slot;
+    *reserved = record;
     return EP_OK;
 }
 
-static ep_status measure(const ep_pool *pool, const ep_frame_request *request,
-                         ep_geometry *geometry, uint64_t *cost, ep_error *error)
+static ep_status reserve_in_turn(ep_pool *pool, claim *claim, ep_frame_record **reserved,
+                                 ep_error *error)
 {
-    const int width = request->width, height = request->height;
-    if (width < 1 || height < 1 || width > EP_MAX_SIDE || height > EP_MAX_SIDE ||
-        width * height > EP_MAX_PIXELS)
-        return ep_fail(error, EP_ERROR_ARGUMENT,
-                       "a frame cannot be %dx%d: the limits are 1 to %d a side, and %d pixels",
-                       width, height, EP_MAX_SIDE, EP_MAX_PIXELS);
-    *geometry = (ep_geometry){width, height, ep_round_up((size_t)width, EP_ROW_ALIGNMENT)};
-    *cost = pool->backend->calls->cost(pool->backend, *geometry);
-    if (*cost > pool->budget || request->extra_bytes > pool->budget - *cost)
-        return ep_fail(error, EP_ERROR_MEMORY,
-                       "a %dx%d frame needs %.1f MiB of memory, and the budget is %.1f MiB", width,
-                       height, ((double)*cost + (double)request->extra_bytes) / EP_MIB,
-                       (double)pool->budget / EP_MIB);
-    return EP_OK;
+    ep_monitor_enter(&pool->monitor);
+    ep_waiters_join(&pool->waiters, &claim->waiter);
+    ep_status status = wait_for_turn(pool, claim, error);
+    if (status == EP_OK)
+        status = reserve(pool, claim, reserved, error);
+    if (ep_waiters_leave(&pool->waiters, &claim->waiter))
+        ep_monitor_notify(&pool->monitor);
+    ep_monitor_leave(&pool->monitor);
+    return status;
 }
 
-ep_status ep_pool_take(ep_pool *pool, const ep_frame_request *request, ep_slot **taken,
+ep_status ep_pool_take(ep_pool *pool, const ep_frame_request *request, ep_frame_record **taken,
                        ep_error *error)
 {
-    ep_geometry geometry;
-    uint64_t cost;
-    EP_TRY(measure(pool, request, &geometry, &cost, error));
-
-    ep_slot *slot = NULL;
-    ep_monitor_enter(&pool->monitor);
-    ep_status status = reserve(pool, request, geometry, cost, &slot, error);
-    ep_monitor_leave(&pool->monitor);
-    EP_TRY(status);
+    ep_backend *backend = pool->backend;
+    claim claim = {.request = request, .cost = backend->calls->cost(backend, request->needs)};
+    if (claim.cost > pool->budget || request->extra_bytes > pool->budget - claim.cost)
+        return ep_fail(error, EP_ERROR_MEMORY,
+                       "a %dx%d frame needs %.1f MiB of memory, and the budget is %.1f MiB",
+                       request->width, request->height,
+                       ((double)claim.cost + (double)request->extra_bytes) / EP_MIB,
+                       (double)pool->budget / EP_MIB);
+    ep_frame_record *record = NULL;
+    EP_TRY(reserve_in_turn(pool, &claim, &record, error));
     free_evicted(pool);
 
-    if (!slot->buffer)
-        status = pool->backend->calls->create(pool->backend, geometry, &slot->buffer, error);
-    if (status != EP_OK) {
-        ep_pool_return(pool, slot);
-        return status;
-    }
-    slot->buffer->geometry = geometry;
-    slot->state = EP_SLOT_FILLING;
-    slot->frame = (ep_frame){.width = geometry.width,
-                             .height = geometry.height,
-                             .stride = geometry.stride,
-                             .input = slot->buffer->input};
-    *taken = slot;
-    return EP_OK;
+    ep_status status = EP_OK;
+    if (!record->job.storage)
+        status = backend->calls->create(backend, request->needs, &record->job.storage, error);
+    if (status == EP_OK)
+        *taken = record;
+    else
+        ep_pool_return(pool, record);
+    return status;
 }
 
-void ep_pool_return(ep_pool *pool, ep_slot *slot)
+void ep_pool_return(ep_pool *pool, ep_frame_record *record)
 {
-    /* A lost frame's addresses are void, so it is never handed out again. */
-    if (slot->is_lost) {
-        pool->backend->calls->destroy(pool->backend, slot->buffer);
-        slot->buffer = NULL;
-    }
-    slot->state = EP_SLOT_IDLE;
-    slot->frame = (ep_frame){0};
+    /* A lost frame's addresses are void, and one in the caller's memory has nothing to keep. */
+    const bool is_kept = record->job.storage && !record->is_lost && record->cost > 0;
+    if (!is_kept && record->job.storage)
+        pool->backend->calls->destroy(pool->backend, record->job.storage);
 
     ep_monitor_enter(&pool->monitor);
-    TAILQ_REMOVE(&pool->out, slot, in_pool);
-    pool->out_count--;
-    pool->direct_count -= slot->is_direct;
-    pool->out_bytes -= slot->cost + slot->extra_bytes;
-    if (slot->buffer) {
-        TAILQ_INSERT_HEAD(&pool->idle, slot, in_pool);
+    TAILQ_REMOVE(&record->quota->out, record, in_pool);
+    count_frame(pool, record, -1);
+    pool->out_bytes -= record->cost + record->extra_bytes;
+    if (record->cost + record->extra_bytes > 0)
+        ep_waiters_note_release(&pool->waiters);
+    if (is_kept) {
+        TAILQ_INSERT_HEAD(&pool->idle, record, in_pool);
         pool->idle_count++;
-        pool->idle_bytes += slot->cost;
+        pool->idle_bytes += record->cost;
     } else {
-        free(slot);
+        free(record);
     }
     ep_monitor_notify(&pool->monitor);
+    ep_monitor_leave(&pool->monitor);
+}
+
+void ep_pool_report(ep_pool *pool, ep_info *info)
+{
+    ep_monitor_enter(&pool->monitor);
+    info->memory_bytes = pool->budget;
+    info->buffers_created = pool->created;
+    info->peak_bytes = pool->peak_bytes;
     ep_monitor_leave(&pool->monitor);
 }

@@ -41,7 +41,7 @@ def test_a_file_that_fails_any_check_never_reaches_the_driver(place, binary):
             "length": good[:-1], "cut short": good[:40], "checksum": good[:-9] + b"damaged!!",
             "no edgepipe": b"\x7fELF\n\n", "format version": good.replace(b"ls 1", b"ls 7", 1),
             "source": good.replace(source, b"0" * 16), "device": good.replace(b"G52", b"G57", 1),
-            "options": good.replace(b"-DGAIN=256", b"-DGAIN=512", 1),
+            "options": good.replace(b"-DEDGES=0", b"-DEDGES=1", 1),
             "driver": good.replace(b"driver 3.0", b"driver 2.1")}.items():
         binary.write_bytes(data)
         result = run(place, "--binaries", "binaries")

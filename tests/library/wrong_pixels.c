@@ -7,8 +7,9 @@
  * the large frames, for simulators. It needs no test framework, so that it runs on any board.
  */
 #include "cpu/native.h"
+#include "inspect/kernels.h"
+#include "inspect/measure.h"
 #include "pipeline/context.h"
-#include "pipeline/internal.h"
 #include "support/reference.h"
 
 #include <stdlib.h>
@@ -159,27 +160,28 @@ static void require(ep_status status, const ep_error *error)
     }
 }
 
-/* Puts way number `index` to use, and gives its name; "" if it does not apply, NULL past the last.
+/* Puts way number `index` to use. It gives its name: "" if it does not apply, NULL past the last.
  */
 static const char *use_way(ep_context *context, int index)
 {
-    const ep_opencl *opencl = ep_context_opencl(context);
     ep_error error;
-    if (!opencl) {
+    if (!ep_opencl_of(context->engine->backend)) {
         const ep_row_kernels *kernels = ep_row_kernels_at(index);
         if (kernels)
-            ep_native_use(context->backend, kernels);
+            ep_native_use(context->engine->backend, kernels);
         return kernels ? kernels->name : NULL;
     }
-    ep_cl_tuning tuning = ep_cl_default_tuning(&opencl->device, &opencl->plan);
-    if (!(tuning.variant = ep_cl_variant_at(index)))
+    const ep_cl_variant *variant = ep_cl_variant_at(index);
+    if (!variant)
         return NULL;
-    if (!ep_cl_variant_serves(tuning.variant, &opencl->plan))
+    if (!ep_cl_variant_serves(variant, &context->filter->plan))
         return "";
+    ep_tuning tuning = ep_describe_kernels(context).untuned;
+    tuning.variant = variant->name;
     if (random_below(&seed, 2))
         tuning.rows_per_item = 1 + random_below(&seed, 40);
-    require(ep_context_tune(context, &tuning, &error), &error);
-    return tuning.variant->name;
+    require(ep_use_tuning(context, &tuning, &error), &error);
+    return variant->name;
 }
 
 static void check_filter(ep_params params, const filter *filter, bool is_small, bool has_1080p)
@@ -201,12 +203,12 @@ static void check_filter(ep_params params, const filter *filter, bool is_small, 
         char label[512];
         snprintf(label, sizeof label,
                  "%s, %s: blur %d sigma %g edges %d gain %g threshold %d border %d",
-                 context->backend->name, way, params.blur, params.sigma, params.edges, params.gain,
-                 params.threshold, params.border);
+                 context->engine->backend->name, way, params.blur, params.sigma, params.edges,
+                 params.gain, params.threshold, params.border);
         for (int i = 0; *way && i < count; i++) {
             /* Only a buffer of the exact size shows an overrun; only a used one, stale pixels. */
             if (is_small || i % 2 == 0)
-                ep_context_empty_pool(context);
+                ep_empty_pool(context);
             check_picture(context, label, &pictures[i]);
         }
         if (*way && filter == CHOSEN)

@@ -6,8 +6,10 @@
 #include "cli/open_context.h"
 #include "cli/report.h"
 #include "cli/standard_streams.h"
+#include "inspect/kernels.h"
 
 #include <math.h>
+#include <string.h>
 
 static const double MEASURE_SECONDS = 0.5;
 
@@ -111,14 +113,14 @@ static ep_status add_native(bench *bench, ep_error *error)
 
 static ep_status add_timeline(bench *bench, ep_error *error)
 {
-    ep_cl_timeline timeline;
+    ep_timeline timeline;
     /* The first trip warms the new queue's paths in the driver. */
     for (int trip = 0; trip < 2; trip++)
         EP_TRY(ep_time_stages(bench->set.context, bench->set.frames[0], &timeline, error));
     json_t *stages = json_array();
     show_heading("One frame's events    queued    submit     start       end (ms)");
     for (int i = 0; i < timeline.count; i++) {
-        const ep_cl_stage *stage = &timeline.stages[i];
+        const ep_stage *stage = &timeline.stages[i];
         show("  %-16s %9.3f %9.3f %9.3f %9.3f", stage->name, 1e3 * stage->queued,
              1e3 * stage->submitted, 1e3 * stage->started, 1e3 * stage->ended);
         json_array_append_new(
@@ -146,6 +148,8 @@ static ep_status add_cold_start(bench *bench, double open_seconds, ep_error *err
     show("Cold start: %.1f ms to open%s%s, %.3f ms for the first frame. The rest is warm.",
          1e3 * open_seconds, info.kernel_origin ? " with kernels from " : "",
          info.kernel_origin ? info.kernel_origin : "", 1e3 * first);
+    json_object_set_new(bench->results, "size",
+                        json_pack("{s:i, s:i}", "width", set->width, "height", set->height));
     json_object_set_new(
         bench->results, "cold_start",
         json_pack("{s:f, s:f}", "open_ms", 1e3 * open_seconds, "first_frame_ms", 1e3 * first));
@@ -173,19 +177,22 @@ static void add_conditions(bench *bench)
 static ep_status add_rows(bench *bench, ep_error *error)
 {
     frame_set *set = &bench->set;
-    const ep_opencl *opencl = ep_context_opencl(set->context);
+    ep_info info;
+    ep_get_info(set->context, &info);
+    const bool is_opencl = strcmp(info.backend, "opencl") == 0;
     show_heading(
         "                  ms/frame  frames/s  Mpixel/s    GB/s of copy   p50 ms   p99 ms");
     EP_TRY(add_resident(bench, set, "copy", EP_TASK_COPY, error));
     EP_TRY(add_resident(bench, set, "resident", EP_TASK_FILTER, error));
-    if (opencl)
+    if (is_opencl)
         EP_TRY(add_resident(bench, set, "baseline", EP_TASK_TEXTBOOK, error));
     EP_TRY(add_main_host(bench, error));
-    if (opencl && !opencl->device.unified_memory)
+    EP_TRY(add_host(bench, set, "process", HOST_PLAIN_CALL, error));
+    if (is_opencl && ep_describe_kernels(set->context).has_own_memory)
         EP_TRY(add_transfers(bench, error));
     EP_TRY(add_host(bench, set, "single_pooled", HOST_ONE_POOLED, error));
     EP_TRY(add_host(bench, set, "single_allocated", HOST_ONE_FRESH, error));
-    if (!opencl)
+    if (!is_opencl)
         return EP_OK;
     EP_TRY(add_native(bench, error));
     return add_timeline(bench, error);

@@ -1,6 +1,7 @@
 #include "cli/bench/frame_set.h"
 
 #include "cli/signals.h"
+#include "inspect/filter.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -26,6 +27,7 @@ static ep_status add_picture(frame_set *set, ep_frame *frame, ep_error *error)
 {
     const int i = set->count++;
     set->frames[i] = frame;
+    set->stride = frame->stride;
     set->plane_bytes = frame->stride * (size_t)frame->height;
     set->inputs[i] = malloc(set->plane_bytes);
     set->expected[i] = malloc(set->plane_bytes);
@@ -33,14 +35,14 @@ static ep_status add_picture(frame_set *set, ep_frame *frame, ep_error *error)
         return ep_out_of_memory(error);
     draw_picture(set->inputs[i], frame->stride, frame->height, (unsigned)i);
     memcpy(frame->input, set->inputs[i], set->plane_bytes);
-    return ep_expected_output(set->context, frame, set->expected[i], error);
+    return ep_expected_output(frame, set->expected[i], error);
 }
 
 ep_status frame_set_open(frame_set *set, ep_context *context, int width, int height, int most,
                          ep_error *error)
 {
     *set = (frame_set){.context = context, .width = width, .height = height};
-    ep_context_keep_inputs(context);
+    ep_keep_inputs(context);
     while (set->count < most) {
         ep_frame *frame;
         const ep_status status = ep_acquire(context, width, height, 0, 0, &frame, error);
@@ -96,7 +98,7 @@ void frame_set_close(frame_set *set)
 static ep_status check_roughly(const frame_set *set, int index, const ep_frame *frame,
                                ep_error *error)
 {
-    const int margin = ep_context_opencl(set->context)->plan.radius + 1;
+    const int margin = ep_frame_blur_radius(frame) + 1;
     size_t differing = 0, total = 0;
     for (int y = margin; y < frame->height - margin; y++) {
         for (int x = margin; x < frame->width - margin; x++, total++) {
@@ -110,19 +112,25 @@ static ep_status check_roughly(const frame_set *set, int index, const ep_frame *
     return EP_OK;
 }
 
+ep_status frame_set_compare(const frame_set *set, const uint8_t *output, const uint8_t *expected,
+                            ep_error *error)
+{
+    for (int y = 0; y < set->height; y++) {
+        const size_t row = (size_t)y * set->stride;
+        if (memcmp(output + row, expected + row, (size_t)set->width) != 0)
+            return ep_fail(error, EP_ERROR_DEVICE, "wrong pixels in row %d of a %dx%d frame", y,
+                           set->width, set->height);
+    }
+    return EP_OK;
+}
+
 ep_status frame_set_check(const frame_set *set, int index, const ep_frame *frame, ep_task task,
                           ep_error *error)
 {
     if (task == EP_TASK_TEXTBOOK)
         return check_roughly(set, index, frame, error);
     const uint8_t *expected = task == EP_TASK_COPY ? set->inputs[index] : set->expected[index];
-    for (int y = 0; y < frame->height; y++) {
-        const size_t row = (size_t)y * frame->stride;
-        if (memcmp(frame->output + row, expected + row, (size_t)frame->width) != 0)
-            return ep_fail(error, EP_ERROR_DEVICE, "wrong pixels in row %d of a %dx%d frame", y,
-                           frame->width, frame->height);
-    }
-    return EP_OK;
+    return frame_set_compare(set, frame->output, expected, error);
 }
 
 static ep_status run_once_each(frame_set *set, ep_task task, ep_error *error)

@@ -3,7 +3,7 @@
 #define EP_CLI_BENCH_FRAME_SET_H
 
 #include "cli/options.h"
-#include "pipeline/internal.h"
+#include "inspect/measure.h"
 
 enum {
     MAX_SET = 8
@@ -12,7 +12,7 @@ enum {
 typedef struct frame_set {
     ep_context *context;
     int width, height, count;
-    size_t plane_bytes;
+    size_t stride, plane_bytes;
     ep_frame *frames[MAX_SET];
     uint8_t *inputs[MAX_SET], *expected[MAX_SET]; /* with the frames' stride */
 } frame_set;
@@ -30,6 +30,10 @@ void frame_set_close(frame_set *set);
 /* Between these two the frames are in the pool; the second fills them again. */
 void frame_set_release(frame_set *set);
 ep_status frame_set_acquire(frame_set *set, ep_error *error);
+
+/* Compares two outputs that are laid out as the frames' are. */
+ep_status frame_set_compare(const frame_set *set, const uint8_t *output, const uint8_t *expected,
+                            ep_error *error);
 
 /* Compares a frame's output with what picture `index` should give. */
 ep_status frame_set_check(const frame_set *set, int index, const ep_frame *frame, ep_task task,

@@ -19,7 +19,7 @@ typedef struct loop {
     host_style style;
     uint64_t limit, submitted, received;
     double start, deadline;
-    ep_frame *homes[MAX_SET]; /* the pooled frame in which each picture lies */
+    ep_frame *frames[MAX_SET]; /* the pooled frame in which each picture lies */
     double submitted_at[MAX_SET], latencies[MAX_LATENCIES];
 
     json_t *rates;
@@ -30,7 +30,7 @@ typedef struct loop {
 static int picture_in(const loop *loop, const ep_frame *frame)
 {
     int index = 0;
-    while (index < loop->set->count - 1 && loop->homes[index] != frame)
+    while (index < loop->set->count - 1 && loop->frames[index] != frame)
         index++;
     return index;
 }
@@ -40,7 +40,7 @@ static ep_status submit_one(loop *loop, ep_error *error)
     const frame_set *set = loop->set;
     ep_frame *frame;
     if (loop->style == HOST_ONE_FRESH)
-        ep_context_empty_pool(set->context);
+        ep_empty_pool(set->context);
     EP_TRY(ep_acquire(set->context, set->width, set->height, 0, 0, &frame, error));
     int index = (int)(loop->submitted % (uint64_t)set->count);
     if (loop->style == HOST_QUEUE_FULL)
@@ -120,6 +120,56 @@ static int compare_seconds(const void *a, const void *b)
     return (left > right) - (left < right);
 }
 
+static void find_latencies(loop *loop, timing *timing)
+{
+    const size_t count = EP_MIN(loop->received, MAX_LATENCIES);
+    qsort(loop->latencies, count, sizeof(double), compare_seconds);
+    timing->p50 = loop->latencies[count / 2];
+    timing->p99 = loop->latencies[count * 99 / 100];
+}
+
+static ep_status process_one(const frame_set *set, uint64_t turn, uint8_t *outputs, ep_error *error)
+{
+    const size_t index = turn % (uint64_t)set->count;
+    return ep_process(set->context, set->width, set->height, set->inputs[index], set->stride,
+                      outputs + index * set->plane_bytes, set->stride, error);
+}
+
+static ep_status run_plain_calls(loop *loop, uint8_t *outputs, timing *timing, ep_error *error)
+{
+    const frame_set *set = loop->set;
+    for (; wants_more(loop); loop->submitted++) {
+        const double start = ep_now();
+        EP_TRY(process_one(set, loop->submitted, outputs, error));
+        loop->latencies[loop->received++ % MAX_LATENCIES] = ep_now() - start;
+    }
+    *timing = (struct timing){.frames = loop->received, .seconds = ep_now() - loop->start};
+    for (size_t i = 0; i < EP_MIN((size_t)set->count, loop->received); i++)
+        EP_TRY(frame_set_compare(set, outputs + i * set->plane_bytes, set->expected[i], error));
+    return EP_OK;
+}
+
+static void start_clock(loop *loop, double seconds)
+{
+    loop->start = loop->last_sample = ep_now();
+    loop->deadline = seconds > 0 ? loop->start + seconds : INFINITY;
+}
+
+static ep_status time_plain_calls(loop *loop, double seconds, timing *timing, ep_error *error)
+{
+    const frame_set *set = loop->set;
+    uint8_t *outputs = malloc((size_t)set->count * set->plane_bytes);
+    if (!outputs)
+        return ep_out_of_memory(error);
+    /* They start out wrong, and with their pages in place. */
+    for (size_t i = 0; i < (size_t)set->count; i++)
+        memcpy(outputs + i * set->plane_bytes, set->inputs[i], set->plane_bytes);
+    start_clock(loop, seconds);
+    const ep_status status = run_plain_calls(loop, outputs, timing, error);
+    free(outputs);
+    return status;
+}
+
 ep_status time_host(frame_set *set, host_style style, int frames, double seconds, timing *timing,
                     json_t *rates, ep_error *error)
 {
@@ -129,16 +179,12 @@ ep_status time_host(frame_set *set, host_style style, int frames, double seconds
                  .rates = rates,
                  .interval = fmax(fmin(1, seconds / 4), seconds / MAX_RATES)};
     EP_TRY(frame_set_spoil(set, error));
-    memcpy(loop.homes, set->frames, sizeof loop.homes);
+    memcpy(loop.frames, set->frames, sizeof loop.frames);
     frame_set_release(set);
-    loop.start = loop.last_sample = ep_now();
-    loop.deadline = seconds > 0 ? loop.start + seconds : INFINITY;
-    EP_TRY(run_loop(&loop, timing, error));
-
-    const size_t count = EP_MIN(loop.received, MAX_LATENCIES);
-    qsort(loop.latencies, count, sizeof(double), compare_seconds);
-    timing->p50 = loop.latencies[count / 2];
-    timing->p99 = loop.latencies[count * 99 / 100];
+    start_clock(&loop, seconds);
+    EP_TRY(style == HOST_PLAIN_CALL ? time_plain_calls(&loop, seconds, timing, error)
+                                    : run_loop(&loop, timing, error));
+    find_latencies(&loop, timing);
     return signals_caught() ? ep_fail(error, EP_CANCELLED, "cancelled")
                             : frame_set_acquire(set, error);
 }

@@ -10,6 +10,7 @@ typedef enum host_style {
     HOST_QUEUE_FULL, /* frames are already filled, and all are in flight */
     HOST_ONE_POOLED, /* one at a time, filled by a copy */
     HOST_ONE_FRESH,  /* the same, in a frame that is allocated each time */
+    HOST_PLAIN_CALL, /* ep_process() on the caller's own buffers */
 } host_style;
 
 /* Stops at `frames` or `seconds`; 0 is no limit. Adds the rate over time to `rates`, if given. */

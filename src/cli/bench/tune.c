@@ -4,8 +4,10 @@
 #include "cli/open_context.h"
 #include "cli/report.h"
 #include "cli/standard_streams.h"
+#include "inspect/kernels.h"
 
 #include <math.h>
+#include <string.h>
 
 enum {
     SAMPLES = 3
@@ -21,20 +23,20 @@ static const int GPU_GROUPS[][2] = {{8, 1},  {8, 4},  {16, 1}, {16, 2}, {16, 4},
 static const int CPU_GROUPS[][2] = {{1, 1}, {6, 1}, {30, 1}};
 
 typedef struct candidate {
-    ep_cl_tuning tuning;
+    ep_tuning tuning;
     double milliseconds;
 } candidate;
 
 typedef struct tuner {
     frame_set set;
-    ep_opencl *opencl;
+    ep_info info;
     json_t *results;
 } tuner;
 
 static json_t *json_candidate(const candidate *candidate)
 {
-    const ep_cl_tuning *tuning = &candidate->tuning;
-    return json_pack("{s:s, s:i, s:i, s:i, s:o}", "variant", tuning->variant->name, "rows_per_item",
+    const ep_tuning *tuning = &candidate->tuning;
+    return json_pack("{s:s, s:i, s:i, s:i, s:o}", "variant", tuning->variant, "rows_per_item",
                      tuning->rows_per_item, "group_width", tuning->group_width, "group_height",
                      tuning->group_height, "ms_per_frame", json_measure(candidate->milliseconds));
 }
@@ -44,7 +46,7 @@ static ep_status time_candidate(tuner *tuner, candidate *candidate, ep_error *er
 {
     frame_set *set = &tuner->set;
     frame_set_release(set);
-    EP_TRY(ep_context_tune(set->context, &candidate->tuning, error));
+    EP_TRY(ep_use_tuning(set->context, &candidate->tuning, error));
     /* The frames' ragged right edge and last rows are another path through the kernels. */
     frame_set ragged;
     ep_status status = frame_set_open(&ragged, set->context, 333, 77, 1, error);
@@ -62,7 +64,7 @@ static ep_status time_candidate(tuner *tuner, candidate *candidate, ep_error *er
 }
 
 /* A candidate that the driver refuses, or that gives wrong pixels, merely loses. */
-static ep_status try_tuning(tuner *tuner, ep_cl_tuning tuning, candidate *best, ep_error *error)
+static ep_status try_tuning(tuner *tuner, ep_tuning tuning, candidate *best, ep_error *error)
 {
     candidate candidate = {tuning, INFINITY};
     const ep_status status = time_candidate(tuner, &candidate, error);
@@ -75,7 +77,7 @@ static ep_status try_tuning(tuner *tuner, ep_cl_tuning tuning, candidate *best, 
     }
     if (status != EP_OK && status != EP_ERROR_DEVICE && status != EP_ERROR_MEMORY)
         return status;
-    show("%-12s %4d rows  group %2dx%-2d %s", tuning.variant->name, tuning.rows_per_item,
+    show("%-12s %4d rows  group %2dx%-2d %s", tuning.variant, tuning.rows_per_item,
          tuning.group_width, tuning.group_height, result);
     json_array_append_new(tuner->results, json_candidate(&candidate));
     if (candidate.milliseconds < best->milliseconds)
@@ -83,9 +85,9 @@ static ep_status try_tuning(tuner *tuner, ep_cl_tuning tuning, candidate *best, 
     return EP_OK;
 }
 
-static ep_status tune_variant(tuner *tuner, ep_cl_tuning tuning, candidate *best, ep_error *error)
+static ep_status tune_variant(tuner *tuner, ep_tuning tuning, candidate *best, ep_error *error)
 {
-    const bool is_cpu = tuner->opencl->device.type == CL_DEVICE_TYPE_CPU;
+    const bool is_cpu = strcmp(tuner->info.device_type, "cpu") == 0;
     const int(*groups)[2] = is_cpu ? CPU_GROUPS : GPU_GROUPS;
     const size_t group_count = is_cpu ? EP_COUNT(CPU_GROUPS) : EP_COUNT(GPU_GROUPS);
     *best = (candidate){tuning, INFINITY};
@@ -104,28 +106,27 @@ static ep_status tune_variant(tuner *tuner, ep_cl_tuning tuning, candidate *best
 
 static ep_status find_winner(tuner *tuner, candidate *untuned, candidate *winner, ep_error *error)
 {
-    const ep_opencl *opencl = tuner->opencl;
-    ep_cl_tuning tuning = ep_cl_default_tuning(&opencl->device, &opencl->plan);
+    const ep_kernel_facts facts = ep_describe_kernels(tuner->set.context);
+    ep_tuning tuning = facts.untuned;
     *untuned = (candidate){tuning, INFINITY};
     EP_TRY(try_tuning(tuner, tuning, untuned, error));
     *winner = *untuned;
-    for (int i = 0; (tuning.variant = ep_cl_variant_at(i)); i++) {
-        if (!ep_cl_variant_serves(tuning.variant, &opencl->plan) ||
-            !ep_cl_variant_suits(tuning.variant, &opencl->device))
-            continue;
+    for (int i = 0; i < facts.variant_count; i++) {
+        tuning.variant = facts.variants[i];
         candidate best;
         EP_TRY(tune_variant(tuner, tuning, &best, error));
         if (best.milliseconds < WINNING_MARGIN * winner->milliseconds)
             *winner = best;
     }
     if (isinf(winner->milliseconds))
-        return ep_fail(error, EP_ERROR_DEVICE, "no variant works on %s", opencl->device.name);
+        return ep_fail(error, EP_ERROR_DEVICE, "no variant works on %s", tuner->info.device_name);
     return EP_OK;
 }
 
 static ep_status tune(ep_context *context, const options *options, ep_error *error)
 {
-    tuner tuner = {.opencl = ep_context_opencl(context), .results = json_array()};
+    tuner tuner = {.results = json_array()};
+    ep_get_info(context, &tuner.info);
     candidate untuned, winner;
     ep_status status = frame_set_open_sized(&tuner.set, context, options, error);
     if (status == EP_OK)
@@ -138,10 +139,10 @@ static ep_status tune(ep_context *context, const options *options, ep_error *err
     report_set("tune", json_pack("{s:o, s:o, s:o}", "winner", json_candidate(&winner), "default",
                                  json_candidate(&untuned), "candidates", tuner.results));
     ep_path saved;
-    EP_TRY(ep_context_tune(context, &winner.tuning, error));
-    EP_TRY(ep_opencl_save_tuning(tuner.opencl, NULL, &saved, error));
+    EP_TRY(ep_use_tuning(context, &winner.tuning, error));
+    EP_TRY(ep_save_tuning(context, NULL, &saved, error));
     show("Best on %s: %s, %d rows, group %dx%d; %.2f times the default's speed",
-         tuner.opencl->device.name, winner.tuning.variant->name, winner.tuning.rows_per_item,
+         tuner.info.device_name, winner.tuning.variant, winner.tuning.rows_per_item,
          winner.tuning.group_width, winner.tuning.group_height,
          untuned.milliseconds / winner.milliseconds);
     show("Saved as %s", saved.text);
@@ -150,5 +151,5 @@ static ep_status tune(ep_context *context, const options *options, ep_error *err
 
 outcome tune_command(const options *options)
 {
-    return run_on_opencl(options, EP_OPEN_UNCHECKED, tune);
+    return run_on_opencl(options, ep_open_unchecked, tune);
 }

@@ -126,12 +126,11 @@ static void check_pixels(const probe *probe, void *result)
         return;
     ep_info info;
     ep_get_info(context, &info);
-    const ep_opencl *opencl = ep_context_opencl(context);
     snprintf(check->name, sizeof check->name, "%s", info.device_name);
     snprintf(check->variant, sizeof check->variant, "%s", info.variant);
-    if (opencl)
+    if (info.kernel_origin)
         snprintf(check->kernels, sizeof check->kernels, "%s, %s, from %s%s%s", info.variant,
-                 opencl->is_tuned ? "tuned" : "not tuned", info.kernel_origin,
+                 info.is_tuned ? "tuned" : "not tuned", info.kernel_origin,
                  *info.kernel_reason ? "; no stored binary could be used: " : "",
                  info.kernel_reason);
     check->result.status = check_sizes(context, &check->result);

@@ -1,7 +1,7 @@
 #include "cli/files/note.h"
 
 #include "base/text.h"
-#include "filter/plan.h"
+#include "inspect/filter.h"
 
 #include <math.h>
 #include <string.h>
@@ -14,9 +14,9 @@ void note_compose(const options *options, const image_encoder *encoder, char not
 {
     const ep_params *params = &options->params;
     snprintf(note, NOTE_SIZE, NOTE_MARK " %d: blur=%d sigma=%.15g edges=%s gain=%.15g", NOTE_FORMAT,
-             ep_blur_size(params), params->sigma, EDGES_NAMES[params->edges],
+             ep_blur_in_force(params), params->sigma, EDGES_NAMES[params->edges],
              rint(256 * params->gain) / 256);
-    if (params->threshold != EP_NO_THRESHOLD)
+    if (params->threshold >= 0)
         ep_append(note, NOTE_SIZE, " threshold=%d", params->threshold);
     ep_append(note, NOTE_SIZE, " border=%s", BORDER_NAMES[params->border]);
     if (options->background == NO_BACKGROUND)

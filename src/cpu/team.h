@@ -1,0 +1,35 @@
+/*
+ * The threads that run native code. They take bands one at a time from the oldest job, so a big
+ * core simply takes more of them than a little one.
+ */
+#ifndef EP_CPU_TEAM_H
+#define EP_CPU_TEAM_H
+
+#include "cpu/band.h"
+#include "filter/backend.h"
+
+#include <sys/queue.h>
+
+/* How far a job has come. */
+typedef struct ep_progress {
+    const ep_job *job;
+    const ep_row_kernels *kernels;
+    int next_row;  /* the first that no thread has taken */
+    int rows_left; /* not yet finished */
+    TAILQ_ENTRY(ep_progress) link;
+} ep_progress;
+
+typedef struct ep_team ep_team;
+
+/* Lowers *threads if the system will not start that many. */
+ep_status ep_team_open(int *threads, ep_team **opened, ep_error *error);
+void ep_team_close(ep_team *team);
+
+/* `progress` must stay where it is until the job has been waited for. */
+void ep_team_start(ep_team *team, const ep_job *job, const ep_row_kernels *kernels,
+                   ep_progress *progress);
+
+/* If the job is an awaited one, this thread works on it in the place of one of the team's. */
+void ep_team_wait(ep_team *team, ep_progress *progress);
+
+#endif

@@ -1,0 +1,67 @@
+#include "filter/picture.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+ep_picture ep_picture_packed(const ep_picture *shape)
+{
+    ep_picture packed = *shape;
+    packed.packed_bytes = 0;
+    for (int i = 0; i < packed.plane_count; i++) {
+        ep_view *plane = &packed.planes[i];
+        const size_t stride = ep_round_up(ep_row_bytes(plane), EP_ROW_ALIGNMENT);
+        plane->pixels = NULL;
+        plane->stride = (ptrdiff_t)stride;
+        plane->offset = packed.packed_bytes;
+        packed.packed_bytes += stride * (size_t)plane->height;
+    }
+    return packed;
+}
+
+void ep_picture_place(ep_picture *picture, uint8_t *block)
+{
+    for (int i = 0; picture->packed_bytes && i < picture->plane_count; i++)
+        picture->planes[i].pixels = block + picture->planes[i].offset;
+}
+
+void ep_picture_copy(const ep_picture *to, const ep_picture *from)
+{
+    for (int i = 0; i < from->plane_count; i++) {
+        const ep_view *plane = &from->planes[i];
+        for (int y = 0; y < plane->height; y++)
+            memcpy(ep_row(&to->planes[i], y), ep_row(plane, y), ep_row_bytes(plane));
+    }
+}
+
+static uintptr_t lowest_address(const ep_view *view)
+{
+    return (uintptr_t)ep_row(view, view->stride < 0 ? view->height - 1 : 0);
+}
+
+static uintptr_t end_address(const ep_view *view)
+{
+    return (uintptr_t)ep_row(view, view->stride < 0 ? 0 : view->height - 1) + ep_row_bytes(view);
+}
+
+bool ep_views_overlap(const ep_view *a, const ep_view *b)
+{
+    const bool is_ordered = lowest_address(a) <= lowest_address(b);
+    const ep_view *low = is_ordered ? a : b, *high = is_ordered ? b : a;
+    if (end_address(low) <= lowest_address(high))
+        return false;
+    const size_t pitch = (size_t)labs(low->stride);
+    if (pitch != (size_t)labs(high->stride))
+        return true;
+    /* Regions side by side: the rows of one fit into the gaps between those of the other. */
+    const size_t column = (lowest_address(high) - lowest_address(low)) % pitch;
+    return column < ep_row_bytes(low) || column + ep_row_bytes(high) > pitch;
+}
+
+bool ep_pictures_overlap(const ep_picture *a, const ep_picture *b)
+{
+    for (int i = 0; i < a->plane_count; i++)
+        for (int k = 0; k < b->plane_count; k++)
+            if (ep_views_overlap(&a->planes[i], &b->planes[k]))
+                return true;
+    return false;
+}

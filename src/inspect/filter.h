@@ -1,0 +1,17 @@
+/* What the library makes of the filter's options. */
+#ifndef EP_INSPECT_FILTER_H
+#define EP_INSPECT_FILTER_H
+
+#include "base/error.h"
+
+/* The blur's size, with its default resolved. */
+int ep_blur_in_force(const ep_params *params);
+
+/* How far the blur of an acquired frame reaches from a pixel. */
+int ep_frame_blur_radius(const ep_frame *frame);
+
+/* What an acquired frame's output should be, from portable C. It gets the pooled output's layout.
+ */
+ep_status ep_expected_output(const ep_frame *frame, uint8_t *output, ep_error *error);
+
+#endif

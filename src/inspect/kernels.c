@@ -1,0 +1,63 @@
+#include "inspect/kernels.h"
+
+#include "opencl/filters.h"
+#include "opencl/programs.h"
+#include "pipeline/context.h"
+
+static ep_opencl *opencl_of(const ep_context *context)
+{
+    return ep_opencl_of(context->engine->backend);
+}
+
+ep_status ep_open_unchecked(const ep_params *params, ep_context **context, ep_error *error)
+{
+    return ep_open_as(params, EP_OPEN_UNCHECKED, context, error);
+}
+
+bool ep_has_kernel_cache(const ep_params *params)
+{
+    ep_cl_store store;
+    ep_cl_store_init(&store, params);
+    return store.folders[EP_PLACE_CACHE].text[0];
+}
+
+ep_kernel_facts ep_describe_kernels(ep_context *context)
+{
+    const ep_cl_device *device = &opencl_of(context)->device;
+    const ep_plan *plan = &context->filter->plan;
+    const ep_cl_tuning untuned = ep_cl_default_tuning(device, plan);
+    ep_kernel_facts facts = {.has_own_memory = !device->unified_memory,
+                             .untuned = {untuned.variant->name, untuned.rows_per_item,
+                                         untuned.group_width, untuned.group_height}};
+    const ep_cl_variant *variant;
+    for (int i = 0; facts.variant_count < EP_MAX_VARIANTS && (variant = ep_cl_variant_at(i)); i++)
+        if (ep_cl_variant_serves(variant, plan) && ep_cl_variant_suits(variant, device))
+            facts.variants[facts.variant_count++] = variant->name;
+    return facts;
+}
+
+ep_status ep_use_tuning(ep_context *context, const ep_tuning *tuning, ep_error *error)
+{
+    const ep_cl_tuning wanted = {ep_cl_variant_named(tuning->variant), tuning->rows_per_item,
+                                 tuning->group_width, tuning->group_height};
+    ep_filter *filter;
+    EP_TRY(ep_cl_filter_with_tuning(opencl_of(context), &context->filter->plan, &wanted,
+                                    &context->hooks, &filter, error));
+    /* Frames that were made for the other variant would be reused, and cost what it needed. */
+    if (filter->variant != context->filter->variant)
+        ep_pool_free_idle(&context->engine->pool);
+    ep_context_replace_filter(context, filter);
+    return EP_OK;
+}
+
+ep_status ep_save_binary(ep_context *context, const char *folder, ep_path *saved, ep_error *error)
+{
+    return ep_cl_save_binary(opencl_of(context), (ep_cl_filter *)context->filter, folder, saved,
+                             error);
+}
+
+ep_status ep_save_tuning(ep_context *context, const char *folder, ep_path *saved, ep_error *error)
+{
+    return ep_cl_save_tuning(opencl_of(context), (ep_cl_filter *)context->filter, folder, saved,
+                             error);
+}

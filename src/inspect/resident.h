@@ -1,0 +1,17 @@
+/* Running a task over and over on frames that stay on the device. */
+#ifndef EP_INSPECT_RESIDENT_H
+#define EP_INSPECT_RESIDENT_H
+
+#include "inspect/measure.h"
+
+typedef struct ep_resident_run {
+    ep_context *context;
+    ep_frame *const *frames;
+    int frame_count;
+    ep_task task;
+    int launches;
+} ep_resident_run;
+
+ep_status ep_run_resident(const ep_resident_run *run, double *seconds, ep_error *error);
+
+#endif

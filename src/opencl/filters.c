@@ -1,0 +1,124 @@
+#include "opencl/filters.h"
+
+#include "opencl/programs.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+typedef struct tuning_search {
+    const ep_opencl *self;
+    const ep_plan *plan;
+    ep_cl_identity identity;
+    ep_cl_tuning tuning;
+    ep_error reason; /* what was wrong with the files that were meant for this plan */
+} tuning_search;
+
+static ep_cl_identity tuning_identity(const ep_opencl *self, const ep_plan *plan)
+{
+    return ep_cl_identity_of(&self->device, plan, NULL, EP_CL_LEVELS_AS_ARGUMENTS);
+}
+
+static ep_status try_tuning(void *user, const void *bytes, size_t size, ep_error *error)
+{
+    tuning_search *search = user;
+    EP_TRY(ep_cl_parse_tuning(bytes, size, &search->identity, &search->tuning, error));
+    if (!ep_cl_variant_serves(search->tuning.variant, search->plan) ||
+        !ep_cl_variant_suits(search->tuning.variant, &search->self->device))
+        return ep_fail(error, EP_ERROR_IO, "its variant is not for this filter and device");
+    return EP_OK;
+}
+
+/*
+ * Release 0.1 had the gain and threshold in a file's name. The one for these very values is
+ * preferred, and those for others can only be found by reading them all.
+ */
+static ep_status search_place(tuning_search *search, ep_cl_place place, ep_error *error)
+{
+    const ep_cl_identity with_levels =
+        ep_cl_identity_of(&search->self->device, search->plan, NULL, EP_CL_LEVELS_AS_CONSTANTS);
+    const ep_cl_identity *names[] = {&search->identity, &with_levels, NULL};
+    ep_status status = EP_ERROR_IO;
+    for (size_t i = 0; i < EP_COUNT(names) && status == EP_ERROR_IO; i++)
+        status = ep_cl_store_search(&search->self->store, place, names[i], EP_CL_TUNING_EXTENSION,
+                                    try_tuning, search, names[i] ? &search->reason : NULL, error);
+    return status;
+}
+
+static ep_status find_tuning(const ep_opencl *self, const ep_plan *plan, const ep_hooks *hooks,
+                             ep_cl_tuning *tuning, bool *is_stored, ep_error *error)
+{
+    /* What `tune` measured on this very board outranks what came with the package. */
+    static const ep_cl_place ORDER[] = {EP_PLACE_GIVEN, EP_PLACE_CACHE, EP_PLACE_INSTALLED};
+    tuning_search search = {.self = self, .plan = plan, .identity = tuning_identity(self, plan)};
+    ep_status status = EP_ERROR_IO;
+    for (size_t i = 0; i < EP_COUNT(ORDER) && status == EP_ERROR_IO; i++)
+        status = search_place(&search, ORDER[i], error);
+    if (status != EP_OK && status != EP_ERROR_IO)
+        return status;
+    *is_stored = status == EP_OK;
+    *tuning = *is_stored ? search.tuning : ep_cl_default_tuning(&self->device, plan);
+    if (!*is_stored && search.reason.message[0])
+        ep_log(hooks, EP_LOG_NOTICE, "running untuned: %s", search.reason.message);
+    return EP_OK;
+}
+
+static bool share_a_tuning(const ep_plan *a, const ep_plan *b)
+{
+    char key_a[EP_CL_OPTIONS_SIZE], key_b[EP_CL_OPTIONS_SIZE];
+    ep_cl_build_options(a, NULL, EP_CL_LEVELS_AS_ARGUMENTS, key_a);
+    ep_cl_build_options(b, NULL, EP_CL_LEVELS_AS_ARGUMENTS, key_b);
+    return strcmp(key_a, key_b) == 0;
+}
+
+ep_status ep_cl_filter_with_tuning(ep_opencl *self, const ep_plan *plan, const ep_cl_tuning *tuning,
+                                   const ep_hooks *hooks, ep_filter **prepared, ep_error *error)
+{
+    ep_cl_shared_program *program;
+    EP_TRY(ep_cl_filter_program(self, plan, tuning, hooks, &program, error));
+    ep_cl_filter *filter = malloc(sizeof *filter);
+    if (!filter) {
+        ep_cl_shared_program_release(&self->device.api, program);
+        return ep_out_of_memory(error);
+    }
+    *filter = (ep_cl_filter){
+        .base = {.references = 1,
+                 .plan = *plan,
+                 .variant = tuning->variant->name,
+                 .kernel_origin = program->is_from_binary ? "binary" : "source",
+                 .kernel_reason = program->is_from_binary ? "" : program->no_binary.message},
+        .tuning = *tuning,
+        .program = program};
+    *prepared = &filter->base;
+    return EP_OK;
+}
+
+ep_status ep_cl_filter_prepare(ep_backend *backend, const ep_plan *plan, const ep_filter *previous,
+                               const ep_hooks *hooks, ep_filter **prepared, ep_error *error)
+{
+    ep_opencl *self = (ep_opencl *)backend;
+    ep_cl_tuning tuning;
+    bool is_tuned;
+    if (previous && share_a_tuning(&previous->plan, plan)) {
+        tuning = ((const ep_cl_filter *)previous)->tuning;
+        is_tuned = previous->is_tuned;
+    } else {
+        EP_TRY(find_tuning(self, plan, hooks, &tuning, &is_tuned, error));
+    }
+    EP_TRY(ep_cl_filter_with_tuning(self, plan, &tuning, hooks, prepared, error));
+    (*prepared)->is_tuned = is_tuned;
+    return EP_OK;
+}
+
+void ep_cl_filter_forget(ep_backend *backend, ep_filter *filter)
+{
+    ep_cl_shared_program_release(&((ep_opencl *)backend)->device.api,
+                                 ((ep_cl_filter *)filter)->program);
+    free(filter);
+}
+
+ep_status ep_cl_save_tuning(const ep_opencl *self, const ep_cl_filter *filter, const char *folder,
+                            ep_path *saved, ep_error *error)
+{
+    const ep_cl_identity identity = tuning_identity(self, &filter->base.plan);
+    return ep_cl_store_save(&self->store, folder, &identity, NULL, &filter->tuning, saved, error);
+}

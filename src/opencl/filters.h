@@ -1,0 +1,20 @@
+/* A plan becomes a filter by getting a tuning, and the program for that tuning's variant. */
+#ifndef EP_OPENCL_FILTERS_H
+#define EP_OPENCL_FILTERS_H
+
+#include "opencl/opencl.h"
+
+/* Uses the previous filter's tuning if it suits, else a stored one, else the device's default. */
+ep_status ep_cl_filter_prepare(ep_backend *backend, const ep_plan *plan, const ep_filter *previous,
+                               const ep_hooks *hooks, ep_filter **prepared, ep_error *error);
+
+ep_status ep_cl_filter_with_tuning(ep_opencl *self, const ep_plan *plan, const ep_cl_tuning *tuning,
+                                   const ep_hooks *hooks, ep_filter **prepared, ep_error *error);
+
+void ep_cl_filter_forget(ep_backend *backend, ep_filter *filter);
+
+/* To `folder` or, if that is NULL, to the cache folder. */
+ep_status ep_cl_save_tuning(const ep_opencl *self, const ep_cl_filter *filter, const char *folder,
+                            ep_path *saved, ep_error *error);
+
+#endif

@@ -1,0 +1,128 @@
+#include "pipeline/engine.h"
+
+#include "board/memory.h"
+#include "cpu/native.h"
+
+#include <stdlib.h>
+
+typedef struct opening {
+    const ep_params *params;
+    const ep_plan *plan;
+    ep_open_mode mode;
+    ep_hooks hooks;
+    ep_engine *engine;
+    ep_filter *filter;
+} opening;
+
+/* If it fails, the engine is left without a back end. */
+static ep_status prepare_first_filter(opening *opening, ep_error *error)
+{
+    ep_backend *backend = opening->engine->backend;
+    const ep_status status = backend->calls->prepare(backend, opening->plan, NULL, &opening->hooks,
+                                                     &opening->filter, error);
+    if (status != EP_OK) {
+        backend->calls->close(backend);
+        opening->engine->backend = NULL;
+    }
+    return status;
+}
+
+static ep_status open_opencl(opening *opening, const ep_cl_device *device, ep_error *error)
+{
+    EP_TRY(
+        ep_opencl_open(device, opening->params, opening->mode, &opening->engine->backend, error));
+    return prepare_first_filter(opening, error);
+}
+
+static ep_status open_backend(opening *opening, ep_error *error)
+{
+    const ep_params *params = opening->params;
+    const bool may_go_native = params->device == EP_DEVICE_AUTO;
+    ep_engine *engine = opening->engine;
+    ep_cl_device device;
+    ep_error cause;
+
+    bool has_device = params->device != EP_DEVICE_CPU;
+    if (has_device && ep_cl_choose_device(params, &device, &cause) != EP_OK) {
+        const bool is_absent = cause.status == EP_ERROR_NO_DEVICE;
+        if (!may_go_native || (!is_absent && cause.status != EP_ERROR_HUNG))
+            return ep_pass_on(error, &cause);
+        ep_log(&opening->hooks, is_absent ? EP_LOG_NOTICE : EP_LOG_WARNING,
+               "using native code on the CPU: %s; `edgepipe doctor` says more", cause.message);
+        has_device = false;
+    }
+    EP_TRY(ep_board_claim(&engine->board, params, has_device && device.type == CL_DEVICE_TYPE_GPU,
+                          error));
+    if (has_device) {
+        if (open_opencl(opening, &device, &cause) == EP_OK)
+            return EP_OK;
+        if (!may_go_native || (cause.status != EP_ERROR_DEVICE && cause.status != EP_ERROR_MEMORY))
+            return ep_pass_on(error, &cause);
+        ep_log(&opening->hooks, EP_LOG_WARNING,
+               "using native code on the CPU, because %s failed: %s", device.name, cause.message);
+        ep_board_leave_gpu(&engine->board, params);
+    }
+    EP_TRY(ep_native_open(&engine->threads, &engine->backend, error));
+    return prepare_first_filter(opening, error);
+}
+
+static ep_status start(opening *opening, ep_error *error)
+{
+    ep_engine *engine = opening->engine;
+    EP_TRY(open_backend(opening, error));
+    EP_TRY(ep_flow_start(&engine->flow, engine->backend, &engine->board.gate, error));
+    ep_pool_init(&engine->pool, engine->backend,
+                 ep_frame_budget(opening->params, engine->backend->memory_bytes));
+    engine->is_running = true;
+    /* Last, so that no driver can hang between changing the clocks and the caller's knowing. */
+    return ep_board_set_clocks(&engine->board, opening->params, error);
+}
+
+ep_status ep_engine_open(const ep_params *params, const ep_plan *plan, ep_open_mode mode,
+                         ep_engine **opened, ep_filter **filter, ep_error *error)
+{
+    ep_engine *engine = calloc(1, sizeof *engine);
+    if (!engine)
+        return ep_out_of_memory(error);
+    ep_engine_join(engine);
+    engine->threads = ep_affordable_threads(params);
+    ep_board_init(&engine->board, params);
+
+    opening opening = {params, plan, mode, ep_hooks_of(params), engine, NULL};
+    const ep_status status = start(&opening, error);
+    if (status != EP_OK) {
+        ep_engine_leave(engine, &opening.hooks);
+        ep_filter_release(engine->backend, opening.filter);
+        ep_engine_release(engine);
+        return status;
+    }
+    *opened = engine;
+    *filter = opening.filter;
+    return EP_OK;
+}
+
+void ep_engine_join(ep_engine *engine)
+{
+    atomic_fetch_add(&engine->references, 1);
+    atomic_fetch_add(&engine->users, 1);
+}
+
+void ep_engine_leave(ep_engine *engine, const ep_hooks *hooks)
+{
+    if (atomic_fetch_sub(&engine->users, 1) == 1)
+        ep_board_restore_clocks(&engine->board, hooks);
+}
+
+void ep_engine_release(ep_engine *engine)
+{
+    if (atomic_fetch_sub(&engine->references, 1) != 1)
+        return;
+    if (engine->is_running) {
+        ep_flow_stop(&engine->flow);
+        ep_pool_destroy(&engine->pool);
+    }
+    if (engine->backend)
+        engine->backend->calls->close(engine->backend);
+    ep_board_close(&engine->board);
+    free(engine);
+}

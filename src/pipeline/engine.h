@@ -1,0 +1,35 @@
+/* What the contexts on one device share: its back end, the board, the pool and the flow. */
+#ifndef EP_PIPELINE_ENGINE_H
+#define EP_PIPELINE_ENGINE_H
+
+#include "board/board.h"
+#include "opencl/opencl.h"
+#include "pipeline/flow.h"
+#include "pipeline/pool.h"
+
+typedef struct ep_engine {
+    atomic_int references;
+    atomic_int users; /* contexts that have not begun to close, and so still want the clocks */
+    int threads;
+    ep_board board;
+    ep_backend *backend;
+    bool is_running; /* the next two are set up */
+    ep_pool pool;
+    ep_flow flow;
+} ep_engine;
+
+/*
+ * Opens an engine for one user, together with its first filter: a device is only chosen once it has
+ * shown that it can run one.
+ */
+ep_status ep_engine_open(const ep_params *params, const ep_plan *plan, ep_open_mode mode,
+                         ep_engine **opened, ep_filter **filter, ep_error *error);
+
+/* Adds a user and a reference. */
+void ep_engine_join(ep_engine *engine);
+
+/* A context calls the first before it waits for the device, which may hang, and the other after. */
+void ep_engine_leave(ep_engine *engine, const ep_hooks *hooks);
+void ep_engine_release(ep_engine *engine);
+
+#endif

@@ -1,0 +1,46 @@
+/* What the library keeps about a frame, beside the part that the caller sees. */
+#ifndef EP_PIPELINE_FRAME_H
+#define EP_PIPELINE_FRAME_H
+
+#include "filter/backend.h"
+
+#include <sys/queue.h>
+
+typedef enum ep_frame_stage {
+    EP_FRAME_IN_POOL,
+    EP_FRAME_ACQUIRED,
+    EP_FRAME_SUBMITTED,
+    EP_FRAME_RETURNED, /* received, or refused by the device */
+} ep_frame_stage;
+
+/* A frame's input or output, as the caller knows it. */
+typedef struct ep_frame_side {
+    ep_image image;
+    ep_picture picture; /* the same, for a back end; without pixels where the pool provides it */
+    bool is_pooled;
+    bool is_copied; /* it is the caller's, and the job has a stand-in for it in the storage */
+} ep_frame_side;
+
+typedef struct ep_frame_record {
+    ep_frame frame; /* first, so that the caller's pointer is the record's */
+    ep_frame_side input, output;
+    ep_job job;
+    ep_frame_stage stage; /* written by whichever thread has the frame */
+
+    /* The pool's. */
+    struct ep_quota *quota;
+    uint64_t cost, extra_bytes;
+    bool is_direct; /* taken by ep_process(), which gives it back without the caller's help */
+    TAILQ_ENTRY(ep_frame_record) in_pool;
+
+    /* The flow's. */
+    struct ep_queue *queue;
+    bool has_ended; /* the back end's wait() has returned */
+    bool is_done;   /* and so has that of every earlier frame */
+    bool is_lost;
+    TAILQ_ENTRY(ep_frame_record) on_device, to_receive;
+} ep_frame_record;
+
+typedef TAILQ_HEAD(ep_frame_list, ep_frame_record) ep_frame_list;
+
+#endif

@@ -1,0 +1,80 @@
+#include "pipeline/images.h"
+
+#include <stdlib.h>
+
+static ep_status check_header(const ep_image *image, const char *role, ep_error *error)
+{
+    if (image->struct_size != sizeof *image)
+        return ep_fail(error, EP_ERROR_ARGUMENT,
+                       "the %s is not from ep_image_of(), or needs a newer library", role);
+    if (image->format != EP_FORMAT_GREY)
+        return ep_fail(error, EP_ERROR_ARGUMENT, "the %s has an unknown format", role);
+    const int width = image->width, height = image->height;
+    if (width < 1 || height < 1 || width > EP_MAX_SIDE || height > EP_MAX_SIDE ||
+        width * height > EP_MAX_PIXELS)
+        return ep_fail(error, EP_ERROR_ARGUMENT,
+                       "a frame cannot be %dx%d: the limits are 1 to %d a side, and %d pixels",
+                       width, height, EP_MAX_SIDE, EP_MAX_PIXELS);
+    return EP_OK;
+}
+
+static ep_picture shape_of(const ep_image *image)
+{
+    return (ep_picture){
+        .plane_count = 1,
+        .planes = {{.width = image->width, .height = image->height, .pixel_bytes = 1}}};
+}
+
+static ep_status locate(const ep_plane *plane, const char *role, ep_view *view, ep_error *error)
+{
+    /* Beyond this, the distance to the last row would not fit in a pointer. */
+    const ptrdiff_t longest = PTRDIFF_MAX / view->height;
+    if (!plane->data)
+        return ep_fail(error, EP_ERROR_ARGUMENT, "a plane of the %s is NULL", role);
+    if (plane->stride < -longest || plane->stride > longest)
+        return ep_fail(error, EP_ERROR_ARGUMENT, "the %s's stride, %td, is too large", role,
+                       plane->stride);
+    if ((size_t)labs(plane->stride) < ep_row_bytes(view))
+        return ep_fail(error, EP_ERROR_ARGUMENT,
+                       "the %s's stride, %td, is less than the %zu bytes of a row", role,
+                       plane->stride, ep_row_bytes(view));
+    view->pixels = (uint8_t *)plane->data + plane->offset;
+    view->stride = plane->stride;
+    return EP_OK;
+}
+
+static ep_status read_image(const ep_image *image, const char *role, ep_frame_side *side,
+                            ep_error *error)
+{
+    EP_TRY(check_header(image, role, error));
+    *side = (ep_frame_side){
+        .image = *image, .picture = shape_of(image), .is_pooled = !image->planes[0].data};
+    for (int i = 0; i < side->picture.plane_count; i++) {
+        if (image->planes[i].reserved)
+            return ep_fail(error, EP_ERROR_ARGUMENT, "the %s needs a newer library", role);
+        if (!side->is_pooled)
+            EP_TRY(locate(&image->planes[i], role, &side->picture.planes[i], error));
+    }
+    return EP_OK;
+}
+
+ep_status ep_read_images(const ep_image *input, const ep_image *output, ep_frame_side *input_side,
+                         ep_frame_side *output_side, ep_error *error)
+{
+    if (!input)
+        return ep_fail(error, EP_ERROR_ARGUMENT, "the input is NULL");
+    EP_TRY(read_image(input, "input", input_side, error));
+    const ep_image pooled = ep_image_of(input->format, input->width, input->height, NULL, 0);
+    EP_TRY(read_image(output ? output : &pooled, "output", output_side, error));
+    if (output && (output->width != input->width || output->height != input->height))
+        return ep_fail(error, EP_ERROR_ARGUMENT, "the input is %dx%d, but the output is %dx%d",
+                       input->width, input->height, output->width, output->height);
+    return EP_OK;
+}
+
+void ep_show_planes(ep_frame_side *side, const ep_picture *picture, bool has_data)
+{
+    for (int i = 0; side->is_pooled && i < picture->plane_count; i++)
+        side->image.planes[i] = (ep_plane){.data = has_data ? picture->planes[i].pixels : NULL,
+                                           .stride = picture->planes[i].stride};
+}

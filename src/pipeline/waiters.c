@@ -1,0 +1,67 @@
+#include "pipeline/waiters.h"
+
+#include "base/wait.h"
+
+#include <math.h>
+
+enum {
+    FIRST_ALLOWANCE = 8,
+    LAST_ALLOWANCE = 1 << 30,
+};
+
+/*
+ * Patience doubles in case frames are merely held for long. The allowance doubles in case they are
+ * held for good, so that the others lose ever less time to a call that cannot be served.
+ */
+static const double FIRST_PATIENCE = 0.2, LAST_PATIENCE = 3.2;
+
+void ep_waiters_init(ep_waiters *waiters, ep_competes *competes)
+{
+    *waiters = (ep_waiters){.competes = competes};
+    TAILQ_INIT(&waiters->list);
+}
+
+void ep_waiters_join(ep_waiters *waiters, ep_waiter *waiter)
+{
+    *waiter = (ep_waiter){.allowance = FIRST_ALLOWANCE, .patience = FIRST_PATIENCE};
+    TAILQ_INSERT_TAIL(&waiters->list, waiter, link);
+}
+
+bool ep_waiters_leave(ep_waiters *waiters, ep_waiter *waiter)
+{
+    TAILQ_REMOVE(&waiters->list, waiter, link);
+    return !TAILQ_EMPTY(&waiters->list);
+}
+
+void ep_waiters_note_release(ep_waiters *waiters)
+{
+    if (!TAILQ_EMPTY(&waiters->list))
+        waiters->last_release = ep_now();
+}
+
+static bool holds_back(const ep_waiters *waiters, ep_waiter *waiter, double *until)
+{
+    if (waiter->overtaken < waiter->allowance)
+        return false;
+    const double end = fmax(waiter->holding_since, waiters->last_release) + waiter->patience;
+    if (ep_now() < end) {
+        *until = end;
+        return true;
+    }
+    waiter->overtaken = 0;
+    waiter->allowance = 2 * EP_MIN(waiter->allowance, LAST_ALLOWANCE / 2);
+    waiter->patience = fmin(2 * waiter->patience, LAST_PATIENCE);
+    return false;
+}
+
+bool ep_waiters_admit(ep_waiters *waiters, const ep_waiter *waiter, double *ask_again)
+{
+    ep_waiter *const oldest = TAILQ_FIRST(&waiters->list);
+    for (ep_waiter *earlier = oldest; earlier != waiter; earlier = TAILQ_NEXT(earlier, link))
+        if (waiters->competes(waiter, earlier) && holds_back(waiters, earlier, ask_again))
+            return false;
+    for (ep_waiter *earlier = oldest; earlier != waiter; earlier = TAILQ_NEXT(earlier, link))
+        if (waiters->competes(waiter, earlier) && ++earlier->overtaken == earlier->allowance)
+            earlier->holding_since = ep_now();
+    return true;
+}
