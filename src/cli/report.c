@@ -6,6 +6,7 @@
 #include "cli/messages.h"
 #include "cli/signals.h"
 #include "cli/standard_streams.h"
+#include "inspect/filter.h"
 
 #include <errno.h>
 #include <inttypes.h>
@@ -54,7 +55,21 @@ void report_start(void)
     report.start = ep_now();
     report.failures = json_array();
     report.keys = json_object();
+    report_set("version", json_string(ep_version()));
     report_set("device", json_pack("{s:n, s:n, s:n}", "name", "backend", "type"));
+}
+
+void report_filter(const ep_params *params)
+{
+    /* clang-format off */
+    report_set("filter", json_pack("{s:i, s:f, s:s, s:f, s:o, s:s}",
+        "blur", ep_blur_in_force(params),
+        "sigma", params->sigma,
+        "edges", EDGES_NAMES[params->edges],
+        "gain", params->gain,
+        "threshold", params->threshold < 0 ? json_null() : json_integer(params->threshold),
+        "border", BORDER_NAMES[params->border]));
+    /* clang-format on */
 }
 
 void report_set(const char *key, json_t *value)
@@ -119,6 +134,7 @@ outcome wrong_usage(const char *format, ...)
 static void add_counts(ep_info *totals, const ep_info *info)
 {
     totals->buffers_created += info->buffers_created;
+    totals->copied_frames += info->copied_frames;
     totals->peak_bytes = EP_MAX(totals->peak_bytes, info->peak_bytes);
     totals->memory_bytes = info->memory_bytes;
     totals->device_seconds += info->device_seconds;
@@ -139,8 +155,8 @@ void report_context(const ep_info *info)
                json_pack("{s:o, s:s, s:s, s:s}", "name", json_text(info->device_name), "backend",
                          info->backend, "type", info->device_type, "variant", info->variant));
     if (info->kernel_origin)
-        report_set("kernels", json_pack("{s:s, s:o}", "origin", info->kernel_origin, "reason",
-                                        json_text(info->kernel_reason)));
+        report_set("kernels", json_pack("{s:s, s:o, s:b}", "origin", info->kernel_origin, "reason",
+                                        json_text(info->kernel_reason), "tuned", info->is_tuned));
     report_set("clocks",
                json_pack("{s:o, s:o, s:o}", "governor",
                          *info->governor ? json_text(info->governor) : json_null(), "lowest_mhz",
@@ -196,7 +212,7 @@ static json_t *build_report(void)
     lock();
     /* clang-format off */
     json_t *root = json_pack(
-        "{s:{s:I, s:I, s:I}, s:o, s:{s:I, s:I, s:I}, s:{s:o, s:I, s:f, s:I}, s:f, s:f, s:f}",
+        "{s:{s:I, s:I, s:I}, s:o, s:{s:I, s:I, s:I, s:I}, s:{s:o, s:I, s:f, s:I}, s:f, s:f, s:f}",
         "frames", "done", (json_int_t)report.tally.done,
                   "failed", (json_int_t)report.tally.failed,
                   "skipped", (json_int_t)report.tally.skipped,
@@ -204,6 +220,7 @@ static json_t *build_report(void)
         "pool", "buffers_created", (json_int_t)totals->buffers_created,
                 "peak_bytes", (json_int_t)totals->peak_bytes,
                 "budget_bytes", (json_int_t)totals->memory_bytes,
+                "copied_frames", (json_int_t)totals->copied_frames,
         "thermal", "peak_celsius", json_measure(totals->peak_celsius),
                    "pauses", (json_int_t)totals->pauses,
                    "paused_seconds", totals->paused_seconds,
