@@ -8,6 +8,13 @@ target_link_libraries(one_frame edgepipe::edgepipe)
 add_executable(pipelined pipelined.c)
 target_link_libraries(pipelined edgepipe::edgepipe_static)
 
+find_package(Threads REQUIRED)
+add_executable(two_cameras two_cameras.c)
+target_link_libraries(two_cameras edgepipe::edgepipe Threads::Threads)
+
+add_executable(live_threshold live_threshold.c)
+target_link_libraries(live_threshold edgepipe::edgepipe)
+
 find_path(OPENCV_HEADERS opencv2/core.hpp PATH_SUFFIXES opencv4 opencv5)
 find_library(OPENCV_CORE opencv_core)
 if(OPENCV_HEADERS AND OPENCV_CORE)

@@ -1,4 +1,5 @@
-// A cv::Mat, or any region of one, from C++.
+// A cv::Mat, or any region of one, from C++. A region is filtered as with cv::BORDER_ISOLATED:
+// the pixels around it are never read.
 #include <edgepipe.h>
 #include <opencv2/core.hpp>
 

@@ -82,6 +82,15 @@ def test_the_examples(prefix, tmp_path):
     assert call(tmp_path / "pipelined", **NATIVE).splitlines() == [
         f"first edge in row {10 * number - 2 if number else 8}" for number in range(100)]
     assert call(tmp_path / "opencv_mat", **NATIVE) == "[  0,  16,  80, 160, 160,  80,  16,   0]\n"
+    # A step is 4 pixels wide through the front's filter and 2 through the rear's, in 50 frames of
+    # 400 rows. Reading the bright padding would add an edge.
+    assert call(tmp_path / "two_cameras", **NATIVE).splitlines() == [
+        f"front: {4 * 400 * 50} edge pixels, 0 frames copied",
+        f"rear: {2 * 400 * 50} edge pixels, 0 frames copied"]
+    assert call(tmp_path / "live_threshold", **NATIVE).splitlines() == [
+        f"threshold {threshold:3}: "
+        + "".join("#" if int(edge) > threshold else "." for edge in STEP_EDGES.split())
+        for threshold in (10, 50, 100, 200)]
 
 
 def test_fetch_content(place):
