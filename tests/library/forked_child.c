@@ -1,79 +1,32 @@
 /* A child made by fork() neither keeps nor undoes its parent's lock and clocks. */
-#include "base/files.h"
-#include "support/contexts.h"
+#include "support/fake_board.h"
 
-#include <fcntl.h>
-#include <ftw.h>
 #include <signal.h>
-#include <stdio.h>
-#include <sys/file.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
-#define GPU "class/devfreq/27800000.gpu"
-
-static ep_path board;
 static int line[2]; /* to a lingering child, which lives until the first end is closed */
 
-static void put(const char *path, const char *text)
+static int set_up(void **state)
 {
-    FILE *file = fopen(path, "w");
-    assert_non_null(file);
-    fputs(text, file);
-    fclose(file);
+    return enter_board(state) || socketpair(AF_UNIX, SOCK_STREAM, 0, line);
 }
 
-static int enter_board(void **state __attribute__((unused)))
-{
-    board = ep_path_of("/tmp/edgepipe-test-XXXXXX");
-    if (!mkdtemp(board.text) || chdir(board.text) != 0 || ep_make_folders(GPU, 0755, NULL) != EP_OK)
-        return -1;
-    put(GPU "/available_governors", "performance simple_ondemand\n");
-    put(GPU "/governor", "simple_ondemand\n");
-    return socketpair(AF_UNIX, SOCK_STREAM, 0, line);
-}
-
-static int remove_entry(const char *path, const struct stat *status, int kind, struct FTW *place)
-{
-    (void)status, (void)kind, (void)place;
-    return remove(path);
-}
-
-static int leave_board(void **state __attribute__((unused)))
+static int tear_down(void **state)
 {
     close(line[0]);
     close(line[1]);
     while (wait(NULL) > 0)
         continue;
-    return nftw(board.text, remove_entry, 8, FTW_DEPTH | FTW_PHYS);
+    return leave_board(state);
 }
 
 static ep_context *open_with_governor(const char *governor)
 {
-    ep_params params = test_params();
-    params.no_lock = false;
-    params.lock_file = "lock";
-    params.lock_timeout = 0;
-    params.sysfs_root = params.state_dir = ".";
+    ep_params params = board_params();
     params.governor = governor;
     return open_or_fail(&params);
-}
-
-static void assert_governor(const char *expected)
-{
-    char governor[32];
-    ep_read_text(GPU "/governor", governor, sizeof governor);
-    assert_string_equal(governor, expected);
-}
-
-static bool is_locked(const char *path)
-{
-    const int file = open(path, O_RDONLY);
-    assert_true(file >= 0);
-    const bool is_free = flock(file, LOCK_EX | LOCK_NB) == 0;
-    close(file);
-    return !is_free;
 }
 
 static _Noreturn void linger(void)
@@ -131,14 +84,14 @@ TEST(a_killed_parent_is_undone_while_its_child_lives)
     ep_close(&context);
 }
 
-#define ON_A_BOARD(test) cmocka_unit_test_setup_teardown(test, enter_board, leave_board)
+#define WITH_A_LINE(test) cmocka_unit_test_setup_teardown(test, set_up, tear_down)
 
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        ON_A_BOARD(closing_frees_the_board_while_a_child_lives),
-        ON_A_BOARD(a_child_cannot_undo_its_parents_clocks_or_lock),
-        ON_A_BOARD(a_killed_parent_is_undone_while_its_child_lives),
+        WITH_A_LINE(closing_frees_the_board_while_a_child_lives),
+        WITH_A_LINE(a_child_cannot_undo_its_parents_clocks_or_lock),
+        WITH_A_LINE(a_killed_parent_is_undone_while_its_child_lives),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
