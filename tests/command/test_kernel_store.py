@@ -3,8 +3,20 @@
 import os
 import shutil
 
+import numpy as np
 import pytest
-from harness import BUILD, NOBODY, needs_root, tree
+from harness import BUILD, NOBODY, SOURCE, needs_root, opencv_edges, read, tree
+
+# What release 0.1's `tune` wrote on the test driver, under the names it gave. The kernel binary is
+# cut off just after its header.
+OLD_FILES = SOURCE / "tests/formats/release-0.1"
+OLD_DRIVER = {"device": "OpenCL 3.0 v1.g13p0-01eac0"}
+OLD_PLAIN = "14d89f900003a443-2adfea6d.tuning"  # no options; groups 48 wide
+OLD_THRESHOLD = "002dd4a857074a8d-0ea33c9b.tuning"  # --threshold 40; 32 wide
+OLD_WIDE = "55f370c6034d606c-7f87dbfc.tuning"  # --sigma 2 --edges l2 --gain 2; 8 wide
+OLD_BINARY = "5746ff5564393dc5-ec83d745.bin"  # no options
+WIDE = {"sigma": 2, "blur": 13, "edges": "l2"}
+UNTUNED_WIDTH = 16
 
 
 @pytest.fixture
@@ -131,8 +143,74 @@ def test_tune_rejects_wrong_pixels_and_its_winner_is_used_and_shipped(place):
     assert result.counters.last_group_width == winner["group_width"]
     assert result.report["kernels"]["origin"] == "binary"
     assert result.report["device"]["variant"] == winner["variant"]
+    assert result.report["kernels"]["tuned"] is True
 
     (stored,) = (place / "binaries").glob("*.tuning")
     stored.write_text(stored.read_text().replace("rows_per_item ", "rows_per_item -"))
     result = run(place, "--binaries", "binaries")
     assert "running untuned" in result.messages and result.counters.last_group_width == 16
+    assert result.report["kernels"]["tuned"] is False
+
+
+def put_old_files(place, *names):
+    place.put_pictures(1)
+    for name in names:
+        place.put(f"cache/{name}", (OLD_FILES / name).read_bytes()).chmod(0o644)
+
+
+def run_on_old_cache(place, driver=None, **options):
+    words = [word for name, value in options.items() for word in (f"--{name}", value)]
+    result = place.run("run", "--cache-dir", "cache", *words, "in/000.png", "out.png",
+                       driver={**OLD_DRIVER, **(driver or {})})
+    assert np.array_equal(read(place / "out.png"),
+                          opencv_edges(read(place / "in/000.png"), **options))
+    return result
+
+
+def tuned_width(place, driver=None, **options):
+    """The width of the groups that were launched, or None if the run was untuned."""
+    result = run_on_old_cache(place, driver, **options)
+    width = result.counters.last_group_width
+    assert result.report["kernels"]["tuned"] is (width != UNTUNED_WIDTH)
+    return None if width == UNTUNED_WIDTH else width
+
+
+def test_each_tuning_of_release_0_1_serves_its_own_options(place):
+    put_old_files(place, OLD_PLAIN, OLD_THRESHOLD, OLD_WIDE)
+    assert tuned_width(place) == 48
+    assert tuned_width(place, threshold=40) == 32
+    assert tuned_width(place, **WIDE, gain=2) == 8
+
+
+@pytest.mark.parametrize("name, options, width", [
+    (OLD_PLAIN, {"threshold": 90}, 48), (OLD_THRESHOLD, {"gain": 3}, 32),
+    (OLD_WIDE, {**WIDE, "gain": 3}, 8), (OLD_WIDE, {}, None)])
+def test_an_old_tuning_serves_other_levels_but_no_other_blur(place, name, options, width):
+    put_old_files(place, name)
+    assert tuned_width(place, **options) == width
+
+
+@pytest.mark.parametrize("update", [{"release": "3.1"}, {"version": "OpenCL 3.0 v1.g24p0"},
+                                    {"device": "OpenCL 3.0 v1.g24p0"}])
+def test_an_old_tuning_is_not_used_on_another_driver(place, update):
+    put_old_files(place, OLD_PLAIN, OLD_THRESHOLD)
+    assert tuned_width(place, update) is None
+
+
+def test_a_new_tuning_outranks_the_old_ones(place):
+    put_old_files(place, OLD_PLAIN, OLD_THRESHOLD)
+    place.run("tune", "--size", "128x64", "--cache-dir", "cache", driver=OLD_DRIVER)
+    (new,) = [path for path in (place / "cache").glob("*.tuning")
+              if path.name not in (OLD_PLAIN, OLD_THRESHOLD)]
+    # The winner is a matter of chance, so it gets a shape that tells it from the others.
+    new.write_text(new.read_text().split("variant ")[0]
+                   + "variant fused-8\nrows_per_item 36\ngroup_width 5\ngroup_height 1\n\n")
+    assert tuned_width(place) == tuned_width(place, threshold=40) == 5
+
+
+def test_a_binary_of_release_0_1_is_recognised_and_rebuilt(place):
+    put_old_files(place, OLD_BINARY)
+    result = run_on_old_cache(place)
+    assert result.report["kernels"]["origin"] == "source" and result.counters.binaries_seen == 0
+    assert f"{OLD_BINARY}: it was made for source" in result.report["kernels"]["reason"]
+    assert run_on_old_cache(place).report["kernels"]["origin"] == "binary"

@@ -4,6 +4,7 @@
  *
  *   DRIVER_PLATFORMS  a list from POSES, such as "broken,cpu,mali", or "none" [mali]
  *   DRIVER_VERSION    the platform's version
+ *   DRIVER_DEVICE     the device's version [PoCL's, which names the host's processor]
  *   DRIVER_RELEASE    the driver's version [3.0]
  *   DRIVER_BUSY       seconds for which listing the platforms computes, as Mesa's first start does
  *   DRIVER_FAIL       [call:]N fails the Nth call, of that name or of any; N+ fails from then on
@@ -208,6 +209,9 @@ EXPORT cl_int clGetDeviceInfo(cl_device_id device, cl_device_info property, size
     const pose *pose = (const void *)device;
     if (FAILS)
         return CL_OUT_OF_RESOURCES;
+    const char *version = getenv("DRIVER_DEVICE");
+    if (property == CL_DEVICE_VERSION && version)
+        return TEXT(version);
     switch (property) {
     case CL_DEVICE_NAME:
         return TEXT(pose->device);
