@@ -10,7 +10,7 @@ SMALL = ["bench", "--size", "200x100", "--frames", "12"]
 def test_rows_and_events(place, platform):
     result = place.run(*SMALL, driver=platform and {"platforms": platform})
     bench, table = result.report["bench"], result.output.decode()
-    for row in ["resident", "host", "copy"] + (["baseline"] if platform else []):
+    for row in ["resident", "host", "process", "copy"] + (["baseline"] if platform else []):
         assert bench[row]["frames"] == 12 and f"\n{row} " in table
         assert bench[row]["frames_per_second"] * bench[row]["ms_per_frame"] == pytest.approx(1000)
     assert 0 < bench["host"]["latency_p50_ms"] <= bench["host"]["latency_p99_ms"]
@@ -18,6 +18,9 @@ def test_rows_and_events(place, platform):
     assert ("native_host" in bench) == ("baseline" in bench) == bool(platform)
     assert ("transfers" in bench) == (platform == "discrete")
     assert bench["throttled"] is False
+    assert bench["size"] == {"width": 200, "height": 100}
+    copied = result.report["pool"]["copied_frames"]
+    assert copied >= bench["process"]["frames"] if platform else copied == 0
     if platform:
         (kernel,) = [stage for stage in bench["stages"] if stage["name"] == "filter"]
         assert kernel["queued_ms"] <= kernel["submit_ms"] <= kernel["start_ms"] < kernel["end_ms"]

@@ -1,0 +1,26 @@
+"""That a report says what made it: the version and the filter."""
+
+import subprocess
+
+import pytest
+from harness import BUILD
+
+DEFAULTS = {"blur": 5, "sigma": 0, "edges": "l1", "gain": 1, "threshold": None,
+            "border": "reflect101"}
+
+
+def test_the_version_is_the_commands(place):
+    place.put_pictures(1)
+    printed = subprocess.check_output([BUILD / "edgepipe", "--version"], text=True)
+    assert place.run("run", "in", "out").report["version"] == printed.split()[1]
+
+
+@pytest.mark.parametrize("options, changes", [
+    ("", {}),
+    ("--blur 3 --threshold 0", {"blur": 3, "threshold": 0}),
+    ("--sigma 2 --edges l2 --gain 1/4 --border replicate",
+     {"blur": 13, "sigma": 2, "edges": "l2", "gain": 0.25, "border": "replicate"})])
+def test_the_filter_is_the_one_in_force(place, options, changes):
+    place.put_pictures(1)
+    report = place.run("run", *options.split(), "in", "out").report
+    assert report["filter"] == {**DEFAULTS, **changes}
