@@ -9,7 +9,8 @@ echo "== AddressSanitizer and UBSan"
 SANITIZE=address,undefined scripts/test.sh
 
 echo "== ThreadSanitizer, on the pipeline and the folder job"
-SANITIZE=thread scripts/test.sh -R 'pool_cpu|folders|interruptions|heat|memory|stream'
+SANITIZE=thread scripts/test.sh \
+    -R '(pool|live_filter|sharing|waits|races)_cpu|folders|interruptions|heat|memory|stream'
 
 echo "== Valgrind"
 scratch=$(mktemp -d)

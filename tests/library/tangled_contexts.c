@@ -1,0 +1,191 @@
+/* Contexts that share a device: what they have in common, and what each must keep to itself. */
+#include "support/fake_board.h"
+#include "support/guarded.h"
+
+#include <stdatomic.h>
+
+static ep_context *open_beside(ep_context *other, ep_params params)
+{
+    params.share = other;
+    return open_or_fail(&params);
+}
+
+TEST(each_has_its_own_filter_order_and_end)
+{
+    const ep_params plain = test_params(), low = levels(1, 40), high = levels(1, 90);
+    ep_context *first = open_or_fail(&plain), *second = open_beside(first, low);
+    for (uint64_t i = 0; i < 3; i++) {
+        queue_noise(first, i);
+        queue_noise(second, 10 + i);
+    }
+    ep_finish(first);
+    ep_frame *frame;
+    for (uint64_t i = 0; i < 3; i++)
+        expect_noise(second, &low, 10 + i);
+    assert_int_equal(ep_receive(second, 0, &frame, NULL), EP_TIMEOUT);
+    for (uint64_t i = 0; i < 3; i++)
+        expect_noise(first, &plain, i);
+    assert_int_equal(ep_receive(first, 0, &frame, NULL), EP_END);
+
+    assert_int_equal(ep_set_filter(second, &high, NULL), EP_OK);
+    assert_true(filters_with(first, &plain));
+    assert_int_equal(info_of(second).copied_frames, 0);
+    queue_noise(second, 20);
+    expect_noise(second, &high, 20);
+    ep_close(&first);
+    ep_close(&second);
+}
+
+TEST(a_frame_cannot_be_submitted_to_the_other)
+{
+    const ep_params params = test_params();
+    ep_context *first = open_or_fail(&params), *second = open_beside(first, params);
+    ep_frame *frame = acquire_noise(first, 1);
+    assert_int_equal(ep_submit(second, frame, NULL), EP_ERROR_ARGUMENT);
+    assert_int_equal(ep_submit(first, frame, NULL), EP_OK);
+    expect_noise(first, &params, 1);
+    ep_close(&second);
+    ep_close(&first);
+}
+
+TEST(the_budget_is_common_and_the_number_of_frames_is_not)
+{
+    ep_params params = test_params();
+    params.memory_bytes = 1 << 20;
+    params.max_frames = 1;
+    ep_context *first = open_or_fail(&params);
+    params.memory_bytes = 1 << 30;
+    params.max_frames = 2;
+    ep_context *second = open_beside(first, params);
+    assert_int_equal(info_of(second).memory_bytes, 1 << 20);
+
+    ep_frame *frame;
+    assert_int_equal(ep_acquire(first, 1, 1, 600 << 10, 0, &frame, NULL), EP_OK);
+    assert_int_equal(ep_acquire(first, 1, 1, 0, 0, &frame, NULL), EP_TIMEOUT);
+    assert_int_equal(ep_acquire(second, 1, 1, 0, 0, &frame, NULL), EP_OK);
+    assert_int_equal(ep_acquire(second, 1, 1, 600 << 10, 0, &frame, NULL), EP_TIMEOUT);
+    ep_close(&first);
+    assert_int_equal(ep_acquire(second, 1, 1, 600 << 10, 0, &frame, NULL), EP_OK);
+    assert_int_equal(ep_acquire(second, 1, 1, 0, 0, &frame, NULL), EP_TIMEOUT);
+    ep_close(&second);
+}
+
+TEST(the_lock_and_clocks_last_until_the_last_close)
+{
+    ep_params params = board_params();
+    params.governor = "performance";
+    for (int closed_first = 0; closed_first < 2; closed_first++) {
+        ep_context *contexts[2] = {open_or_fail(&params)}, *stranger;
+        contexts[1] = open_beside(contexts[0], params);
+        ep_close(&contexts[closed_first]);
+        assert_governor("performance");
+        assert_true(is_locked("lock"));
+        assert_int_equal(ep_open(&params, &stranger, NULL), EP_ERROR_LOCK);
+        assert_true(filters_with(contexts[!closed_first], &params));
+        ep_close(&contexts[!closed_first]);
+        assert_governor("simple_ondemand");
+        assert_false(is_locked("lock"));
+    }
+}
+
+TEST(a_refused_context_does_not_keep_the_board)
+{
+    ep_params params = board_params(), bad = levels(0, -1);
+    params.governor = "performance";
+    ep_context *first = open_or_fail(&params), *second;
+    bad.share = first;
+    assert_int_equal(ep_open(&bad, &second, NULL), EP_ERROR_ARGUMENT);
+    assert_governor("performance");
+    ep_close(&first);
+    assert_governor("simple_ondemand");
+    assert_false(is_locked("lock"));
+}
+
+static void count_log(void *calls, ep_log_level level, const char *message)
+{
+    (void)level, (void)message;
+    ++*(atomic_int *)calls;
+}
+
+static bool count_poll(void *calls)
+{
+    ++*(atomic_int *)calls;
+    return false;
+}
+
+static void assert_calls_back(atomic_int *calls)
+{
+    assert_true(atomic_exchange(calls, 0) > 0);
+}
+
+TEST(a_closed_context_is_never_called_back)
+{
+    atomic_int calls[2] = {0};
+    ep_params params = board_params();
+    params.governor = "performance";
+    params.cache_dir = "";
+    params.batch = 1;
+    params.cool_timeout = 0;
+    params.log = count_log;
+    params.cancelled = count_poll;
+    params.user = &calls[0];
+    ep_context *first = open_or_fail(&params);
+    params.user = &calls[1];
+    ep_context *second = open_beside(first, params);
+    ep_close(&first);
+    calls[0] = 0;
+
+    const ep_params built = levels(1, 40);
+    assert_int_equal(ep_set_filter(second, &built, NULL), EP_OK);
+    calls[1] = 0;
+    ep_frame *frame;
+    assert_int_equal(ep_receive(second, 0.001, &frame, NULL), EP_TIMEOUT);
+    assert_calls_back(&calls[1]);
+    set_celsius(90);
+    assert_int_equal(ep_submit(second, acquire_noise(second, 1), NULL), EP_ERROR_HOT);
+    assert_calls_back(&calls[1]);
+    /* A governor that cannot be written back draws a warning from the last close. */
+    assert_int_equal(remove(GPU "/governor") || mkdir(GPU "/governor", 0755), 0);
+    ep_close(&second);
+    assert_calls_back(&calls[1]);
+    assert_int_equal(calls[0], 0);
+}
+
+TEST(one_closes_with_frames_in_flight_while_the_other_works)
+{
+    const size_t side = 512;
+    const ep_params plain = test_params(), low = levels(1, 40);
+    ep_context *staying = open_or_fail(&plain);
+    for (uint64_t round = 0; round < 8; round++) {
+        ep_context *leaving = open_beside(staying, low);
+        guarded_rows rows = guarded_rows_map(side, (int)side, true);
+        const ep_image own =
+            ep_image_of(EP_FORMAT_GREY, (int)side, (int)side, rows.first, rows.stride);
+        ep_frame *frame;
+        assert_int_equal(ep_acquire_image(leaving, &own, &own, 0, 0, &frame, NULL), EP_OK);
+        acquire_noise(leaving, 0);
+        queue_noise(staying, round);
+        queue_noise(leaving, 0);
+        assert_int_equal(ep_submit(leaving, frame, NULL), EP_OK);
+        ep_close(&leaving);
+        guarded_rows_unmap(&rows);
+        queue_noise(staying, 100 + round);
+        expect_noise(staying, &plain, round);
+        expect_noise(staying, &plain, 100 + round);
+    }
+    ep_close(&staying);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(each_has_its_own_filter_order_and_end),
+        cmocka_unit_test(a_frame_cannot_be_submitted_to_the_other),
+        cmocka_unit_test(the_budget_is_common_and_the_number_of_frames_is_not),
+        ON_A_BOARD(the_lock_and_clocks_last_until_the_last_close),
+        ON_A_BOARD(a_refused_context_does_not_keep_the_board),
+        ON_A_BOARD(a_closed_context_is_never_called_back),
+        cmocka_unit_test(one_closes_with_frames_in_flight_while_the_other_works),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
