@@ -112,10 +112,10 @@ INLINE void slide_edges(recent_sums recent, lanes below[COLUMNS], global uchar *
     if (REPLICATE)
         replicate_sides(below, x, width);
     sum_boxes(recent, below, y, height);
-    if (is_wanted) {
-        lanes pixels[4];
-        UNROLL(k, 4, pixels[k] = to_pixels(magnitude(recent, below, k), limit, gain));
-        store_columns(tile, pixels[0], pixels[1], pixels[2], pixels[3]);
-    }
+    if (is_wanted)
+        store_columns(tile, to_pixels(magnitude(recent, below, 0), limit, gain),
+                      to_pixels(magnitude(recent, below, 1), limit, gain),
+                      to_pixels(magnitude(recent, below, 2), limit, gain),
+                      to_pixels(magnitude(recent, below, 3), limit, gain));
     UNROLL(i, COLUMNS - 1, recent[BOXES + i] = below[i]);
 }
