@@ -277,7 +277,8 @@ EP_API EP_MUST_CHECK ep_status ep_set_filter(ep_context *context, const ep_param
  * Filters one frame between the caller's images, and touches no byte outside their rows. Native
  * code works on them where they lie, unless they overlap; then, and on OpenCL, it copies through
  * the pool. The frame never shows in ep_receive(). Where only frames from ep_acquire() could make
- * room for that copy, it returns EP_TIMEOUT rather than wait for them.
+ * room for that copy, it returns EP_TIMEOUT: at once if they are all this context's, and otherwise
+ * when none has been released for a second.
  */
 EP_API EP_MUST_CHECK ep_status ep_process_image(ep_context *context, const ep_image *input,
                                                 const ep_image *output, ep_error *error);

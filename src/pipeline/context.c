@@ -67,13 +67,14 @@ ep_status ep_open(const ep_params *params, ep_context **context, ep_error *error
     return ep_open_as(params, EP_OPEN_CHECKED, context, error);
 }
 
-void ep_context_return_frame(ep_context *context, ep_frame_record *record)
+void ep_return_frame(ep_frame_record *record)
 {
+    ep_backend *backend = record->quota->pool->backend;
     ep_filter *filter = record->job.filter;
     record->frame = (ep_frame){0};
     record->stage = EP_FRAME_IN_POOL;
-    ep_pool_return(&context->engine->pool, record);
-    ep_filter_release(context->engine->backend, filter);
+    ep_pool_return(record);
+    ep_filter_release(backend, filter);
 }
 
 void ep_close(ep_context **closed)
@@ -87,7 +88,7 @@ void ep_close(ep_context **closed)
     ep_engine_leave(engine, &context->hooks);
     ep_flow_drain(&engine->flow, &context->queue);
     while (!TAILQ_EMPTY(&context->quota.out))
-        ep_context_return_frame(context, TAILQ_FIRST(&context->quota.out));
+        ep_return_frame(TAILQ_FIRST(&context->quota.out));
     ep_pool_close_quota(&engine->pool, &context->quota);
     ep_filter_release(engine->backend, context->filter);
     ep_filter_release(engine->backend, context->first_filter);

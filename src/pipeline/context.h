@@ -25,7 +25,7 @@ ep_filter *ep_context_filter(ep_context *context);
 /* Takes over the caller's reference. */
 void ep_context_replace_filter(ep_context *context, ep_filter *filter);
 
-/* Returns a frame to the pool at any stage, provided that it is not on the device. */
-void ep_context_return_frame(ep_context *context, ep_frame_record *record);
+/* Returns a frame to its pool at any stage, provided that it is not on the device. */
+void ep_return_frame(ep_frame_record *record);
 
 #endif

@@ -169,9 +169,10 @@ ep_status ep_receive(ep_context *context, double timeout, ep_frame **frame, ep_e
 
 void ep_release(ep_context *context, ep_frame *frame)
 {
+    (void)context; /* the frame knows its own */
     ep_frame_record *record = (ep_frame_record *)frame;
     if (record && (record->stage == EP_FRAME_ACQUIRED || record->stage == EP_FRAME_RETURNED))
-        ep_context_return_frame(context, record);
+        ep_return_frame(record);
 }
 
 ep_status ep_process_image(ep_context *context, const ep_image *input, const ep_image *output,
@@ -185,7 +186,7 @@ ep_status ep_process_image(ep_context *context, const ep_image *input, const ep_
         status = ep_flow_await(&context->engine->flow, record, error);
         deliver(record);
     }
-    ep_context_return_frame(context, record);
+    ep_return_frame(record);
     return status;
 }
 

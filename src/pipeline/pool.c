@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 static const uint64_t SMALL_FRAME_BYTES = 1 << 20;
+static const double OTHER_CONTEXT_SECONDS = 1;
 
 /* A request while it is being served. */
 typedef struct claim {
@@ -12,7 +13,7 @@ typedef struct claim {
     uint64_t cost; /* of storage that is just large enough */
 } claim;
 
-/* ep_process() is always let in once: its caller may be the one who holds the rest. */
+/* One ep_process() at a time may exceed max_frames, as its caller may hold all the other frames. */
 static bool is_counted(const ep_frame_request *request)
 {
     return !request->is_direct || request->quota->direct_count > 0;
@@ -95,7 +96,7 @@ void ep_pool_free_idle(ep_pool *pool)
 
 void ep_pool_open_quota(ep_pool *pool, ep_quota *quota, int max_frames)
 {
-    *quota = (ep_quota){.max_frames = max_frames};
+    *quota = (ep_quota){.pool = pool, .max_frames = max_frames};
     TAILQ_INIT(&quota->out);
     ep_monitor_enter(&pool->monitor);
     pool->max_frames += max_frames;
@@ -117,16 +118,29 @@ static bool has_room(const ep_pool *pool, const ep_frame_request *request, uint6
            cost + request->extra_bytes <= pool->budget - pool->out_bytes;
 }
 
+/*
+ * ep_process() has no timeout, and its own thread may hold the frames that it would wait for. Those
+ * of other plain calls are sure to come back, and those of other contexts are likely to.
+ */
+static double last_chance(const ep_pool *pool, const ep_frame_request *request, double start)
+{
+    if (!request->is_direct || pool->direct_count > 0)
+        return INFINITY;
+    if (pool->out_count == request->quota->out_count)
+        return start;
+    return fmax(start, pool->waiters.last_release) + OTHER_CONTEXT_SECONDS;
+}
+
 static ep_status wait_for_turn(ep_pool *pool, const claim *claim, ep_error *error)
 {
     const ep_frame_request *request = claim->request;
-    const double deadline = ep_deadline(request->timeout);
+    const double start = ep_now(), deadline = ep_deadline(request->timeout);
     for (;;) {
-        double ask_again = INFINITY;
+        double ask_again = last_chance(pool, request, start);
         if (has_room(pool, request, claim->cost)) {
             if (ep_waiters_admit(&pool->waiters, &claim->waiter, &ask_again))
                 return EP_OK;
-        } else if (request->is_direct && pool->direct_count == 0) {
+        } else if (ep_now() >= ask_again) {
             return ep_fail(error, EP_TIMEOUT, "acquired frames take up the pool's whole budget");
         }
         const ep_status status =
@@ -227,7 +241,8 @@ ep_status ep_pool_take(ep_pool *pool, const ep_frame_request *request, ep_frame_
                        (double)pool->budget / EP_MIB);
     ep_frame_record *record = NULL;
     EP_TRY(reserve_in_turn(pool, &claim, &record, error));
-    free_evicted(pool);
+    if (claim.cost + request->extra_bytes > 0)
+        free_evicted(pool);
 
     ep_status status = EP_OK;
     if (!record->job.storage)
@@ -235,13 +250,14 @@ ep_status ep_pool_take(ep_pool *pool, const ep_frame_request *request, ep_frame_
     if (status == EP_OK)
         *taken = record;
     else
-        ep_pool_return(pool, record);
+        ep_pool_return(record);
     return status;
 }
 
-void ep_pool_return(ep_pool *pool, ep_frame_record *record)
+void ep_pool_return(ep_frame_record *record)
 {
-    /* A lost frame's addresses are void, and one in the caller's memory has nothing to keep. */
+    ep_pool *pool = record->quota->pool;
+    /* A lost frame's mappings are invalid, and one wholly in the caller's memory has none. */
     const bool is_kept = record->job.storage && !record->is_lost && record->cost > 0;
     if (!is_kept && record->job.storage)
         pool->backend->calls->destroy(pool->backend, record->job.storage);

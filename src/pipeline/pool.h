@@ -8,6 +8,7 @@
 
 /* One context's part in the pool, whose monitor guards it. */
 typedef struct ep_quota {
+    struct ep_pool *pool;
     int max_frames;
     ep_frame_list out;
     int out_count, direct_count;
@@ -52,7 +53,7 @@ void ep_pool_close_quota(ep_pool *pool, ep_quota *quota);
 ep_status ep_pool_take(ep_pool *pool, const ep_frame_request *request, ep_frame_record **taken,
                        ep_error *error);
 
-void ep_pool_return(ep_pool *pool, ep_frame_record *record);
+void ep_pool_return(ep_frame_record *record);
 
 void ep_pool_free_idle(ep_pool *pool);
 

@@ -2,7 +2,9 @@
 #include "support/fake_board.h"
 #include "support/guarded.h"
 
+#include <pthread.h>
 #include <stdatomic.h>
+#include <unistd.h>
 
 static ep_context *open_beside(ep_context *other, ep_params params)
 {
@@ -67,6 +69,30 @@ TEST(the_budget_is_common_and_the_number_of_frames_is_not)
     ep_close(&first);
     assert_int_equal(ep_acquire(second, 1, 1, 600 << 10, 0, &frame, NULL), EP_OK);
     assert_int_equal(ep_acquire(second, 1, 1, 0, 0, &frame, NULL), EP_TIMEOUT);
+    ep_close(&second);
+}
+
+static void *release_soon(void *frame)
+{
+    usleep(20000);
+    ep_release(NULL, frame);
+    return NULL;
+}
+
+TEST(a_plain_call_waits_for_the_others_frames_but_not_for_ever)
+{
+    ep_params params = test_params();
+    params.memory_bytes = 1 << 20;
+    ep_context *first = open_or_fail(&params), *second = open_beside(first, params);
+    static uint8_t pixels[256 * 256];
+    ep_frame *frame;
+    assert_int_equal(ep_acquire(first, 1, 1, 1000 << 10, 0, &frame, NULL), EP_OK);
+    assert_int_equal(ep_process(second, 256, 256, pixels, 256, pixels, 256, NULL), EP_TIMEOUT);
+    pthread_t thread;
+    assert_int_equal(pthread_create(&thread, NULL, release_soon, frame), 0);
+    assert_int_equal(ep_process(second, 256, 256, pixels, 256, pixels, 256, NULL), EP_OK);
+    pthread_join(thread, NULL);
+    ep_close(&first);
     ep_close(&second);
 }
 
@@ -182,6 +208,7 @@ int main(void)
         cmocka_unit_test(each_has_its_own_filter_order_and_end),
         cmocka_unit_test(a_frame_cannot_be_submitted_to_the_other),
         cmocka_unit_test(the_budget_is_common_and_the_number_of_frames_is_not),
+        cmocka_unit_test(a_plain_call_waits_for_the_others_frames_but_not_for_ever),
         ON_A_BOARD(the_lock_and_clocks_last_until_the_last_close),
         ON_A_BOARD(a_refused_context_does_not_keep_the_board),
         ON_A_BOARD(a_closed_context_is_never_called_back),
