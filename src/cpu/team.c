@@ -4,7 +4,7 @@
 
 #include <stdlib.h>
 
-/* Each band blurs two rows twice, which sets how thin it is worth making them. */
+/* Neighbouring bands both blur the rows at their boundary, so thin bands waste work. */
 enum {
     BAND_PIXELS = 1 << 17,
     MIN_BAND_ROWS = 64,

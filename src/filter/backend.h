@@ -36,7 +36,7 @@ typedef struct ep_job {
     ep_filter *filter;
     ep_storage *storage;
     ep_picture input, output; /* those that are packed lie in the storage */
-    bool is_awaited;          /* whoever starts it waits for it next, and may be put to work */
+    bool is_awaited;          /* the starting thread calls wait() next, and may do work there */
 } ep_job;
 
 typedef struct ep_backend ep_backend;

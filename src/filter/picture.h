@@ -34,7 +34,7 @@ static inline size_t ep_row_bytes(const ep_view *view)
     return (size_t)view->width * (size_t)view->pixel_bytes;
 }
 
-/* The same planes with aligned rows, one after the other in a block that is yet to be named. */
+/* The same planes with aligned rows, in one block whose address ep_picture_place() sets. */
 ep_picture ep_picture_packed(const ep_picture *shape);
 
 /* Points a packed picture at its block. Any other picture stays where it is. */

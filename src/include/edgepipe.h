@@ -31,8 +31,9 @@
  * *error, which may be NULL. The library never prints, exits or installs a signal handler.
  *
  * Waits. Timeouts and `cancelled` end waits for the lock, a build, a cool-down, the pool and a
- * result. They cannot end a call into the driver, so a hung GPU also holds up ep_process(),
- * ep_close(), and an ep_acquire() that has to create a frame. A timeout of NaN is an error.
+ * result. They cannot end a call into the driver, so a hung GPU holds up ep_process() and
+ * ep_close(), and can hold up a call that has to create, free or start a frame. A timeout of NaN is
+ * an error.
  *
  * Compatibility. Later releases only append to the enums and structs here.
  */
@@ -63,7 +64,7 @@ typedef enum ep_status {
     EP_ERROR_ARGUMENT = 4,  /* a value is out of range, or a call is out of turn */
     EP_ERROR_MEMORY = 5,    /* over the budget, or an allocation failed; the context lives on */
     EP_ERROR_NO_DEVICE = 6, /* the device asked for is not there */
-    EP_ERROR_DEVICE = 7,    /* an OpenCL call failed. The device stays lost: close the context */
+    EP_ERROR_DEVICE = 7,    /* an OpenCL call failed. If for a frame, the device stays lost */
     EP_ERROR_HUNG = 8,      /* the driver outlasted build_timeout; one thread is left inside it */
     EP_ERROR_LOCK = 9,      /* the lock file could not be opened, or had in time */
     EP_ERROR_CLOCK = 10,    /* the board does not offer, or refused, a governor or frequency */
@@ -147,7 +148,7 @@ typedef struct ep_params {
 
     /*
      * Callbacks run on threads that are inside a library call, possibly several at once, and must
-     * not call the library. It holds no lock meanwhile, so they may take locks of your own.
+     * not call the library. It holds no mutex meanwhile, so they may take locks of your own.
      * `cancelled` is polled while waiting. Either may be NULL.
      */
     void (*log)(void *user, ep_log_level level, const char *message);
@@ -157,7 +158,8 @@ typedef struct ep_params {
     /*
      * An open context whose device, threads, lock, clocks, thermal gate and memory budget the new
      * one is to share. Then only the filter, max_frames and the callbacks are taken from this
-     * struct. Each context has its own queue, and they may be closed in any order. [NULL]
+     * struct, though all of it must be valid. Each context has its own queue, and they may be
+     * closed in any order. [NULL]
      */
     ep_context *share;
 } ep_params;
@@ -200,8 +202,8 @@ typedef struct ep_frame {
     int width;
     int height;
 
-    /* The first planes, where they come from the pool. In place of your own, they are NULL. */
-    size_t stride;         /* bytes from row to row in both planes; rows are 64-byte aligned */
+    /* These describe planes from the pool. A pointer is NULL where that side is your own memory. */
+    size_t stride;         /* bytes from row to row in either; rows are 64-byte aligned */
     uint8_t *input;        /* from acquire until submit; otherwise NULL */
     const uint8_t *output; /* from a successful receive until release; otherwise NULL */
 
@@ -264,11 +266,12 @@ EP_API EP_MUST_CHECK ep_status ep_open(const ep_params *params, ep_context **con
 EP_API void ep_close(ep_context **context);
 
 /*
- * Changes the filter to that of `params`, whose other fields have no effect. Frames that were
- * acquired earlier keep theirs. On failure the old filter stays.
+ * Changes the filter to that of `params`, whose other fields have no effect; NULL means the default
+ * filter. Frames that were acquired earlier keep theirs. On any failure the old filter stays
+ * usable.
  *
  * Another value of the gain or threshold takes microseconds. On OpenCL, turning either on or off,
- * or changing another option, builds or loads kernels once, while other threads go on filtering.
+ * or changing another option, may build or load kernels, while other threads go on filtering.
  */
 EP_API EP_MUST_CHECK ep_status ep_set_filter(ep_context *context, const ep_params *params,
                                              ep_error *error);
@@ -296,8 +299,9 @@ EP_API EP_MUST_CHECK ep_status ep_process(ep_context *context, int width, int he
  * A thread that also receives should pass a timeout of 0 while it has frames outstanding, and
  * receive one on EP_TIMEOUT.
  *
- * A call that waits is overtaken by at most eight later ones; the rest then wait behind it. Only
- * if no frame is released for a while, as their callers may be holding what it needs, do more pass.
+ * While a call waits, at most eight later ones overtake it, and the rest wait behind it. If no
+ * frame is released for 0.2 s or more, others may pass, as they may hold the frames that it waits
+ * for.
  */
 EP_API EP_MUST_CHECK ep_status ep_acquire(ep_context *context, int width, int height,
                                           size_t extra_bytes, double timeout, ep_frame **frame,
@@ -305,9 +309,9 @@ EP_API EP_MUST_CHECK ep_status ep_acquire(ep_context *context, int width, int he
 
 /*
  * The same for the caller's images, which it treats as ep_process_image() does. The structs are
- * copied, and their planes are borrowed from ep_submit() until ep_receive() gives the frame back,
- * or ep_close() returns. The pool provides an image whose first plane has no data, or a NULL
- * `output`.
+ * copied, and their planes are borrowed from ep_submit() until ep_receive() gives the frame back or
+ * ep_close() returns. Only a frame that is received is sure to have its output written. If an
+ * image's first plane has NULL data, or `output` is NULL, that side comes from the pool.
  */
 EP_API EP_MUST_CHECK ep_status ep_acquire_image(ep_context *context, const ep_image *input,
                                                 const ep_image *output, size_t extra_bytes,

@@ -10,7 +10,7 @@ int ep_blur_in_force(const ep_params *params);
 /* How far the blur of an acquired frame reaches from a pixel. */
 int ep_frame_blur_radius(const ep_frame *frame);
 
-/* What an acquired frame's output should be, from portable C. It gets the pooled output's layout.
+/* What an acquired frame's output should be, from portable C. It is laid out like the frame's own.
  */
 ep_status ep_expected_output(const ep_frame *frame, uint8_t *output, ep_error *error);
 

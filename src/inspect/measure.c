@@ -105,7 +105,7 @@ static ep_status run_with_timeline(ep_opencl *self, const ep_job *job, ep_timeli
                          error);
 }
 
-/* Profiling slows a queue down, so one that has it stands in for the length of this job. */
+/* Profiling slows a queue down, so a temporary one with it replaces the normal one for this job. */
 ep_status ep_time_stages(ep_context *context, ep_frame *frame, ep_timeline *timeline,
                          ep_error *error)
 {

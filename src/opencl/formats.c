@@ -105,7 +105,7 @@ static void drop_levels(char *options)
 static ep_status check_identity(const ep_record *record, const ep_cl_identity *identity,
                                 bool is_tuning, ep_error *error)
 {
-    /* The first difference is the one that is named, and other source may take other options. */
+    /* Only the first difference is reported, and a new source may explain new options. */
     static const int ORDER[] = {DEVICE, PLATFORM_VERSION, DEVICE_VERSION, DRIVER, SOURCE, OPTIONS};
     field fields[IDENTITY_FIELDS];
     list_fields(identity, fields);

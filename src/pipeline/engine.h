@@ -28,8 +28,10 @@ ep_status ep_engine_open(const ep_params *params, const ep_plan *plan, ep_open_m
 /* Adds a user and a reference. */
 void ep_engine_join(ep_engine *engine);
 
-/* A context calls the first before it waits for the device, which may hang, and the other after. */
+/* Restores the clocks for the last user, so it comes before any wait for a device that may hang. */
 void ep_engine_leave(ep_engine *engine, const ep_hooks *hooks);
+
+/* Frees the engine with its last reference. */
 void ep_engine_release(ep_engine *engine);
 
 #endif

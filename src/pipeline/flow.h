@@ -8,7 +8,7 @@
 /* One context's part in the flow, whose monitor guards it. */
 typedef struct ep_queue {
     ep_frame_list to_receive;
-    int on_device;  /* direct frames too */
+    int on_device;  /* includes those of ep_process() */
     int submitting; /* calls that have begun, and may yet add to `to_receive` */
     bool is_finished;
 } ep_queue;

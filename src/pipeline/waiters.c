@@ -10,8 +10,8 @@ enum {
 };
 
 /*
- * Patience doubles in case frames are merely held for long. The allowance doubles in case they are
- * held for good, so that the others lose ever less time to a call that cannot be served.
+ * Each time a waiter gives way, it holds out twice as long the next time, in case frames are just
+ * slow to return. It also lets twice as many calls pass, in case they never return.
  */
 static const double FIRST_PATIENCE = 0.2, LAST_PATIENCE = 3.2;
 

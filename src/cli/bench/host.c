@@ -161,7 +161,7 @@ static ep_status time_plain_calls(loop *loop, double seconds, timing *timing, ep
     uint8_t *outputs = malloc((size_t)set->count * set->plane_bytes);
     if (!outputs)
         return ep_out_of_memory(error);
-    /* They start out wrong, and with their pages in place. */
+    /* Fills them with wrong pixels, which also faults their pages in before the clock starts. */
     for (size_t i = 0; i < (size_t)set->count; i++)
         memcpy(outputs + i * set->plane_bytes, set->inputs[i], set->plane_bytes);
     start_clock(loop, seconds);
