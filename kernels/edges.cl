@@ -5,6 +5,7 @@
 #define EDGES_X 2
 #define EDGES_Y 3
 #define EDGES_NONE 4
+#define EDGES_GRADIENTS 5
 
 #define LEVELS_PLAIN 0
 #define LEVELS_GAIN 1
@@ -50,11 +51,21 @@ INLINE void clear_sums(recent_sums recent)
     UNROLL(i, COLUMNS - 1, recent[PAIRS + i] = recent[BOXES + i] = 0);
 }
 
+/* gx and gy, each plus BIAS, from the four boxes around a pixel. */
+INLINE void sobel(lanes up_left, lanes up_right, lanes down_left, lanes down_right, lanes *gx,
+                  lanes *gy)
+{
+    const lanes falling = down_right - up_left + BIAS, rising = up_right - down_left;
+    *gx = falling + rising;
+    *gy = falling - rising;
+}
+
 INLINE lanes magnitude(const recent_sums recent, const lanes below[COLUMNS], int k)
 {
-    const lanes falling = below[k + 1] - recent[BOXES + k] + BIAS;
-    const lanes rising = recent[BOXES + k + 1] - below[k];
-    const lanes gx = absolute(falling + rising), gy = absolute(falling - rising);
+    lanes gx, gy;
+    sobel(recent[BOXES + k], recent[BOXES + k + 1], below[k], below[k + 1], &gx, &gy);
+    gx = absolute(gx);
+    gy = absolute(gy);
     if (EDGES == EDGES_L1)
         return gx + gy;
     if (EDGES == EDGES_L2)
@@ -68,7 +79,7 @@ INLINE lanes magnitude(const recent_sums recent, const lanes below[COLUMNS], int
 INLINE lanes to_pixels(lanes m, uint limit, uint gain)
 {
     if (LEVELS == LEVELS_PLAIN)
-        return (m | exceeds(m, 255)) & LOW_BYTES;
+        return EDGES == EDGES_NONE ? m : (m | exceeds(m, 255)) & LOW_BYTES;
     const lanes saturated = exceeds(m, limit);
     if (LEVELS == LEVELS_THRESHOLD)
         return saturated & LOW_BYTES;
@@ -95,27 +106,47 @@ INLINE void replicate_sides(lanes blurred[COLUMNS], int x, int width)
 }
 
 /* Turns blurred row y + 1 into its boxes with row y. With no sobel, pixels stand in for boxes. */
-INLINE void sum_boxes(recent_sums recent, lanes row[COLUMNS], int y, int height)
+INLINE void find_boxes(recent_sums recent, lanes row[COLUMNS], int x, int y, int width, int height)
 {
+    const bool has_sobel = EDGES != EDGES_NONE;
     const bool is_top = REPLICATE && y == -1, is_bottom = REPLICATE && y == height - 1;
+    if (REPLICATE && has_sobel)
+        replicate_sides(row, x, width);
     UNROLL(i, COLUMNS - 1, {
         const lanes pair = is_bottom ? recent[PAIRS + i] : row[i] + row[i + 1];
-        row[i] = EDGES == EDGES_NONE ? row[i + 1] : pair + (is_top ? pair : recent[PAIRS + i]);
+        row[i] = has_sobel ? pair + (is_top ? pair : recent[PAIRS + i]) : row[i + 1];
         recent[PAIRS + i] = pair;
     });
 }
 
-/* Takes blurred row y + 1 in `below`, writes row y if it is wanted, and moves the rows up. */
-INLINE void slide_edges(recent_sums recent, lanes below[COLUMNS], global uchar *tile,
-                        bool is_wanted, int x, int y, int width, int height, uint limit, uint gain)
+/* Each pixel as a 16-bit two's complement. */
+INLINE lanes without_bias(lanes biased)
 {
-    if (REPLICATE)
-        replicate_sides(below, x, width);
-    sum_boxes(recent, below, y, height);
-    if (is_wanted)
-        store_columns(tile, to_pixels(magnitude(recent, below, 0), limit, gain),
-                      to_pixels(magnitude(recent, below, 1), limit, gain),
-                      to_pixels(magnitude(recent, below, 2), limit, gain),
-                      to_pixels(magnitude(recent, below, 3), limit, gain));
+    return (biased + BOTH(1)) ^ BOTH(0x8000);
+}
+
+/* Writes the row between the remembered boxes and those `below`. Places are counted in pixels. */
+INLINE void store_edges(const recent_sums recent, const lanes below[COLUMNS], global uchar *output,
+                        uint at, uint plane_size, uint limit, uint gain)
+{
+    /* These arrays are longer than need be: Mesa would keep one of four words in memory. */
+#if EDGES == EDGES_GRADIENTS
+    lanes gx[COLUMNS], gy[COLUMNS];
+    UNROLL(k, 4, {
+        sobel(recent[BOXES + k], recent[BOXES + k + 1], below[k], below[k + 1], &gx[k], &gy[k]);
+        gx[k] = without_bias(gx[k]);
+        gy[k] = without_bias(gy[k]);
+    });
+    store_wide_columns(output + 2 * at, gx);
+    store_wide_columns(output + 2 * (at + plane_size), gy);
+#else
+    lanes pixels[COLUMNS];
+    UNROLL(k, 4, pixels[k] = to_pixels(magnitude(recent, below, k), limit, gain));
+    store_columns(output + at, pixels[0], pixels[1], pixels[2], pixels[3]);
+#endif
+}
+
+INLINE void remember_boxes(recent_sums recent, const lanes below[COLUMNS])
+{
     UNROLL(i, COLUMNS - 1, recent[BOXES + i] = below[i]);
 }

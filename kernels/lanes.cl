@@ -5,6 +5,10 @@
  *   TWO_PASS     0 for fused.cl, 1 for two_pass.cl
  *   RADIUS, TAPS the blur's 2 RADIUS + 1 taps, which sum to 1 << TAP_BITS
  *   EDGES, REPLICATE, LEVELS   the rest of the plan, less the values of a gain or threshold
+ *   CANNY        only for canny.cl: 1 for the L1 norm, 2 for L2. EDGES then asks for the blur alone
+ *
+ * Every kernel takes a plane's width, height and stride, the `origin` at which that plane starts
+ * in the frame's input and output, and the rows to do. Rows are padded to 64 pixels.
  *
  * A work-item owns a tile of two spans side by side, and slides it down the frame. A word holds
  * four pixels, and `column` k is pixel k of every word in the tile, in 16 bits each:
@@ -17,13 +21,15 @@
  */
 
 /*
- * Runs `body` for i = 0 to count - 1, at most 6 times. An array stays in registers only if every
- * index is a constant and it is never copied whole, and Mesa ignores #pragma unroll.
+ * Runs `body` for i = 0 to count - 1, at most 6 times or 8. An array stays in registers only if
+ * every index is a constant and it is never copied whole, and Mesa ignores #pragma unroll.
  */
 /* clang-format off */
 #define UNROLL(i, count, body) \
     STEP(i, 0, count, body) STEP(i, 1, count, body) STEP(i, 2, count, body) \
     STEP(i, 3, count, body) STEP(i, 4, count, body) STEP(i, 5, count, body)
+#define UNROLL_8(i, count, body) \
+    UNROLL(i, count, body) STEP(i, 6, count, body) STEP(i, 7, count, body)
 #define STEP(i, value, count, body) if (value < (count)) { const int i = value; body; }
 /* clang-format on */
 #define INLINE static inline __attribute__((always_inline))
@@ -34,14 +40,18 @@ typedef int signed_lanes;
 typedef uint2 spans;
 #define convert_lanes convert_uint
 #define convert_floats convert_float
+#define as_signed as_int
 #define WORD_NUMBERS 0
+#define interleave(even, odd) (uint2)(even, odd)
 #else
 typedef uint8 lanes;
 typedef int8 signed_lanes;
 typedef uint16 spans;
 #define convert_lanes convert_uint8
 #define convert_floats convert_float8
+#define as_signed as_int8
 #define WORD_NUMBERS (int8)(0, 1, 2, 3, 4, 5, 6, 7)
+#define interleave(even, odd) (uint16)(even, odd).s08192a3b4c5d6e7f
 #endif
 
 #define SPAN (4 * WORDS)
@@ -82,4 +92,12 @@ INLINE void store_columns(global uchar *tile, lanes c0, lanes c1, lanes c2, lane
     const lanes front = c0 | (c1 << 8), back = c2 | (c3 << 8);
     *(global spans *)tile =
         (spans)((front & 0xffffu) | (back << 16), (front >> 16) | (back & 0xffff0000u));
+}
+
+/* The same for columns of 16-bit pixels. */
+INLINE void store_wide_columns(global uchar *tile, const lanes c[])
+{
+    global spans *to = (global spans *)tile;
+    to[0] = interleave((c[0] & 0xffffu) | (c[1] << 16), (c[2] & 0xffffu) | (c[3] << 16));
+    to[1] = interleave((c[0] >> 16) | (c[1] & 0xffff0000u), (c[2] >> 16) | (c[3] & 0xffff0000u));
 }

@@ -1,7 +1,7 @@
 /*
  * The benchmark's baseline: the design that tutorials teach, with floats and one pixel per
  * work-item. It is never used for output. It takes the real kernels' options, and the
- * plan's GAIN and CUTOFF.
+ * plan's GAIN and CUTOFF. It knows only grey frames, whose origin is 0.
  */
 
 constant float weights[2 * RADIUS + 1] = {TAPS};
@@ -12,7 +12,7 @@ float pixel_at(global const uchar *plane, int x, int y, int width, int height, i
 }
 
 kernel void gaussian(global const uchar *input, global uchar *output, int width, int height,
-                     int stride, int first_row, int end_row)
+                     int stride, uint origin, int first_row, int end_row)
 {
     const int x = get_global_id(0), y = first_row + get_global_id(1);
     if (x >= width || y >= end_row)
@@ -26,7 +26,7 @@ kernel void gaussian(global const uchar *input, global uchar *output, int width,
 }
 
 kernel void sobel(global const uchar *input, global uchar *output, int width, int height,
-                  int stride, int first_row, int end_row)
+                  int stride, uint origin, int first_row, int end_row)
 {
     const int x = get_global_id(0), y = first_row + get_global_id(1);
     if (x >= width || y >= end_row)

@@ -34,7 +34,7 @@ INLINE uint4 load_16_pixels(global const uchar *line, int x, int width)
 
 /* One work-item for 16 pixels of one row. */
 kernel void sum_columns(global const uchar *input, global uchar *sums, int width, int height,
-                        int stride, int first_row, int end_row)
+                        int stride, uint origin, int first_row, int end_row)
 {
     const int x = get_global_id(0) * 16 - APRON;
     const int y = first_row + get_global_id(1);
@@ -46,7 +46,7 @@ kernel void sum_columns(global const uchar *input, global uchar *sums, int width
     if (x + 16 > -RADIUS - 1 && x <= width + RADIUS) {
         for (int k = 0; k <= 2 * RADIUS; k++) {
             const uint4 pixels =
-                load_16_pixels(input + fold(y + k - RADIUS, height) * stride, x, width);
+                load_16_pixels(input + (origin + fold(y + k - RADIUS, height) * stride), x, width);
             even += (pixels & LOW_BYTES) * (uint)taps[k];
             odd += (pixels >> 8 & LOW_BYTES) * (uint)taps[k];
         }
@@ -88,7 +88,8 @@ INLINE void blur_line(global const uchar *plane, uint at, lanes sums[COLUMNS])
 }
 
 kernel void filter(global const uchar *sums, global uchar *output, int width, int height,
-                   int stride, int first_row, int end_row, int rows_per_item, uint limit, uint gain)
+                   int stride, uint origin, int first_row, int end_row, int rows_per_item,
+                   uint limit, uint gain)
 {
     const int x = get_global_id(0) * TILE;
     const int top = first_row + get_global_id(1) * rows_per_item;
@@ -103,9 +104,12 @@ kernel void filter(global const uchar *sums, global uchar *output, int width, in
         lanes high[COLUMNS], low[COLUMNS], blurred[COLUMNS];
         blur_line(sums, at, high);
         blur_line(sums, at + line_bytes(stride), low);
-        UNROLL(i, COLUMNS, blurred[i] = round_split_sum(high[i], low[i]));
-        slide_edges(recent, blurred, output + (uint)(y * stride + x), y >= top, x, y, width, height,
-                    limit, gain);
+        UNROLL(i, COLUMNS, blurred[i] = ROUND_SPLIT_SUM(high[i], low[i]));
+        find_boxes(recent, blurred, x, y, width, height);
+        if (y >= top)
+            store_edges(recent, blurred, output, origin + y * stride + x, stride * height, limit,
+                        gain);
+        remember_boxes(recent, blurred);
     }
 }
 

@@ -24,10 +24,10 @@ done
 # Only configured: clang-tidy needs the commands, not their results.
 cmake -S . -B build/lint -G Ninja -DEDGEPIPE_TESTS=ON >/dev/null
 tidy=(clang-tidy --quiet --warnings-as-errors='*')
-files 'src/*.c' 'tests/*.c' 'scripts/mali/*.c' ':!src/cpu/rows_neon.c' ':!tests/packaging' \
+files 'src/*.c' 'tests/*.c' 'scripts/mali/*.c' ':!src/cpu/neon' ':!tests/packaging' \
     ':!tests/board/gpu' |
     xargs -n 4 -P "$(nproc)" "${tidy[@]}" -p build/lint 2> >(grep -v ' generated\.$' >&2)
-"${tidy[@]}" src/cpu/rows_neon.c -- --target=aarch64-linux-gnu --sysroot=build/sysroot -Isrc -Isrc/include
+"${tidy[@]}" src/cpu/neon/*.c -- --target=aarch64-linux-gnu --sysroot=build/sysroot -Isrc -Isrc/include
 tests/board/kernel.sh
 headers=(build/kernel/usr/src/linux-headers-*/{arch/arm64/,}include{,/generated}{,/uapi})
 "${tidy[@]}" tests/board/gpu/*.c -- --target=aarch64-linux-gnu -nostdinc "${headers[@]/#/-isystem}" \

@@ -23,7 +23,8 @@ function(embed_kernels name)
                 -P ${PROJECT_SOURCE_DIR}/cmake/embed.cmake
         DEPENDS ${sources} ${PROJECT_SOURCE_DIR}/cmake/embed.cmake VERBATIM)
 endfunction()
-embed_kernels(ep_filter_source lanes.cl border.cl blur.cl edges.cl fused.cl two_pass.cl)
+embed_kernels(ep_filter_source lanes.cl border.cl neighbourhood.cl blur.cl edges.cl fused.cl
+    two_pass.cl canny.cl channels.cl)
 embed_kernels(ep_textbook_source textbook.cl)
 
 file(GLOB library_sources CONFIGURE_DEPENDS
@@ -32,17 +33,17 @@ file(GLOB library_sources CONFIGURE_DEPENDS
 include(CheckSymbolExists)
 check_symbol_exists(__x86_64__ "" EDGEPIPE_IS_X86_64)
 check_symbol_exists(__aarch64__ "" EDGEPIPE_IS_AARCH64)
-if(NOT EDGEPIPE_IS_X86_64)
-    list(FILTER library_sources EXCLUDE REGEX "rows_avx2")
+if(EDGEPIPE_IS_X86_64)
+    file(GLOB vector_sources CONFIGURE_DEPENDS cpu/avx2/*.c)
+    set_source_files_properties(${vector_sources} PROPERTIES COMPILE_OPTIONS -mavx2)
+elseif(EDGEPIPE_IS_AARCH64)
+    file(GLOB vector_sources CONFIGURE_DEPENDS cpu/neon/*.c)
 endif()
-if(NOT EDGEPIPE_IS_AARCH64)
-    list(FILTER library_sources EXCLUDE REGEX "rows_neon")
-endif()
-set_source_files_properties(cpu/rows_avx2.c PROPERTIES COMPILE_OPTIONS -mavx2)
 set_source_files_properties(opencl/store.c PROPERTIES COMPILE_DEFINITIONS
     EP_INSTALLED_BINARIES="${CMAKE_INSTALL_FULL_DATADIR}/edgepipe/binaries")
 
-add_library(edgepipe_objects OBJECT ${library_sources} ep_filter_source.c ep_textbook_source.c)
+add_library(edgepipe_objects OBJECT
+    ${library_sources} ${vector_sources} ep_filter_source.c ep_textbook_source.c)
 target_link_libraries(edgepipe_objects PRIVATE edgepipe_settings)
 
 add_library(edgepipe SHARED $<TARGET_OBJECTS:edgepipe_objects>)

@@ -1,6 +1,7 @@
 find_library(CMOCKA_LIBRARY cmocka REQUIRED)
 
-add_library(test_support STATIC support/guarded.c support/reference.c)
+add_library(test_support STATIC support/guarded.c support/reference.c
+    support/samples.c)
 target_include_directories(test_support PUBLIC .)
 target_link_libraries(test_support PUBLIC edgepipe_settings edgepipe_static m)
 
@@ -55,9 +56,9 @@ endfunction()
 set(driver EDGEPIPE_OPENCL_LIBRARY=$<TARGET_FILE:test_driver>)
 check(rows row_overruns)
 check(pixels_cpu wrong_pixels cpu 120)
-check(pixels_pocl wrong_pixels opencl 14)
-check(pixels_mali wrong_pixels gpu 3 ENVIRONMENT ${driver})
-check(pixels_discrete wrong_pixels gpu 3 ENVIRONMENT ${driver} DRIVER_PLATFORMS=discrete)
+check(pixels_pocl wrong_pixels opencl 17)
+check(pixels_mali wrong_pixels gpu 7 ENVIRONMENT ${driver})
+check(pixels_discrete wrong_pixels gpu 7 ENVIRONMENT ${driver} DRIVER_PLATFORMS=discrete)
 check(pool_cpu stuck_pool ENVIRONMENT TEST_DEVICE=cpu)
 check(pool_pocl stuck_pool)
 check(pool_mali stuck_pool ENVIRONMENT ${driver})

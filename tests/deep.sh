@@ -30,4 +30,4 @@ ctest --test-dir build/fuzz --parallel "$(nproc)" --output-on-failure --no-tests
 echo "== Rusticl on llvmpipe"
 # Without its cache, Mesa 22 compiles a kernel again at every launch.
 RUSTICL_ENABLE=llvmpipe OCL_ICD_VENDORS=/etc/OpenCL/vendors/rusticl.icd \
-    MESA_SHADER_CACHE_DIR=$scratch timeout 300 build/test/wrong_pixels opencl 5
+    MESA_SHADER_CACHE_DIR=$scratch timeout 300 build/test/wrong_pixels opencl 7

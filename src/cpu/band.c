@@ -1,74 +1,166 @@
 #include "cpu/band.h"
 
-#include <string.h>
+#include "cpu/hysteresis.h"
 
+#include <stdlib.h>
+
+/* Rows first_row to end_row of one plane. */
 typedef struct band {
     const ep_plan *plan;
     const ep_row_kernels *kernels;
-    const ep_view *input, *output;
+    const ep_view *input;
+    int first_row, end_row;
     ep_band_scratch *scratch;
+
+    ep_border sobel_border;
+    int next_to_blur;
 } band;
 
-/* The three blurred rows that sobel needs take turns in a ring. */
-static uint8_t *blurred_row(const band *band, int y)
+/* Continues each channel of a row of sums beyond both of its ends. */
+static void extend_sums(const ep_plan *plan, uint16_t *sums, int width, int channels)
 {
-    const size_t pitch = ep_round_up((size_t)band->input->width, EP_ROW_ALIGNMENT) + EP_ROW_SLACK;
-    return band->scratch->blurred + EP_ROW_SLACK + (size_t)(y % 3) * pitch;
+    for (int k = 1; k <= plan->radius; k++) {
+        const int left = ep_fold(-k, width, plan->border);
+        const int right = ep_fold(width - 1 + k, width, plan->border);
+        for (int c = 0; c < channels; c++) {
+            sums[-k * channels + c] = sums[left * channels + c];
+            sums[(width - 1 + k) * channels + c] = sums[right * channels + c];
+        }
+    }
 }
 
 static void blur_into(const band *band, int y, uint8_t *blurred)
 {
     const ep_plan *plan = band->plan;
-    const int width = band->input->width;
+    const ep_view *input = band->input;
+    const int samples = input->width * input->pixel_bytes;
     if (plan->radius == 0) {
-        memcpy(blurred, ep_row(band->input, y), (size_t)width);
+        memcpy(blurred, ep_row(input, y), (size_t)samples);
         return;
     }
     const uint8_t *rows[2 * EP_MAX_RADIUS + 1];
     for (int k = 0; k <= 2 * plan->radius; k++)
-        rows[k] =
-            ep_row(band->input, ep_fold(y - plan->radius + k, band->input->height, plan->border));
+        rows[k] = ep_row(input, ep_fold(y - plan->radius + k, input->height, plan->border));
     uint16_t *sums = band->scratch->sums + EP_ROW_SLACK;
-    band->kernels->blur_down(plan, rows, sums, width);
-    for (int k = 1; k <= plan->radius; k++) {
-        sums[-k] = sums[ep_fold(-k, width, plan->border)];
-        sums[width - 1 + k] = sums[ep_fold(width - 1 + k, width, plan->border)];
-    }
-    band->kernels->blur_across(plan, sums, blurred, width);
+    band->kernels->blur_down(plan, rows, sums, samples);
+    extend_sums(plan, sums, input->width, input->pixel_bytes);
+    band->kernels->blur_across(plan, sums, blurred, samples, input->pixel_bytes);
 }
 
-static void blur_for_sobel(const band *band, int y)
+/* Working rows take turns in a ring. This gives where one starts, in elements. */
+static size_t place_in_ring(const band *band, int y, int ring_rows)
 {
-    const int width = band->input->width;
-    uint8_t *blurred = blurred_row(band, y);
-    blur_into(band, y, blurred);
-    blurred[-1] = blurred[ep_fold(-1, width, band->plan->border)];
-    blurred[width] = blurred[ep_fold(width, width, band->plan->border)];
+    const size_t pitch = ep_round_up((size_t)band->input->width, EP_ROW_ALIGNMENT) + EP_ROW_SLACK;
+    return EP_ROW_SLACK + (size_t)((y + ring_rows) % ring_rows) * pitch;
 }
 
-static void find_edges(const band *band, int first_row, int end_row)
+static uint8_t *blurred_row(const band *band, int y)
+{
+    return band->scratch->blurred + place_in_ring(band, y, EP_BLURRED_ROWS);
+}
+
+/* The three rows that sobel needs at `y`. It blurs those that it has not yet reached. */
+static void blurred_around(band *band, int y, const uint8_t *rows[3])
 {
     const int width = band->input->width, height = band->input->height;
-    int next_to_blur = EP_MAX(first_row - 1, 0);
-    for (int y = first_row; y < end_row; y++) {
-        while (next_to_blur <= EP_MIN(y + 1, height - 1))
-            blur_for_sobel(band, next_to_blur++);
+    for (; band->next_to_blur <= EP_MIN(y + 1, height - 1); band->next_to_blur++) {
+        uint8_t *blurred = blurred_row(band, band->next_to_blur);
+        blur_into(band, band->next_to_blur, blurred);
+        blurred[-1] = blurred[ep_fold(-1, width, band->sobel_border)];
+        blurred[width] = blurred[ep_fold(width, width, band->sobel_border)];
+    }
+    for (int k = 0; k < 3; k++)
+        rows[k] = blurred_row(band, ep_fold(y - 1 + k, height, band->sobel_border));
+}
+
+static void run_sobel(band *band, const ep_picture *output)
+{
+    const int width = band->input->width;
+    band->sobel_border = band->plan->border;
+    band->next_to_blur = EP_MAX(band->first_row - 1, 0);
+    for (int y = band->first_row; y < band->end_row; y++) {
         const uint8_t *rows[3];
-        for (int k = 0; k < 3; k++)
-            rows[k] = blurred_row(band, ep_fold(y - 1 + k, height, band->plan->border));
-        band->kernels->find_edges(band->plan, rows, ep_row(band->output, y), width);
+        uint8_t *out = ep_row(&output->planes[0], y);
+        blurred_around(band, y, rows);
+        if (band->plan->operation == EP_OPERATION_GRADIENTS)
+            band->kernels->find_gradients(rows, out, ep_row(&output->planes[1], y), width);
+        else
+            band->kernels->find_edges(band->plan, rows, out, width);
     }
 }
 
-void ep_filter_band(const ep_plan *plan, const ep_row_kernels *kernels, const ep_view *input,
-                    const ep_view *output, int first_row, int end_row, ep_band_scratch *scratch)
+static uint32_t *magnitude_row(const band *band, int y)
 {
-    const bool is_narrow = input->width < kernels->min_width;
-    const band band = {plan, is_narrow ? &ep_rows_portable : kernels, input, output, scratch};
-    if (plan->edges != EP_EDGES_NONE || plan->levels != EP_LEVELS_PLAIN) {
-        find_edges(&band, first_row, end_row);
+    return band->scratch->magnitudes + place_in_ring(band, y, EP_MAGNITUDE_ROWS);
+}
+
+static void measure_row(band *band, int y)
+{
+    const int width = band->input->width;
+    uint32_t *magnitudes = magnitude_row(band, y);
+    if (y < 0 || y >= band->input->height) {
+        memset(magnitudes, 0, (size_t)width * sizeof *magnitudes);
+        ep_clear_sides(magnitudes, sizeof *magnitudes, width);
         return;
     }
-    for (int y = first_row; y < end_row; y++)
-        blur_into(&band, y, ep_row(output, y));
+    const uint8_t *rows[3];
+    blurred_around(band, y, rows);
+    band->kernels->measure(band->plan, rows, magnitudes, width);
+}
+
+static void run_thinning(band *band, void *block)
+{
+    const ep_marks marks = ep_marks_in(block, band->input->width, band->input->height);
+    band->sobel_border = EP_BORDER_REPLICATE;
+    band->next_to_blur = EP_MAX(band->first_row - 2, 0);
+    measure_row(band, band->first_row - 1);
+    measure_row(band, band->first_row);
+    for (int y = band->first_row; y < band->end_row; y++) {
+        measure_row(band, y + 1);
+        ep_thinning row = {.magnitudes = {magnitude_row(band, y - 1), magnitude_row(band, y),
+                                          magnitude_row(band, y + 1)},
+                           .weak = marks.weak + (size_t)y * marks.pitch,
+                           .strong = marks.strong + (size_t)y * marks.pitch};
+        blurred_around(band, y, row.blurred);
+        band->kernels->thin(band->plan, &row, band->input->width);
+    }
+}
+
+void ep_filter_band(const ep_band_work *work, int first_row, int end_row, ep_band_scratch *scratch)
+{
+    const int full_height = work->input->planes[0].height;
+    for (int i = 0; i < work->input->plane_count; i++) {
+        const ep_view *input = &work->input->planes[i];
+        band band = {.plan = work->plan,
+                     .kernels = ep_kernels_for_width(work->kernels, (int)ep_row_bytes(input)),
+                     .input = input,
+                     .first_row = first_row * input->height / full_height,
+                     .end_row = end_row * input->height / full_height,
+                     .scratch = scratch};
+        if (work->plan->operation == EP_OPERATION_CANNY)
+            run_thinning(&band, work->marks);
+        else if (work->plan->operation != EP_OPERATION_BLUR)
+            run_sobel(&band, work->output);
+        else
+            for (int y = band.first_row; y < band.end_row; y++)
+                blur_into(&band, y, ep_row(&work->output->planes[i], y));
+    }
+}
+
+ep_status ep_filter_portably(const ep_plan *plan, const ep_picture *input, const ep_picture *output,
+                             ep_error *error)
+{
+    const ep_view *first = &input->planes[0];
+    const bool is_canny = plan->operation == EP_OPERATION_CANNY;
+    const size_t marks_bytes = is_canny ? ep_marks_bytes(first->width, first->height) : 0;
+    ep_band_scratch *scratch =
+        aligned_alloc(_Alignof(ep_band_scratch), sizeof *scratch + marks_bytes);
+    if (!scratch)
+        return ep_out_of_memory(error);
+    const ep_band_work work = {plan, &ep_rows_portable, input, output, scratch + 1};
+    ep_filter_band(&work, 0, first->height, scratch);
+    if (is_canny)
+        ep_trace_edges(work.marks, work.kernels, &output->planes[0]);
+    free(scratch);
+    return EP_OK;
 }

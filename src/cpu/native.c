@@ -1,6 +1,7 @@
 #include "cpu/native.h"
 
 #include "base/pages.h"
+#include "cpu/hysteresis.h"
 #include "cpu/team.h"
 
 #include <stdio.h>
@@ -41,13 +42,15 @@ static void forget(ep_backend *backend, ep_filter *filter)
 
 static ep_capacity needs(const ep_job *job)
 {
-    return (ep_capacity){job->input.packed_bytes, job->output.packed_bytes, 0};
+    return (ep_capacity){.input = job->input.packed_bytes,
+                         .output = job->output.packed_bytes,
+                         .marks = ep_marks_needed(job)};
 }
 
 static uint64_t cost(const ep_backend *backend, ep_capacity capacity)
 {
     (void)backend;
-    return (uint64_t)capacity.input + capacity.output + capacity.scratch;
+    return (uint64_t)capacity.input + capacity.output + capacity.marks;
 }
 
 static void destroy(ep_backend *backend, ep_storage *storage)
@@ -55,6 +58,7 @@ static void destroy(ep_backend *backend, ep_storage *storage)
     (void)backend;
     ep_pages_free(storage->input, storage->capacity.input);
     ep_pages_free(storage->output, storage->capacity.output);
+    ep_pages_free(storage->marks, storage->capacity.marks);
     free(storage);
 }
 
@@ -71,7 +75,8 @@ static ep_status create(ep_backend *backend, ep_capacity capacity, ep_storage **
         return ep_out_of_memory(error);
     storage->base.capacity = capacity;
     if (!allocate(capacity.input, &storage->base.input) ||
-        !allocate(capacity.output, &storage->base.output)) {
+        !allocate(capacity.output, &storage->base.output) ||
+        !allocate(capacity.marks, &storage->base.marks)) {
         destroy(backend, &storage->base);
         return ep_out_of_memory(error);
     }
@@ -94,6 +99,12 @@ static ep_status wait_for(ep_backend *backend, const ep_job *job, ep_error *erro
     return EP_OK;
 }
 
+/* The team has done it all. */
+static void complete(const ep_job *job)
+{
+    (void)job;
+}
+
 static void close_native(ep_backend *backend)
 {
     ep_team_close(((native *)backend)->team);
@@ -109,6 +120,7 @@ static const ep_backend_calls CALLS = {
     .destroy = destroy,
     .start = start,
     .wait = wait_for,
+    .complete = complete,
     .close = close_native,
 };
 

@@ -1,5 +1,5 @@
 /*
- * The filter as three steps on rows, implemented once per instruction set. A frame's rows may be
+ * The filter as steps on rows, implemented once per instruction set. A frame's rows may be
  * the caller's memory, so no step touches a byte outside them. The working rows between the steps
  * have EP_ROW_SLACK elements to spare on each side.
  */
@@ -8,20 +8,65 @@
 
 #include "filter/plan.h"
 
+#include <string.h>
+
 enum {
-    EP_ROW_SLACK = 64
+    EP_ROW_SLACK = 128 /* the widest blur reaches 124 samples in a row of four channels */
 };
 
+/* What Canny's thinning of one row works on. */
+typedef struct ep_thinning {
+    const uint8_t *blurred[3]; /* above, at and below the row */
+    const void *magnitudes[3]; /* the same; all bits zero outside the frame */
+    uint64_t *weak, *strong;   /* a bit for each pixel, the first in the lowest */
+} ep_thinning;
+
+/* Blurred rows have one valid pixel on each side. */
 typedef struct ep_row_kernels {
     const char *name;
     int min_width; /* one vector */
+
     /* Blurs down the columns of 2 radius + 1 rows. Only blur_across() need understand the sums. */
-    void (*blur_down)(const ep_plan *plan, const uint8_t *const *rows, uint16_t *sums, int width);
-    /* Blurs along the sums, which have `radius` valid elements on each side, and rounds. */
-    void (*blur_across)(const ep_plan *plan, const uint16_t *sums, uint8_t *blurred, int width);
-    /* Sobel, gain and threshold on three blurred rows, each with one valid pixel on each side. */
+    void (*blur_down)(const ep_plan *plan, const uint8_t *const *rows, uint16_t *sums, int samples);
+    /* Blurs each channel along the sums, which have `radius` valid pixels on each side. */
+    void (*blur_across)(const ep_plan *plan, const uint16_t *sums, uint8_t *blurred, int samples,
+                        int channels);
+
+    /* Sobel, gain and threshold. */
     void (*find_edges)(const ep_plan *plan, const uint8_t *const rows[3], uint8_t *out, int width);
+    /* Sobel alone, to two rows of int16_t that need not be aligned. */
+    void (*find_gradients)(const uint8_t *const rows[3], uint8_t *gx, uint8_t *gy, int width);
+
+    /* Canny's magnitudes, into a working row of up to 32 bits each that only thin() understands. */
+    void (*measure)(const ep_plan *plan, const uint8_t *const rows[3], void *magnitudes, int width);
+    /* Marks the peaks: as strong above the plan's `high`, or else as weak above its `low`. */
+    void (*thin)(const ep_plan *plan, const ep_thinning *row, int width);
+    /* Turns bits into pixels of 0 and 255. */
+    void (*expand)(const uint64_t *bits, uint8_t *out, int width);
 } ep_row_kernels;
+
+/*
+ * A gradient counts as horizontal where |gy| <= t, and as vertical where |gy| > t + 2 |gx|, with t
+ * the product of |gx| and this, which is tan 22.5 degrees, shifted down by 15 bits.
+ */
+enum {
+    EP_TAN_22_5 = 13573
+};
+
+/* Zeroes the magnitude before a row, and those after it as far as a vector of bits can reach. */
+static inline void ep_clear_sides(void *magnitudes, size_t bytes_each, int width)
+{
+    memset((char *)magnitudes - bytes_each, 0, bytes_each);
+    memset((char *)magnitudes + (size_t)width * bytes_each, 0, 65 * bytes_each);
+}
+
+/* The bits of 32 pixels from x on. It may read into the word that follows the row. */
+static inline uint32_t ep_bits_from(const uint64_t *bits, int x)
+{
+    uint64_t word;
+    memcpy(&word, (const uint8_t *)bits + (unsigned)x / 8, sizeof word);
+    return (uint32_t)(word >> (unsigned)x % 8);
+}
 
 /*
  * Runs the statements for each vector of a row, with `x` at its first pixel. The last vector ends
@@ -47,5 +92,10 @@ static inline bool ep_is_binomial(const ep_plan *plan)
 }
 
 extern const ep_row_kernels ep_rows_avx2, ep_rows_neon, ep_rows_portable;
+
+static inline const ep_row_kernels *ep_kernels_for_width(const ep_row_kernels *kernels, int width)
+{
+    return width < kernels->min_width ? &ep_rows_portable : kernels;
+}
 
 #endif

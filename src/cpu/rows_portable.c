@@ -8,45 +8,56 @@ enum {
     BLOCK = 32
 };
 
-static void blur_down(const ep_plan *plan, const uint8_t *const *rows, uint16_t *sums, int width)
+static void blur_down(const ep_plan *plan, const uint8_t *const *rows, uint16_t *sums, int samples)
 {
-    for (int x = 0; x < width; x++)
+    for (int x = 0; x < samples; x++)
         sums[x] = 0;
     for (int k = 0; k <= 2 * plan->radius; k++) {
         const uint8_t *row = rows[k];
         const uint16_t tap = plan->taps[k];
-        for (int x = 0; x < width; x++)
+        for (int x = 0; x < samples; x++)
             sums[x] = (uint16_t)(sums[x] + tap * row[x]);
     }
 }
 
-static void blur_across(const ep_plan *plan, const uint16_t *sums, uint8_t *blurred, int width)
+static void blur_across(const ep_plan *plan, const uint16_t *sums, uint8_t *blurred, int samples,
+                        int channels)
 {
-    for (int x = 0; x < width; x += BLOCK) {
-        const uint16_t *window = sums + x - plan->radius;
+    for (int x = 0; x < samples; x += BLOCK) {
         uint32_t totals[BLOCK] = {0};
-        for (int k = 0; k <= 2 * plan->radius; k++)
+        for (int k = 0; k <= 2 * plan->radius; k++) {
+            const uint16_t *window = &sums[x + (k - plan->radius) * channels];
             for (int i = 0; i < BLOCK; i++)
-                totals[i] += (uint32_t)plan->taps[k] * window[i + k];
-        for (int i = 0; i < EP_MIN(BLOCK, width - x); i++)
+                totals[i] += (uint32_t)plan->taps[k] * window[i];
+        }
+        for (int i = 0; i < EP_MIN(BLOCK, samples - x); i++)
             blurred[x + i] = (uint8_t)((totals[i] + 32768) >> 16);
     }
 }
 
-static int magnitude(ep_edges edges, const uint8_t *above, const uint8_t *row, const uint8_t *below)
+typedef struct gradient {
+    int x, y;
+} gradient;
+
+static inline gradient sobel(const uint8_t *above, const uint8_t *row, const uint8_t *below)
 {
     const int falling = below[1] - above[-1], rising = above[1] - below[-1];
-    const int gx = falling + rising + 2 * (row[1] - row[-1]);
-    const int gy = falling - rising + 2 * (below[0] - above[0]);
+    return (gradient){falling + rising + 2 * (row[1] - row[-1]),
+                      falling - rising + 2 * (below[0] - above[0])};
+}
+
+static int magnitude(ep_edges edges, const uint8_t *above, const uint8_t *row, const uint8_t *below)
+{
+    const gradient g = sobel(above, row, below);
     switch (edges) {
     case EP_EDGES_L1:
-        return abs(gx) + abs(gy);
+        return abs(g.x) + abs(g.y);
     case EP_EDGES_L2:
-        return (int)lrintf(sqrtf((float)(gx * gx + gy * gy)));
+        return (int)lrintf(sqrtf((float)(g.x * g.x + g.y * g.y)));
     case EP_EDGES_X:
-        return abs(gx);
+        return abs(g.x);
     case EP_EDGES_Y:
-        return abs(gy);
+        return abs(g.y);
     default:
         return row[0];
     }
@@ -66,4 +77,65 @@ static void find_edges(const ep_plan *plan, const uint8_t *const rows[3], uint8_
     }
 }
 
-const ep_row_kernels ep_rows_portable = {"portable", 1, blur_down, blur_across, find_edges};
+static void find_gradients(const uint8_t *const rows[3], uint8_t *gx, uint8_t *gy, int width)
+{
+    const uint8_t *above = rows[0], *row = rows[1], *below = rows[2];
+    for (size_t x = 0; x < (size_t)width; x++) {
+        const gradient g = sobel(above + x, row + x, below + x);
+        memcpy(gx + 2 * x, &(int16_t){(int16_t)g.x}, 2);
+        memcpy(gy + 2 * x, &(int16_t){(int16_t)g.y}, 2);
+    }
+}
+
+static void measure(const ep_plan *plan, const uint8_t *const rows[3], void *magnitudes, int width)
+{
+    const uint8_t *above = rows[0], *row = rows[1], *below = rows[2];
+    const bool is_squared = plan->edges == EP_EDGES_L2;
+    int32_t *m = magnitudes;
+    for (int x = 0; x < width; x++) {
+        const gradient g = sobel(above + x, row + x, below + x);
+        m[x] = is_squared ? g.x * g.x + g.y * g.y : abs(g.x) + abs(g.y);
+    }
+    ep_clear_sides(m, sizeof *m, width);
+}
+
+/* Of two equal magnitudes side by side or one above the other, the first is the peak. */
+static bool is_peak(const ep_thinning *row, int x)
+{
+    const int32_t *above = row->magnitudes[0], *m = row->magnitudes[1], *below = row->magnitudes[2];
+    const gradient g = sobel(row->blurred[0] + x, row->blurred[1] + x, row->blurred[2] + x);
+    const int t = abs(g.x) * EP_TAN_22_5 >> 15;
+    if (abs(g.y) <= t)
+        return m[x] > m[x - 1] && m[x] >= m[x + 1];
+    if (abs(g.y) > t + 2 * abs(g.x))
+        return m[x] > above[x] && m[x] >= below[x];
+    const int lean = (g.x ^ g.y) >= 0 ? 1 : -1;
+    return m[x] > above[x - lean] && m[x] > below[x + lean];
+}
+
+static void thin(const ep_plan *plan, const ep_thinning *row, int width)
+{
+    const int32_t *m = row->magnitudes[1];
+    for (int x = 0; x < width; x++) {
+        if (x % 64 == 0)
+            row->weak[x / 64] = row->strong[x / 64] = 0;
+        if (m[x] > plan->low && is_peak(row, x))
+            (m[x] > plan->high ? row->strong : row->weak)[x / 64] |= (uint64_t)1 << x % 64;
+    }
+}
+
+static void expand(const uint64_t *bits, uint8_t *out, int width)
+{
+    for (int x = 0; x < width; x++)
+        out[x] = bits[x / 64] >> x % 64 & 1 ? 255 : 0;
+}
+
+const ep_row_kernels ep_rows_portable = {.name = "portable",
+                                         .min_width = 1,
+                                         .blur_down = blur_down,
+                                         .blur_across = blur_across,
+                                         .find_edges = find_edges,
+                                         .find_gradients = find_gradients,
+                                         .measure = measure,
+                                         .thin = thin,
+                                         .expand = expand};

@@ -1,6 +1,7 @@
 #include "cpu/team.h"
 
 #include "base/threads.h"
+#include "cpu/hysteresis.h"
 
 #include <stdlib.h>
 
@@ -31,12 +32,12 @@ struct ep_team {
 
 static int height_of(const ep_progress *progress)
 {
-    return progress->job->input.planes[0].height;
+    return progress->work.input->planes[0].height;
 }
 
 static int full_band_rows(const ep_progress *progress)
 {
-    return EP_MAX(MIN_BAND_ROWS, BAND_PIXELS / progress->job->input.planes[0].width);
+    return EP_MAX(MIN_BAND_ROWS, BAND_PIXELS / (int)ep_row_bytes(&progress->work.input->planes[0]));
 }
 
 /* Bands grow thinner when the work is about to run out, so that the threads finish together. */
@@ -49,23 +50,33 @@ static int next_band_rows(const ep_team *team, const ep_progress *progress)
     return EP_MIN(EP_MIN(full, share), unclaimed);
 }
 
-/* Called with the mutex, which it leaves for the work itself. */
+/* This and the next are called with the mutex, which they leave for the work itself. */
+static void finish_job(ep_team *team, ep_progress *progress)
+{
+    const ep_band_work *work = &progress->work;
+    if (work->plan->operation == EP_OPERATION_CANNY) {
+        pthread_mutex_unlock(&team->mutex);
+        ep_trace_edges(work->marks, work->kernels, &work->output->planes[0]);
+        pthread_mutex_lock(&team->mutex);
+    }
+    progress->is_done = true;
+    pthread_cond_broadcast(&team->job_done);
+}
+
 static void run_band(ep_team *team, ep_progress *progress, workspace *workspace)
 {
-    const ep_job *job = progress->job;
     const int first_row = progress->next_row, rows = next_band_rows(team, progress);
     progress->next_row += rows;
     if (progress->next_row == height_of(progress))
         TAILQ_REMOVE(&team->unclaimed, progress, link);
 
     pthread_mutex_unlock(&team->mutex);
-    ep_filter_band(&job->filter->plan, progress->kernels, &job->input.planes[0],
-                   &job->output.planes[0], first_row, first_row + rows, &workspace->scratch);
+    ep_filter_band(&progress->work, first_row, first_row + rows, &workspace->scratch);
     pthread_mutex_lock(&team->mutex);
 
     progress->rows_left -= rows;
     if (progress->rows_left == 0)
-        pthread_cond_broadcast(&team->job_done);
+        finish_job(team, progress);
 }
 
 static workspace *take_workspace(ep_team *team)
@@ -102,7 +113,9 @@ static void *work(void *argument)
 void ep_team_start(ep_team *team, const ep_job *job, const ep_row_kernels *kernels,
                    ep_progress *progress)
 {
-    *progress = (ep_progress){.job = job, .kernels = kernels};
+    *progress = (ep_progress){
+        .work = {&job->filter->plan, kernels, &job->input, &job->output, job->storage->marks},
+        .is_awaited = job->is_awaited};
     progress->rows_left = height_of(progress);
     const int thinnest = full_band_rows(progress) / TAIL_BAND_DIVISOR;
     const int bands = (int)ep_divide_up((size_t)progress->rows_left, (size_t)thinnest);
@@ -128,9 +141,9 @@ static void help_with(ep_team *team, ep_progress *progress)
 void ep_team_wait(ep_team *team, ep_progress *progress)
 {
     pthread_mutex_lock(&team->mutex);
-    if (progress->job->is_awaited && team->free_workspaces)
+    if (progress->is_awaited && team->free_workspaces)
         help_with(team, progress);
-    while (progress->rows_left > 0)
+    while (!progress->is_done)
         pthread_cond_wait(&team->job_done, &team->mutex);
     pthread_mutex_unlock(&team->mutex);
 }

@@ -12,8 +12,8 @@
 
 /* How far a job has come. */
 typedef struct ep_progress {
-    const ep_job *job;
-    const ep_row_kernels *kernels;
+    ep_band_work work;
+    bool is_awaited, is_done;
     int next_row;  /* the first that no thread has taken */
     int rows_left; /* not yet finished */
     TAILQ_ENTRY(ep_progress) link;

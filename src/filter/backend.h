@@ -22,13 +22,14 @@ typedef struct ep_filter {
 /* In bytes. Any may be 0. */
 typedef struct ep_capacity {
     size_t input, output;
+    size_t marks;   /* Canny's bitmaps */
     size_t scratch; /* for the back end's own use */
 } ep_capacity;
 
 /* The memory that the pool keeps for one frame. It also tracks the job that is using it. */
 typedef struct ep_storage {
     ep_capacity capacity;
-    uint8_t *input, *output; /* host addresses, which may change with every job */
+    uint8_t *input, *output, *marks; /* host addresses, which may change with every job */
 } ep_storage;
 
 /* One frame's work. */
@@ -58,6 +59,8 @@ typedef struct ep_backend_calls {
     /* The job must not move or change between these two. Only the second blocks. */
     ep_status (*start)(ep_backend *backend, const ep_job *job, ep_error *error);
     ep_status (*wait)(ep_backend *backend, const ep_job *job, ep_error *error);
+    /* What is left for the host after a successful wait, on the thread that gets the frame. */
+    void (*complete)(const ep_job *job);
 
     /* Every filter and all storage must be gone. */
     void (*close)(ep_backend *backend);

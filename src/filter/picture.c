@@ -3,13 +3,42 @@
 #include <stdlib.h>
 #include <string.h>
 
+typedef struct layout {
+    int pixel_bytes[EP_MAX_PLANES];   /* 0 past the last plane */
+    bool halves_width, halves_height; /* in every plane but the first */
+} layout;
+
+static const layout LAYOUTS[] = {
+    [EP_FORMAT_GREY] = {{1}, false, false},         [EP_FORMAT_2_CHANNELS] = {{2}, false, false},
+    [EP_FORMAT_3_CHANNELS] = {{3}, false, false},   [EP_FORMAT_4_CHANNELS] = {{4}, false, false},
+    [EP_FORMAT_NV12] = {{1, 2}, true, true},        [EP_FORMAT_NV16] = {{1, 2}, true, false},
+    [EP_FORMAT_NV24] = {{1, 2}, false, false},      [EP_FORMAT_I420] = {{1, 1, 1}, true, true},
+    [EP_FORMAT_I422] = {{1, 1, 1}, true, false},    [EP_FORMAT_I444] = {{1, 1, 1}, false, false},
+    [EP_FORMAT_GRADIENTS] = {{2, 2}, false, false},
+};
+
+ep_picture ep_picture_shape(ep_format format, int width, int height)
+{
+    ep_picture shape = {0};
+    if ((unsigned)format >= EP_COUNT(LAYOUTS))
+        return shape;
+    const layout *layout = &LAYOUTS[format];
+    for (int i = 0; i < EP_MAX_PLANES && layout->pixel_bytes[i]; i++)
+        shape.planes[shape.plane_count++] =
+            (ep_view){.width = i > 0 && layout->halves_width ? (width + 1) / 2 : width,
+                      .height = i > 0 && layout->halves_height ? (height + 1) / 2 : height,
+                      .pixel_bytes = layout->pixel_bytes[i]};
+    return shape;
+}
+
 ep_picture ep_picture_packed(const ep_picture *shape)
 {
     ep_picture packed = *shape;
     packed.packed_bytes = 0;
     for (int i = 0; i < packed.plane_count; i++) {
         ep_view *plane = &packed.planes[i];
-        const size_t stride = ep_round_up(ep_row_bytes(plane), EP_ROW_ALIGNMENT);
+        const size_t stride =
+            ep_round_up((size_t)plane->width, EP_ROW_ALIGNMENT) * (size_t)plane->pixel_bytes;
         plane->pixels = NULL;
         plane->stride = (ptrdiff_t)stride;
         plane->offset = packed.packed_bytes;

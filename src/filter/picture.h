@@ -5,7 +5,7 @@
 #include "base/common.h"
 #include "edgepipe.h"
 
-/* The library pads the rows of its own memory to this, which OpenCL kernels rely on. */
+/* The library pads the rows of its own memory to this many pixels, which OpenCL kernels rely on. */
 enum {
     EP_ROW_ALIGNMENT = 64
 };
@@ -14,8 +14,8 @@ typedef struct ep_view {
     uint8_t *pixels;  /* the first row */
     ptrdiff_t stride; /* negative where rows run upward in memory */
     int width, height;
-    int pixel_bytes;
-    size_t offset; /* of the first row within its block, if the picture is packed */
+    int pixel_bytes; /* an input has a channel for each */
+    size_t offset;   /* of the first row within its block, if the picture is packed */
 } ep_view;
 
 typedef struct ep_picture {
@@ -33,6 +33,9 @@ static inline size_t ep_row_bytes(const ep_view *view)
 {
     return (size_t)view->width * (size_t)view->pixel_bytes;
 }
+
+/* The planes of a format, with no memory. There are none if the format is unknown. */
+ep_picture ep_picture_shape(ep_format format, int width, int height);
 
 /* The same planes with aligned rows, in one block whose address ep_picture_place() sets. */
 ep_picture ep_picture_packed(const ep_picture *shape);

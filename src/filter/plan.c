@@ -22,8 +22,33 @@ static ep_status check_options(const ep_params *params, ep_error *error)
     if (params->threshold < EP_NO_THRESHOLD || params->threshold > 255)
         return ep_fail(error, EP_ERROR_ARGUMENT, "threshold must be from 0 to 255, not %d",
                        params->threshold);
-    if ((unsigned)params->edges > EP_EDGES_NONE || (unsigned)params->border > EP_BORDER_REPLICATE)
+    if ((unsigned)params->edges > EP_EDGES_GRADIENTS ||
+        (unsigned)params->border > EP_BORDER_REPLICATE)
         return ep_fail(error, EP_ERROR_ARGUMENT, "unknown kind of edges or border");
+    return EP_OK;
+}
+
+static bool wants_canny(const ep_params *params)
+{
+    return params->canny_low != EP_NO_THRESHOLD || params->canny_high != EP_NO_THRESHOLD;
+}
+
+static ep_status check_combination(const ep_params *params, ep_error *error)
+{
+    const bool has_levels = params->gain != 1 || params->threshold != EP_NO_THRESHOLD;
+    if (params->edges == EP_EDGES_GRADIENTS && has_levels)
+        return ep_fail(error, EP_ERROR_ARGUMENT, "gradients take no gain or threshold");
+    if (!wants_canny(params))
+        return EP_OK;
+    if (!(params->canny_low >= 0 && params->canny_high >= 0))
+        return ep_fail(error, EP_ERROR_ARGUMENT,
+                       "Canny needs two thresholds of 0 or more, not %g and %g", params->canny_low,
+                       params->canny_high);
+    if (params->edges != EP_EDGES_L1 && params->edges != EP_EDGES_L2)
+        return ep_fail(error, EP_ERROR_ARGUMENT, "Canny needs edges of the kind l1 or l2");
+    if (has_levels)
+        return ep_fail(error, EP_ERROR_ARGUMENT,
+                       "Canny gives black and white, so it takes no gain or threshold");
     return EP_OK;
 }
 
@@ -99,11 +124,38 @@ void ep_plan_set_levels(ep_plan *plan, double gain, int threshold)
     }
 }
 
+/* No magnitude comes near the cap, which keeps the square within an int. */
+static int canny_level(double threshold, ep_edges norm)
+{
+    const double capped = fmin(threshold, INT16_MAX);
+    return (int)floor(norm == EP_EDGES_L2 ? capped * capped : capped);
+}
+
+void ep_plan_set_canny(ep_plan *plan, double low, double high)
+{
+    plan->low = canny_level(fmin(low, high), plan->edges);
+    plan->high = canny_level(fmax(low, high), plan->edges);
+}
+
+static ep_operation operation_of(const ep_params *params, ep_levels levels)
+{
+    if (wants_canny(params))
+        return EP_OPERATION_CANNY;
+    if (params->edges == EP_EDGES_GRADIENTS)
+        return EP_OPERATION_GRADIENTS;
+    return params->edges == EP_EDGES_NONE && levels == EP_LEVELS_PLAIN ? EP_OPERATION_BLUR
+                                                                       : EP_OPERATION_MAGNITUDE;
+}
+
 ep_status ep_plan_make(const ep_params *params, ep_plan *plan, ep_error *error)
 {
     EP_TRY(check_options(params, error));
+    EP_TRY(check_combination(params, error));
     *plan = (ep_plan){.edges = params->edges, .border = params->border};
     plan_blur(ep_blur_size(params) / 2, params->sigma, plan);
     ep_plan_set_levels(plan, params->gain, params->threshold);
+    plan->operation = operation_of(params, plan->levels);
+    if (plan->operation == EP_OPERATION_CANNY)
+        ep_plan_set_canny(plan, params->canny_low, params->canny_high);
     return EP_OK;
 }

@@ -10,6 +10,14 @@ enum {
     EP_NO_THRESHOLD = -1,
 };
 
+/* What follows the blur. */
+typedef enum ep_operation {
+    EP_OPERATION_BLUR, /* nothing */
+    EP_OPERATION_MAGNITUDE,
+    EP_OPERATION_GRADIENTS,
+    EP_OPERATION_CANNY,
+} ep_operation;
+
 /* How a magnitude becomes an output pixel. */
 typedef enum ep_levels {
     EP_LEVELS_PLAIN, /* it only saturates */
@@ -21,20 +29,27 @@ typedef struct ep_plan {
     int radius;                           /* after outer taps of zero are dropped */
     uint16_t taps[2 * EP_MAX_RADIUS + 2]; /* they sum to 256, and a zero follows the last */
     int spare_bits;                       /* low bits that are zero in every tap */
-    ep_edges edges;
     ep_border border;
+    ep_operation operation;
+    ep_edges edges;
 
     /* From a magnitude m to the output, all within 16 bits. */
     ep_levels levels;
     int cutoff;     /* with a threshold: m > cutoff gives 255, the rest 0. It includes the gain */
     int gain;       /* otherwise (m * gain + 128) >> 8, */
     int gain_limit; /* and 255 where m > gain_limit */
+
+    /* For Canny. With EP_EDGES_L2 they are squared, as its magnitudes are. */
+    int low, high;
 } ep_plan;
 
 ep_status ep_plan_make(const ep_params *params, ep_plan *plan, ep_error *error);
 
 /* Replaces the plan's gain and threshold with these, which must be in range. */
 void ep_plan_set_levels(ep_plan *plan, double gain, int threshold);
+
+/* The same for Canny's thresholds. */
+void ep_plan_set_canny(ep_plan *plan, double low, double high);
 
 /* The blur's size, with its default resolved. */
 int ep_blur_size(const ep_params *params);

@@ -1,5 +1,5 @@
 /*
- * edgepipe: gaussian blur and sobel on 8-bit frames, with the same bytes on every device.
+ * edgepipe: gaussian blur, sobel and Canny on 8-bit frames, with the same bytes on every device.
  *
  * Open a context. Then either call ep_process() for one frame at a time, or keep the device busy
  * through the context's queue:
@@ -78,11 +78,12 @@ typedef struct ep_error {
 } ep_error;
 
 typedef enum ep_edges {
-    EP_EDGES_L1 = 0,   /* |gx| + |gy| */
-    EP_EDGES_L2 = 1,   /* sqrt(gx^2 + gy^2), rounded */
-    EP_EDGES_X = 2,    /* |gx| */
-    EP_EDGES_Y = 3,    /* |gy| */
-    EP_EDGES_NONE = 4, /* the blurred pixel */
+    EP_EDGES_L1 = 0,        /* |gx| + |gy| */
+    EP_EDGES_L2 = 1,        /* sqrt(gx^2 + gy^2), rounded */
+    EP_EDGES_X = 2,         /* |gx| */
+    EP_EDGES_Y = 3,         /* |gy| */
+    EP_EDGES_NONE = 4,      /* the blurred pixel */
+    EP_EDGES_GRADIENTS = 5, /* gx and gy themselves, as an EP_FORMAT_GRADIENTS image */
 } ep_edges;
 
 typedef enum ep_border {
@@ -162,10 +163,31 @@ typedef struct ep_params {
      * closed in any order. [NULL]
      */
     ep_context *share;
+
+    /*
+     * Canny's two thresholds, from 0 up and in either order; -1 in both is off. It gives 0 or 255.
+     * `edges` chooses its norm, L1 or L2, and there must be no gain or threshold. [-1, -1]
+     */
+    double canny_low, canny_high;
 } ep_params;
 
+/*
+ * Every filter takes grey. The colour formats need a blur alone: EP_EDGES_NONE, with no gain or
+ * threshold. It treats each channel by itself, so their order does not matter, and gives the same
+ * format. A halved width or height is rounded up.
+ */
 typedef enum ep_format {
-    EP_FORMAT_GREY = 0, /* one plane, a byte a pixel */
+    EP_FORMAT_GREY = 0,       /* one plane, a byte a pixel */
+    EP_FORMAT_2_CHANNELS = 1, /* one plane of interleaved bytes, as are the next two */
+    EP_FORMAT_3_CHANNELS = 2, /* RGB, BGR */
+    EP_FORMAT_4_CHANNELS = 3, /* RGBA, BGRA */
+    EP_FORMAT_NV12 = 4,       /* Y, and a plane of UV pairs at half the width and height */
+    EP_FORMAT_NV16 = 5,       /* the same at half the width */
+    EP_FORMAT_NV24 = 6,       /* the same at full size */
+    EP_FORMAT_I420 = 7,       /* Y, and planes of U and V at half the width and height */
+    EP_FORMAT_I422 = 8,       /* the same at half the width */
+    EP_FORMAT_I444 = 9,       /* the same at full size */
+    EP_FORMAT_GRADIENTS = 10, /* output only: a plane of int16_t for gx, and one for gy */
 } ep_format;
 
 /* Rows of pixels, which need no alignment or padding. */
@@ -185,7 +207,7 @@ typedef struct ep_image {
     ep_plane planes[EP_MAX_PLANES]; /* as many as the format has */
 } ep_image;
 
-/* Describes an image and its first plane. */
+/* Describes an image and its first plane. Fill in `data` and `stride` of any others. */
 static inline ep_image ep_image_of(ep_format format, int width, int height, const void *data,
                                    ptrdiff_t stride)
 {
@@ -270,8 +292,8 @@ EP_API void ep_close(ep_context **context);
  * filter. Frames that were acquired earlier keep theirs. On any failure the old filter stays
  * usable.
  *
- * Another value of the gain or threshold takes microseconds. On OpenCL, turning either on or off,
- * or changing another option, may build or load kernels, while other threads go on filtering.
+ * Another value of the gain or of any threshold takes microseconds. On OpenCL, turning one on or
+ * off, or changing another option, may build or load kernels, while other threads go on filtering.
  */
 EP_API EP_MUST_CHECK ep_status ep_set_filter(ep_context *context, const ep_params *params,
                                              ep_error *error);

@@ -31,7 +31,7 @@ void ep_empty_pool(ep_context *context);
 
 /*
  * Sends the frames to the device, runs a task `launches` times on them in turn, and fetches them.
- * *seconds covers the launches alone.
+ * *seconds covers the launches alone, so on OpenCL it leaves out Canny's hysteresis.
  */
 ep_status ep_time_resident(ep_context *context, ep_frame *const *frames, int frame_count,
                            ep_task task, int launches, double *seconds, ep_error *error);

@@ -1,5 +1,6 @@
 #include "inspect/resident.h"
 
+#include "cpu/hysteresis.h"
 #include "opencl/programs.h"
 #include "opencl/storage.h"
 #include "pipeline/context.h"
@@ -28,7 +29,7 @@ static ep_status rotate_jobs(const ep_resident_run *run, const ep_job *jobs, ep_
 /* Native code copies a frame when it is given a filter that changes nothing. */
 static ep_status run_natively(const ep_resident_run *run, double *seconds, ep_error *error)
 {
-    ep_filter identity = {.plan = {.edges = EP_EDGES_NONE, .levels = EP_LEVELS_PLAIN}};
+    ep_filter identity = {.plan = {.operation = EP_OPERATION_BLUR, .radius = 0}};
     ep_job *jobs = calloc((size_t)run->frame_count, sizeof *jobs);
     if (!jobs)
         return ep_out_of_memory(error);
@@ -61,17 +62,24 @@ static ep_status launch_textbook(const opencl_run *run, const ep_job *job, ep_er
 {
     const ep_cl_kernel *kernels = run->textbook->built.kernels;
     ep_cl_storage *storage = (ep_cl_storage *)job->storage;
-    const size_t width = (size_t)job->input.planes[0].width;
     ep_cl_launch launch = ep_opencl_launch_of(run->self, job);
     launch.tuning = &(ep_cl_tuning){.group_width = 32, .group_height = 8};
     /* Strips would slow the baseline unfairly on a large GPU; a small one needs them. */
     if (run->self->device.unified_memory)
-        launch.work_per_pixel *= launch.work_per_pixel;
+        launch.work_per_sample *= launch.work_per_sample;
     if (!storage->between)
         EP_TRY(ep_cl_device_memory(run->self, storage->input.capacity, &storage->between, error));
-    cl_mem blurred = storage->output.device;
-    EP_TRY(ep_cl_run_kernel(&launch, &kernels[0], width, storage->input.device, blurred, error));
-    EP_TRY(ep_cl_run_kernel(&launch, &kernels[1], width, blurred, storage->between, error));
+    ep_cl_pass pass = {.kernel = &kernels[0],
+                       .plane = &job->input.planes[0],
+                       .from = storage->input.device,
+                       .to = storage->output.device,
+                       .columns = (size_t)job->input.planes[0].width,
+                       .rows_per_item = 1};
+    EP_TRY(ep_cl_run_pass(&launch, &pass, error));
+    pass.kernel = &kernels[1];
+    pass.from = storage->output.device;
+    pass.to = storage->between;
+    EP_TRY(ep_cl_run_pass(&launch, &pass, error));
     return launch_copy(run->self, job, storage->between, error);
 }
 
@@ -92,6 +100,24 @@ static ep_status finish_queues(const ep_opencl *self, ep_error *error)
     return EP_OK;
 }
 
+/* A copy spoils Canny's marks too, so that a later filter must really have written them. */
+static ep_status fetch(const opencl_run *on, ep_job *job, ep_error *error)
+{
+    ep_cl_storage *storage = (ep_cl_storage *)job->storage;
+    const bool is_filtered = on->run->task == EP_TASK_FILTER;
+    const size_t marks_bytes = ep_marks_needed(job);
+    if (marks_bytes && !is_filtered)
+        EP_TRY(EP_CL(&on->self->device.api, "copying a frame", error, clEnqueueCopyBuffer,
+                     storage->queue, storage->input.device, storage->marks.device, 0, 0,
+                     EP_MIN(marks_bytes, job->input.packed_bytes), 0, NULL, NULL));
+    EP_TRY(ep_cl_storage_fetch(on->self, job, marks_bytes && is_filtered, error));
+    EP_TRY(ep_cl_storage_wait(on->self, storage, error));
+    ep_job_place(job);
+    if (is_filtered)
+        on->self->base.calls->complete(job);
+    return EP_OK;
+}
+
 static ep_status run_on_opencl(const opencl_run *on, double *seconds, ep_error *error)
 {
     const ep_resident_run *run = on->run;
@@ -105,10 +131,8 @@ static ep_status run_on_opencl(const opencl_run *on, double *seconds, ep_error *
     EP_TRY(finish_queues(on->self, error));
     *seconds = ep_now() - start;
 
-    for (int i = 0; i < run->frame_count; i++) {
-        EP_TRY(ep_cl_storage_fetch(on->self, job_at(run, i), error));
-        EP_TRY(ep_cl_storage_wait(on->self, (ep_cl_storage *)job_at(run, i)->storage, error));
-    }
+    for (int i = 0; i < run->frame_count; i++)
+        EP_TRY(fetch(on, job_at(run, i), error));
     return EP_OK;
 }
 

@@ -55,8 +55,10 @@ static ep_status compile(ep_cl_recipe *recipe, ep_error *error)
             ep_append(error->message, sizeof error->message, " (its log could not be read)");
         return error->status;
     }
-    for (int i = 0; i < program->kernel_count; i++) {
+    for (int i = 0; i < EP_KERNEL_COUNT; i++) {
         ep_cl_kernel *kernel = &program->kernels[i];
+        if (!kernel->name)
+            continue;
         EP_TRY(EP_CL_NEW(kernel->handle, api, DOING, error, clCreateKernel, program->handle,
                          kernel->name));
         EP_TRY(EP_CL(api, DOING, error, clGetKernelWorkGroupInfo, kernel->handle, recipe->device.id,
@@ -129,7 +131,7 @@ ep_status ep_cl_build(const ep_cl_recipe *recipe, double timeout, const ep_hooks
 
 void ep_cl_program_release(const ep_cl_api *api, ep_cl_program *program)
 {
-    for (int i = 0; i < program->kernel_count; i++)
+    for (int i = 0; i < EP_KERNEL_COUNT; i++)
         EP_CL_TIDY(api, clReleaseKernel, program->kernels[i].handle);
     EP_CL_TIDY(api, clReleaseProgram, program->handle);
     free(program->binary.bytes);

@@ -2,7 +2,7 @@
 #ifndef EP_OPENCL_BUILD_H
 #define EP_OPENCL_BUILD_H
 
-#include "opencl/kernel.h"
+#include "opencl/passes.h"
 
 typedef struct ep_cl_binary {
     uint8_t *bytes; /* from malloc */
@@ -11,9 +11,8 @@ typedef struct ep_cl_binary {
 
 typedef struct ep_cl_program {
     cl_program handle;
-    int kernel_count;
-    ep_cl_kernel kernels[2]; /* in the order in which they run */
-    ep_cl_binary binary;     /* empty if the driver gave none */
+    ep_cl_kernel kernels[EP_KERNEL_COUNT];
+    ep_cl_binary binary; /* empty if the driver gave none */
 } ep_cl_program;
 
 typedef struct ep_cl_recipe {

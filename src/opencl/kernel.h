@@ -1,4 +1,4 @@
-/* Launching a kernel over a frame. */
+/* Launching a kernel over a plane. */
 #ifndef EP_OPENCL_KERNEL_H
 #define EP_OPENCL_KERNEL_H
 
@@ -7,31 +7,32 @@
 #include "opencl/variants.h"
 
 typedef struct ep_cl_kernel {
-    const char *name;
+    const char *name; /* NULL if the program has no such kernel */
     cl_kernel handle;
     size_t max_group; /* this kernel's own limit, which may be below the device's */
-    bool slides;      /* its work-items cover several rows; it takes that count, and the levels */
 } ep_cl_kernel;
 
+/* What is the same for all of a job's kernels. */
 typedef struct ep_cl_launch {
     const ep_cl_device *device;
     cl_command_queue queue;
     const ep_cl_tuning *tuning;
     ep_cl_events *events; /* or NULL */
-    const ep_plan *plan;
-    const ep_view *plane; /* the shape of the input, and of the output */
-    int work_per_pixel;   /* in taps */
+    int work_per_sample;  /* in taps */
 } ep_cl_launch;
 
-/* Enqueues `columns` work-items across the frame, in as many strips as keep each launch short. */
-ep_status ep_cl_run_kernel(const ep_cl_launch *launch, const ep_cl_kernel *kernel, size_t columns,
-                           cl_mem from, cl_mem to, ep_error *error);
+/* One kernel on one packed plane. */
+typedef struct ep_cl_pass {
+    const ep_cl_kernel *kernel;
+    const ep_view *plane;
+    cl_mem from, to;
+    size_t columns;    /* work-items across the plane */
+    int rows_per_item; /* rows that each of them covers */
+    int extra_count;
+    cl_int extras[3]; /* its arguments after those that every kernel takes */
+} ep_cl_pass;
 
-/* The size of the buffer in which a first pass leaves its sums; 0 if the variant has one pass. */
-size_t ep_cl_between_bytes(const ep_cl_variant *variant, const ep_view *plane);
-
-/* Enqueues every pass of the tuning's variant. */
-ep_status ep_cl_run_filter(const ep_cl_launch *launch, const ep_cl_kernel *kernels, cl_mem input,
-                           cl_mem between, cl_mem output, ep_error *error);
+/* Enqueues the pass in as many strips as keep each launch short. */
+ep_status ep_cl_run_pass(const ep_cl_launch *launch, const ep_cl_pass *pass, ep_error *error);
 
 #endif

@@ -1,6 +1,7 @@
 #include "opencl/known_frame.h"
 
 #include "cpu/band.h"
+#include "cpu/hysteresis.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -9,69 +10,106 @@
 enum {
     WIDTH = 157,
     HEIGHT = 41,
-    STRIDE = 3 * EP_ROW_ALIGNMENT,
-    PLANE_BYTES = STRIDE * HEIGHT,
+    MAX_BYTES = 4 * 3 * EP_ROW_ALIGNMENT * HEIGHT, /* of any of the pictures */
 };
 
-static const ep_view SHAPE = {.stride = STRIDE, .width = WIDTH, .height = HEIGHT, .pixel_bytes = 1};
 static const char DOING[] = "filtering a known frame";
 
 typedef struct trial {
-    ep_band_scratch scratch;
-    uint8_t picture[PLANE_BYTES], expected[PLANE_BYTES], result[PLANE_BYTES];
+    _Alignas(uint64_t) uint8_t marks[MAX_BYTES];
+    uint8_t pixels[MAX_BYTES], expected[MAX_BYTES], result[MAX_BYTES];
     ep_plan plan;
+    ep_picture input, output;
     const ep_cl_api *api;
     cl_command_queue queue;
-    cl_mem input, between, output;
+    ep_cl_buffers buffers;
 } trial;
 
-/* Contrast grows from left to right, so that any gain or threshold leaves some detail. */
+/* Contrast grows from left to right, so that the output ranges from faint to saturated. */
 static void draw_picture(uint8_t *pixels)
 {
+    const int stride = MAX_BYTES / HEIGHT / 4;
     uint32_t noise = 1;
-    for (int y = 0; y < HEIGHT; y++) {
-        for (int x = 0; x < STRIDE; x++) {
-            noise = noise * 1664525 + 1013904223;
-            const int level = (x / 11 + y / 13) % 2 * 192 + (int)(noise >> 26);
-            pixels[y * STRIDE + x] = (uint8_t)(level * EP_MIN(x + 4, 128) / 128);
-        }
+    for (int i = 0; i < MAX_BYTES; i++) {
+        const int x = i % stride, y = i / stride;
+        noise = noise * 1664525 + 1013904223;
+        const int level = (x / 11 + y / 13) % 2 * 192 + (int)(noise >> 26);
+        pixels[i] = (uint8_t)(level * EP_MIN(x + 4, 128) / 128);
     }
 }
 
-/* The kernels will serve any gain or threshold, and the caller's first may leave nothing to see. */
-static ep_plan with_telling_levels(ep_plan plan)
+/* The kernels will run with any gain or thresholds, and the caller's might give all zeros here. */
+static ep_plan with_test_levels(ep_plan plan)
 {
     if (plan.levels != EP_LEVELS_PLAIN)
         ep_plan_set_levels(&plan, 1.7, plan.levels == EP_LEVELS_THRESHOLD ? 60 : EP_NO_THRESHOLD);
+    if (plan.operation == EP_OPERATION_CANNY)
+        ep_plan_set_canny(&plan, 4, 120.0 / (1 + plan.radius));
     return plan;
 }
 
-/* The result starts out wrong everywhere, in case the kernels write nothing. */
-static void prepare_planes(trial *trial)
+static ep_picture packed(ep_format format, uint8_t *block)
 {
-    draw_picture(trial->picture);
-    memset(trial->expected, 0, PLANE_BYTES);
-    ep_view input = SHAPE, output = SHAPE;
-    input.pixels = trial->picture;
-    output.pixels = trial->expected;
-    ep_filter_band(&trial->plan, &ep_rows_portable, &input, &output, 0, HEIGHT, &trial->scratch);
-    for (int i = 0; i < PLANE_BYTES; i++)
+    const ep_picture shape = ep_picture_shape(format, WIDTH, HEIGHT);
+    ep_picture picture = ep_picture_packed(&shape);
+    ep_picture_place(&picture, block);
+    return picture;
+}
+
+/* The result starts out wrong everywhere, in case the kernels write nothing. */
+static ep_status prepare_pictures(trial *trial, ep_error *error)
+{
+    /* A blur alone has kernels for colour too, and NV12 has a plane for each kind. */
+    const ep_operation operation = trial->plan.operation;
+    const ep_format format = operation == EP_OPERATION_BLUR ? EP_FORMAT_NV12 : EP_FORMAT_GREY;
+    trial->input = packed(format, trial->pixels);
+    trial->output =
+        packed(operation == EP_OPERATION_GRADIENTS ? EP_FORMAT_GRADIENTS : format, trial->expected);
+    draw_picture(trial->pixels);
+    EP_TRY(ep_filter_portably(&trial->plan, &trial->input, &trial->output, error));
+    ep_picture_place(&trial->output, trial->result);
+    for (int i = 0; i < MAX_BYTES; i++)
         trial->result[i] = (uint8_t)~trial->expected[i];
+    memset(trial->marks, 0xff, MAX_BYTES);
+    return EP_OK;
+}
+
+static ep_status create_filled(trial *trial, cl_context context, uint8_t *bytes, size_t size,
+                               cl_mem *buffer, ep_error *error)
+{
+    const cl_mem_flags filled = CL_MEM_READ_WRITE | CL_MEM_ALLOC_HOST_PTR | CL_MEM_COPY_HOST_PTR;
+    return EP_CL_NEW(*buffer, trial->api, DOING, error, clCreateBuffer, context, filled, size,
+                     bytes);
 }
 
 static ep_status create_objects(trial *trial, const ep_cl_recipe *recipe, ep_error *error)
 {
-    const cl_mem_flags filled = CL_MEM_READ_WRITE | CL_MEM_ALLOC_HOST_PTR | CL_MEM_COPY_HOST_PTR;
-    const size_t between = ep_cl_between_bytes(recipe->tuning.variant, &SHAPE);
-    EP_TRY(EP_CL_NEW(trial->queue, trial->api, DOING, error, clCreateCommandQueue, recipe->context,
+    cl_context context = recipe->context;
+    ep_cl_buffers *buffers = &trial->buffers;
+    const size_t between = ep_cl_between_bytes(recipe->tuning.variant, &trial->input);
+    EP_TRY(EP_CL_NEW(trial->queue, trial->api, DOING, error, clCreateCommandQueue, context,
                      recipe->device.id, 0));
     if (between)
-        EP_TRY(EP_CL_NEW(trial->between, trial->api, DOING, error, clCreateBuffer, recipe->context,
+        EP_TRY(EP_CL_NEW(buffers->between, trial->api, DOING, error, clCreateBuffer, context,
                          CL_MEM_READ_WRITE, between, NULL));
-    EP_TRY(EP_CL_NEW(trial->input, trial->api, DOING, error, clCreateBuffer, recipe->context,
-                     filled, PLANE_BYTES, trial->picture));
-    return EP_CL_NEW(trial->output, trial->api, DOING, error, clCreateBuffer, recipe->context,
-                     filled, PLANE_BYTES, trial->result);
+    if (trial->plan.operation == EP_OPERATION_CANNY)
+        EP_TRY(create_filled(trial, context, trial->marks, ep_bitmap_bytes(WIDTH, HEIGHT),
+                             &buffers->marks, error));
+    EP_TRY(create_filled(trial, context, trial->pixels, trial->input.packed_bytes, &buffers->input,
+                         error));
+    return create_filled(trial, context, trial->result, trial->output.packed_bytes,
+                         &buffers->output, error);
+}
+
+static ep_status read_back(const trial *trial, cl_mem buffer, uint8_t *bytes, size_t size,
+                           ep_error *error)
+{
+    void *mapped;
+    EP_TRY(EP_CL_NEW(mapped, trial->api, DOING, error, clEnqueueMapBuffer, trial->queue, buffer,
+                     CL_TRUE, CL_MAP_READ, 0, size, 0, NULL, NULL));
+    memcpy(bytes, mapped, size);
+    return EP_CL(trial->api, DOING, error, clEnqueueUnmapMemObject, trial->queue, buffer, mapped, 0,
+                 NULL, NULL);
 }
 
 static ep_status run_on_device(trial *trial, const ep_cl_recipe *recipe, ep_error *error)
@@ -79,52 +117,56 @@ static ep_status run_on_device(trial *trial, const ep_cl_recipe *recipe, ep_erro
     const ep_cl_launch launch = {.device = &recipe->device,
                                  .queue = trial->queue,
                                  .tuning = &recipe->tuning,
-                                 .plan = &trial->plan,
-                                 .plane = &SHAPE,
-                                 .work_per_pixel = 1};
-    EP_TRY(ep_cl_run_filter(&launch, recipe->program.kernels, trial->input, trial->between,
-                            trial->output, error));
-    void *mapped;
-    EP_TRY(EP_CL_NEW(mapped, trial->api, DOING, error, clEnqueueMapBuffer, trial->queue,
-                     trial->output, CL_TRUE, CL_MAP_READ, 0, PLANE_BYTES, 0, NULL, NULL));
-    memcpy(trial->result, mapped, PLANE_BYTES);
-    return EP_CL(trial->api, DOING, error, clEnqueueUnmapMemObject, trial->queue, trial->output,
-                 mapped, 0, NULL, NULL);
+                                 .work_per_sample = 1};
+    const ep_cl_buffers *buffers = &trial->buffers;
+    EP_TRY(ep_cl_run_filter(&launch, &trial->plan, recipe->program.kernels, &trial->input, buffers,
+                            error));
+    if (!buffers->marks)
+        return read_back(trial, buffers->output, trial->result, trial->output.packed_bytes, error);
+    EP_TRY(read_back(trial, buffers->marks, trial->marks, ep_bitmap_bytes(WIDTH, HEIGHT), error));
+    ep_trace_edges(trial->marks, &ep_rows_portable, &trial->output.planes[0]);
+    return EP_OK;
 }
 
 static ep_status compare(const trial *trial, ep_error *error)
 {
-    int wrong = 0;
-    for (int y = 0; y < HEIGHT; y++)
-        for (int x = 0; x < WIDTH; x++)
-            wrong += trial->result[y * STRIDE + x] != trial->expected[y * STRIDE + x];
+    int wrong = 0, total = 0;
+    for (int i = 0; i < trial->output.plane_count; i++) {
+        const ep_view *plane = &trial->output.planes[i];
+        for (int y = 0; y < plane->height; y++) {
+            const uint8_t *row = ep_row(plane, y),
+                          *expected = trial->expected + (row - trial->result);
+            for (size_t x = 0; x < ep_row_bytes(plane); x++, total++)
+                wrong += row[x] != expected[x];
+        }
+    }
     if (wrong)
         return ep_fail(error, EP_ERROR_DEVICE,
                        "the device computes wrong pixels: %d of the %d in a known frame", wrong,
-                       WIDTH * HEIGHT);
+                       total);
     return EP_OK;
 }
 
 static void release_objects(const trial *trial)
 {
     EP_CL_TIDY(trial->api, clFinish, trial->queue);
-    EP_CL_TIDY(trial->api, clReleaseMemObject, trial->input);
-    EP_CL_TIDY(trial->api, clReleaseMemObject, trial->between);
-    EP_CL_TIDY(trial->api, clReleaseMemObject, trial->output);
+    EP_CL_TIDY(trial->api, clReleaseMemObject, trial->buffers.input);
+    EP_CL_TIDY(trial->api, clReleaseMemObject, trial->buffers.between);
+    EP_CL_TIDY(trial->api, clReleaseMemObject, trial->buffers.output);
+    EP_CL_TIDY(trial->api, clReleaseMemObject, trial->buffers.marks);
     EP_CL_TIDY(trial->api, clReleaseCommandQueue, trial->queue);
 }
 
 ep_status ep_cl_filter_known_frame(const ep_cl_recipe *recipe, ep_error *error)
 {
-    trial *trial = aligned_alloc(_Alignof(struct trial), sizeof *trial);
+    trial *trial = calloc(1, sizeof *trial);
     if (!trial)
         return ep_out_of_memory(error);
     trial->api = &recipe->device.api;
-    trial->queue = NULL;
-    trial->input = trial->between = trial->output = NULL;
-    trial->plan = with_telling_levels(recipe->plan);
-    prepare_planes(trial);
-    ep_status status = create_objects(trial, recipe, error);
+    trial->plan = with_test_levels(recipe->plan);
+    ep_status status = prepare_pictures(trial, error);
+    if (status == EP_OK)
+        status = create_objects(trial, recipe, error);
     if (status == EP_OK)
         status = run_on_device(trial, recipe, error);
     if (status == EP_OK && !recipe->ignores_pixels)

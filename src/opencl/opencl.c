@@ -1,5 +1,6 @@
 #include "opencl/opencl.h"
 
+#include "cpu/hysteresis.h"
 #include "opencl/filters.h"
 #include "opencl/guard.h"
 #include "opencl/storage.h"
@@ -15,9 +16,7 @@ ep_cl_launch ep_opencl_launch_of(const ep_opencl *self, const ep_job *job)
     return (ep_cl_launch){.device = &self->device,
                           .queue = ((ep_cl_storage *)job->storage)->queue,
                           .tuning = &((ep_cl_filter *)job->filter)->tuning,
-                          .plan = plan,
-                          .plane = &job->input.planes[0],
-                          .work_per_pixel = EP_MAX(2 * plan->radius + 1, 5)};
+                          .work_per_sample = EP_MAX(2 * plan->radius + 1, 5)};
 }
 
 ep_status ep_opencl_run_filter(const ep_opencl *self, const ep_job *job, ep_cl_events *events,
@@ -26,8 +25,11 @@ ep_status ep_opencl_run_filter(const ep_opencl *self, const ep_job *job, ep_cl_e
     const ep_cl_storage *storage = (ep_cl_storage *)job->storage;
     ep_cl_launch launch = ep_opencl_launch_of(self, job);
     launch.events = events;
-    return ep_cl_run_filter(&launch, ((ep_cl_filter *)job->filter)->program->built.kernels,
-                            storage->input.device, storage->between, storage->output.device, error);
+    const ep_cl_buffers buffers = {storage->input.device, storage->output.device,
+                                   storage->marks.device, storage->between};
+    return ep_cl_run_filter(&launch, &job->filter->plan,
+                            ((ep_cl_filter *)job->filter)->program->built.kernels, &job->input,
+                            &buffers, error);
 }
 
 static ep_status start(ep_backend *backend, const ep_job *job, ep_error *error)
@@ -35,12 +37,18 @@ static ep_status start(ep_backend *backend, const ep_job *job, ep_error *error)
     ep_opencl *self = (ep_opencl *)backend;
     EP_TRY(ep_cl_storage_send(self, job, error));
     EP_TRY(ep_opencl_run_filter(self, job, &((ep_cl_storage *)job->storage)->events, error));
-    return ep_cl_storage_fetch(self, job, error);
+    return ep_cl_storage_fetch(self, job, ep_marks_needed(job) > 0, error);
 }
 
 static ep_status wait_for(ep_backend *backend, const ep_job *job, ep_error *error)
 {
     return ep_cl_storage_wait((ep_opencl *)backend, (ep_cl_storage *)job->storage, error);
+}
+
+static void complete(const ep_job *job)
+{
+    if (job->filter->plan.operation == EP_OPERATION_CANNY)
+        ep_trace_edges(job->storage->marks, ep_row_kernels_at(0), &job->output.planes[0]);
 }
 
 static void close_opencl(ep_backend *backend)
@@ -65,6 +73,7 @@ static const ep_backend_calls CALLS = {
     .destroy = ep_cl_storage_destroy,
     .start = start,
     .wait = wait_for,
+    .complete = complete,
     .close = close_opencl,
 };
 

@@ -119,10 +119,7 @@ ep_status ep_cl_filter_program(ep_opencl *self, const ep_plan *plan, const ep_cl
     memcpy(recipe->options, request.identity.options, sizeof recipe->options);
     recipe->tuning = *tuning;
     recipe->wants_binary = self->store.folders[EP_PLACE_CACHE].text[0];
-    ep_cl_program *named = &recipe->program;
-    if (tuning->variant->two_pass)
-        named->kernels[named->kernel_count++] = (ep_cl_kernel){.name = "sum_columns"};
-    named->kernels[named->kernel_count++] = (ep_cl_kernel){.name = "filter", .slides = true};
+    ep_cl_name_kernels(plan, tuning->variant, recipe->program.kernels);
     return find_or_make(&request, program, error);
 }
 
@@ -134,8 +131,7 @@ ep_status ep_cl_textbook_program(ep_opencl *self, const ep_plan *plan, const ep_
     recipe->source = ep_textbook_source;
     ep_cl_build_options(plan, NULL, EP_CL_LEVELS_AS_CONSTANTS, recipe->options);
     recipe->is_baseline = true;
-    recipe->program =
-        (ep_cl_program){.kernel_count = 2, .kernels = {{.name = "gaussian"}, {.name = "sobel"}}};
+    recipe->program = (ep_cl_program){.kernels = {{.name = "gaussian"}, {.name = "sobel"}}};
     return find_or_make(&request, program, error);
 }
 

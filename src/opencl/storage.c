@@ -1,6 +1,7 @@
 #include "opencl/storage.h"
 
 #include "base/pages.h"
+#include "cpu/hysteresis.h"
 
 #include <stdlib.h>
 
@@ -8,17 +9,28 @@ static const char CREATING[] = "creating a frame";
 static const char SENDING[] = "sending a frame to the device";
 static const char FETCHING[] = "fetching a frame from the device";
 
+typedef struct ep_cl_block_names {
+    const char *map, *unmap;
+} block_names;
+
+static const block_names INPUT_NAMES = {"map input", "unmap input"},
+                         OUTPUT_NAMES = {"map output", "unmap output"},
+                         MARKS_NAMES = {"map marks", "unmap marks"};
+
 ep_capacity ep_cl_storage_needs(const ep_job *job)
 {
     const ep_cl_variant *variant = ((ep_cl_filter *)job->filter)->tuning.variant;
-    return (ep_capacity){job->input.packed_bytes, job->output.packed_bytes,
-                         ep_cl_between_bytes(variant, &job->input.planes[0])};
+    return (ep_capacity){.input = job->input.packed_bytes,
+                         .output = job->output.packed_bytes,
+                         .marks = ep_marks_needed(job),
+                         .scratch = ep_cl_between_bytes(variant, &job->input)};
 }
 
 uint64_t ep_cl_storage_cost(const ep_backend *backend, ep_capacity capacity)
 {
     const uint64_t copies = ((const ep_opencl *)backend)->transport == EP_CL_MAPPED ? 1 : 2;
-    return copies * ((uint64_t)capacity.input + capacity.output) + capacity.scratch;
+    return copies * ((uint64_t)capacity.input + capacity.output + capacity.marks) +
+           capacity.scratch;
 }
 
 static ep_status allocate(const ep_opencl *self, cl_mem_flags flags, size_t bytes, cl_mem *memory,
@@ -34,29 +46,21 @@ ep_status ep_cl_device_memory(const ep_opencl *self, size_t bytes, cl_mem *memor
     return allocate(self, CL_MEM_READ_WRITE, bytes, memory, error);
 }
 
-static cl_map_flags map_flags(const ep_opencl *self, bool is_input)
-{
-    /* Pinned memory stays mapped for good, and the driver's copies both read and write it. */
-    if (self->transport == EP_CL_PINNED)
-        return CL_MAP_READ | CL_MAP_WRITE;
-    if (!is_input)
-        return CL_MAP_READ;
-    /* An input is about to be overwritten, so the driver need not bring its old pixels back. */
-    return self->keeps_inputs ? CL_MAP_WRITE : CL_MAP_WRITE_INVALIDATE_REGION;
-}
-
 static ep_status map(const ep_opencl *self, ep_cl_storage *storage, ep_cl_block *block,
-                     size_t bytes, ep_error *error)
+                     size_t bytes, cl_map_flags flags, ep_error *error)
 {
-    const bool is_input = block == &storage->input;
     cl_event *event;
     cl_int code = CL_SUCCESS;
-    EP_TRY(
-        ep_cl_events_add(&storage->events, is_input ? "map input" : "map output", &event, error));
+    EP_TRY(ep_cl_events_add(&storage->events, block->names->map, &event, error));
     block->address = self->device.api.clEnqueueMapBuffer(storage->queue, block->host, CL_FALSE,
-                                                         map_flags(self, is_input), 0, bytes, 0,
-                                                         NULL, event, &code);
+                                                         flags, 0, bytes, 0, NULL, event, &code);
     return ep_cl_check_frame(code, "clEnqueueMapBuffer", "mapping a frame", error);
+}
+
+/* An input is about to be overwritten, so the driver need not bring its old pixels back. */
+static cl_map_flags input_flags(const ep_opencl *self)
+{
+    return self->keeps_inputs ? CL_MAP_WRITE : CL_MAP_WRITE_INVALIDATE_REGION;
 }
 
 static ep_status unmap(const ep_opencl *self, const ep_cl_storage *storage, ep_cl_block *block,
@@ -65,8 +69,7 @@ static ep_status unmap(const ep_opencl *self, const ep_cl_storage *storage, ep_c
     if (!block->address)
         return EP_OK;
     cl_event *event;
-    EP_TRY(ep_cl_events_add(events, block == &storage->input ? "unmap input" : "unmap output",
-                            &event, error));
+    EP_TRY(ep_cl_events_add(events, block->names->unmap, &event, error));
     EP_TRY(EP_CL(&self->device.api, "unmapping a frame", error, clEnqueueUnmapMemObject,
                  storage->queue, block->host, block->address, 0, NULL, event));
     block->address = NULL;
@@ -76,6 +79,8 @@ static ep_status unmap(const ep_opencl *self, const ep_cl_storage *storage, ep_c
 static ep_status create_block(const ep_opencl *self, ep_cl_storage *storage, ep_cl_block *block,
                               ep_error *error)
 {
+    if (block->capacity == 0)
+        return EP_OK;
     if (self->transport != EP_CL_MAPPED)
         EP_TRY(ep_cl_device_memory(self, block->capacity, &block->device, error));
     if (self->transport == EP_CL_HEAP) {
@@ -85,9 +90,12 @@ static ep_status create_block(const ep_opencl *self, ep_cl_storage *storage, ep_
     /* The only kind of storage that Mali's driver shares with the host without copying. */
     EP_TRY(allocate(self, CL_MEM_READ_WRITE | CL_MEM_ALLOC_HOST_PTR, block->capacity, &block->host,
                     error));
-    if (self->transport == EP_CL_MAPPED)
-        block->device = block->host;
-    return map(self, storage, block, block->capacity, error);
+    /* Pinned memory stays mapped for good, and the driver's copies both read and write it. */
+    if (self->transport == EP_CL_PINNED)
+        return map(self, storage, block, block->capacity, CL_MAP_READ | CL_MAP_WRITE, error);
+    block->device = block->host;
+    return map(self, storage, block, block->capacity,
+               block == &storage->input ? input_flags(self) : CL_MAP_READ, error);
 }
 
 static ep_status create_blocks(const ep_opencl *self, ep_cl_storage *storage, ep_error *error)
@@ -103,6 +111,7 @@ static ep_status create_blocks(const ep_opencl *self, ep_cl_storage *storage, ep
     storage->is_busy = true;
     EP_TRY(create_block(self, storage, &storage->input, error));
     EP_TRY(create_block(self, storage, &storage->output, error));
+    EP_TRY(create_block(self, storage, &storage->marks, error));
     return ep_cl_storage_wait(self, storage, error);
 }
 
@@ -114,8 +123,9 @@ ep_status ep_cl_storage_create(ep_backend *backend, ep_capacity capacity, ep_sto
     if (!storage)
         return ep_out_of_memory(error);
     *storage = (ep_cl_storage){.base.capacity = capacity,
-                               .input.capacity = capacity.input,
-                               .output.capacity = capacity.output,
+                               .input = {.names = &INPUT_NAMES, .capacity = capacity.input},
+                               .output = {.names = &OUTPUT_NAMES, .capacity = capacity.output},
+                               .marks = {.names = &MARKS_NAMES, .capacity = capacity.marks},
                                .queue = self->queues[0]};
     const ep_status status = create_blocks(self, storage, error);
     if (status == EP_OK)
@@ -145,6 +155,7 @@ void ep_cl_storage_destroy(ep_backend *backend, ep_storage *base)
         EP_CL_TIDY(api, clFinish, storage->queue);
     destroy_block(self, storage, &storage->input);
     destroy_block(self, storage, &storage->output);
+    destroy_block(self, storage, &storage->marks);
     EP_CL_TIDY(api, clReleaseMemObject, storage->between);
     ep_cl_events_free(&storage->events, api);
     /* The memory is freed only once the unmapping has run. */
@@ -161,6 +172,7 @@ ep_status ep_cl_storage_send(ep_opencl *self, const ep_job *job, ep_error *error
     ep_cl_events_clear(&storage->events, &self->device.api);
     if (self->transport == EP_CL_MAPPED) {
         EP_TRY(unmap(self, storage, &storage->input, &storage->events, error));
+        EP_TRY(unmap(self, storage, &storage->marks, &storage->events, error));
         return unmap(self, storage, &storage->output, &storage->events, error);
     }
     cl_event *event;
@@ -170,23 +182,40 @@ ep_status ep_cl_storage_send(ep_opencl *self, const ep_job *job, ep_error *error
                        storage->input.address, 0, NULL, event);
 }
 
-ep_status ep_cl_storage_fetch(const ep_opencl *self, const ep_job *job, ep_error *error)
+static ep_status map_results(const ep_opencl *self, const ep_job *job, bool marks_only,
+                             ep_error *error)
 {
-    const ep_cl_api *api = &self->device.api;
-    const size_t bytes = job->output.packed_bytes;
     ep_cl_storage *storage = (ep_cl_storage *)job->storage;
-    if (self->transport == EP_CL_MAPPED) {
-        /* The input comes back too, so that acquiring it again never waits behind the queue. */
-        EP_TRY(map(self, storage, &storage->input, storage->input.capacity, error));
-        EP_TRY(map(self, storage, &storage->output, bytes, error));
-    } else {
-        cl_event *event;
-        EP_TRY(ep_cl_events_add(&storage->events, "download", &event, error));
-        EP_TRY(EP_CL_FRAME(api, FETCHING, error, clEnqueueReadBuffer, storage->queue,
-                           storage->output.device, CL_FALSE, 0, bytes, storage->output.address, 0,
-                           NULL, event));
-    }
-    return EP_CL(api, FETCHING, error, clFlush, storage->queue);
+    /* The input comes back too, so that acquiring it again never waits behind the queue. */
+    EP_TRY(map(self, storage, &storage->input, storage->input.capacity, input_flags(self), error));
+    if (marks_only)
+        EP_TRY(map(self, storage, &storage->marks, ep_marks_needed(job), CL_MAP_READ | CL_MAP_WRITE,
+                   error));
+    return map(self, storage, &storage->output, job->output.packed_bytes,
+               marks_only ? CL_MAP_WRITE_INVALIDATE_REGION : CL_MAP_READ, error);
+}
+
+static ep_status download_results(const ep_opencl *self, const ep_job *job, bool marks_only,
+                                  ep_error *error)
+{
+    ep_cl_storage *storage = (ep_cl_storage *)job->storage;
+    const ep_view *plane = &job->input.planes[0];
+    const ep_cl_block *block = marks_only ? &storage->marks : &storage->output;
+    const size_t bytes =
+        marks_only ? ep_bitmap_bytes(plane->width, plane->height) : job->output.packed_bytes;
+    cl_event *event;
+    EP_TRY(ep_cl_events_add(&storage->events, "download", &event, error));
+    return EP_CL_FRAME(&self->device.api, FETCHING, error, clEnqueueReadBuffer, storage->queue,
+                       block->device, CL_FALSE, 0, bytes, block->address, 0, NULL, event);
+}
+
+ep_status ep_cl_storage_fetch(const ep_opencl *self, const ep_job *job, bool marks_only,
+                              ep_error *error)
+{
+    EP_TRY((self->transport == EP_CL_MAPPED ? map_results : download_results)(self, job, marks_only,
+                                                                              error));
+    return EP_CL(&self->device.api, FETCHING, error, clFlush,
+                 ((ep_cl_storage *)job->storage)->queue);
 }
 
 ep_status ep_cl_storage_wait(const ep_opencl *self, ep_cl_storage *storage, ep_error *error)
@@ -197,5 +226,6 @@ ep_status ep_cl_storage_wait(const ep_opencl *self, ep_cl_storage *storage, ep_e
     storage->is_busy = false;
     storage->base.input = storage->input.address;
     storage->base.output = storage->output.address;
+    storage->base.marks = storage->marks.address;
     return EP_OK;
 }

@@ -79,8 +79,11 @@ static void append_taps(const ep_plan *plan, const ep_cl_variant *variant,
 void ep_cl_build_options(const ep_plan *plan, const ep_cl_variant *variant, ep_cl_levels levels,
                          char options[EP_CL_OPTIONS_SIZE])
 {
-    snprintf(options, EP_CL_OPTIONS_SIZE, "-DEDGES=%d -DREPLICATE=%d", (int)plan->edges,
-             plan->border == EP_BORDER_REPLICATE);
+    const bool is_canny = plan->operation == EP_OPERATION_CANNY;
+    snprintf(options, EP_CL_OPTIONS_SIZE, "-DEDGES=%d -DREPLICATE=%d",
+             (int)(is_canny ? EP_EDGES_NONE : plan->edges), plan->border == EP_BORDER_REPLICATE);
+    if (is_canny)
+        ep_append(options, EP_CL_OPTIONS_SIZE, " -DCANNY=%d", plan->edges == EP_EDGES_L1 ? 1 : 2);
     if (levels == EP_CL_LEVELS_AS_CONSTANTS)
         ep_append(options, EP_CL_OPTIONS_SIZE, " -DGAIN=%d -DGAIN_LIMIT=%d -DCUTOFF=%d", plan->gain,
                   plan->gain_limit, plan->cutoff);

@@ -61,7 +61,7 @@ static ep_status take_for_filter(ep_context *context, ep_filter *filter, const e
 {
     ep_engine *engine = context->engine;
     ep_frame_side input_side, output_side;
-    EP_TRY(ep_read_images(input, output, &input_side, &output_side, error));
+    EP_TRY(ep_read_images(&filter->plan, input, output, &input_side, &output_side, error));
     if (request.is_direct && (input_side.is_pooled || output_side.is_pooled))
         return ep_fail(error, EP_ERROR_ARGUMENT, "a buffer is NULL");
     decide_copies(engine->backend, &input_side, &output_side);
@@ -112,10 +112,11 @@ static ep_status submit(ep_context *context, ep_frame_record *record, ep_error *
 }
 
 /* The rest of a frame's work, on the thread that receives it and under no lock. */
-static void deliver(ep_frame_record *record)
+static void deliver(const ep_backend *backend, ep_frame_record *record)
 {
     if (!record->is_lost) {
         ep_job_place(&record->job);
+        backend->calls->complete(&record->job);
         if (record->output.is_copied)
             ep_picture_copy(&record->output.picture, &record->job.output);
     }
@@ -162,7 +163,7 @@ ep_status ep_receive(ep_context *context, double timeout, ep_frame **frame, ep_e
     const ep_status status = ep_flow_receive(&context->engine->flow, &context->queue, timeout,
                                              &context->hooks, &record, error);
     if (record)
-        deliver(record);
+        deliver(context->engine->backend, record);
     *frame = (ep_frame *)record;
     return status;
 }
@@ -184,7 +185,7 @@ ep_status ep_process_image(ep_context *context, const ep_image *input, const ep_
     ep_status status = submit(context, record, error);
     if (status == EP_OK) {
         status = ep_flow_await(&context->engine->flow, record, error);
-        deliver(record);
+        deliver(context->engine->backend, record);
     }
     ep_return_frame(record);
     return status;

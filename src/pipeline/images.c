@@ -7,8 +7,6 @@ static ep_status check_header(const ep_image *image, const char *role, ep_error 
     if (image->struct_size != sizeof *image)
         return ep_fail(error, EP_ERROR_ARGUMENT,
                        "the %s is not from ep_image_of(), or needs a newer library", role);
-    if (image->format != EP_FORMAT_GREY)
-        return ep_fail(error, EP_ERROR_ARGUMENT, "the %s has an unknown format", role);
     const int width = image->width, height = image->height;
     if (width < 1 || height < 1 || width > EP_MAX_SIDE || height > EP_MAX_SIDE ||
         width * height > EP_MAX_PIXELS)
@@ -16,13 +14,6 @@ static ep_status check_header(const ep_image *image, const char *role, ep_error 
                        "a frame cannot be %dx%d: the limits are 1 to %d a side, and %d pixels",
                        width, height, EP_MAX_SIDE, EP_MAX_PIXELS);
     return EP_OK;
-}
-
-static ep_picture shape_of(const ep_image *image)
-{
-    return (ep_picture){
-        .plane_count = 1,
-        .planes = {{.width = image->width, .height = image->height, .pixel_bytes = 1}}};
 }
 
 static ep_status locate(const ep_plane *plane, const char *role, ep_view *view, ep_error *error)
@@ -47,8 +38,11 @@ static ep_status read_image(const ep_image *image, const char *role, ep_frame_si
                             ep_error *error)
 {
     EP_TRY(check_header(image, role, error));
-    *side = (ep_frame_side){
-        .image = *image, .picture = shape_of(image), .is_pooled = !image->planes[0].data};
+    *side = (ep_frame_side){.image = *image,
+                            .picture = ep_picture_shape(image->format, image->width, image->height),
+                            .is_pooled = !image->planes[0].data};
+    if (side->picture.plane_count == 0)
+        return ep_fail(error, EP_ERROR_ARGUMENT, "the %s has an unknown format", role);
     for (int i = 0; i < side->picture.plane_count; i++) {
         if (image->planes[i].reserved)
             return ep_fail(error, EP_ERROR_ARGUMENT, "the %s needs a newer library", role);
@@ -58,18 +52,43 @@ static ep_status read_image(const ep_image *image, const char *role, ep_frame_si
     return EP_OK;
 }
 
-ep_status ep_read_images(const ep_image *input, const ep_image *output, ep_frame_side *input_side,
-                         ep_frame_side *output_side, ep_error *error)
+static ep_status find_output_format(const ep_plan *plan, ep_format input, ep_format *output,
+                                    ep_error *error)
+{
+    if (input == EP_FORMAT_GRADIENTS)
+        return ep_fail(error, EP_ERROR_ARGUMENT, "gradients cannot be an input");
+    if (input != EP_FORMAT_GREY && plan->operation != EP_OPERATION_BLUR)
+        return ep_fail(error, EP_ERROR_ARGUMENT,
+                       "a colour image can only be blurred, with no edges, gain or threshold; "
+                       "pass its Y plane or a grey copy for those");
+    *output = plan->operation == EP_OPERATION_GRADIENTS ? EP_FORMAT_GRADIENTS : input;
+    return EP_OK;
+}
+
+static ep_status check_output(const ep_frame_side *side, const ep_image *expected, ep_error *error)
+{
+    const ep_image *output = &side->image;
+    if (output->format != expected->format)
+        return ep_fail(error, EP_ERROR_ARGUMENT, "%s",
+                       expected->format == EP_FORMAT_GRADIENTS
+                           ? "gradients need an output image in EP_FORMAT_GRADIENTS"
+                           : "the output must have the input's format");
+    if (output->width != expected->width || output->height != expected->height)
+        return ep_fail(error, EP_ERROR_ARGUMENT, "the input is %dx%d, but the output is %dx%d",
+                       expected->width, expected->height, output->width, output->height);
+    return EP_OK;
+}
+
+ep_status ep_read_images(const ep_plan *plan, const ep_image *input, const ep_image *output,
+                         ep_frame_side *input_side, ep_frame_side *output_side, ep_error *error)
 {
     if (!input)
         return ep_fail(error, EP_ERROR_ARGUMENT, "the input is NULL");
     EP_TRY(read_image(input, "input", input_side, error));
-    const ep_image pooled = ep_image_of(input->format, input->width, input->height, NULL, 0);
-    EP_TRY(read_image(output ? output : &pooled, "output", output_side, error));
-    if (output && (output->width != input->width || output->height != input->height))
-        return ep_fail(error, EP_ERROR_ARGUMENT, "the input is %dx%d, but the output is %dx%d",
-                       input->width, input->height, output->width, output->height);
-    return EP_OK;
+    ep_image expected = ep_image_of(input->format, input->width, input->height, NULL, 0);
+    EP_TRY(find_output_format(plan, input->format, &expected.format, error));
+    EP_TRY(read_image(output ? output : &expected, "output", output_side, error));
+    return check_output(output_side, &expected, error);
 }
 
 void ep_show_planes(ep_frame_side *side, const ep_picture *picture, bool has_data)

@@ -27,7 +27,9 @@ void ep_params_init_sized(ep_params *params, size_t size)
                                 .lock_timeout = 60,
                                 .batch = 16,
                                 .max_celsius = 80,
-                                .cool_timeout = 600};
+                                .cool_timeout = 600,
+                                .canny_low = EP_NO_THRESHOLD,
+                                .canny_high = EP_NO_THRESHOLD};
     memset(params, 0, size);
     memcpy(params, &defaults, EP_MIN(size, sizeof defaults));
 }

@@ -153,7 +153,7 @@ static ep_status wait_for_turn(ep_pool *pool, const claim *claim, ep_error *erro
 static bool holds(ep_capacity capacity, ep_capacity needs)
 {
     return needs.input <= capacity.input && needs.output <= capacity.output &&
-           needs.scratch <= capacity.scratch;
+           needs.marks <= capacity.marks && needs.scratch <= capacity.scratch;
 }
 
 /* Storage is charged, and mapped, whole: one much too large would crowd out other frames. */

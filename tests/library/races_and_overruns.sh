@@ -7,6 +7,6 @@ runtime=$(find /usr/lib -name liboclgrind-rt.so -print -quit)
 
 # edgepipe loads OpenCL by name, so Oclgrind is named instead of preloaded.
 EDGEPIPE_OPENCL_LIBRARY=$runtime OCLGRIND_DATA_RACES=1 OCLGRIND_UNIFORM_WRITES=1 \
-    OCLGRIND_CHECK_API=1 OCLGRIND_LOG=$log "$1" opencl 6 small | tee "$output"
+    OCLGRIND_CHECK_API=1 OCLGRIND_LOG=$log "$1" opencl 10 small | tee "$output"
 grep -q 'Oclgrind Simulator' "$output"
 ! grep . "$log"

@@ -19,7 +19,8 @@ typedef struct trial {
     const ep_row_kernels *kernels;
     ep_params params;
     ep_plan plan;
-    int width;
+    int width;    /* in bytes */
+    int channels; /* for the blur */
     bool ends_at_guard;
 } trial;
 
@@ -50,9 +51,10 @@ static void judge(const trial *trial, const char *kernel, const uint8_t *row,
 static void check_blur(const trial *trial)
 {
     const int width = trial->width, radius = trial->plan.radius, height = 2 * radius + 1;
+    const int channels = trial->channels;
     uint8_t picture[MAX_ROWS * MAX_WIDTH], expected[MAX_ROWS * MAX_WIDTH];
     draw(picture, width * height);
-    reference_filter(&trial->params, width, height, picture, expected);
+    reference_channels(&trial->params, width / channels, height, channels, picture, expected);
 
     guarded_rows input = guarded_rows_map((size_t)width, height, trial->ends_at_guard);
     guarded_rows output = guarded_rows_map((size_t)width, 1, trial->ends_at_guard);
@@ -61,20 +63,36 @@ static void check_blur(const trial *trial)
         rows[y] = memcpy(guarded_row(&input, y), &picture[(ptrdiff_t)y * width], (size_t)width);
     uint16_t padded[PADDED] = {0}, *sums = padded + EP_ROW_SLACK;
     trial->kernels->blur_down(&trial->plan, rows, sums, width);
-    for (int k = 1; k <= radius; k++) {
-        sums[-k] = sums[0];
-        sums[width - 1 + k] = sums[width - 1];
+    for (int k = 0; k < radius * channels; k++) {
+        sums[-1 - k] = sums[channels - 1 - k];
+        sums[width + k] = sums[width - channels + k];
     }
-    trial->kernels->blur_across(&trial->plan, sums, output.first, width);
+    trial->kernels->blur_across(&trial->plan, sums, output.first, width, channels);
     judge(trial, "blur", output.first, &expected[(ptrdiff_t)radius * width]);
     guarded_rows_unmap(&input);
     guarded_rows_unmap(&output);
 }
 
-static void check_edges(const trial *trial)
+static void check_gradients(const trial *trial, const uint8_t *const rows[3],
+                            const uint8_t *expected)
+{
+    const size_t width = (size_t)trial->width, with_sides = width + 2;
+    guarded_rows output = guarded_rows_map(2 * width, 2, trial->ends_at_guard);
+    trial->kernels->find_gradients(rows, guarded_row(&output, 0), guarded_row(&output, 1),
+                                   trial->width);
+    for (size_t plane = 0; plane < 2; plane++) {
+        const uint8_t *row = guarded_row(&output, (int)plane);
+        const uint8_t *right = expected + 2 * ((3 * plane + 1) * with_sides + 1);
+        judge(trial, "find_gradients", row, right);
+        judge(trial, "find_gradients", row + width, right + width);
+    }
+    guarded_rows_unmap(&output);
+}
+
+static void check_sobel(const trial *trial)
 {
     const int width = trial->width, with_sides = width + 2;
-    uint8_t picture[3 * PADDED], expected[3 * PADDED];
+    uint8_t picture[3 * PADDED], expected[4 * 3 * PADDED];
     draw(picture, 3 * with_sides);
     reference_filter(&trial->params, with_sides, 3, picture, expected);
 
@@ -85,9 +103,43 @@ static void check_edges(const trial *trial)
         memcpy(guarded_row(&input, y), &picture[(ptrdiff_t)y * with_sides], (size_t)with_sides);
         rows[y] = guarded_row(&input, y) + 1;
     }
-    trial->kernels->find_edges(&trial->plan, rows, output.first, width);
-    judge(trial, "find_edges", output.first, expected + with_sides + 1);
+    if (trial->params.edges == EP_EDGES_GRADIENTS) {
+        check_gradients(trial, rows, expected);
+    } else {
+        trial->kernels->find_edges(&trial->plan, rows, output.first, width);
+        judge(trial, "find_edges", output.first, expected + with_sides + 1);
+    }
     guarded_rows_unmap(&input);
+    guarded_rows_unmap(&output);
+}
+
+/* With equal thresholds nothing is weak, so the strong marks of the middle row are its edges. */
+static void check_thinning(const trial *trial)
+{
+    const ep_row_kernels *kernels = trial->kernels;
+    const size_t width = (size_t)trial->width;
+    uint8_t picture[5 * MAX_WIDTH], expected[5 * MAX_WIDTH], padded[5][PADDED] = {0};
+    draw(picture, 5 * trial->width);
+    reference_filter(&trial->params, trial->width, 5, picture, expected);
+
+    const uint8_t *rows[5];
+    for (size_t y = 0; y < 5; y++) {
+        uint8_t *row = memcpy(padded[y] + EP_ROW_SLACK, picture + y * width, width);
+        row[-1] = row[0];
+        row[width] = row[width - 1];
+        rows[y] = row;
+    }
+    uint32_t magnitudes[3][PADDED];
+    uint64_t weak[MAX_WIDTH / 64 + 2] = {0}, strong[EP_COUNT(weak)] = {0};
+    ep_thinning thinning = {{rows[1], rows[2], rows[3]}, {0}, weak, strong};
+    for (int y = 0; y < 3; y++) {
+        kernels->measure(&trial->plan, rows + y, magnitudes[y] + EP_ROW_SLACK, trial->width);
+        thinning.magnitudes[y] = magnitudes[y] + EP_ROW_SLACK;
+    }
+    kernels->thin(&trial->plan, &thinning, trial->width);
+    guarded_rows output = guarded_rows_map(width, 1, trial->ends_at_guard);
+    kernels->expand(strong, output.first, trial->width);
+    judge(trial, "thin", output.first, expected + 2 * width);
     guarded_rows_unmap(&output);
 }
 
@@ -95,7 +147,8 @@ static void at_every_width(trial trial, void (*check)(const struct trial *))
 {
     if (ep_plan_make(&trial.params, &trial.plan, NULL) != EP_OK)
         failed++;
-    for (trial.width = trial.kernels->min_width; trial.width <= MAX_WIDTH; trial.width++) {
+    trial.width = (int)ep_round_up((size_t)trial.kernels->min_width, (size_t)trial.channels);
+    for (; trial.width <= MAX_WIDTH; trial.width += trial.channels) {
         trial.ends_at_guard = true;
         check(&trial);
         trial.ends_at_guard = false;
@@ -117,14 +170,21 @@ static void check_kernels(const ep_row_kernels *kernels)
     params->edges = EP_EDGES_NONE;
     for (size_t i = 0; i < EP_COUNT(BLURS); i++) {
         params->blur = BLURS[i];
-        at_every_width(trial, check_blur);
+        for (trial.channels = 1; trial.channels <= 4; trial.channels++)
+            at_every_width(trial, check_blur);
     }
-    params->blur = 1;
+    params->blur = trial.channels = 1;
+    params->edges = EP_EDGES_GRADIENTS;
+    at_every_width(trial, check_sobel);
+    params->canny_low = params->canny_high = 300;
+    for (params->edges = EP_EDGES_L1; params->edges <= EP_EDGES_L2; params->edges++)
+        at_every_width(trial, check_thinning);
+    params->canny_low = params->canny_high = -1;
     for (params->edges = EP_EDGES_L1; params->edges <= EP_EDGES_NONE; params->edges++) {
         for (size_t i = 0; i < EP_COUNT(LEVELS); i++) {
             params->gain = LEVELS[i].gain;
             params->threshold = LEVELS[i].threshold;
-            at_every_width(trial, check_edges);
+            at_every_width(trial, check_sobel);
         }
     }
     printf("%s\n", kernels->name);

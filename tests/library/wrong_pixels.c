@@ -1,52 +1,48 @@
 /*
  * Every instruction set or kernel variant against the reference, byte for byte.
  *
- *     wrong_pixels cpu|opencl|gpu FILTERS [small]
+ *     wrong_pixels cpu|opencl|gpu [FIRST-]FILTERS [small]
  *
- * The first filters are chosen to reach different code; the rest are random. `small` leaves out
- * the large frames, for simulators. It needs no test framework, so that it runs on any board.
+ * The first filters are chosen to reach different code; the rest are random. FIRST skips some.
+ * `small` leaves out the large frames, for simulators. It needs no test framework, so that it runs
+ * on any board.
  */
 #include "cpu/native.h"
 #include "inspect/kernels.h"
 #include "inspect/measure.h"
 #include "pipeline/context.h"
 #include "support/reference.h"
+#include "support/samples.h"
 
 #include <stdlib.h>
 #include <string.h>
-
-enum {
-    NOISE,
-    WHITE,
-    CHECKERBOARD,
-    BLOCKS,
-    PATTERN_COUNT,
-    GUARD = 0xa5,
-};
-
-typedef struct picture {
-    int width, height, pattern;
-    uint8_t *input, *expected;
-} picture;
 
 typedef struct filter {
     double sigma, gain;
     int blur, threshold;
     ep_edges edges;
     ep_border border;
+    double canny_low, canny_high;
 } filter;
 
+#define NO_CANNY -1, -1
+
 static const filter CHOSEN[] = {
-    {0, 1, 0, -1, EP_EDGES_L1, EP_BORDER_REFLECT101},
-    {1.1, 0.7, 5, -1, EP_EDGES_L2, EP_BORDER_REPLICATE},
-    {2, 1, 0, 40, EP_EDGES_Y, EP_BORDER_REFLECT101},
-    {0, 0.25, 1, -1, EP_EDGES_X, EP_BORDER_REPLICATE},
-    {0, 1, 3, -1, EP_EDGES_NONE, EP_BORDER_REFLECT101},
-    {0, 64, 63, -1, EP_EDGES_L1, EP_BORDER_REFLECT101},
-    {0, 1.0 / 256, 1, -1, EP_EDGES_L2, EP_BORDER_REFLECT101},
-    {10, 1, 0, -1, EP_EDGES_NONE, EP_BORDER_REPLICATE},
-    {0, 2, 7, 255, EP_EDGES_L1, EP_BORDER_REPLICATE},
-    {0.1, 1, 9, 0, EP_EDGES_L1, EP_BORDER_REFLECT101},
+    {0, 1, 0, -1, EP_EDGES_L1, EP_BORDER_REFLECT101, NO_CANNY},
+    {0, 1, 0, -1, EP_EDGES_L1, EP_BORDER_REFLECT101, 30, 100},
+    {0, 1, 0, -1, EP_EDGES_NONE, EP_BORDER_REFLECT101, NO_CANNY},
+    {0, 1, 0, -1, EP_EDGES_GRADIENTS, EP_BORDER_REPLICATE, NO_CANNY},
+    {1.1, 0.7, 5, -1, EP_EDGES_L2, EP_BORDER_REPLICATE, NO_CANNY},
+    {1.4, 1, 0, -1, EP_EDGES_L2, EP_BORDER_REPLICATE, 70.5, 12.25},
+    {2, 1, 0, 40, EP_EDGES_Y, EP_BORDER_REFLECT101, NO_CANNY},
+    {0, 0.25, 1, -1, EP_EDGES_X, EP_BORDER_REPLICATE, NO_CANNY},
+    {0, 1.5, 3, -1, EP_EDGES_NONE, EP_BORDER_REFLECT101, NO_CANNY},
+    {0, 1, 1, -1, EP_EDGES_L2, EP_BORDER_REFLECT101, 0, 700},
+    {0, 64, 63, -1, EP_EDGES_L1, EP_BORDER_REFLECT101, NO_CANNY},
+    {0, 1.0 / 256, 1, -1, EP_EDGES_L2, EP_BORDER_REFLECT101, NO_CANNY},
+    {10, 1, 0, -1, EP_EDGES_NONE, EP_BORDER_REPLICATE, NO_CANNY},
+    {0, 2, 7, 255, EP_EDGES_L1, EP_BORDER_REPLICATE, NO_CANNY},
+    {0.1, 1, 9, 0, EP_EDGES_L1, EP_BORDER_REFLECT101, NO_CANNY},
 };
 
 static uint64_t seed = 2026;
@@ -54,102 +50,64 @@ static int passed, failed;
 
 static filter random_filter(void)
 {
-    filter filter = {.gain = 1, .threshold = -1};
+    filter filter = {0, 1, 0, -1, EP_EDGES_L1, (ep_border)random_below(&seed, 2), NO_CANNY};
     filter.blur = 1 + 2 * random_below(&seed, random_below(&seed, 2) ? 3 : 32);
     if (random_below(&seed, 2))
         filter.sigma = (1 + random_below(&seed, random_below(&seed, 2) ? 200 : 1000)) / 100.0;
-    if (random_below(&seed, 2))
-        filter.gain = (1 + random_below(&seed, random_below(&seed, 2) ? 512 : 16384)) / 256.0;
-    if (random_below(&seed, 4) == 0)
-        filter.threshold = random_below(&seed, 256);
-    filter.edges = (ep_edges)random_below(&seed, 5);
-    filter.border = (ep_border)random_below(&seed, 2);
+    const int kind = random_below(&seed, 8);
+    if (kind < 2) {
+        filter.edges = (ep_edges)kind;
+        filter.canny_low = random_below(&seed, 4000 / filter.blur) / 16.0;
+        filter.canny_high = random_below(&seed, 12000 / filter.blur) / 16.0;
+    } else if (kind < 4) {
+        filter.edges = kind == 2 ? EP_EDGES_NONE : EP_EDGES_GRADIENTS;
+    } else {
+        filter.edges = (ep_edges)random_below(&seed, 5);
+        if (random_below(&seed, 2))
+            filter.gain = (1 + random_below(&seed, random_below(&seed, 2) ? 512 : 16384)) / 256.0;
+        if (random_below(&seed, 4) == 0)
+            filter.threshold = random_below(&seed, 256);
+    }
     return filter;
 }
 
-static void *allocate(size_t size)
+/* A blur alone gets every format in turn. */
+static sample draw(const ep_params *params, int width, int height, pattern pattern)
 {
-    void *memory = malloc(size);
-    if (!memory)
-        abort();
-    return memory;
+    static int turn;
+    const bool takes_colour =
+        params->edges == EP_EDGES_NONE && params->gain == 1 && params->threshold < 0;
+    const ep_format format = takes_colour ? turn++ % EP_FORMAT_GRADIENTS : EP_FORMAT_GREY;
+    return sample_draw(params, format, width, height, pattern, &seed);
 }
 
-static picture draw(const ep_params *params, int width, int height, int pattern)
-{
-    const size_t size = (size_t)width * (size_t)height;
-    const picture picture = {width, height, pattern, allocate(size), allocate(size)};
-    for (int y = 0; y < height; y++) {
-        for (int x = 0; x < width; x++) {
-            const int by_pattern[] = {random_below(&seed, 256), 255, (x + y) % 2 * 255,
-                                      (x / 5 + y / 7) % 2 * 255};
-            picture.input[y * width + x] = (uint8_t)by_pattern[pattern];
-        }
-    }
-    reference_filter(params, width, height, picture.input, picture.expected);
-    return picture;
-}
-
-static int draw_all(const ep_params *params, bool is_small, bool has_1080p, picture *pictures)
+static int draw_all(const ep_params *params, bool is_small, bool has_1080p, sample *samples)
 {
     /* Around the edges of tiles and of the rows' alignment. */
     static const int WIDTHS[] = {61, 62, 63, 64, 65, 66, 67, 128, 200};
     int count = 0;
     for (int side = 1; side <= 33; side += is_small && side > 9 ? 11 : 1) {
         const int other = 1 + random_below(&seed, is_small ? 9 : 33);
-        pictures[count++] = draw(params, side, other, NOISE);
-        pictures[count++] = draw(params, other, side, side < 6 ? NOISE : side % PATTERN_COUNT);
+        samples[count++] = draw(params, side, other, NOISE);
+        samples[count++] = draw(params, other, side, side < 6 ? NOISE : side % PATTERN_COUNT);
     }
     for (size_t i = 0; i < EP_COUNT(WIDTHS); i++)
-        pictures[count++] =
-            draw(params, WIDTHS[i], 1 + random_below(&seed, is_small ? 6 : 150), NOISE);
+        samples[count++] = draw(params, WIDTHS[i], 1 + random_below(&seed, is_small ? 6 : 150),
+                                i % 2 ? NOISE : PATCHES);
     for (int pattern = 0; pattern < PATTERN_COUNT; pattern++)
-        pictures[count++] = draw(params, pattern ? 70 : 1, pattern ? 14 : 1, pattern);
+        samples[count++] = draw(params, pattern ? 70 : 1, pattern ? 14 : 1, pattern);
     if (!is_small) {
-        pictures[count++] = draw(params, 1, 1000, NOISE);
-        pictures[count++] = draw(params, 1000, 1, NOISE);
+        samples[count++] = draw(params, 1, 1000, NOISE);
+        samples[count++] = draw(params, 1000, 1, NOISE);
     }
     if (!is_small && has_1080p) {
-        pictures[count++] = draw(params, 1919, 1079, NOISE);
-        pictures[count++] = draw(params, 1920, 1080, BLOCKS);
-        pictures[count++] = draw(params, EP_MAX_SIDE, 130, NOISE); /* in strips, even when fused */
+        samples[count++] = draw(params, 1919, 1079, NOISE);
+        samples[count++] = draw(params, 1920, 1080, params->canny_low < 0 ? BLOCKS : FAINT_TRAIL);
+        /* This one is done in strips, even when fused. */
+        samples[count++] =
+            draw(params, EP_MAX_SIDE, 130, params->canny_low < 0 ? NOISE : FAINT_TRAIL);
     }
     return count;
-}
-
-/* Gives the place of the first byte that is wrong, in the picture or in the padding, or -1. */
-static long first_difference(const picture *picture, const uint8_t *output, size_t stride)
-{
-    const size_t width = (size_t)picture->width;
-    for (size_t y = 0; y < (size_t)picture->height; y++)
-        for (size_t x = 0; x < stride; x++)
-            if (output[y * stride + x] != (x < width ? picture->expected[y * width + x] : GUARD))
-                return (long)(y * stride + x);
-    return -1;
-}
-
-static void check_picture(ep_context *context, const char *label, const picture *picture)
-{
-    const size_t width = (size_t)picture->width, height = (size_t)picture->height;
-    const size_t in_stride = width + (size_t)random_below(&seed, 9);
-    const size_t out_stride = width + (size_t)random_below(&seed, 9);
-    uint8_t *input = allocate(in_stride * height), *output = allocate(out_stride * height);
-    memset(input, 0x5a, in_stride * height);
-    memset(output, GUARD, out_stride * height);
-    for (size_t y = 0; y < height; y++)
-        memcpy(input + y * in_stride, picture->input + y * width, width);
-
-    ep_error error;
-    long wrong = 0;
-    if (ep_process(context, picture->width, picture->height, input, in_stride, output, out_stride,
-                   &error) != EP_OK)
-        printf("%s, %zux%zu: %s\n", label, width, height, error.message);
-    else if ((wrong = first_difference(picture, output, out_stride)) >= 0)
-        printf("%s, %zux%zu, pattern %d: wrong at x=%zu y=%zu\n", label, width, height,
-               picture->pattern, (size_t)wrong % out_stride, (size_t)wrong / out_stride);
-    *(wrong < 0 ? &passed : &failed) += 1;
-    free(input);
-    free(output);
 }
 
 static void require(ep_status status, const ep_error *error)
@@ -192,8 +150,10 @@ static void check_filter(ep_params params, const filter *filter, bool is_small, 
     params.threshold = filter->threshold;
     params.edges = filter->edges;
     params.border = filter->border;
-    picture pictures[100];
-    const int count = draw_all(&params, is_small, has_1080p, pictures);
+    params.canny_low = filter->canny_low;
+    params.canny_high = filter->canny_high;
+    sample samples[100];
+    const int count = draw_all(&params, is_small, has_1080p, samples);
 
     ep_context *context;
     ep_error error;
@@ -202,23 +162,21 @@ static void check_filter(ep_params params, const filter *filter, bool is_small, 
     for (int index = 0; (way = use_way(context, index)); index++) {
         char label[512];
         snprintf(label, sizeof label,
-                 "%s, %s: blur %d sigma %g edges %d gain %g threshold %d border %d",
+                 "%s, %s: blur %d sigma %g edges %d gain %g threshold %d border %d canny %g,%g",
                  context->engine->backend->name, way, params.blur, params.sigma, params.edges,
-                 params.gain, params.threshold, params.border);
+                 params.gain, params.threshold, params.border, params.canny_low, params.canny_high);
         for (int i = 0; *way && i < count; i++) {
             /* Only a buffer of the exact size shows an overrun; only a used one, stale pixels. */
             if (is_small || i % 2 == 0)
                 ep_empty_pool(context);
-            check_picture(context, label, &pictures[i]);
+            *(sample_passes(&samples[i], context, label, &seed) ? &passed : &failed) += 1;
         }
         if (*way && filter == CHOSEN)
             printf("%s\n", label);
     }
     ep_close(&context);
-    for (int i = 0; i < count; i++) {
-        free(pictures[i].input);
-        free(pictures[i].expected);
-    }
+    for (int i = 0; i < count; i++)
+        sample_free(&samples[i]);
 }
 
 int main(int argc, char **argv)
@@ -235,10 +193,12 @@ int main(int argc, char **argv)
     params.build_timeout = EP_FOREVER;
     params.cache_dir = "";
     params.sysfs_root = params.state_dir = "/nonexistent";
-    for (long i = 0; i < strtol(argv[2], NULL, 10); i++) {
+    const char *dash = strchr(argv[2], '-');
+    const long end = strtol(dash ? dash + 1 : argv[2], NULL, 10);
+    for (long i = dash ? strtol(argv[2], NULL, 10) : 0; i < end; i++) {
         const filter random = random_filter();
         check_filter(params, i < (long)EP_COUNT(CHOSEN) ? &CHOSEN[i] : &random, argc > 3,
-                     i < 3 || i % 32 == 0);
+                     i < 7 || i % 32 == 0);
     }
     printf("%d passed, %d failed\n", passed, failed);
     return failed > 0 || passed == 0;

@@ -1,0 +1,11 @@
+#include "cpu/avx2/vectors.h"
+
+const ep_row_kernels ep_rows_avx2 = {.name = "avx2",
+                                     .min_width = VECTOR,
+                                     .blur_down = ep_avx2_blur_down,
+                                     .blur_across = ep_avx2_blur_across,
+                                     .find_edges = ep_avx2_find_edges,
+                                     .find_gradients = ep_avx2_find_gradients,
+                                     .measure = ep_avx2_measure,
+                                     .thin = ep_avx2_thin,
+                                     .expand = ep_avx2_expand};

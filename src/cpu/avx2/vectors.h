@@ -1,0 +1,89 @@
+/* What the AVX2 row kernels share. They take 32 pixels a step. */
+#ifndef EP_CPU_AVX2_VECTORS_H
+#define EP_CPU_AVX2_VECTORS_H
+
+#include "cpu/rows.h"
+
+#include <immintrin.h>
+
+enum {
+    VECTOR = 32
+};
+
+#define INLINE static inline __attribute__((always_inline))
+
+/* 32 values of 16 bits, in the order in which unpacking leaves them and packing undoes. */
+typedef struct wide {
+    __m256i low, high;
+} wide;
+
+INLINE __m256i load(const void *from)
+{
+    return _mm256_loadu_si256(from);
+}
+
+INLINE void store(void *to, __m256i value)
+{
+    _mm256_storeu_si256(to, value);
+}
+
+/* A frame is read and written in bursts, a row at a time, which the processor foresees too late. */
+INLINE void prefetch_after(const uint8_t *pixels)
+{
+    __builtin_prefetch(pixels + 1024);
+}
+
+INLINE __m256i splat(int value)
+{
+    return _mm256_set1_epi16((short)value);
+}
+
+/* a[i] * weight_a + b[i] * weight_b, which widens the bytes at no cost. */
+INLINE wide weigh(const uint8_t *a, int weight_a, const uint8_t *b, int weight_b)
+{
+    const __m256i weights = splat(weight_b * 256 + (weight_a & 0xff));
+    return (wide){_mm256_maddubs_epi16(_mm256_unpacklo_epi8(load(a), load(b)), weights),
+                  _mm256_maddubs_epi16(_mm256_unpackhi_epi8(load(a), load(b)), weights)};
+}
+
+INLINE wide add(wide a, wide b)
+{
+    return (wide){_mm256_add_epi16(a.low, b.low), _mm256_add_epi16(a.high, b.high)};
+}
+
+INLINE wide subtract(wide a, wide b)
+{
+    return (wide){_mm256_sub_epi16(a.low, b.low), _mm256_sub_epi16(a.high, b.high)};
+}
+
+INLINE void store_in_order(void *to, wide value)
+{
+    store(to, _mm256_permute2x128_si256(value.low, value.high, 0x20));
+    store((__m256i_u *)to + 1, _mm256_permute2x128_si256(value.low, value.high, 0x31));
+}
+
+typedef struct gradient {
+    wide x, y;
+} gradient;
+
+INLINE gradient sobel(const uint8_t *above, const uint8_t *row, const uint8_t *below)
+{
+    /* gx and gy share the two diagonals. */
+    const wide falling = weigh(below + 1, 1, above - 1, -1);
+    const wide rising = weigh(above + 1, 1, below - 1, -1);
+    return (gradient){add(add(falling, rising), weigh(row + 1, 2, row - 1, -2)),
+                      add(subtract(falling, rising), weigh(below, 2, above, -2))};
+}
+
+void ep_avx2_blur_down(const ep_plan *plan, const uint8_t *const *rows, uint16_t *sums,
+                       int samples);
+void ep_avx2_blur_across(const ep_plan *plan, const uint16_t *sums, uint8_t *blurred, int samples,
+                         int channels);
+void ep_avx2_find_edges(const ep_plan *plan, const uint8_t *const rows[3], uint8_t *out, int width);
+void ep_avx2_find_gradients(const uint8_t *const rows[3], uint8_t *gx, uint8_t *gy, int width);
+void ep_avx2_measure(const ep_plan *plan, const uint8_t *const rows[3], void *magnitudes,
+                     int width);
+void ep_avx2_thin(const ep_plan *plan, const ep_thinning *row, int width);
+void ep_avx2_expand(const uint64_t *bits, uint8_t *out, int width);
+
+#endif

@@ -1,0 +1,11 @@
+#include "cpu/neon/vectors.h"
+
+const ep_row_kernels ep_rows_neon = {.name = "neon",
+                                     .min_width = VECTOR,
+                                     .blur_down = ep_neon_blur_down,
+                                     .blur_across = ep_neon_blur_across,
+                                     .find_edges = ep_neon_find_edges,
+                                     .find_gradients = ep_neon_find_gradients,
+                                     .measure = ep_neon_measure,
+                                     .thin = ep_neon_thin,
+                                     .expand = ep_neon_expand};

@@ -1,0 +1,79 @@
+#include "cpu/neon/vectors.h"
+
+/* A float's root of a sum this small never falls on a half, so rounding it is exact. */
+INLINE uint16x4_t length(uint16x4_t x, uint16x4_t y)
+{
+    const float32x4_t squares = vcvtq_f32_u32(vmlal_u16(vmull_u16(x, x), y, y));
+    return vmovn_u32(vcvtnq_u32_f32(vsqrtq_f32(squares)));
+}
+
+INLINE uint16x8_t magnitude(ep_edges edges, uint16x8_t x, uint16x8_t y)
+{
+    if (edges == EP_EDGES_L1)
+        return vaddq_u16(x, y);
+    if (edges == EP_EDGES_L2)
+        return vcombine_u16(length(vget_low_u16(x), vget_low_u16(y)),
+                            length(vget_high_u16(x), vget_high_u16(y)));
+    return edges == EP_EDGES_X ? x : y;
+}
+
+INLINE wide magnitudes(ep_edges edges, const uint8_t *above, const uint8_t *row,
+                       const uint8_t *below)
+{
+    if (edges == EP_EDGES_NONE)
+        return widen(row);
+    const gradient g = sobel(above, row, below, true);
+    return (wide){magnitude(edges, g.x.low, g.y.low), magnitude(edges, g.x.high, g.y.high)};
+}
+
+INLINE uint8x8_t exceeds(uint16x8_t m, int level)
+{
+    return vmovn_u16(vcgtq_u16(m, vdupq_n_u16((uint16_t)level)));
+}
+
+INLINE uint8x8_t amplify(uint16x8_t m, int gain, int limit)
+{
+    return vorr_u8(vrshrn_n_u16(vmulq_n_u16(m, (uint16_t)gain), 8), exceeds(m, limit));
+}
+
+INLINE void edges_of_row(ep_edges edges, const ep_plan *plan, const uint8_t *const rows[3],
+                         uint8_t *out, int width)
+{
+    const uint8_t *above = rows[0], *row = rows[1], *below = rows[2];
+    const int cutoff = plan->cutoff, gain = plan->gain, limit = plan->gain_limit;
+    EP_ALONG_ROW(x, width, VECTOR, {
+        const wide m = magnitudes(edges, above + x, row + x, below + x);
+        if (cutoff != EP_NO_THRESHOLD)
+            vst1q_u8(out + x, vcombine_u8(exceeds(m.low, cutoff), exceeds(m.high, cutoff)));
+        else if (gain != EP_UNIT_GAIN)
+            vst1q_u8(out + x,
+                     vcombine_u8(amplify(m.low, gain, limit), amplify(m.high, gain, limit)));
+        else
+            vst1q_u8(out + x, vqmovn_high_u16(vqmovn_u16(m.low), m.high));
+    });
+}
+
+void ep_neon_find_edges(const ep_plan *plan, const uint8_t *const rows[3], uint8_t *out, int width)
+{
+    /* A constant argument gives the default a loop of its own, with no choice left in it. */
+    if (plan->edges == EP_EDGES_L1)
+        edges_of_row(EP_EDGES_L1, plan, rows, out, width);
+    else
+        edges_of_row(plan->edges, plan, rows, out, width);
+}
+
+INLINE void store_unaligned(uint8_t *to, wide value)
+{
+    vst1q_u8(to, vreinterpretq_u8_u16(value.low));
+    vst1q_u8(to + 16, vreinterpretq_u8_u16(value.high));
+}
+
+void ep_neon_find_gradients(const uint8_t *const rows[3], uint8_t *gx, uint8_t *gy, int width)
+{
+    const uint8_t *above = rows[0], *row = rows[1], *below = rows[2];
+    EP_ALONG_ROW(x, width, VECTOR, {
+        const gradient g = sobel(above + x, row + x, below + x, false);
+        store_unaligned(gx + 2 * (size_t)x, g.x);
+        store_unaligned(gy + 2 * (size_t)x, g.y);
+    });
+}

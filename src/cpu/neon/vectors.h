@@ -1,0 +1,98 @@
+/* What the NEON row kernels for AArch64 share. They take 16 pixels a step. */
+#ifndef EP_CPU_NEON_VECTORS_H
+#define EP_CPU_NEON_VECTORS_H
+
+#include "cpu/rows.h"
+
+#include <arm_neon.h>
+
+enum {
+    VECTOR = 16
+};
+
+#define INLINE static inline __attribute__((always_inline))
+
+/* 16 values of 16 bits. Differences wrap around, and are read as signed where that matters. */
+typedef struct wide {
+    uint16x8_t low, high;
+} wide;
+
+INLINE wide widen(const uint8_t *from)
+{
+    const uint8x16_t bytes = vld1q_u8(from);
+    return (wide){vmovl_u8(vget_low_u8(bytes)), vmovl_high_u8(bytes)};
+}
+
+INLINE wide sum_of(const uint8_t *a, const uint8_t *b)
+{
+    const uint8x16_t left = vld1q_u8(a), right = vld1q_u8(b);
+    return (wide){vaddl_u8(vget_low_u8(left), vget_low_u8(right)), vaddl_high_u8(left, right)};
+}
+
+INLINE wide difference_of(const uint8_t *a, const uint8_t *b)
+{
+    const uint8x16_t left = vld1q_u8(a), right = vld1q_u8(b);
+    return (wide){vsubl_u8(vget_low_u8(left), vget_low_u8(right)), vsubl_high_u8(left, right)};
+}
+
+INLINE wide add(wide a, wide b)
+{
+    return (wide){vaddq_u16(a.low, b.low), vaddq_u16(a.high, b.high)};
+}
+
+INLINE wide subtract(wide a, wide b)
+{
+    return (wide){vsubq_u16(a.low, b.low), vsubq_u16(a.high, b.high)};
+}
+
+INLINE wide twice(wide a)
+{
+    return add(a, a);
+}
+
+INLINE wide load(const uint16_t *from)
+{
+    return (wide){vld1q_u16(from), vld1q_u16(from + 8)};
+}
+
+INLINE void store(uint16_t *to, wide value)
+{
+    vst1q_u16(to, value.low);
+    vst1q_u16(to + 8, value.high);
+}
+
+INLINE uint16x8_t distance_of_8(uint16x8_t a, uint16x8_t b)
+{
+    return vreinterpretq_u16_s16(vabdq_s16(vreinterpretq_s16_u16(a), vreinterpretq_s16_u16(b)));
+}
+
+typedef struct gradient {
+    wide x, y;
+} gradient;
+
+/* With `as_sizes`, |gx| and |gy|. Those cost no more, since |a - b| is one instruction. */
+INLINE gradient sobel(const uint8_t *above, const uint8_t *row, const uint8_t *below, bool as_sizes)
+{
+    /* gx and gy share the two diagonals. */
+    const wide falling = difference_of(below + 1, above - 1);
+    const wide rising = difference_of(above + 1, below - 1);
+    const wide x = add(falling, rising), less_x = twice(difference_of(row - 1, row + 1));
+    const wide y = subtract(falling, rising), less_y = twice(difference_of(above, below));
+    if (!as_sizes)
+        return (gradient){subtract(x, less_x), subtract(y, less_y)};
+    return (gradient){{distance_of_8(x.low, less_x.low), distance_of_8(x.high, less_x.high)},
+                      {distance_of_8(y.low, less_y.low), distance_of_8(y.high, less_y.high)}};
+}
+
+void ep_neon_blur_down(const ep_plan *plan, const uint8_t *const *rows, uint16_t *sums,
+                       int samples);
+void ep_neon_blur_across(const ep_plan *plan, const uint16_t *sums, uint8_t *blurred, int samples,
+                         int channels);
+void ep_neon_find_edges(const ep_plan *plan, const uint8_t *const rows[3], uint8_t *out, int width);
+void ep_neon_find_gradients(const uint8_t *const rows[3], uint8_t *gx, uint8_t *gy, int width);
+void ep_neon_measure(const ep_plan *plan, const uint8_t *const rows[3], void *magnitudes,
+                     int width);
+void ep_neon_thin(const ep_plan *plan, const ep_thinning *row, int width);
+void ep_neon_expand(const uint64_t *bits, uint8_t *out, int width);
+
+#endif

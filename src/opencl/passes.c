@@ -1,0 +1,113 @@
+#include "opencl/passes.h"
+
+enum {
+    APRON = 32,            /* as in two_pass.cl */
+    SAMPLES_PER_ITEM = 16, /* in the kernels that take one row each */
+};
+
+typedef struct frame {
+    const ep_cl_launch *launch;
+    const ep_plan *plan;
+    const ep_cl_kernel *kernels;
+    const ep_cl_buffers *buffers;
+} frame;
+
+void ep_cl_name_kernels(const ep_plan *plan, const ep_cl_variant *variant,
+                        ep_cl_kernel kernels[EP_KERNEL_COUNT])
+{
+    kernels[EP_KERNEL_FILTER].name = "filter";
+    if (variant->two_pass)
+        kernels[EP_KERNEL_SUM_COLUMNS].name = "sum_columns";
+    if (plan->operation == EP_OPERATION_CANNY)
+        kernels[EP_KERNEL_THIN].name = "thin";
+    if (plan->operation == EP_OPERATION_BLUR) {
+        kernels[EP_KERNEL_CHANNELS_ACROSS].name = "channels_across";
+        kernels[EP_KERNEL_CHANNELS_DOWN].name = "channels_down";
+    }
+}
+
+static size_t with_aprons(const ep_view *plane)
+{
+    return (size_t)plane->stride + 2 * (size_t)APRON;
+}
+
+size_t ep_cl_between_bytes(const ep_cl_variant *variant, const ep_picture *input)
+{
+    size_t most_sums = 0;
+    for (int i = 0; i < input->plane_count; i++) {
+        const ep_view *plane = &input->planes[i];
+        if (plane->pixel_bytes > 1 || variant->two_pass)
+            most_sums = EP_MAX(most_sums, with_aprons(plane) * (size_t)plane->height);
+    }
+    return most_sums * sizeof(cl_ushort);
+}
+
+/* A pass whose tiles slide down the plane. */
+static ep_cl_pass tiled_pass(const frame *frame, int kernel, const ep_view *plane, cl_mem from,
+                             cl_mem to, cl_int first_level, cl_int second_level)
+{
+    const ep_cl_tuning *tuning = frame->launch->tuning;
+    return (ep_cl_pass){.kernel = &frame->kernels[kernel],
+                        .plane = plane,
+                        .from = from,
+                        .to = to,
+                        .columns =
+                            ep_divide_up((size_t)plane->width, (size_t)tuning->variant->tile_width),
+                        .rows_per_item = tuning->rows_per_item,
+                        .extra_count = 3,
+                        .extras = {tuning->rows_per_item, first_level, second_level}};
+}
+
+static ep_status run_grey(const frame *frame, const ep_view *plane, ep_error *error)
+{
+    const ep_plan *plan = frame->plan;
+    const ep_cl_buffers *buffers = frame->buffers;
+    const int limit = plan->levels == EP_LEVELS_THRESHOLD ? plan->cutoff : plan->gain_limit;
+    ep_cl_pass filter = tiled_pass(frame, EP_KERNEL_FILTER, plane, buffers->input, buffers->output,
+                                   limit, plan->gain);
+    if (frame->launch->tuning->variant->two_pass) {
+        const ep_cl_pass sums = {.kernel = &frame->kernels[EP_KERNEL_SUM_COLUMNS],
+                                 .plane = plane,
+                                 .from = buffers->input,
+                                 .to = buffers->between,
+                                 .columns = with_aprons(plane) / SAMPLES_PER_ITEM,
+                                 .rows_per_item = 1};
+        EP_TRY(ep_cl_run_pass(frame->launch, &sums, error));
+        filter.from = buffers->between;
+    }
+    EP_TRY(ep_cl_run_pass(frame->launch, &filter, error));
+    if (plan->operation != EP_OPERATION_CANNY)
+        return EP_OK;
+    const ep_cl_pass thin = tiled_pass(frame, EP_KERNEL_THIN, plane, buffers->output,
+                                       buffers->marks, plan->low, plan->high);
+    return ep_cl_run_pass(frame->launch, &thin, error);
+}
+
+static ep_status run_channels(const frame *frame, const ep_view *plane, ep_error *error)
+{
+    ep_cl_pass pass = {.kernel = &frame->kernels[EP_KERNEL_CHANNELS_ACROSS],
+                       .plane = plane,
+                       .from = frame->buffers->input,
+                       .to = frame->buffers->between,
+                       .columns = ep_divide_up(ep_row_bytes(plane), SAMPLES_PER_ITEM),
+                       .rows_per_item = 1,
+                       .extra_count = 1,
+                       .extras = {plane->pixel_bytes}};
+    EP_TRY(ep_cl_run_pass(frame->launch, &pass, error));
+    pass.kernel = &frame->kernels[EP_KERNEL_CHANNELS_DOWN];
+    pass.from = frame->buffers->between;
+    pass.to = frame->buffers->output;
+    return ep_cl_run_pass(frame->launch, &pass, error);
+}
+
+ep_status ep_cl_run_filter(const ep_cl_launch *launch, const ep_plan *plan,
+                           const ep_cl_kernel kernels[EP_KERNEL_COUNT], const ep_picture *input,
+                           const ep_cl_buffers *buffers, ep_error *error)
+{
+    const frame frame = {launch, plan, kernels, buffers};
+    for (int i = 0; i < input->plane_count; i++) {
+        const ep_view *plane = &input->planes[i];
+        EP_TRY((plane->pixel_bytes == 1 ? run_grey : run_channels)(&frame, plane, error));
+    }
+    return EP_OK;
+}
