@@ -61,7 +61,7 @@ void run_and_exit(const command *command, const options *options)
 {
     ep_error error;
     report_start();
-    report_filter(&options->params);
+    report_filter(options);
     if (standard_output_set_aside(&error) != EP_OK) {
         report_error(&error);
         leave(report_outcome());

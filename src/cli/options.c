@@ -4,6 +4,7 @@
 
 #include <argp.h>
 #include <errno.h>
+#include <float.h>
 #include <limits.h>
 #include <math.h>
 #include <stdlib.h>
@@ -132,6 +133,16 @@ static bool parse_size(const option_spec *spec, const char *text, void *field)
            layout->width * layout->height <= EP_MAX_PIXELS;
 }
 
+static bool parse_canny(const option_spec *spec, const char *text, void *field)
+{
+    ep_params *params = field;
+    char low[64];
+    const size_t length = strcspn(text, ",");
+    snprintf(low, sizeof low, "%.*s", (int)length, text);
+    return text[length] && length < sizeof low && parse_real(spec, low, &params->canny_low) &&
+           parse_real(spec, text + length + 1, &params->canny_high);
+}
+
 #define ALL (RUN | STREAM | BENCH | PRECOMPILE | TUNE | DOCTOR)
 #define HEADING(commands, text)                                                                    \
     {                                                                                              \
@@ -155,6 +166,12 @@ static const option_spec OPTIONS[] = {
      RANGE(real, params.gain, 1.0 / 256, 64)},
     {ALL, "threshold", "T", "0 to 255: above it is white, the rest black [off]",
      RANGE(int, params.threshold, 0, 255)},
+    {ALL, "canny", "LOW,HIGH", "thin edges by Canny's method, with two thresholds from 0 up [off]",
+     RANGE(canny, params, 0, DBL_MAX)},
+    {ALL, "color", NULL, "blur each channel and keep the colours; implies --edges none",
+     FIELD(flag, color)},
+    {ALL, "colour", NULL, "the same as --color",
+     FIELD(flag, color)},
     {ALL, "border", "RULE", "reflect101 or replicate [reflect101]",
      FIELD(border, params.border)},
 
@@ -256,11 +273,13 @@ enum {
 typedef struct parse {
     const command *command;
     options *options;
+    bool is_given[EP_COUNT(OPTIONS)];
 } parse;
 
 static void take_value(struct argp_state *state, const option_spec *spec, const char *text)
 {
-    const parse *parse = state->input;
+    parse *parse = state->input;
+    parse->is_given[spec - OPTIONS] = true;
     if (spec->parse(spec, text, (char *)parse->options + spec->offset))
         return;
     char escaped[256];
@@ -269,19 +288,55 @@ static void take_value(struct argp_state *state, const option_spec *spec, const 
                spec->help);
 }
 
+static bool is_given(const parse *parse, const char *name)
+{
+    for (size_t i = 0; i < EP_COUNT(OPTIONS); i++)
+        if (parse->is_given[i] && strcmp(OPTIONS[i].name, name) == 0)
+            return true;
+    return false;
+}
+
+static const char *find_clash(const parse *parse)
+{
+    const options *options = parse->options;
+    const ep_edges edges = options->params.edges;
+    const bool has_canny = is_given(parse, "canny");
+    const bool has_levels = is_given(parse, "gain") || is_given(parse, "threshold");
+    if (options->color && (has_canny || (is_given(parse, "edges") && edges != EP_EDGES_NONE)))
+        return "--color only blurs, so it cannot go with --canny, or with --edges other than none";
+    if (options->color && has_levels)
+        return "--color only blurs, so it cannot go with --gain or --threshold";
+    if (has_canny && has_levels)
+        return "--canny gives black and white, so it cannot go with --gain or --threshold";
+    if (has_canny && edges != EP_EDGES_L1 && edges != EP_EDGES_L2)
+        return "--canny takes its norm from --edges, which must be l1 or l2";
+    return NULL;
+}
+
+static void check_together(struct argp_state *state)
+{
+    const parse *parse = state->input;
+    ep_params *params = &parse->options->params;
+    const char *clash = find_clash(parse);
+    ep_error error;
+    if (parse->options->color)
+        params->edges = EP_EDGES_NONE;
+    if (clash || ep_params_check(params, &error) != EP_OK)
+        argp_error(state, "%s", clash ? clash : error.message);
+}
+
 static error_t take_argument(int key, char *text, struct argp_state *state)
 {
     const parse *parse = state->input;
     const command *command = parse->command;
-    ep_error error;
     if (key == ARGP_KEY_ARG && state->arg_num < command->most_operands && *text)
         parse->options->operands[state->arg_num] = text;
     else if (key == ARGP_KEY_ARG)
         argp_error(state, *text ? "too many arguments" : "an argument is empty");
     else if (key == ARGP_KEY_END && state->arg_num < command->least_operands)
         argp_error(state, "expected %s", command->operands);
-    else if (key == ARGP_KEY_END && ep_params_check(&parse->options->params, &error) != EP_OK)
-        argp_error(state, "%s", error.message);
+    else if (key == ARGP_KEY_END)
+        check_together(state);
     else if (key >= FIRST_KEY && key < FIRST_KEY + (int)EP_COUNT(OPTIONS))
         take_value(state, &OPTIONS[key - FIRST_KEY], text);
     else
@@ -312,7 +367,8 @@ void options_parse(const command *command, int argc, char **argv, options *optio
                                 .parser = take_argument,
                                 .args_doc = command->operands,
                                 .doc = command->summary};
-    const error_t failure = argp_parse(&parser, argc, argv, 0, NULL, &(parse){command, options});
+    const error_t failure =
+        argp_parse(&parser, argc, argv, 0, NULL, &(parse){.command = command, .options = options});
     if (failure) {
         say(QUIET, "%s", strerror(failure));
         exit(SOME_FAILED);

@@ -29,6 +29,7 @@ typedef struct write_rules {
 
 typedef struct options {
     ep_params params;
+    bool color;
     const char *operands[2];
     const char *report;
     write_rules writing;

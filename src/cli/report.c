@@ -59,15 +59,23 @@ void report_start(void)
     report_set("device", json_pack("{s:n, s:n, s:n}", "name", "backend", "type"));
 }
 
-void report_filter(const ep_params *params)
+void report_filter(const options *options)
 {
+    const ep_params *params = &options->params;
+    json_t *canny =
+        params->canny_low < 0
+            ? json_null()
+            : json_pack("{s:f, s:f}", "low", fmin(params->canny_low, params->canny_high), "high",
+                        fmax(params->canny_low, params->canny_high));
     /* clang-format off */
-    report_set("filter", json_pack("{s:i, s:f, s:s, s:f, s:o, s:s}",
+    report_set("filter", json_pack("{s:i, s:f, s:s, s:f, s:o, s:o, s:b, s:s}",
         "blur", ep_blur_in_force(params),
         "sigma", params->sigma,
         "edges", EDGES_NAMES[params->edges],
         "gain", params->gain,
         "threshold", params->threshold < 0 ? json_null() : json_integer(params->threshold),
+        "canny", canny,
+        "color", options->color,
         "border", BORDER_NAMES[params->border]));
     /* clang-format on */
 }

@@ -11,7 +11,7 @@ typedef struct tally {
 } tally;
 
 void report_start(void);
-void report_filter(const ep_params *params);
+void report_filter(const options *options);
 
 void report_done(uint64_t frames);
 void report_skipped(const char *input, const char *why);

@@ -184,7 +184,8 @@ static ep_status add_rows(bench *bench, ep_error *error)
         "                  ms/frame  frames/s  Mpixel/s    GB/s of copy   p50 ms   p99 ms");
     EP_TRY(add_resident(bench, set, "copy", EP_TASK_COPY, error));
     EP_TRY(add_resident(bench, set, "resident", EP_TASK_FILTER, error));
-    if (is_opencl)
+    /* The textbook has no Canny and no colour. */
+    if (is_opencl && bench->options->params.canny_low < 0 && !bench->options->color)
         EP_TRY(add_resident(bench, set, "baseline", EP_TASK_TEXTBOOK, error));
     EP_TRY(add_main_host(bench, error));
     EP_TRY(add_host(bench, set, "process", HOST_PLAIN_CALL, error));

@@ -38,14 +38,29 @@ static ep_status add_picture(frame_set *set, ep_frame *frame, ep_error *error)
     return ep_expected_output(frame, set->expected[i], error);
 }
 
-ep_status frame_set_open(frame_set *set, ep_context *context, int width, int height, int most,
-                         ep_error *error)
+ep_image frame_set_image(const frame_set *set, const uint8_t *pixels)
 {
-    *set = (frame_set){.context = context, .width = width, .height = height};
+    return ep_image_of(set->format, set->width, set->height, pixels, (ptrdiff_t)set->stride);
+}
+
+ep_status frame_set_take(const frame_set *set, ep_frame **frame, ep_error *error)
+{
+    const ep_image pooled = frame_set_image(set, NULL);
+    return ep_acquire_image(set->context, &pooled, &pooled, 0, 0, frame, error);
+}
+
+ep_status frame_set_open(frame_set *set, ep_context *context, bool is_colour, int width, int height,
+                         int most, ep_error *error)
+{
+    *set = (frame_set){.context = context,
+                       .format = is_colour ? EP_FORMAT_3_CHANNELS : EP_FORMAT_GREY,
+                       .width = width,
+                       .height = height,
+                       .row_bytes = (size_t)width * (is_colour ? 3 : 1)};
     ep_keep_inputs(context);
     while (set->count < most) {
         ep_frame *frame;
-        const ep_status status = ep_acquire(context, width, height, 0, 0, &frame, error);
+        const ep_status status = frame_set_take(set, &frame, error);
         if (status != EP_OK)
             return status == EP_TIMEOUT && set->count > 0 ? EP_OK : status;
         EP_TRY(add_picture(set, frame, error));
@@ -57,7 +72,7 @@ ep_status frame_set_open_sized(frame_set *set, ep_context *context, const option
                                ep_error *error)
 {
     const video_layout *size = &options->video;
-    return frame_set_open(set, context, size->width ? size->width : 1920,
+    return frame_set_open(set, context, options->color, size->width ? size->width : 1920,
                           size->width ? size->height : 1080, MAX_SET, error);
 }
 
@@ -72,8 +87,7 @@ void frame_set_release(frame_set *set)
 ep_status frame_set_acquire(frame_set *set, ep_error *error)
 {
     for (int i = 0; i < set->count; i++) {
-        const ep_status status =
-            ep_acquire(set->context, set->width, set->height, 0, 0, &set->frames[i], error);
+        const ep_status status = frame_set_take(set, &set->frames[i], error);
         /* Another variant's frames may be larger. */
         if (status == EP_TIMEOUT && i > 0) {
             set->count = i;
@@ -117,7 +131,7 @@ ep_status frame_set_compare(const frame_set *set, const uint8_t *output, const u
 {
     for (int y = 0; y < set->height; y++) {
         const size_t row = (size_t)y * set->stride;
-        if (memcmp(output + row, expected + row, (size_t)set->width) != 0)
+        if (memcmp(output + row, expected + row, set->row_bytes) != 0)
             return ep_fail(error, EP_ERROR_DEVICE, "wrong pixels in row %d of a %dx%d frame", y,
                            set->width, set->height);
     }

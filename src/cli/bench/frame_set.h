@@ -11,21 +11,28 @@ enum {
 
 typedef struct frame_set {
     ep_context *context;
+    ep_format format;
     int width, height, count;
-    size_t stride, plane_bytes;
+    size_t row_bytes, stride, plane_bytes;
     ep_frame *frames[MAX_SET];
     uint8_t *inputs[MAX_SET], *expected[MAX_SET]; /* with the frames' stride */
 } frame_set;
 
-/* Acquires up to `most` frames, as the pool allows. frame_set_close() is due either way. */
-ep_status frame_set_open(frame_set *set, ep_context *context, int width, int height, int most,
-                         ep_error *error);
+/* Acquires up to `most` grey or RGB frames, as the pool allows. Close the set even on failure. */
+ep_status frame_set_open(frame_set *set, ep_context *context, bool is_colour, int width, int height,
+                         int most, ep_error *error);
 
 /* The same at the user's size, or at 1080p. */
 ep_status frame_set_open_sized(frame_set *set, ep_context *context, const options *options,
                                ep_error *error);
 
 void frame_set_close(frame_set *set);
+
+/* Describes pixels that are laid out as the frames' are. With NULL, it asks for the pool's. */
+ep_image frame_set_image(const frame_set *set, const uint8_t *pixels);
+
+/* Another frame of the same kind, if the pool has room for it now. */
+ep_status frame_set_take(const frame_set *set, ep_frame **frame, ep_error *error);
 
 /* Between these two the frames are in the pool; the second fills them again. */
 void frame_set_release(frame_set *set);

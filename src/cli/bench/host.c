@@ -41,7 +41,7 @@ static ep_status submit_one(loop *loop, ep_error *error)
     ep_frame *frame;
     if (loop->style == HOST_ONE_FRESH)
         ep_empty_pool(set->context);
-    EP_TRY(ep_acquire(set->context, set->width, set->height, 0, 0, &frame, error));
+    EP_TRY(frame_set_take(set, &frame, error));
     int index = (int)(loop->submitted % (uint64_t)set->count);
     if (loop->style == HOST_QUEUE_FULL)
         index = picture_in(loop, frame);
@@ -131,8 +131,9 @@ static void find_latencies(loop *loop, timing *timing)
 static ep_status process_one(const frame_set *set, uint64_t turn, uint8_t *outputs, ep_error *error)
 {
     const size_t index = turn % (uint64_t)set->count;
-    return ep_process(set->context, set->width, set->height, set->inputs[index], set->stride,
-                      outputs + index * set->plane_bytes, set->stride, error);
+    const ep_image input = frame_set_image(set, set->inputs[index]);
+    const ep_image output = frame_set_image(set, outputs + index * set->plane_bytes);
+    return ep_process_image(set->context, &input, &output, error);
 }
 
 static ep_status run_plain_calls(loop *loop, uint8_t *outputs, timing *timing, ep_error *error)

@@ -49,7 +49,8 @@ static ep_status time_candidate(tuner *tuner, candidate *candidate, ep_error *er
     EP_TRY(ep_use_tuning(set->context, &candidate->tuning, error));
     /* The frames' ragged right edge and last rows are another path through the kernels. */
     frame_set ragged;
-    ep_status status = frame_set_open(&ragged, set->context, 333, 77, 1, error);
+    ep_status status =
+        frame_set_open(&ragged, set->context, set->format != EP_FORMAT_GREY, 333, 77, 1, error);
     if (status == EP_OK)
         status = frame_set_verify(&ragged, EP_TASK_FILTER, error);
     frame_set_close(&ragged);

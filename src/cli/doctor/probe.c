@@ -110,7 +110,7 @@ static ep_status check_sizes(ep_context *context, ep_error *error)
     ep_status status = EP_OK;
     for (size_t i = 0; i < EP_COUNT(SIZES) && status == EP_OK; i++) {
         frame_set set;
-        status = frame_set_open(&set, context, SIZES[i][0], SIZES[i][1], 2, error);
+        status = frame_set_open(&set, context, false, SIZES[i][0], SIZES[i][1], 2, error);
         if (status == EP_OK)
             status = frame_set_verify(&set, EP_TASK_FILTER, error);
         frame_set_close(&set);

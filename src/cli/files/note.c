@@ -18,6 +18,12 @@ void note_compose(const options *options, const image_encoder *encoder, char not
              rint(256 * params->gain) / 256);
     if (params->threshold >= 0)
         ep_append(note, NOTE_SIZE, " threshold=%d", params->threshold);
+    if (params->canny_low >= 0)
+        ep_append(note, NOTE_SIZE, " canny=%.15g,%.15g",
+                  fmin(params->canny_low, params->canny_high),
+                  fmax(params->canny_low, params->canny_high));
+    if (options->color)
+        ep_append(note, NOTE_SIZE, " color");
     ep_append(note, NOTE_SIZE, " border=%s", BORDER_NAMES[params->border]);
     if (options->background == NO_BACKGROUND)
         ep_append(note, NOTE_SIZE, " background=none");
