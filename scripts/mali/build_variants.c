@@ -1,7 +1,8 @@
 /*
  * Builds every variant that the GPU may be given, through the library itself, for the filter BLUR
- * SIGMA EDGES BORDER GAIN THRESHOLD (as numbers). After each build it prints a line that describes
- * it, so that whatever the compiler printed before that line belongs to it.
+ * SIGMA EDGES BORDER GAIN THRESHOLD CANNY (as numbers; CANNY is both of its thresholds). After each
+ * build it prints a line that describes it, so that whatever the compiler printed before that line
+ * belongs to it.
  */
 #include "inspect/kernels.h"
 #include "pipeline/context.h"
@@ -41,13 +42,14 @@ int main(int argc, char **argv)
     params.no_lock = true;
     params.cache_dir = ""; /* a cached binary would hide the compiler's output */
     params.build_timeout = EP_FOREVER;
-    if (argc == 7) {
+    if (argc == 8) {
         params.blur = (int)strtol(argv[1], NULL, 10);
         params.sigma = strtod(argv[2], NULL);
         params.edges = (ep_edges)strtol(argv[3], NULL, 10);
         params.border = (ep_border)strtol(argv[4], NULL, 10);
         params.gain = strtod(argv[5], NULL);
         params.threshold = (int)strtol(argv[6], NULL, 10);
+        params.canny_low = params.canny_high = strtod(argv[7], NULL);
     }
     ep_context *context = NULL;
     ep_error error;

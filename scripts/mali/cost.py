@@ -17,17 +17,21 @@ from interior import interior_cost
 
 LIMIT = 1.25  # cycles a pixel, for the default filter in the variant that Mali gets
 GPUS = {"G52": "7402", "G610": "a867"}
-# Arguments of build_variants: blur, sigma, edges, border, gain, threshold.
+# Arguments of build_variants: blur, sigma, edges, border, gain, threshold, Canny.
 # Each reaches other code in the kernels.
 FILTERS: dict[str, list[str]] = {
     "default": [],
-    "threshold": "5 0 0 0 1 40".split(),
-    "gain": "5 0 0 0 2 -1".split(),
-    "replicate": "5 0 0 1 1 -1".split(),
-    "blur 5, sigma 1": "5 1 0 0 1 -1".split(),
-    "most registers": "5 1 1 1 2 -1".split(),
-    "sigma 2, l2": "0 2 1 0 1 -1".split(),
-    "blur 63": "63 0 0 0 1 -1".split(),
+    "threshold": "5 0 0 0 1 40 -1".split(),
+    "gain": "5 0 0 0 2 -1 -1".split(),
+    "replicate": "5 0 0 1 1 -1 -1".split(),
+    "blur 5, sigma 1": "5 1 0 0 1 -1 -1".split(),
+    "most registers": "5 1 1 1 2 -1 -1".split(),
+    "sigma 2, l2": "0 2 1 0 1 -1 -1".split(),
+    "blur 63": "63 0 0 0 1 -1 -1".split(),
+    "Canny": "5 0 0 0 1 -1 50".split(),
+    "Canny, l2": "5 0 1 0 1 -1 50".split(),
+    "gradients": "5 0 5 0 1 -1 -1".split(),
+    "blur alone": "5 0 4 0 1 -1 -1".split(),
 }
 HEADINGS = ("GPU   filter           variant       instr/px  regs  spills  loads/px stores/px"
             "  cycles/px")
@@ -43,11 +47,12 @@ class Variant:
     shaders: list[Shader]
 
     def per_pixel(self, shader: Shader) -> Counter[str]:
-        if shader.name == "sum_columns":
-            cost, pixels = interior_cost(shader.steps, 0, 2 * self.radius + 1), 16
-        else:
-            warm_up = 2 if len(self.shaders) > 1 else 2 * self.radius + 2
+        if shader.name in ("filter", "thin"):
+            is_fused = all(other.name != "sum_columns" for other in self.shaders)
+            warm_up = 4 if shader.name == "thin" else 2 + (2 * self.radius if is_fused else 0)
             cost, pixels = interior_cost(shader.steps, self.rows, warm_up), self.tile * self.rows
+        else:
+            cost, pixels = interior_cost(shader.steps, 0, 2 * self.radius + 1), 16
         return Counter({unit: count / pixels for unit, count in cost.items()})
 
 
@@ -70,7 +75,11 @@ def compile_variants(build: Path, mesa: Path, gpu_id: str, arguments: list[str])
         shaders = parse_shaders(output)
         if not shaders:
             sys.exit(f"The compiler printed no listing for {name}.")
-        variants.append(Variant(name, tile, rows, radius, bool(is_default), shaders))
+        colour = [shader for shader in shaders if shader.name.startswith("channels_")]
+        grey = [shader for shader in shaders if shader not in colour]
+        variants.append(Variant(name, tile, rows, radius, bool(is_default), grey))
+        if colour and is_default:
+            variants.append(Variant("per channel", tile, rows, radius, False, colour))
     return variants
 
 
@@ -95,8 +104,9 @@ def main() -> int:
     parser.add_argument("build", type=Path)
     parser.add_argument("mesa", type=Path)
     parser.add_argument("--limit", type=float, default=LIMIT, help="cycles a pixel")
+    parser.add_argument("--only", default="", help="the filters whose names contain this")
     options = parser.parse_args()
-    jobs = [(gpu, name) for gpu in GPUS for name in FILTERS]
+    jobs = [(gpu, name) for gpu in GPUS for name in FILTERS if options.only in name]
 
     def compile_job(job: tuple[str, str]) -> list[Variant]:
         return compile_variants(options.build, options.mesa, GPUS[job[0]], FILTERS[job[1]])
