@@ -13,20 +13,14 @@ typedef struct band {
     ep_band_scratch *scratch;
 
     ep_border sobel_border;
+    bool blurs_pairs, is_signed;
+    int ring_rows; /* of blurred ones: as few as will do, to spare the cache */
     int next_to_blur;
 } band;
 
-/* Continues each channel of a row of sums beyond both of its ends. */
-static void extend_sums(const ep_plan *plan, uint16_t *sums, int width, int channels)
+static const uint8_t *input_row(const band *band, int y)
 {
-    for (int k = 1; k <= plan->radius; k++) {
-        const int left = ep_fold(-k, width, plan->border);
-        const int right = ep_fold(width - 1 + k, width, plan->border);
-        for (int c = 0; c < channels; c++) {
-            sums[-k * channels + c] = sums[left * channels + c];
-            sums[(width - 1 + k) * channels + c] = sums[right * channels + c];
-        }
-    }
+    return ep_row(band->input, ep_fold(y, band->input->height, band->plan->border));
 }
 
 static void blur_into(const band *band, int y, uint8_t *blurred)
@@ -40,10 +34,10 @@ static void blur_into(const band *band, int y, uint8_t *blurred)
     }
     const uint8_t *rows[2 * EP_MAX_RADIUS + 1];
     for (int k = 0; k <= 2 * plan->radius; k++)
-        rows[k] = ep_row(input, ep_fold(y - plan->radius + k, input->height, plan->border));
+        rows[k] = input_row(band, y - plan->radius + k);
     uint16_t *sums = band->scratch->sums + EP_ROW_SLACK;
     band->kernels->blur_down(plan, rows, sums, samples);
-    extend_sums(plan, sums, input->width, input->pixel_bytes);
+    ep_extend_sums(plan, sums, input->width, input->pixel_bytes);
     band->kernels->blur_across(plan, sums, blurred, samples, input->pixel_bytes);
 }
 
@@ -56,34 +50,70 @@ static size_t place_in_ring(const band *band, int y, int ring_rows)
 
 static uint8_t *blurred_row(const band *band, int y)
 {
-    return band->scratch->blurred + place_in_ring(band, y, EP_BLURRED_ROWS);
+    return band->scratch->blurred + place_in_ring(band, y, band->ring_rows);
+}
+
+static void blur_pair(const band *band, int y)
+{
+    uint16_t *sums = band->scratch->sums;
+    ep_row_pair pair = {
+        .upcoming = {input_row(band, y + 4), input_row(band, y + 5)},
+        .sums = {sums + place_in_ring(band, 0, 2), sums + place_in_ring(band, 1, 2)},
+        .blurred = {blurred_row(band, y), blurred_row(band, y + 1)},
+        .as_signed = band->is_signed};
+    for (int k = 0; k < 6; k++)
+        pair.input[k] = input_row(band, y - 2 + k);
+    band->kernels->blur_pair(band->plan, &pair, band->input->width);
+}
+
+static void blur_next(band *band)
+{
+    const int width = band->input->width, first = band->next_to_blur;
+    if (band->blurs_pairs)
+        blur_pair(band, first);
+    else
+        blur_into(band, first, blurred_row(band, first));
+    band->next_to_blur += band->blurs_pairs ? 2 : 1;
+    for (int y = first; y < band->next_to_blur; y++) {
+        uint8_t *blurred = blurred_row(band, y);
+        blurred[-1] = blurred[ep_fold(-1, width, band->sobel_border)];
+        blurred[width] = blurred[ep_fold(width, width, band->sobel_border)];
+    }
 }
 
 /* The three rows that sobel needs at `y`. It blurs those that it has not yet reached. */
 static void blurred_around(band *band, int y, const uint8_t *rows[3])
 {
-    const int width = band->input->width, height = band->input->height;
-    for (; band->next_to_blur <= EP_MIN(y + 1, height - 1); band->next_to_blur++) {
-        uint8_t *blurred = blurred_row(band, band->next_to_blur);
-        blur_into(band, band->next_to_blur, blurred);
-        blurred[-1] = blurred[ep_fold(-1, width, band->sobel_border)];
-        blurred[width] = blurred[ep_fold(width, width, band->sobel_border)];
-    }
+    const int height = band->input->height;
+    while (band->next_to_blur <= EP_MIN(y + 1, height - 1))
+        blur_next(band);
     for (int k = 0; k < 3; k++)
         rows[k] = blurred_row(band, ep_fold(y - 1 + k, height, band->sobel_border));
+}
+
+/* `reach` is how many blurred rows above and below a row of output it depends on. */
+static void begin_blurring(band *band, int reach, ep_border sobel_border)
+{
+    band->sobel_border = sobel_border;
+    band->blurs_pairs = band->kernels->blur_pair && ep_is_binomial(band->plan) &&
+                        band->input->width >= EP_MIN_PAIR_WIDTH;
+    band->is_signed = band->blurs_pairs && ep_fits_in_bytes(band->plan);
+    band->ring_rows = 2 + reach + band->blurs_pairs;
+    band->next_to_blur = EP_MAX(band->first_row - reach, 0);
 }
 
 static void run_sobel(band *band, const ep_picture *output)
 {
     const int width = band->input->width;
-    band->sobel_border = band->plan->border;
-    band->next_to_blur = EP_MAX(band->first_row - 1, 0);
+    begin_blurring(band, 1, band->plan->border);
     for (int y = band->first_row; y < band->end_row; y++) {
         const uint8_t *rows[3];
         uint8_t *out = ep_row(&output->planes[0], y);
         blurred_around(band, y, rows);
         if (band->plan->operation == EP_OPERATION_GRADIENTS)
             band->kernels->find_gradients(rows, out, ep_row(&output->planes[1], y), width);
+        else if (band->is_signed)
+            band->kernels->find_edges_in_bytes(band->plan, rows, out, width);
         else
             band->kernels->find_edges(band->plan, rows, out, width);
     }
@@ -111,8 +141,7 @@ static void measure_row(band *band, int y)
 static void run_thinning(band *band, void *block)
 {
     const ep_marks marks = ep_marks_in(block, band->input->width, band->input->height);
-    band->sobel_border = EP_BORDER_REPLICATE;
-    band->next_to_blur = EP_MAX(band->first_row - 2, 0);
+    begin_blurring(band, 2, EP_BORDER_REPLICATE);
     measure_row(band, band->first_row - 1);
     measure_row(band, band->first_row);
     for (int y = band->first_row; y < band->end_row; y++) {

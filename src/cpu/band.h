@@ -8,7 +8,7 @@
 enum {
     EP_MAX_CHANNELS = 4,
     EP_PADDED_ROW = EP_MAX_SIDE + 3 * EP_ROW_SLACK,
-    EP_BLURRED_ROWS = 4,
+    EP_BLURRED_ROWS = 5,
     EP_MAGNITUDE_ROWS = 3,
 };
 

@@ -21,6 +21,19 @@ typedef struct ep_thinning {
     uint64_t *weak, *strong;   /* a bit for each pixel, the first in the lowest */
 } ep_thinning;
 
+/* Two neighbouring rows of the binomial blur, which share most of their input. */
+typedef struct ep_row_pair {
+    const uint8_t *input[6];
+    const uint8_t *upcoming[2]; /* the next pair's new rows, to be prefetched */
+    uint16_t *sums[2];          /* working rows, as are the next two */
+    uint8_t *blurred[2];
+    bool as_signed; /* each blurred pixel less 128, for find_edges_in_bytes() */
+} ep_row_pair;
+
+enum {
+    EP_MIN_PAIR_WIDTH = 64
+};
+
 /* Blurred rows have one valid pixel on each side. */
 typedef struct ep_row_kernels {
     const char *name;
@@ -43,6 +56,12 @@ typedef struct ep_row_kernels {
     void (*thin)(const ep_plan *plan, const ep_thinning *row, int width);
     /* Turns bits into pixels of 0 and 255. */
     void (*expand)(const uint64_t *bits, uint8_t *out, int width);
+
+    /* Faster ways for the default blur, and for what ep_fits_in_bytes() allows. They may be NULL.
+     */
+    void (*blur_pair)(const ep_plan *plan, const ep_row_pair *pair, int width);
+    void (*find_edges_in_bytes)(const ep_plan *plan, const uint8_t *const rows[3], uint8_t *out,
+                                int width);
 } ep_row_kernels;
 
 /*
@@ -90,6 +109,27 @@ static inline bool ep_is_binomial(const ep_plan *plan)
 {
     return plan->radius == 2 && plan->taps[0] == 16 && plan->taps[1] == 64;
 }
+
+/*
+ * Whether sobel can stay in saturating signed bytes. With neighbours a b c / d e f / g h i, and
+ * with X = f - d and Y = h - b,
+ *
+ *     |gx| + |gy| = 2 max(|X + Y - (a - i)|, |X - Y - (g - c)|).
+ *
+ * The binomial blur bounds how fast pixels change, so that wherever a term of this saturates, the
+ * true sum is 255 or more, and so is the saturated one. A reflected border is the blur of a
+ * reflected picture, which keeps the bound. A replicated one is not.
+ */
+static inline bool ep_fits_in_bytes(const ep_plan *plan)
+{
+    return ep_is_binomial(plan) && plan->operation == EP_OPERATION_MAGNITUDE &&
+           plan->edges == EP_EDGES_L1 && plan->border == EP_BORDER_REFLECT101 &&
+           (plan->levels == EP_LEVELS_PLAIN ||
+            (plan->levels == EP_LEVELS_THRESHOLD && plan->cutoff < 255));
+}
+
+/* Continues each channel of a row of sums beyond both of its ends. */
+void ep_extend_sums(const ep_plan *plan, uint16_t *sums, int width, int channels);
 
 extern const ep_row_kernels ep_rows_avx2, ep_rows_neon, ep_rows_portable;
 

@@ -16,11 +16,6 @@ INLINE wide scale(wide a, int factor)
                   _mm256_mullo_epi16(a.high, splat(factor))};
 }
 
-INLINE void store_as_bytes(uint8_t *to, __m256i first, __m256i second)
-{
-    store(to, _mm256_permute4x64_epi64(_mm256_packus_epi16(first, second), 0xd8));
-}
-
 static void binomial_down(const uint8_t *const *rows, uint16_t *sums, int samples)
 {
     const uint8_t *a = rows[0], *b = rows[1], *c = rows[2], *d = rows[3], *e = rows[4];
@@ -73,7 +68,7 @@ INLINE __m256i binomial_of_16(const uint16_t *sums, ptrdiff_t step)
     const __m256i ends = _mm256_add_epi16(load(sums - 2 * step), load(sums + 2 * step));
     const __m256i sides =
         _mm256_slli_epi16(_mm256_add_epi16(load(sums - step), load(sums + step)), 2);
-    const __m256i centre = _mm256_mullo_epi16(load(sums), splat(6));
+    const __m256i centre = _mm256_mullo_epi16(load(sums), opaque(splat(6)));
     const __m256i total = _mm256_add_epi16(_mm256_add_epi16(ends, sides), centre);
     return _mm256_srli_epi16(_mm256_add_epi16(total, splat(128)), 8);
 }

@@ -8,4 +8,6 @@ const ep_row_kernels ep_rows_avx2 = {.name = "avx2",
                                      .find_gradients = ep_avx2_find_gradients,
                                      .measure = ep_avx2_measure,
                                      .thin = ep_avx2_thin,
-                                     .expand = ep_avx2_expand};
+                                     .expand = ep_avx2_expand,
+                                     .blur_pair = ep_avx2_blur_pair,
+                                     .find_edges_in_bytes = ep_avx2_find_edges_in_bytes};

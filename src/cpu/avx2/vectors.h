@@ -62,6 +62,19 @@ INLINE void store_in_order(void *to, wide value)
     store((__m256i_u *)to + 1, _mm256_permute2x128_si256(value.low, value.high, 0x31));
 }
 
+INLINE void store_as_bytes(uint8_t *to, __m256i first, __m256i second)
+{
+    store(to, _mm256_permute4x64_epi64(_mm256_packus_epi16(first, second), 0xd8));
+}
+
+/* Hides a constant, so that the compiler keeps one multiplication instead of three cheaper steps.
+ */
+INLINE __m256i opaque(__m256i value)
+{
+    __asm__("" : "+x"(value));
+    return value;
+}
+
 typedef struct gradient {
     wide x, y;
 } gradient;
@@ -85,5 +98,8 @@ void ep_avx2_measure(const ep_plan *plan, const uint8_t *const rows[3], void *ma
                      int width);
 void ep_avx2_thin(const ep_plan *plan, const ep_thinning *row, int width);
 void ep_avx2_expand(const uint64_t *bits, uint8_t *out, int width);
+void ep_avx2_blur_pair(const ep_plan *plan, const ep_row_pair *pair, int width);
+void ep_avx2_find_edges_in_bytes(const ep_plan *plan, const uint8_t *const rows[3], uint8_t *out,
+                                 int width);
 
 #endif

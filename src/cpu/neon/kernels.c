@@ -8,4 +8,6 @@ const ep_row_kernels ep_rows_neon = {.name = "neon",
                                      .find_gradients = ep_neon_find_gradients,
                                      .measure = ep_neon_measure,
                                      .thin = ep_neon_thin,
-                                     .expand = ep_neon_expand};
+                                     .expand = ep_neon_expand,
+                                     .blur_pair = ep_neon_blur_pair,
+                                     .find_edges_in_bytes = ep_neon_find_edges_in_bytes};
