@@ -2,103 +2,152 @@
  * Canny's thinning, on the blurred frame. It marks the peaks of the gradient's magnitude as weak or
  * strong in two bitmaps, laid out as in hysteresis.h, and the host joins them into edges.
  *
- * Sobel takes two pixels to a lane. Squared magnitudes need 32 bits, so from there on each of the
- * tile's two spans has lanes of its own.
+ * A `truth` holds a yes or no for each of a column's two pixels, in the top bit of its 16. Its
+ * other bits mean nothing.
  */
 #ifdef CANNY
 
-#define TAN_22_5 13573 /* in 15 bits */
+typedef lanes truth;
+#define TOP_BITS BOTH(0x8000)
 
-/* Which of its neighbours a pixel must exceed. NO_PEAK has lost already. */
-#define NO_PEAK ((signed_lanes)(0))
-#define HORIZONTAL ((signed_lanes)(1))
-#define VERTICAL ((signed_lanes)(2))
-#define FALLING ((signed_lanes)(3))
-#define RISING ((signed_lanes)(4))
+/*
+ * A row's magnitudes, for columns -1 to 4. L1 magnitudes lie two to a lane like pixels. Squared
+ * ones need a whole lane, so those of the second span follow those of the first.
+ */
+#define SQUARED (CANNY == 2)
+typedef lanes magnitudes[2 * COLUMNS];
 
-/* A span's magnitudes run from column -1 to column 4. */
-#define MAGNITUDE(row, span, k) row[(span)*COLUMNS + (k) + 1]
+/* What column k remembers until the row below is known. All four columns' facts share one lane. */
+#define HAS_A_CHANCE(k) (4 * (k))
+#define IS_STEEP(k) (4 * (k) + 1) /* not horizontal */
+#define IS_VERTICAL(k) (4 * (k) + 2)
+#define IS_RISING(k) (4 * (k) + 3)
 
-INLINE signed_lanes of_span(lanes both, int span)
+INLINE lanes remember(truth fact, int place)
 {
-    return as_signed(span ? both >> 16 : both & 0xffffu);
+    return (fact & TOP_BITS) >> place;
 }
 
-/* Takes in the next blurred row, and gives the biased gradients of the row before it. */
-INLINE void slide_sobel(const lanes words[NEIGHBOURHOOD], lanes pairs[COLUMNS + 1],
-                        lanes boxes[COLUMNS + 1], lanes gx[COLUMNS], lanes gy[COLUMNS])
+INLINE truth recall(lanes facts, int place)
 {
-    lanes below[COLUMNS + 1];
-    UNROLL_8(i, COLUMNS + 1, {
-        const lanes pair = column_at(words, i - 2) + column_at(words, i - 1);
-        below[i] = pairs[i] + pair;
-        pairs[i] = pair;
+    return facts << place;
+}
+
+INLINE truth choose(truth condition, truth if_so, truth otherwise)
+{
+    return otherwise ^ (condition & (if_so ^ otherwise));
+}
+
+INLINE truth is_above(lanes a, lanes b)
+{
+    return a + (BIAS - b);
+}
+
+/* The same from whole lanes, whose differences are too small to reach their top halves. */
+INLINE truth are_above(lanes first_a, lanes first_b, lanes second_a, lanes second_b)
+{
+    return (first_b - first_a) >> 16 | ((second_b - second_a) & 0xffff0000u);
+}
+
+/* Whether magnitude i of one row exceeds magnitude j of another. */
+INLINE truth beats(const magnitudes a, int i, const magnitudes b, int j)
+{
+    return SQUARED ? are_above(a[i], b[j], a[COLUMNS + i], b[COLUMNS + j]) : is_above(a[i], b[j]);
+}
+
+INLINE truth beats_level(const magnitudes m, int i, uint level)
+{
+    return SQUARED ? are_above(m[i], level, m[COLUMNS + i], level) : is_above(m[i], BOTH(level));
+}
+
+/* t is x times tan 22.5 degrees, or 13573 x >> 15, taken as (53 * 256 + 5) x to stay in 16 bits. */
+INLINE lanes direction_of(lanes gx, lanes gy, int k)
+{
+    const lanes x = absolute(gx), y = absolute(gy);
+    const lanes t = (x * 53 + (x * 5 >> 8 & LOW_BYTES)) >> 7 & BOTH(0x1ff);
+    return remember(is_above(y, t), IS_STEEP(k)) |
+           remember(is_above(y, t + 2 * x), IS_VERTICAL(k)) | remember(gx ^ gy, IS_RISING(k));
+}
+
+INLINE void measure(magnitudes m, int i, lanes gx, lanes gy)
+{
+    const lanes x = absolute(gx), y = absolute(gy);
+    m[i] = SQUARED ? (x & 0xffffu) * (x & 0xffffu) + (y & 0xffffu) * (y & 0xffffu) : x + y;
+    m[COLUMNS + i] = (x >> 16) * (x >> 16) + (y >> 16) * (y >> 16);
+}
+
+/* Sobel's boxes, as in edges.cl. This takes in the next blurred row's pair i, and gives its box. */
+INLINE lanes next_box(const lanes words[NEIGHBOURHOOD], lanes pairs[COLUMNS + 1], int i)
+{
+    const lanes pair = column_at(words, i - 2) + column_at(words, i - 1), box = pairs[i] + pair;
+    pairs[i] = pair;
+    return box;
+}
+
+/* Takes in the next blurred row, measures the row before it, and gives its directions. */
+INLINE lanes slide_sobel(const lanes words[NEIGHBOURHOOD], lanes pairs[COLUMNS + 1],
+                         lanes boxes[COLUMNS + 1], magnitudes m)
+{
+    lanes left = next_box(words, pairs, 0), gx, gy, directions = 0;
+    UNROLL(i, COLUMNS, {
+        const lanes right = next_box(words, pairs, i + 1);
+        sobel(boxes[i], boxes[i + 1], left, right, &gx, &gy);
+        measure(m, i, gx, gy);
+        if (i >= 1 && i <= 4)
+            directions |= direction_of(gx, gy, i - 1);
+        boxes[i] = left;
+        left = right;
     });
-    UNROLL(i, COLUMNS, sobel(boxes[i], boxes[i + 1], below[i], below[i + 1], &gx[i], &gy[i]));
-    UNROLL_8(i, COLUMNS + 1, boxes[i] = below[i]);
-}
-
-INLINE signed_lanes norm(lanes gx, lanes gy, int span)
-{
-    if (CANNY == 1)
-        return of_span(absolute(gx) + absolute(gy), span);
-    const signed_lanes x = of_span(absolute(gx), span), y = of_span(absolute(gy), span);
-    return x * x + y * y;
+    boxes[COLUMNS] = left;
+    return directions;
 }
 
 /* Outside the frame, magnitudes are 0. */
-INLINE void clear_outside(signed_lanes m[2 * COLUMNS], int x, int y, int width, int height)
+INLINE void clear_outside(magnitudes m, int x, int y, int width, int height)
 {
     const int inside = y >= 0 && y < height ? width : 0;
     if (x > 0 && x + TILE < inside)
         return;
-    UNROLL(span, 2, UNROLL(i, COLUMNS, {
-               const signed_lanes at = x + span * SPAN + 4 * WORD_NUMBERS + i - 1;
-               MAGNITUDE(m, span, i - 1) =
-                   at >= 0 && at < inside ? MAGNITUDE(m, span, i - 1) : (signed_lanes)(0);
-           }));
+    /* Places count from column -1 of the tile. */
+    const uint first = x == 0, end = clamp(inside - x + 1, 0, TILE + 2);
+    UNROLL(i, COLUMNS, {
+        const lanes place = BOTH(convert_lanes(4 * WORD_NUMBERS) + i) + (SPAN << 16);
+        const lanes kept =
+            (is_above(BOTH(end), place) & ~is_above(BOTH(first), place)) >> 15 & BOTH(1);
+        m[i] = SQUARED ? m[i] * (kept & 1) : m[i] & kept * 0xffffu;
+        m[COLUMNS + i] *= kept >> 16;
+    });
 }
 
-INLINE signed_lanes direction_of(lanes gx, lanes gy, int span)
+/* The first half of the test for a peak: against its own row, or else the one above. */
+INLINE truth begin_test(lanes facts, const magnitudes above, const magnitudes m, int k, uint low)
 {
-    const signed_lanes x = of_span(absolute(gx), span), y = of_span(absolute(gy), span);
-    const signed_lanes t = x * TAN_22_5 >> 15;
-    const signed_lanes diagonal = of_span((gx ^ gy) & BOTH(0x8000), span) != 0 ? RISING : FALLING;
-    return y <= t ? HORIZONTAL : y > t + 2 * x ? VERTICAL : diagonal;
+    const int i = k + 1;
+    const truth diagonal =
+        choose(recall(facts, IS_RISING(k)), beats(m, i, above, i + 1), beats(m, i, above, i - 1));
+    const truth steep = choose(recall(facts, IS_VERTICAL(k)), beats(m, i, above, i), diagonal);
+    const truth horizontal = beats(m, i, m, i - 1) & ~beats(m, i + 1, m, i);
+    return choose(recall(facts, IS_STEEP(k)), steep, horizontal) & beats_level(m, i, low);
 }
 
-/* The first half of the test for a peak: against the pixel's own row, or the one above. */
-INLINE signed_lanes contend(signed_lanes direction, const signed_lanes above[2 * COLUMNS],
-                            const signed_lanes m[2 * COLUMNS], int span, int k, int low)
+/* The second half, against the row below. */
+INLINE truth end_test(lanes facts, const magnitudes m, const magnitudes below, int k)
 {
-    const signed_lanes beside = max(MAGNITUDE(m, span, k - 1), MAGNITUDE(m, span, k + 1) - 1);
-    const signed_lanes rival = direction == HORIZONTAL ? beside
-                               : direction == VERTICAL ? MAGNITUDE(above, span, k)
-                               : direction == FALLING  ? MAGNITUDE(above, span, k - 1)
-                                                       : MAGNITUDE(above, span, k + 1);
-    return MAGNITUDE(m, span, k) > max(rival, (signed_lanes)(low)) ? direction : NO_PEAK;
+    const int i = k + 1;
+    const truth diagonal =
+        choose(recall(facts, IS_RISING(k)), beats(m, i, below, i - 1), beats(m, i, below, i + 1));
+    const truth steep = choose(recall(facts, IS_VERTICAL(k)), ~beats(below, i, m, i), diagonal);
+    return recall(facts, HAS_A_CHANCE(k)) & (steep | ~recall(facts, IS_STEEP(k)));
 }
 
-/* The second half, once the row below is known. It gives the pixel's bit within its word. */
-INLINE lanes peak_bit(signed_lanes direction, const signed_lanes m[2 * COLUMNS],
-                      const signed_lanes below[2 * COLUMNS], int span, int k)
-{
-    const signed_lanes rival = direction == NO_PEAK      ? (signed_lanes)(INT_MAX)
-                               : direction == HORIZONTAL ? (signed_lanes)(0)
-                               : direction == VERTICAL   ? MAGNITUDE(below, span, k) - 1
-                               : direction == FALLING    ? MAGNITUDE(below, span, k + 1)
-                                                         : MAGNITUDE(below, span, k - 1);
-    return MAGNITUDE(m, span, k) > rival ? (lanes)(1 << (4 * span + k)) : (lanes)(0);
-}
-
-/* Each lane has four bits of the first span, and above them four of the second. */
+/* Each half of a lane starts with the four bits of its word. */
 INLINE void store_bits(global uchar *to, lanes bits)
 {
 #if WORDS == 1
-    *to = bits;
+    *to = bits | bits >> 12;
 #else
     const lanes place = convert_lanes(4 * WORD_NUMBERS);
-    const uint16 placed = interleave((bits & 15) << place, (bits >> 4) << place);
+    const uint16 placed = interleave((bits & 15) << place, (bits >> 16) << place);
     const uint8 eight = placed.lo | placed.hi;
     const uint4 four = eight.lo | eight.hi;
     *(global uint2 *)to = four.lo | four.hi;
@@ -108,15 +157,26 @@ INLINE void store_bits(global uchar *to, lanes bits)
 INLINE void store_marks(global uchar *marks, lanes peaks, lanes strong, int x, int y, int stride,
                         int height)
 {
-    const uint pitch = stride / 8 + 8, bitmap_bytes = pitch * (height + 2) + 8;
+    const uint pitch = (uint)stride / 8 + 8, bitmap_bytes = pitch * (height + 2) + 8;
     const uint at = (y + 1) * pitch + 8 + (uint)x / 8;
     store_bits(marks + at, peaks & ~strong);
     store_bits(marks + (at + bitmap_bytes), peaks & strong);
 }
 
+INLINE void clear_rows(lanes pairs[COLUMNS + 1], lanes boxes[COLUMNS + 1], magnitudes m)
+{
+    UNROLL(i, COLUMNS, pairs[i] = boxes[i] = m[i] = m[COLUMNS + i] = 0);
+    pairs[COLUMNS] = boxes[COLUMNS] = 0;
+}
+
+INLINE void move_up(magnitudes m, const magnitudes below)
+{
+    UNROLL(i, COLUMNS, (m[i] = below[i], m[COLUMNS + i] = below[COLUMNS + i]));
+}
+
 kernel void thin(global const uchar *blurred, global uchar *marks, int width, int height,
-                 int stride, uint origin, int first_row, int end_row, int rows_per_item, int low,
-                 int high)
+                 int stride, uint origin, int first_row, int end_row, int rows_per_item, uint low,
+                 uint high)
 {
     const int x = get_global_id(0) * TILE;
     const int top = first_row + get_global_id(1) * rows_per_item;
@@ -124,32 +184,26 @@ kernel void thin(global const uchar *blurred, global uchar *marks, int width, in
     if (x >= width || top >= bottom)
         return;
 
-    lanes pairs[COLUMNS + 1], boxes[COLUMNS + 1];
-    signed_lanes m[2 * COLUMNS], directions[8]; /* of row y */
-    UNROLL_8(i, COLUMNS + 1, pairs[i] = boxes[i] = 0);
-    UNROLL(i, COLUMNS, m[i] = m[COLUMNS + i] = 0);
-    UNROLL_8(i, 8, directions[i] = NO_PEAK);
+    lanes pairs[COLUMNS + 1], boxes[COLUMNS + 1], facts = 0;
+    magnitudes m; /* of row y, as are the facts */
+    clear_rows(pairs, boxes, m);
     /* The steps before `top` only fill the rows above. */
     for (int y = top - 4; y < bottom; y++) {
-        lanes words[NEIGHBOURHOOD], gx[COLUMNS], gy[COLUMNS], peaks = 0, strong = 0;
-        signed_lanes below[2 * COLUMNS];
+        lanes words[NEIGHBOURHOOD], peaks = 0, strong = 0, chances = 0;
+        magnitudes below;
         load_neighbourhood(blurred, clamp(y + 2, 0, height - 1) * stride, x, width, stride, true,
                            words);
-        slide_sobel(words, pairs, boxes, gx, gy);
-        UNROLL(span, 2,
-               UNROLL(i, COLUMNS, MAGNITUDE(below, span, i - 1) = norm(gx[i], gy[i], span)));
+        const lanes directions = slide_sobel(words, pairs, boxes, below);
         clear_outside(below, x, y + 1, width, height);
-        UNROLL_8(i, 8, {
-            const int span = i / 4;
-            const int k = i % 4;
-            peaks |= peak_bit(directions[i], m, below, span, k);
-            strong |= MAGNITUDE(m, span, k) > high ? (lanes)(1 << i) : (lanes)(0);
-            directions[i] =
-                contend(direction_of(gx[k + 1], gy[k + 1], span), m, below, span, k, low);
+        UNROLL(k, 4, {
+            peaks |= remember(end_test(facts, m, below, k), 15 - k);
+            strong |= remember(beats_level(m, k + 1, high), 15 - k);
+            chances |= remember(begin_test(directions, m, below, k, low), HAS_A_CHANCE(k));
         });
+        facts = directions | chances;
+        move_up(m, below);
         if (y >= top)
             store_marks(marks, peaks, strong, x, y, stride, height);
-        UNROLL(i, COLUMNS, (m[i] = below[i], m[COLUMNS + i] = below[COLUMNS + i]));
     }
 }
 

@@ -119,31 +119,34 @@ INLINE void find_boxes(recent_sums recent, lanes row[COLUMNS], int x, int y, int
     });
 }
 
-/* Each pixel as a 16-bit two's complement. */
-INLINE lanes without_bias(lanes biased)
+/* gx or gy, with each pixel as a 16-bit two's complement. */
+INLINE lanes gradient(const recent_sums recent, const lanes below[COLUMNS], int k, bool is_y)
 {
-    return (biased + BOTH(1)) ^ BOTH(0x8000);
+    lanes gx, gy;
+    sobel(recent[BOXES + k], recent[BOXES + k + 1], below[k], below[k + 1], &gx, &gy);
+    return ((is_y ? gy : gx) + BOTH(1)) ^ BOTH(0x8000);
+}
+
+INLINE void store_gradient(const recent_sums recent, const lanes below[COLUMNS], global uchar *tile,
+                           bool is_y)
+{
+    store_wide_columns(tile, gradient(recent, below, 0, is_y), gradient(recent, below, 1, is_y),
+                       gradient(recent, below, 2, is_y), gradient(recent, below, 3, is_y));
 }
 
 /* Writes the row between the remembered boxes and those `below`. Places are counted in pixels. */
 INLINE void store_edges(const recent_sums recent, const lanes below[COLUMNS], global uchar *output,
                         uint at, uint plane_size, uint limit, uint gain)
 {
-    /* These arrays are longer than need be: Mesa would keep one of four words in memory. */
-#if EDGES == EDGES_GRADIENTS
-    lanes gx[COLUMNS], gy[COLUMNS];
-    UNROLL(k, 4, {
-        sobel(recent[BOXES + k], recent[BOXES + k + 1], below[k], below[k + 1], &gx[k], &gy[k]);
-        gx[k] = without_bias(gx[k]);
-        gy[k] = without_bias(gy[k]);
-    });
-    store_wide_columns(output + 2 * at, gx);
-    store_wide_columns(output + 2 * (at + plane_size), gy);
-#else
-    lanes pixels[COLUMNS];
-    UNROLL(k, 4, pixels[k] = to_pixels(magnitude(recent, below, k), limit, gain));
-    store_columns(output + at, pixels[0], pixels[1], pixels[2], pixels[3]);
-#endif
+    if (EDGES == EDGES_GRADIENTS) {
+        store_gradient(recent, below, output + 2 * at, false);
+        store_gradient(recent, below, output + 2 * (at + plane_size), true);
+        return;
+    }
+    store_columns(output + at, to_pixels(magnitude(recent, below, 0), limit, gain),
+                  to_pixels(magnitude(recent, below, 1), limit, gain),
+                  to_pixels(magnitude(recent, below, 2), limit, gain),
+                  to_pixels(magnitude(recent, below, 3), limit, gain));
 }
 
 INLINE void remember_boxes(recent_sums recent, const lanes below[COLUMNS])

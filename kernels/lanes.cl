@@ -21,15 +21,13 @@
  */
 
 /*
- * Runs `body` for i = 0 to count - 1, at most 6 times or 8. An array stays in registers only if
+ * Runs `body` for i = 0 to count - 1, at most 6 times. An array stays in registers only if
  * every index is a constant and it is never copied whole, and Mesa ignores #pragma unroll.
  */
 /* clang-format off */
 #define UNROLL(i, count, body) \
     STEP(i, 0, count, body) STEP(i, 1, count, body) STEP(i, 2, count, body) \
     STEP(i, 3, count, body) STEP(i, 4, count, body) STEP(i, 5, count, body)
-#define UNROLL_8(i, count, body) \
-    UNROLL(i, count, body) STEP(i, 6, count, body) STEP(i, 7, count, body)
 #define STEP(i, value, count, body) if (value < (count)) { const int i = value; body; }
 /* clang-format on */
 #define INLINE static inline __attribute__((always_inline))
@@ -40,7 +38,6 @@ typedef int signed_lanes;
 typedef uint2 spans;
 #define convert_lanes convert_uint
 #define convert_floats convert_float
-#define as_signed as_int
 #define WORD_NUMBERS 0
 #define interleave(even, odd) (uint2)(even, odd)
 #else
@@ -49,7 +46,6 @@ typedef int8 signed_lanes;
 typedef uint16 spans;
 #define convert_lanes convert_uint8
 #define convert_floats convert_float8
-#define as_signed as_int8
 #define WORD_NUMBERS (int8)(0, 1, 2, 3, 4, 5, 6, 7)
 #define interleave(even, odd) (uint16)(even, odd).s08192a3b4c5d6e7f
 #endif
@@ -95,9 +91,9 @@ INLINE void store_columns(global uchar *tile, lanes c0, lanes c1, lanes c2, lane
 }
 
 /* The same for columns of 16-bit pixels. */
-INLINE void store_wide_columns(global uchar *tile, const lanes c[])
+INLINE void store_wide_columns(global uchar *tile, lanes c0, lanes c1, lanes c2, lanes c3)
 {
     global spans *to = (global spans *)tile;
-    to[0] = interleave((c[0] & 0xffffu) | (c[1] << 16), (c[2] & 0xffffu) | (c[3] << 16));
-    to[1] = interleave((c[0] >> 16) | (c[1] & 0xffff0000u), (c[2] >> 16) | (c[3] & 0xffff0000u));
+    to[0] = interleave((c0 & 0xffffu) | (c1 << 16), (c2 & 0xffffu) | (c3 << 16));
+    to[1] = interleave((c0 >> 16) | (c1 & 0xffff0000u), (c2 >> 16) | (c3 & 0xffff0000u));
 }
