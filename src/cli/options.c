@@ -195,7 +195,7 @@ static const option_spec OPTIONS[] = {
     {STREAM, "size", "WxH", "the picture: up to 32768 a side and 2^28 pixels",
      RANGE(size, video, 1, EP_MAX_SIDE)},
     {STREAM, "pixel-format", "F",
-     "gray, nv12, nv21, nv16, yuv420p, yuyv, uyvy, rgb24 or bgr24 [gray]",
+     "gray, nv12, nv21, nv16, nv24, yuv420p, yuyv, uyvy, rgb24, bgr24, rgba or bgra [gray]",
      FIELD(pixels, video.format)},
     {STREAM, "stride", "BYTES", "from one row to the next [no padding]",
      RANGE(count, video.stride, 1, 1 << 20)},

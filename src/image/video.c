@@ -1,6 +1,7 @@
 #include "image/video.h"
 
 #include "base/text.h"
+#include "image/grey.h"
 #include "image/image.h"
 
 #include <inttypes.h>
@@ -13,6 +14,7 @@ static const pixel_format RAW_FORMATS[] = {
     {"gray", 1, 0, 0, 1, 1}, {"nv12", 1, 0, 2, 2, 2},    {"nv21", 1, 0, 2, 2, 2},
     {"nv16", 1, 0, 2, 2, 1}, {"yuv420p", 1, 0, 2, 2, 2}, {"yuyv", 2, 0, 0, 2, 1},
     {"uyvy", 2, 1, 0, 2, 1}, {"rgb24", 3, 0, 0, 1, 1},   {"bgr24", 3, 2, 0, 1, 1},
+    {"nv24", 1, 0, 2, 1, 1}, {"rgba", 4, 0, 0, 1, 1},    {"bgra", 4, 2, 0, 1, 1},
 };
 
 /* The first is Y4M's default. */
@@ -62,17 +64,30 @@ ep_status video_layout_complete(video_layout *layout, ep_error *error)
                     "bytes that the format, stride and rows take", error);
 }
 
+static inline void rgb_row_to_grey(const uint8_t *restrict from, size_t pixel_bytes, size_t red,
+                                   uint8_t *restrict to, size_t width)
+{
+    for (size_t x = 0; x < width; x++) {
+        const uint8_t *pixel = from + x * pixel_bytes;
+        to[x] = grey_from_rgb(pixel[red], pixel[1], pixel[2 - red]);
+    }
+}
+
 void video_row_to_grey(const pixel_format *format, const uint8_t *from, uint8_t *to, int width)
 {
-    const size_t offset = (size_t)format->offset;
+    const size_t offset = (size_t)format->offset, count = (size_t)width;
+    /* Constant arguments let the compiler vectorise each case. */
     if (format->pixel_bytes == 2)
-        for (size_t x = 0; x < (size_t)width; x++)
+        for (size_t x = 0; x < count; x++)
             to[x] = from[2 * x + offset];
+    else if (format->pixel_bytes == 3 && offset == 0)
+        rgb_row_to_grey(from, 3, 0, to, count);
+    else if (format->pixel_bytes == 3)
+        rgb_row_to_grey(from, 3, 2, to, count);
     else if (offset == 0)
-        grey_from_channels(from, 3, NO_BACKGROUND, to, 1, width);
+        rgb_row_to_grey(from, 4, 0, to, count);
     else
-        for (size_t x = 0; x < (size_t)width; x++)
-            to[x] = grey_from_rgb(from[3 * x + 2], from[3 * x + 1], from[3 * x]);
+        rgb_row_to_grey(from, 4, 2, to, count);
 }
 
 static ep_status parse_side(const char *field, int *side, ep_error *error)

@@ -6,7 +6,7 @@
 
 typedef struct pixel_format {
     const char *name;
-    int pixel_bytes; /* in the first plane: 1 is luma, 2 is packed 4:2:2, 3 is RGB */
+    int pixel_bytes; /* in the first plane: 1 is luma, 2 is packed 4:2:2, 3 is RGB, 4 RGBA */
     int offset;      /* of the luma, or of red, within a pixel */
     int chroma_planes, chroma_columns, chroma_rows; /* and the pixels to a sample each way */
 } pixel_format;

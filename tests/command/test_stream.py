@@ -2,6 +2,7 @@ import json
 import os
 import subprocess
 
+import cv2
 import numpy as np
 import pytest
 from harness import UNFILTERED, opencv_edges, picture
@@ -47,11 +48,11 @@ def test_between_two_gstreamers(place, layout):
 @pytest.mark.parametrize("name, ffmpeg_name", [
     ("gray", "gray"), ("nv12", "nv12"), ("nv21", "nv21"), ("nv16", "yuv422p"),
     ("yuv420p", "yuv420p"), ("yuyv", "yuyv422"), ("uyvy", "uyvy422"), ("rgb24", "rgb24"),
-    ("bgr24", "bgr24")])
+    ("bgr24", "bgr24"), ("nv24", "nv24")])
 def test_raw_formats_at_an_odd_size(place, name, ffmpeg_name):
     size = len(tool([*SOURCE, "-s", "33x17", "-pix_fmt", ffmpeg_name, "-f", "rawvideo", "-"])) // 5
     frames = np.random.default_rng(0).integers(0, 256, (3, size), np.uint8)
-    if name.endswith("24"):
+    if name in ("rgb24", "bgr24"):
         luma = grey(frames.reshape(3, -1, 3)[..., ::1 if name == "rgb24" else -1])
     elif name in ("yuyv", "uyvy"):
         luma = frames.reshape(3, 17, -1)[..., int(name == "uyvy")::2][..., :33]
@@ -60,6 +61,16 @@ def test_raw_formats_at_an_odd_size(place, name, ffmpeg_name):
     result = place.run("stream", *UNFILTERED, "--size", "33x17", "--pixel-format", name,
                        data=frames.tobytes())
     assert result.output == luma.astype(np.uint8).tobytes()
+
+
+@pytest.mark.parametrize("name, conversion", [("rgba", cv2.COLOR_RGBA2GRAY),
+                                              ("bgra", cv2.COLOR_BGRA2GRAY)])
+def test_alpha_and_padding_do_not_reach_the_grey(place, name, conversion):
+    rows = np.random.default_rng(0).integers(0, 256, (3, 120, 140, 4), np.uint8)
+    result = place.run("stream", *UNFILTERED, "--size", "133x117", "--pixel-format", name,
+                       "--stride", 560, "--rows", 120, data=rows.tobytes())
+    assert result.output == b"".join(cv2.cvtColor(frame[:117, :133], conversion).tobytes()
+                                     for frame in rows)
 
 
 @pytest.mark.parametrize("stride, frame_bytes, options", [
