@@ -1,4 +1,4 @@
-/* How uncompressed video lays out a frame, raw or in Y4M. Only the luma is ever used. */
+/* How uncompressed video lays out a frame, raw or in Y4M, and which of it is filtered. */
 #ifndef EP_IMAGE_VIDEO_H
 #define EP_IMAGE_VIDEO_H
 
@@ -6,22 +6,38 @@
 
 typedef struct pixel_format {
     const char *name;
-    int pixel_bytes; /* in the first plane: 1 is luma, 2 is packed 4:2:2, 3 is RGB, 4 RGBA */
-    int offset;      /* of the luma, or of red, within a pixel */
-    int chroma_planes, chroma_columns, chroma_rows; /* and the pixels to a sample each way */
+    ep_format in_color; /* what the library blurs it as; grey if it cannot, or there is no colour */
+    int pixel_bytes;    /* in the first plane: 1 is luma, 2 is packed 4:2:2, 3 is RGB, 4 RGBA */
+    int offset;         /* of the luma, or of red, within a pixel */
+    int chroma_planes;
+    int chroma_bytes;                /* in a sample: 2 where U and V are interleaved */
+    int chroma_columns, chroma_rows; /* the pixels to a sample each way */
 } pixel_format;
 
-/* A field that is 0 is given the value for a frame without padding. */
+/* A plane that is filtered. */
+typedef struct video_plane {
+    uint64_t start, stride; /* in the input's frame */
+    size_t row_bytes;       /* in the library and in the output */
+    int height;
+} video_plane;
+
 typedef struct video_layout {
     const pixel_format *format;
     int width, height;
-    uint64_t stride, rows, frame_bytes;
+    uint64_t stride, rows, frame_bytes; /* 0 is given the value for a frame without padding */
+    bool keeps_color;                   /* otherwise only the luma is filtered */
+
+    /* Set by video_layout_complete(): */
+    ep_format filtered_as;
+    bool needs_grey_rows; /* the first plane must go through video_row_to_grey() */
+    int plane_count;
+    video_plane planes[EP_MAX_PLANES];
 } video_layout;
 
 /* NULL if there is none. */
 const pixel_format *pixel_format_named(const char *name);
 
-/* Fills in the zeros, and checks that the rest is possible. */
+/* Fills in the zeros and the planes, and checks that the rest is possible. */
 ep_status video_layout_complete(video_layout *layout, ep_error *error);
 
 /* One row of a packed format, to grey. */
@@ -33,9 +49,9 @@ enum {
 
 #define Y4M_MAGIC "YUV4MPEG2"
 
-/* Reads a stream's first line, and writes that of a grey stream of the same size and rate. */
-ep_status y4m_parse_header(const char *line, video_layout *layout, char grey_header[Y4M_LINE_SIZE],
-                           ep_error *error);
+/* Completes the layout from a stream's first line and `keeps_color`, and writes the output's. */
+ep_status y4m_parse_header(const char *line, video_layout *layout,
+                           char output_header[Y4M_LINE_SIZE], ep_error *error);
 
 /* Whether a stream's first line, with its newline, says that edgepipe wrote it. */
 bool y4m_has_own_tag(const char *line);

@@ -59,18 +59,33 @@ static void fuzz_pnm(const uint8_t *bytes, size_t size)
     fclose(file);
 }
 
+/* The output's header must describe exactly the planes that are written after it. */
+static void check_y4m_header(const char *line, bool keeps_color)
+{
+    char header[Y4M_LINE_SIZE], again[Y4M_LINE_SIZE];
+    video_layout input = {.keeps_color = keeps_color}, output = input;
+    if (y4m_parse_header(line, &input, header, NULL) != EP_OK)
+        return;
+    require(y4m_has_own_tag(header));
+    header[strlen(header) - 1] = '\0';
+    require(y4m_parse_header(header, &output, again, NULL) == EP_OK);
+    uint64_t written = 0;
+    for (int i = 0; i < input.plane_count; i++) {
+        require(input.planes[i].start == written);
+        written += input.planes[i].row_bytes * (uint64_t)input.planes[i].height;
+    }
+    require(written == output.frame_bytes && written <= input.frame_bytes);
+    require(written ==
+            (keeps_color ? input.frame_bytes : (uint64_t)input.width * (uint64_t)input.height));
+}
+
 static void fuzz_y4m(const uint8_t *bytes, size_t size)
 {
-    char line[Y4M_LINE_SIZE] = "", header[Y4M_LINE_SIZE], again[Y4M_LINE_SIZE];
-    video_layout layout, grey;
+    char line[Y4M_LINE_SIZE] = "";
     memcpy(line, bytes, EP_MIN(size, sizeof line - 1));
     line[strcspn(line, "\n")] = '\0';
-    if (y4m_parse_header(line, &layout, header, NULL) != EP_OK)
-        return;
-    header[strlen(header) - 1] = '\0';
-    require(y4m_parse_header(header, &grey, again, NULL) == EP_OK);
-    require(grey.frame_bytes == (uint64_t)layout.width * (uint64_t)layout.height &&
-            grey.frame_bytes <= layout.frame_bytes);
+    check_y4m_header(line, false);
+    check_y4m_header(line, true);
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size)

@@ -38,10 +38,12 @@ static ep_status read_next(reader *reader, ep_error *error)
 {
     feed *feed = reader->feed;
     const video_layout *layout = &feed->source->layout;
+    const ep_image pooled =
+        ep_image_of(layout->filtered_as, layout->width, layout->height, NULL, 0);
     pthread_mutex_lock(&feed->claiming);
     reader->cursor.frame = ++feed->claimed;
-    ep_status status = ep_acquire(feed->context, layout->width, layout->height, 0, EP_FOREVER,
-                                  &reader->frame, error);
+    ep_status status =
+        ep_acquire_image(feed->context, &pooled, NULL, 0, EP_FOREVER, &reader->frame, error);
     if (status == EP_OK)
         status = source_claim_frame(feed->source, &reader->cursor, error);
     pthread_mutex_unlock(&feed->claiming);

@@ -2,6 +2,7 @@
 
 #include "base/files.h"
 #include "cli/signals.h"
+#include "cli/stream/pooled_row.h"
 #include "cli/stream/vectors.h"
 
 #include <errno.h>
@@ -78,7 +79,7 @@ static ep_status read_line(source *source, cursor *cursor, char line[Y4M_LINE_SI
     return EP_OK;
 }
 
-ep_status source_read_y4m_header(source *source, char grey_header[Y4M_LINE_SIZE], ep_error *error)
+ep_status source_read_y4m_header(source *source, char output_header[Y4M_LINE_SIZE], ep_error *error)
 {
     char line[Y4M_LINE_SIZE];
     cursor cursor = {.start = source->unclaimed};
@@ -90,7 +91,7 @@ ep_status source_read_y4m_header(source *source, char grey_header[Y4M_LINE_SIZE]
     if (status != EP_OK && status != EP_END)
         return status;
     source->is_y4m = true;
-    return y4m_parse_header(line, &source->layout, grey_header, error);
+    return y4m_parse_header(line, &source->layout, output_header, error);
 }
 
 static ep_status read_frame_marker(source *source, uint64_t frame, ep_error *error)
@@ -122,41 +123,63 @@ ep_status source_claim_frame(source *source, cursor *cursor, ep_error *error)
     return EP_OK;
 }
 
-static ep_status read_planar_rows(const source *source, cursor *cursor, const ep_frame *frame,
-                                  ep_error *error)
+/* Puts off the read until the vectors are full, so that a frame takes few system calls. */
+static ep_status gather(const source *source, cursor *cursor, vectors *vectors, void *bytes,
+                        size_t size, ep_error *error)
+{
+    vectors_add(vectors, bytes, size);
+    return vectors->end == MAX_VECTORS ? fill(source, cursor, vectors, error) : EP_OK;
+}
+
+static ep_status gather_unused(const source *source, cursor *cursor, vectors *vectors,
+                               uint64_t size, ep_error *error)
+{
+    for (uint64_t done = 0; done < size; done += SOURCE_SPARE_BYTES)
+        EP_TRY(gather(source, cursor, vectors, cursor->spare,
+                      EP_MIN(size - done, SOURCE_SPARE_BYTES), error));
+    return EP_OK;
+}
+
+/* Reads up to the end of the last plane's last row. */
+static ep_status read_planes(const source *source, cursor *cursor, const ep_image *image,
+                             ep_error *error)
 {
     vectors vectors = {0};
-    const size_t width = (size_t)frame->width;
-    for (int y = 0; y < frame->height; y++) {
-        vectors_add(&vectors, frame->input + (size_t)y * frame->stride, width);
-        vectors_add(&vectors, cursor->spare, source->layout.stride - width);
-        if (vectors.end > MAX_VECTORS - 2)
-            EP_TRY(fill(source, cursor, &vectors, error));
+    uint64_t gathered = 0;
+    for (int i = 0; i < source->layout.plane_count; i++) {
+        const video_plane *plane = &source->layout.planes[i];
+        for (int y = 0; y < plane->height; y++) {
+            const uint64_t start = plane->start + (uint64_t)y * plane->stride;
+            EP_TRY(gather_unused(source, cursor, &vectors, start - gathered, error));
+            EP_TRY(gather(source, cursor, &vectors, pooled_row(&image->planes[i], y),
+                          plane->row_bytes, error));
+            gathered = start + plane->row_bytes;
+        }
     }
     return fill(source, cursor, &vectors, error);
 }
 
-static ep_status read_packed_rows(const source *source, cursor *cursor, const ep_frame *frame,
-                                  ep_error *error)
+static ep_status read_rows_to_grey(const source *source, cursor *cursor, const ep_image *image,
+                                   ep_error *error)
 {
-    const size_t stride = source->layout.stride, height = (size_t)frame->height;
-    const size_t rows_at_once = EP_MAX(SOURCE_SPARE_BYTES / 8 / stride, 1);
-    for (size_t top = 0; top < height; top += rows_at_once) {
-        const size_t rows = EP_MIN(rows_at_once, height - top);
-        EP_TRY(read_bytes(source, cursor, cursor->spare, rows * stride, error));
-        for (size_t y = 0; y < rows; y++)
-            video_row_to_grey(source->layout.format, cursor->spare + y * stride,
-                              frame->input + (top + y) * frame->stride, frame->width);
+    const size_t stride = source->layout.stride;
+    const int rows_at_once = (int)EP_MAX(SOURCE_SPARE_BYTES / 8 / stride, 1);
+    for (int top = 0; top < image->height; top += rows_at_once) {
+        const int rows = EP_MIN(rows_at_once, image->height - top);
+        EP_TRY(read_bytes(source, cursor, cursor->spare, (size_t)rows * stride, error));
+        for (int y = 0; y < rows; y++)
+            video_row_to_grey(source->layout.format, cursor->spare + (size_t)y * stride,
+                              pooled_row(&image->planes[0], top + y), image->width);
     }
     return EP_OK;
 }
 
-static ep_status read_pixels(const source *source, cursor *cursor, const ep_frame *frame,
+static ep_status read_pixels(const source *source, cursor *cursor, const ep_image *image,
                              ep_error *error)
 {
     const video_layout *layout = &source->layout;
-    EP_TRY(layout->format->pixel_bytes == 1 ? read_planar_rows(source, cursor, frame, error)
-                                            : read_packed_rows(source, cursor, frame, error));
+    EP_TRY(layout->needs_grey_rows ? read_rows_to_grey(source, cursor, image, error)
+                                   : read_planes(source, cursor, image, error));
     while (cursor->progress < layout->frame_bytes)
         EP_TRY(read_bytes(source, cursor, cursor->spare,
                           EP_MIN(layout->frame_bytes - cursor->progress, SOURCE_SPARE_BYTES),
@@ -164,21 +187,23 @@ static ep_status read_pixels(const source *source, cursor *cursor, const ep_fram
     return EP_OK;
 }
 
-static bool starts_like_y4m(const ep_frame *frame)
+static bool starts_like_y4m(const source *source, const ep_image *image)
 {
     const size_t length = strlen(Y4M_MAGIC);
-    return (size_t)frame->width >= length && memcmp(frame->input, Y4M_MAGIC, length) == 0;
+    return source->layout.planes[0].row_bytes >= length &&
+           memcmp(pooled_row(&image->planes[0], 0), Y4M_MAGIC, length) == 0;
 }
 
 ep_status source_read_frame(const source *source, cursor *cursor, const ep_frame *frame,
                             ep_error *error)
 {
-    const ep_status status = read_pixels(source, cursor, frame, error);
+    const ep_image *image = frame->input_image;
+    const ep_status status = read_pixels(source, cursor, image, error);
     if (status == EP_END && (source->is_y4m || cursor->progress > 0))
         return ep_fail(error, EP_ERROR_IO,
                        "frame %" PRIu64 " is cut short: it has %" PRIu64 " of %" PRIu64 " bytes",
                        cursor->frame, cursor->progress, source->layout.frame_bytes);
-    if (status == EP_OK && cursor->frame == 1 && !source->is_y4m && starts_like_y4m(frame))
+    if (status == EP_OK && cursor->frame == 1 && !source->is_y4m && starts_like_y4m(source, image))
         return ep_fail(error, EP_ERROR_IO, "it is Y4M, not raw frames; leave out --size");
     return status;
 }

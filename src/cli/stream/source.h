@@ -1,4 +1,4 @@
-/* Reads video frames from a descriptor, unbuffered, so that luma lands straight in the pool. */
+/* Reads video frames from a descriptor, unbuffered, so that planes land straight in the pool. */
 #ifndef EP_CLI_STREAM_SOURCE_H
 #define EP_CLI_STREAM_SOURCE_H
 
@@ -32,7 +32,8 @@ typedef struct cursor {
 void source_attach(source *source, int descriptor);
 
 /* Sets the layout from a Y4M header, and gives the header for the output. */
-ep_status source_read_y4m_header(source *source, char grey_header[Y4M_LINE_SIZE], ep_error *error);
+ep_status source_read_y4m_header(source *source, char output_header[Y4M_LINE_SIZE],
+                                 ep_error *error);
 
 /*
  * One thread at a time claims the next frame, and then reads it. In a regular file, another thread

@@ -9,6 +9,7 @@
 #include "cli/signals.h"
 #include "cli/standard_streams.h"
 #include "cli/stream/feed.h"
+#include "cli/stream/pooled_row.h"
 #include "cli/stream/vectors.h"
 
 #include <errno.h>
@@ -61,12 +62,16 @@ static ep_status flush(const stream *stream, vectors *vectors, ep_error *error)
 static ep_status write_out(const stream *stream, const char *prefix, const ep_frame *frame,
                            ep_error *error)
 {
+    const video_layout *layout = &stream->source.layout;
     vectors vectors = {0};
     vectors_add(&vectors, prefix, strlen(prefix));
-    for (int y = 0; frame && y < frame->height; y++) {
-        vectors_add(&vectors, frame->output + (size_t)y * frame->stride, (size_t)frame->width);
-        if (vectors.end == MAX_VECTORS)
-            EP_TRY(flush(stream, &vectors, error));
+    for (int i = 0; frame && i < layout->plane_count; i++) {
+        const video_plane *plane = &layout->planes[i];
+        for (int y = 0; y < plane->height; y++) {
+            vectors_add(&vectors, pooled_row(&frame->output_image->planes[i], y), plane->row_bytes);
+            if (vectors.end == MAX_VECTORS)
+                EP_TRY(flush(stream, &vectors, error));
+        }
     }
     return flush(stream, &vectors, error);
 }
@@ -186,6 +191,7 @@ static ep_status check_usage(const options *options, video_layout *layout, ep_er
 {
     EP_TRY(check_files(options, error));
     *layout = options->video;
+    layout->keeps_color = options->color;
     if (!layout->width && (layout->format || layout->stride || layout->rows || layout->frame_bytes))
         return ep_fail(error, EP_ERROR_ARGUMENT, "raw frames need --size; Y4M describes its own");
     if (!layout->format)
