@@ -31,6 +31,19 @@ def test_between_two_ffmpegs(place, layout):
     assert decoded == edges_of(tool([*source, "-f", "rawvideo", "-"]), 322, 182, 5)
 
 
+@pytest.mark.parametrize("norm, driver", [("l1", None), ("l2", None), ("l1", {})])
+def test_canny_of_each_frames_luma(place, norm, driver):
+    frames = [picture(number) for number in range(12)]
+    video = b"".join(b"FRAME\n" + frame.tobytes() + bytes(2 * 34 * 21) for frame in frames)
+    result = place.run("stream", "--canny", "50,150", "--edges", norm, driver=driver,
+                       data=b"YUV4MPEG2 W67 H41 C420jpeg\n" + video)
+    edges = [cv2.Canny(cv2.GaussianBlur(frame, (5, 5), 0), 50, 150, L2gradient=norm == "l2")
+             for frame in frames]
+    assert all(frame.any() for frame in edges)
+    assert result.output == b"YUV4MPEG2 W67 H41 Cmono XEDGEPIPE=1\n" + b"".join(
+        b"FRAME\n" + frame.tobytes() for frame in edges)
+
+
 @pytest.mark.parametrize("layout", ["I420", "NV12"])
 def test_between_two_gstreamers(place, layout):
     source = ("gst-launch-1.0 -q videotestsrc num-buffers=4 pattern=ball ! "
