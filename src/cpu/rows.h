@@ -37,7 +37,7 @@ enum {
 /* Blurred rows have one valid pixel on each side. */
 typedef struct ep_row_kernels {
     const char *name;
-    int min_width; /* one vector */
+    int min_width; /* the most that a kernel takes in one step */
 
     /* Blurs down the columns of 2 radius + 1 rows. Only blur_across() need understand the sums. */
     void (*blur_down)(const ep_plan *plan, const uint8_t *const *rows, uint16_t *sums, int samples);
@@ -80,11 +80,11 @@ static inline void ep_clear_sides(void *magnitudes, size_t bytes_each, int width
 }
 
 /* The bits of 32 pixels from x on. It may read into the word that follows the row. */
-static inline uint32_t ep_bits_from(const uint64_t *bits, int x)
+static inline uint32_t ep_bits_from(const uint64_t *bits, ptrdiff_t x)
 {
     uint64_t word;
-    memcpy(&word, (const uint8_t *)bits + (unsigned)x / 8, sizeof word);
-    return (uint32_t)(word >> (unsigned)x % 8);
+    memcpy(&word, (const uint8_t *)bits + (size_t)x / 8, sizeof word);
+    return (uint32_t)(word >> (size_t)x % 8);
 }
 
 /*
@@ -93,11 +93,11 @@ static inline uint32_t ep_bits_from(const uint64_t *bits, int x)
  */
 #define EP_ALONG_ROW(x, width, vector, ...)                                                        \
     do {                                                                                           \
-        const int last_x = (width) - (vector);                                                     \
-        for (int x = 0; x < last_x; x += (vector)) {                                               \
+        const ptrdiff_t last_x = (width) - (vector);                                               \
+        for (ptrdiff_t x = 0; x < last_x; x += (vector)) {                                         \
             __VA_ARGS__;                                                                           \
         }                                                                                          \
-        const int x = last_x;                                                                      \
+        const ptrdiff_t x = last_x;                                                                \
         __VA_ARGS__;                                                                               \
     } while (0)
 

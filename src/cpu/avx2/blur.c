@@ -28,7 +28,7 @@ static void binomial_down(const uint8_t *const *rows, uint16_t *sums, int sample
 
 /* The sums are stored less 32768, because the multiply-add that reads them is signed. */
 INLINE void sum_down(const ep_plan *plan, bool has_small_taps, const uint8_t *const *rows,
-                     uint16_t *sums, int x)
+                     uint16_t *sums, ptrdiff_t x)
 {
     const int radius = plan->radius, last = 2 * radius;
     const uint8_t *centre = rows[radius] + x;

@@ -15,7 +15,7 @@ INLINE wide weigh_both(wide pixels, int upper_weight, int lower_weight)
                   _mm256_maddubs_epi16(pixels.high, weights)};
 }
 
-INLINE void sum_down(const ep_row_pair *pair, int x)
+INLINE void sum_down(const ep_row_pair *pair, ptrdiff_t x)
 {
     const uint8_t *const *rows = pair->input;
     const wide top = interleave(rows[0] + x, rows[1] + x),

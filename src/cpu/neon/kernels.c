@@ -1,7 +1,7 @@
 #include "cpu/neon/vectors.h"
 
 const ep_row_kernels ep_rows_neon = {.name = "neon",
-                                     .min_width = VECTOR,
+                                     .min_width = WIDEST_STEP,
                                      .blur_down = ep_neon_blur_down,
                                      .blur_across = ep_neon_blur_across,
                                      .find_edges = ep_neon_find_edges,

@@ -1,10 +1,16 @@
 #include "cpu/neon/vectors.h"
 
 /* A float's root of a sum this small never falls on a half, so rounding it is exact. */
-INLINE uint16x4_t length(uint16x4_t x, uint16x4_t y)
+INLINE uint16x8_t rounded_roots(uint32x4_t squares)
 {
-    const float32x4_t squares = vcvtq_f32_u32(vmlal_u16(vmull_u16(x, x), y, y));
-    return vmovn_u32(vcvtnq_u32_f32(vsqrtq_f32(squares)));
+    return vreinterpretq_u16_u32(vcvtnq_u32_f32(vsqrtq_f32(vcvtq_f32_u32(squares))));
+}
+
+INLINE uint16x8_t length(uint16x8_t x, uint16x8_t y)
+{
+    const uint16x4_t low_x = vget_low_u16(x), low_y = vget_low_u16(y);
+    return vuzp1q_u16(rounded_roots(vmlal_u16(vmull_u16(low_x, low_x), low_y, low_y)),
+                      rounded_roots(vmlal_high_u16(vmull_high_u16(x, x), y, y)));
 }
 
 INLINE uint16x8_t magnitude(ep_edges edges, uint16x8_t x, uint16x8_t y)
@@ -12,8 +18,7 @@ INLINE uint16x8_t magnitude(ep_edges edges, uint16x8_t x, uint16x8_t y)
     if (edges == EP_EDGES_L1)
         return vaddq_u16(x, y);
     if (edges == EP_EDGES_L2)
-        return vcombine_u16(length(vget_low_u16(x), vget_low_u16(y)),
-                            length(vget_high_u16(x), vget_high_u16(y)));
+        return length(x, y);
     return edges == EP_EDGES_X ? x : y;
 }
 
@@ -36,16 +41,16 @@ INLINE uint8x8_t amplify(uint16x8_t m, int gain, int limit)
     return vorr_u8(vrshrn_n_u16(vmulq_n_u16(m, (uint16_t)gain), 8), exceeds(m, limit));
 }
 
-INLINE void edges_of_row(ep_edges edges, const ep_plan *plan, const uint8_t *const rows[3],
-                         uint8_t *out, int width)
+INLINE void edges_of_row(ep_edges edges, ep_levels levels, const ep_plan *plan,
+                         const uint8_t *const rows[3], uint8_t *out, int width)
 {
     const uint8_t *above = rows[0], *row = rows[1], *below = rows[2];
     const int cutoff = plan->cutoff, gain = plan->gain, limit = plan->gain_limit;
     EP_ALONG_ROW(x, width, VECTOR, {
         const wide m = magnitudes(edges, above + x, row + x, below + x);
-        if (cutoff != EP_NO_THRESHOLD)
+        if (levels == EP_LEVELS_THRESHOLD)
             vst1q_u8(out + x, vcombine_u8(exceeds(m.low, cutoff), exceeds(m.high, cutoff)));
-        else if (gain != EP_UNIT_GAIN)
+        else if (levels == EP_LEVELS_GAIN)
             vst1q_u8(out + x,
                      vcombine_u8(amplify(m.low, gain, limit), amplify(m.high, gain, limit)));
         else
@@ -53,13 +58,26 @@ INLINE void edges_of_row(ep_edges edges, const ep_plan *plan, const uint8_t *con
     });
 }
 
+/* Constant arguments give each common filter a loop of its own, with no choice left in it. */
+INLINE void with_constant_levels(ep_edges edges, const ep_plan *plan, const uint8_t *const rows[3],
+                                 uint8_t *out, int width)
+{
+    if (plan->levels == EP_LEVELS_PLAIN)
+        edges_of_row(edges, EP_LEVELS_PLAIN, plan, rows, out, width);
+    else if (plan->levels == EP_LEVELS_GAIN)
+        edges_of_row(edges, EP_LEVELS_GAIN, plan, rows, out, width);
+    else
+        edges_of_row(edges, EP_LEVELS_THRESHOLD, plan, rows, out, width);
+}
+
 void ep_neon_find_edges(const ep_plan *plan, const uint8_t *const rows[3], uint8_t *out, int width)
 {
-    /* A constant argument gives the default a loop of its own, with no choice left in it. */
     if (plan->edges == EP_EDGES_L1)
-        edges_of_row(EP_EDGES_L1, plan, rows, out, width);
+        with_constant_levels(EP_EDGES_L1, plan, rows, out, width);
+    else if (plan->edges == EP_EDGES_L2)
+        with_constant_levels(EP_EDGES_L2, plan, rows, out, width);
     else
-        edges_of_row(plan->edges, plan, rows, out, width);
+        edges_of_row(plan->edges, plan->levels, plan, rows, out, width);
 }
 
 INLINE void store_unaligned(uint8_t *to, wide value)

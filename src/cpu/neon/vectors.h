@@ -1,4 +1,4 @@
-/* What the NEON row kernels for AArch64 share. They take 16 pixels a step. */
+/* What the NEON row kernels for AArch64 share. A vector holds 16 pixels. */
 #ifndef EP_CPU_NEON_VECTORS_H
 #define EP_CPU_NEON_VECTORS_H
 
@@ -7,7 +7,8 @@
 #include <arm_neon.h>
 
 enum {
-    VECTOR = 16
+    VECTOR = 16,
+    WIDEST_STEP = 4 * VECTOR,
 };
 
 #define INLINE static inline __attribute__((always_inline))
