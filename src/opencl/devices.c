@@ -259,3 +259,10 @@ const char *ep_cl_type_name(const ep_cl_device *device)
         return "gpu";
     return device->type == CL_DEVICE_TYPE_CPU ? "cpu" : "other";
 }
+
+size_t ep_cl_core_count(const ep_cl_device *device)
+{
+    /* Some versions of Mesa report 9999 for any Mali. */
+    const cl_uint most = device->family == EP_FAMILY_MALI ? 32 : 1024;
+    return device->compute_units >= 1 && device->compute_units <= most ? device->compute_units : 1;
+}

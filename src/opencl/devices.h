@@ -67,6 +67,9 @@ ep_status ep_cl_choose_device(const ep_params *params, ep_cl_device *device, ep_
 ep_status ep_cl_device_text(const ep_cl_device *device, cl_device_info property, char *text,
                             size_t size, ep_error *error);
 
+/* Its compute units, or 1 where the driver's figure cannot be true. */
+size_t ep_cl_core_count(const ep_cl_device *device);
+
 /* Whether its driver is Mesa's. */
 bool ep_cl_is_rusticl(const ep_cl_device *device);
 

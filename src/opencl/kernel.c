@@ -1,8 +1,9 @@
 #include "opencl/kernel.h"
 
 /*
- * Pixels times taps in one launch. Panfrost resets the GPU when a job takes 500 ms. At a cycle per
- * pixel and tap, about twice what Mesa's compiler counts, one core at 200 MHz needs 84 ms.
+ * Samples times taps in one launch, for each of the device's cores. Panfrost resets the GPU when a
+ * job takes 500 ms. At a cycle for each sample and tap, about twice what Mesa's compiler counts, a
+ * Mali core at 200 MHz needs 84 ms.
  */
 enum {
     STRIP_WORK = 1 << 24
@@ -59,7 +60,8 @@ ep_status ep_cl_run_pass(const ep_cl_launch *launch, const ep_cl_pass *pass, ep_
     const ep_cl_kernel *kernel = pass->kernel;
     const int height = pass->plane->height;
     const size_t row_work = (size_t)pass->plane->stride * (size_t)launch->work_per_sample;
-    const size_t strips = ep_divide_up((size_t)height, EP_MAX(STRIP_WORK / row_work, 1));
+    const size_t strip_work = STRIP_WORK * ep_cl_core_count(launch->device);
+    const size_t strips = ep_divide_up((size_t)height, EP_MAX(strip_work / row_work, 1));
     const int strip_rows = (int)ep_divide_up((size_t)height, strips);
     size_t group[2];
     fit_group(launch, kernel, group);

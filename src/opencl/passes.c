@@ -47,15 +47,16 @@ static ep_cl_pass tiled_pass(const frame *frame, int kernel, const ep_view *plan
                              cl_mem to, cl_int first_level, cl_int second_level)
 {
     const ep_cl_tuning *tuning = frame->launch->tuning;
+    const int rows = ep_cl_tile_rows(tuning, frame->launch->device, plane->width, plane->height);
     return (ep_cl_pass){.kernel = &frame->kernels[kernel],
                         .plane = plane,
                         .from = from,
                         .to = to,
                         .columns =
                             ep_divide_up((size_t)plane->width, (size_t)tuning->variant->tile_width),
-                        .rows_per_item = tuning->rows_per_item,
+                        .rows_per_item = rows,
                         .extra_count = 3,
-                        .extras = {tuning->rows_per_item, first_level, second_level}};
+                        .extras = {rows, first_level, second_level}};
 }
 
 static ep_status run_grey(const frame *frame, const ep_view *plane, ep_error *error)

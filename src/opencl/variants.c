@@ -9,6 +9,7 @@ enum {
     GPU_TILE = 8,  /* what fits in a GPU thread's registers */
     CPU_TILE = 64, /* what fills a CPU's vectors */
     MAX_FUSED_RADIUS = 2,
+    LEAST_FITTED_ROWS = 8,
 };
 
 /* In order of preference. */
@@ -42,7 +43,6 @@ bool ep_cl_variant_suits(const ep_cl_variant *variant, const ep_cl_device *devic
     return variant->tile_width == (device->type == CL_DEVICE_TYPE_CPU ? CPU_TILE : GPU_TILE);
 }
 
-/* Tall tiles repeat fewer rows of their neighbours' work; short ones keep more threads busy. */
 static ep_cl_tuning default_shape(const ep_cl_device *device)
 {
     if (device->type == CL_DEVICE_TYPE_CPU)
@@ -50,7 +50,7 @@ static ep_cl_tuning default_shape(const ep_cl_device *device)
     if (device->family == EP_FAMILY_MALI)
         return (ep_cl_tuning){.rows_per_item = 36, .group_width = 16, .group_height = 2};
     if (!device->unified_memory)
-        return (ep_cl_tuning){.rows_per_item = 8, .group_width = 32, .group_height = 4};
+        return (ep_cl_tuning){.rows_per_item = 32, .group_width = 32, .group_height = 4};
     return (ep_cl_tuning){.rows_per_item = 16, .group_width = 16, .group_height = 4};
 }
 
@@ -62,6 +62,21 @@ ep_cl_tuning ep_cl_default_tuning(const ep_cl_device *device, const ep_plan *pla
            !ep_cl_variant_suits(tuning.variant, device))
         tuning.variant++;
     return tuning;
+}
+
+static size_t threads_to_fill(const ep_cl_device *device)
+{
+    const size_t each = device->type == CL_DEVICE_TYPE_CPU ? 4
+                        : device->unified_memory           ? 384
+                                                           : 1024;
+    return each * ep_cl_core_count(device);
+}
+
+int ep_cl_tile_rows(const ep_cl_tuning *tuning, const ep_cl_device *device, int width, int height)
+{
+    const size_t tiles = ep_divide_up((size_t)width, (size_t)tuning->variant->tile_width);
+    const int filling = (int)(tiles * (size_t)height / threads_to_fill(device));
+    return EP_MIN(tuning->rows_per_item, EP_MAX(filling, LEAST_FITTED_ROWS));
 }
 
 static void append_taps(const ep_plan *plan, const ep_cl_variant *variant,

@@ -17,7 +17,7 @@ typedef struct ep_cl_variant {
 
 typedef struct ep_cl_tuning {
     const ep_cl_variant *variant;
-    int rows_per_item;
+    int rows_per_item;             /* the most; see ep_cl_tile_rows() */
     int group_width, group_height; /* in work-items; shrunk at launch to the kernel's limit */
 } ep_cl_tuning;
 
@@ -32,6 +32,12 @@ bool ep_cl_variant_serves(const ep_cl_variant *variant, const ep_plan *plan);
 bool ep_cl_variant_suits(const ep_cl_variant *variant, const ep_cl_device *device);
 
 ep_cl_tuning ep_cl_default_tuning(const ep_cl_device *device, const ep_plan *plan);
+
+/*
+ * Tall tiles repeat fewer rows of their neighbours' work, so they are as tall as the tuning allows,
+ * unless the plane would then have too few of them to keep the device busy.
+ */
+int ep_cl_tile_rows(const ep_cl_tuning *tuning, const ep_cl_device *device, int width, int height);
 
 /* How kernels learn the values of a gain and threshold. */
 typedef enum ep_cl_levels {

@@ -74,13 +74,14 @@ def test_groups_respect_the_kernels_own_limit(place, limit):
     place.check_outputs(2)
 
 
-def test_a_large_frame_goes_in_strips(place):
+@pytest.mark.parametrize("cores, strips", [(1, 5), (3, 2), (10, 1), (9999, 5)])
+def test_a_large_frame_goes_in_strips(place, cores, strips):
     for name, side in ("small", 1000), ("large", 4000):
         place.put(f"{name}/a.png", encode(picture(0, side, side)))
-    small, large = (place.run("run", name, "out", driver={}).counters.launches
+    small, large = (place.run("run", name, "out", driver={"cores": cores}).counters.launches
                     for name in ("small", "large"))
     place.check_outputs(1, inputs="large")
-    assert large - small == 4
+    assert large - small == strips - 1
 
 
 @pytest.mark.parametrize("options", ["", "--sigma 3 --edges l2", "--gain 64", "--threshold 250",

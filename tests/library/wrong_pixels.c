@@ -103,7 +103,7 @@ static int draw_all(const ep_params *params, bool is_small, bool has_1080p, samp
     if (!is_small && has_1080p) {
         samples[count++] = draw(params, 1919, 1079, NOISE);
         samples[count++] = draw(params, 1920, 1080, params->canny_low < 0 ? BLOCKS : FAINT_TRAIL);
-        /* This one is done in strips, even when fused. */
+        /* A device of one core does this in strips, even when fused. */
         samples[count++] =
             draw(params, EP_MAX_SIDE, 130, params->canny_low < 0 ? NOISE : FAINT_TRAIL);
     }

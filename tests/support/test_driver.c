@@ -12,6 +12,7 @@
  *   DRIVER_CRASH      the same, for a call that aborts
  *   DRIVER_CODE       what a failing call that creates an object or a map gives [-5, -12]
  *   DRIVER_FAULT      N makes the Nth launch fault, which only its own event shows
+ *   DRIVER_CORES      its compute units [3]
  *   DRIVER_MAX_GROUP  each kernel's limit, which launches must respect [256]
  *   DRIVER_SKIP_GROUP launches with groups this wide stop early, and so leave wrong pixels
  *   DRIVER_SKIP_AFTER the same for every launch after the Nth
@@ -224,7 +225,7 @@ EXPORT cl_int clGetDeviceInfo(cl_device_id device, cl_device_info property, size
     case CL_DEVICE_HOST_UNIFIED_MEMORY:
         return VALUE(cl_bool, pose->unified);
     case CL_DEVICE_MAX_COMPUTE_UNITS:
-        return VALUE(cl_uint, 3);
+        return VALUE(cl_uint, (cl_uint)number_in("DRIVER_CORES", "3"));
     case CL_DEVICE_MAX_WORK_GROUP_SIZE:
         return VALUE(size_t, 384);
     case CL_DEVICE_MAX_WORK_ITEM_SIZES:
