@@ -17,9 +17,12 @@ import with_edgepipe
 import with_halide
 import with_opencv
 import with_programs
-from contender import THREADS, Contender, Image
+from contender import CANNY_HIGH, CANNY_LOW, THREADS, Contender, Image
 
 ROUNDS, ROUND_SECONDS, ROTATION, STREAM_FRAMES = 5, 0.4, 8, 400
+ROWS = "default", "wide", "canny", "colour", "gradients", "stream", "folder", "npp"
+CANNY = {"canny_low": CANNY_LOW, "canny_high": CANNY_HIGH}
+CANNY_TITLE = f"Blur and Canny ({CANNY_LOW}, {CANNY_HIGH})"
 Maker = Callable[[], Contender]
 
 
@@ -51,65 +54,115 @@ def race(title: str, makers: list[Maker], count: int = 0) -> list[Result]:
     best: dict[str, Result] = {}
     for contender, samples in zip(contenders, zip(*rounds)):
         result = Result(contender.name, statistics.median(samples),
-                        float(np.mean(contender.first_output() != ours)))
+                        float(np.mean(np.asarray(contender.first_output()) != ours)))
         best[result.name] = min(best.get(result.name, result), result, key=lambda r: r.milliseconds)
     results = list(best.values())
     for result in results:
         pixels = f"{result.differing:.2%} of pixels differ" if result.differing else "same pixels"
-        print(f"  {result.name:18} {result.milliseconds:9.4f} ms"
+        print(f"  {result.name:24} {result.milliseconds:9.4f} ms"
               f" {result.milliseconds / results[0].milliseconds:7.2f}x  {pixels}", flush=True)
     return results
 
 
-def race_frames(build: Path, frames: list[Image], video: Path) -> dict[str, list[Result]]:
-    default: list[Maker] = [
-        partial(with_edgepipe.on_frames, build, frames, "cpu"),
-        partial(with_edgepipe.on_frames, build, frames, "opencl"),
-        *(partial(with_halide.on_frames, frames, lanes, strip)
-          for lanes in (16, 32) for strip in (36, 108)),
-        partial(with_opencv.on_frames, frames),
-        partial(with_opencv.on_umat, frames),
-        partial(with_programs.ffmpeg, video, frames[0].shape)]
-    wide: list[Maker] = [partial(with_edgepipe.on_frames, build, frames, "cpu", True),
-                         *(partial(with_opencv.on_frames, frames, True, floats)
-                           for floats in (False, True))]
-    return {title: race(title, makers) for title, makers in
-            [("Default filter, in memory", default), ("--sigma 2 --edges l2, in memory", wide)]}
+def race_frames(rows: list[str], build: Path, frames: list[Image], colour_frames: list[Image],
+                video: Path) -> dict[str, list[Result]]:
+    def native(inputs: list[Image], **options: float) -> Maker:
+        return partial(with_edgepipe.on_frames, build, inputs, "cpu", **options)
+
+    def opencv(inputs: list[Image], kind: type, **options: object) -> Maker:
+        return partial(with_opencv.on_frames, inputs, kind, **options)
+
+    both_ways = False, True
+    races: list[tuple[str, str, list[Maker]]] = [
+        ("default", "Default filter", [
+            native(frames),
+            partial(with_edgepipe.on_frames, build, frames, "opencl"),
+            *(partial(with_halide.on_frames, frames, lanes, strip)
+              for lanes in (16, 32) for strip in (36, 108)),
+            opencv(frames, with_opencv.Filter),
+            partial(with_opencv.on_umat, frames),
+            partial(with_programs.ffmpeg, video, frames[0].shape)]),
+        ("wide", "--sigma 2 --edges l2", [
+            native(frames, sigma=2, edges=with_edgepipe.EDGES_L2),
+            *(opencv(frames, with_opencv.Filter, is_wide=True, through_floats=way)
+              for way in both_ways)]),
+        ("canny", CANNY_TITLE, [
+            native(frames, **CANNY),
+            *(opencv(frames, with_opencv.Canny, from_gradients=way) for way in both_ways)]),
+        ("colour", "RGB blur, 5x5", [
+            native(colour_frames, edges=with_edgepipe.EDGES_NONE),
+            opencv(colour_frames, with_opencv.Blur)]),
+        ("colour", "RGB blur, sigma 3", [
+            native(colour_frames, edges=with_edgepipe.EDGES_NONE, sigma=3),
+            opencv(colour_frames, with_opencv.Blur, size=19, sigma=3)]),
+        ("gradients", "Blur and gradients", [
+            native(frames, edges=with_edgepipe.EDGES_GRADIENTS),
+            *(opencv(frames, with_opencv.Gradients, in_one_call=way) for way in both_ways)])]
+    return {f"{title}, in memory": race(f"{title}, in memory", makers)
+            for row, title, makers in races if row in rows}
 
 
-def race_files(build: Path, paths: list[Path], video: Path, shape: tuple[int, int],
-               scratch: Path) -> dict[str, list[Result]]:
-    stream, job = "Grey stream to /dev/null", "JPEG photographs to PNG"
-    results = {
-        stream: race(stream, [partial(with_edgepipe.on_stream, build, video, shape),
-                              partial(with_opencv.on_stream, video, shape)], STREAM_FRAMES),
-        job: race(job, [partial(with_edgepipe.on_folder, build, paths, scratch / "ours"),
-                        partial(with_opencv.on_folder, paths, scratch / "theirs")], len(paths))}
+def race_stream(build: Path, video: Path, shape: tuple[int, int]) -> dict[str, list[Result]]:
+    title = "Grey stream to /dev/null"
+    return {title: race(title, [partial(with_edgepipe.on_stream, build, video, shape),
+                                partial(with_opencv.on_stream, video, shape)], STREAM_FRAMES)}
+
+
+def race_folder(build: Path, paths: list[Path], scratch: Path) -> dict[str, list[Result]]:
+    title = "JPEG photographs to PNG"
+    results = race(title, [partial(with_edgepipe.on_folder, build, paths, scratch / "ours"),
+                           partial(with_opencv.on_folder, paths, scratch / "theirs")], len(paths))
     ours, theirs = (sum(path.stat().st_size for path in (scratch / name).iterdir())
                     for name in ("ours", "theirs"))
     print(f"  edgepipe's files are {ours / theirs:.3f} times the size")
-    return results
+    return {title: results}
 
 
-def race_npp(build: Path, video: Path, first: Contender, scratch: Path) -> None:
-    def resident(count: int) -> float:
-        row = with_edgepipe.bench(build, "--device", "gpu")["bench"]["resident"]
-        return float(row["ms_per_frame"]) * count / 1e3
+def race_npp(build: Path, frames: list[Image], video: Path, scratch: Path) -> None:
+    """edgepipe's times are rows of `bench`, and its pixels are those of the native code."""
+    def bench_row(row: str, name: str, native: Contender, *options: str) -> Maker:
+        def seconds_for(count: int) -> float:
+            report = with_edgepipe.bench(build, "--device", "gpu", *options)
+            return float(report["bench"][row]["ms_per_frame"]) * count / 1e3
+
+        return partial(Contender, name, seconds_for, native.first_output)
 
     try:
-        npp = with_programs.npp(video, first.first_output().shape, scratch)
+        sobel, canny = (with_programs.npp(video, frames[0].shape, scratch, is_canny)
+                        for is_canny in (False, True))
     except ImportError as absence:
         print(f"\nNPP skipped: {absence}")
         return
+    native = with_edgepipe.on_frames(build, frames, "cpu")
     race("Default filter, on the GPU already",
-         [lambda: Contender("edgepipe opencl", resident, first.first_output), lambda: npp], 20000)
+         [bench_row("resident", "edgepipe opencl", native), lambda: sobel], 20000)
+    native = with_edgepipe.on_frames(build, frames, "cpu", **CANNY)
+    option = f"--canny={CANNY_LOW},{CANNY_HIGH}"
+    race(f"{CANNY_TITLE}, on the GPU",
+         [bench_row("host", "edgepipe host, whole", native, option),
+          bench_row("resident", "edgepipe resident, part", native, option), lambda: canny], 5000)
+    print("  host: from host memory to host memory, with the transfers and the hysteresis.\n"
+          "  resident: blur and thinning alone. It leaves out the hysteresis, done by the host.\n"
+          "  NPP: its whole Canny, with no transfers.\n"
+          "  NPP is timed on the photographs, and edgepipe on the pictures that `bench` draws.")
+
+
+def describe_setting(build: Path, uses_opencl: bool) -> str:
+    if not uses_opencl:
+        return f"{THREADS} cores; OpenCV {cv2.__version__}"
+    device = with_edgepipe.bench(build, "--device", "opencl", "--frames", "1")["device"]
+    # OpenCV takes an OpenCL device that is no GPU only if it is told to.
+    os.environ.setdefault("OPENCV_OPENCL_DEVICE", f":{device['type'].upper()}:")
+    return f"{THREADS} cores; OpenCL on {device['name']}; OpenCV {cv2.__version__}"
 
 
 def draw_chart(races: dict[str, list[Result]], caption: str, path: Path) -> None:
     from matplotlib.figure import Figure
-    figure = Figure(figsize=(8, 5.6), layout="constrained")
-    plots = figure.subplots(len(races), height_ratios=[len(rows) for rows in races.values()])
-    for plot, (title, results) in zip(plots, races.items()):
+    inches = 0.4 + sum(0.4 + 0.3 * len(rows) for rows in races.values())
+    figure = Figure(figsize=(8, inches), layout="constrained")
+    plots = figure.subplots(len(races), height_ratios=[len(rows) for rows in races.values()],
+                            squeeze=False)
+    for plot, (title, results) in zip(plots.flat, races.items()):
         results = sorted(results, key=lambda result: -result.milliseconds)
         rates = [1e3 / result.milliseconds for result in results]
         bars = plot.barh([result.name for result in results], rates, color=[
@@ -128,24 +181,30 @@ def main() -> None:
     parser.add_argument("build", type=Path, help="holds edgepipe and libedgepipe.so")
     parser.add_argument("photos", type=Path, help="at least eight JPEGs of one size")
     parser.add_argument("--chart", type=Path, help="a picture to draw")
+    parser.add_argument("--only", action="append", choices=ROWS, metavar="WORD",
+                        help=f"run only these rows; repeatable: {', '.join(ROWS)}")
     options = parser.parse_args()
+    rows = options.only or list(ROWS)
     build, paths = options.build.resolve(), sorted(options.photos.glob("*.jpg"))
     frames = [cv2.imread(str(path), cv2.IMREAD_GRAYSCALE) for path in paths[:ROTATION]]
-    device = with_edgepipe.bench(build, "--device", "opencl", "--frames", "1")["device"]
-    # OpenCV takes an OpenCL device that is no GPU only if it is told to.
-    os.environ.setdefault("OPENCV_OPENCL_DEVICE", f":{device['type'].upper()}:")
-    setting = f"{THREADS} cores; OpenCL on {device['name']}; OpenCV {cv2.__version__}"
+    colour_frames = [cv2.imread(str(path)) for path in paths[:ROTATION]]
+    setting = describe_setting(build, "default" in rows)
     print(setting)
 
     with tempfile.TemporaryDirectory(dir="/dev/shm") as folder:
         scratch = Path(folder)
         video = scratch / "frames.raw"
+        length = STREAM_FRAMES if {"default", "stream"} & set(rows) else ROTATION
         with open(video, "wb") as file:
-            file.writelines(frames[number % ROTATION].data for number in range(STREAM_FRAMES))
-        races = race_frames(build, frames, video)
-        races.update(race_files(build, paths, video, frames[0].shape, scratch))
-        race_npp(build, video, with_edgepipe.on_frames(build, frames, "cpu"), scratch)
-    if options.chart:
+            file.writelines(frames[number % ROTATION].data for number in range(length))
+        races = race_frames(rows, build, frames, colour_frames, video)
+        if "stream" in rows:
+            races.update(race_stream(build, video, frames[0].shape))
+        if "folder" in rows:
+            races.update(race_folder(build, paths, scratch))
+        if "npp" in rows:
+            race_npp(build, frames, video, scratch)
+    if options.chart and races:
         draw_chart(races, f"1080p frames a second. {setting}", options.chart)
 
 

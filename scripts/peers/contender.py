@@ -9,7 +9,8 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from typing import Any
 
-Image = Any  # a numpy array of bytes
+Image = Any  # a numpy array, or a pair of them for gradients
+CANNY_LOW, CANNY_HIGH = 50, 150
 THREADS = len(os.sched_getaffinity(0))
 
 

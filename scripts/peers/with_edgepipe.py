@@ -14,53 +14,79 @@ import numpy as np
 from contender import Contender, Image, timed
 
 DEVICES = {"opencl": 2, "cpu": 3}
+EDGES_L2, EDGES_NONE, EDGES_GRADIENTS = 1, 4, 5
+FORMAT_GREY, FORMAT_3_CHANNELS, FORMAT_GRADIENTS = 0, 2, 10
 
 
 class Params(c.Structure):
-    """The start of ep_params, and room for the rest."""
+    """ep_params on a 64-bit machine, as far as Canny's thresholds. Later releases accept it."""
 
     _fields_ = [("struct_size", c.c_size_t), ("sigma", c.c_double), ("gain", c.c_double),
                 *((name, c.c_int) for name in
                   "blur threshold edges border device device_index threads max_frames".split()),
-                ("rest", c.c_char * 512)]
+                ("unused", c.c_char * 136), ("canny_low", c.c_double), ("canny_high", c.c_double)]
+
+
+class Plane(c.Structure):
+    _fields_ = [("data", c.POINTER(c.c_uint8)), ("stride", c.c_ssize_t), ("offset", c.c_size_t),
+                ("reserved", c.c_void_p)]
+
+
+class Picture(c.Structure):
+    """ep_image."""
+
+    _fields_ = [("struct_size", c.c_size_t), ("format", c.c_int), ("width", c.c_int),
+                ("height", c.c_int), ("planes", Plane * 3)]
+
+    def rows(self, plane: int, pixel_bytes: int) -> Image:
+        shape = self.height, self.planes[plane].stride
+        return np.ctypeslib.as_array(self.planes[plane].data, shape)[:, :self.width * pixel_bytes]
+
+    def pixels(self) -> Image:
+        if self.format == FORMAT_GRADIENTS:
+            return [self.rows(plane, 2).view(np.int16) for plane in (0, 1)]
+        if self.format == FORMAT_3_CHANNELS:
+            return self.rows(0, 3).reshape(self.height, self.width, 3)
+        return self.rows(0, 1)
 
 
 class Frame(c.Structure):
     _fields_ = [("width", c.c_int), ("height", c.c_int), ("stride", c.c_size_t),
-                ("input", c.POINTER(c.c_uint8)), ("output", c.POINTER(c.c_uint8))]
+                ("input", c.c_void_p), ("output", c.c_void_p), ("tag", c.c_void_p),
+                ("input_image", c.POINTER(Picture)), ("output_image", c.POINTER(Picture))]
 
 
 class Library:
-    SIZE_OF_PARAMS = 184  # in release 0.1 on 64-bit machines, which later ones accept
-
-    def __init__(self, build: Path, device: str, is_wide: bool, frames: list[Image]) -> None:
+    def __init__(self, build: Path, device: str, options: dict[str, float],
+                 frames: list[Image]) -> None:
         self.library, self.frames = c.CDLL(str(build / "libedgepipe.so")), frames
         self.context, self.error = c.c_void_p(), c.create_string_buffer(8192)
+        height, width, *channels = frames[0].shape
+        self.wanted = Picture(c.sizeof(Picture), FORMAT_3_CHANNELS if channels else FORMAT_GREY,
+                              width, height)
         params = Params()
-        self.library.ep_params_init_sized(c.byref(params), c.c_size_t(self.SIZE_OF_PARAMS))
+        self.library.ep_params_init_sized(c.byref(params), c.c_size_t(c.sizeof(params)))
         params.device, params.max_frames = DEVICES[device], len(frames)
-        params.sigma, params.edges = (2, 1) if is_wide else (0, 0)
+        for name, value in options.items():
+            setattr(params, name, value)
         self.check(self.library.ep_open(c.byref(params), c.byref(self.context), self.error))
         # Khronos's loader cuts OCL_ICD_FILENAMES short as it reads it, which hides drivers.
         os.environ.update(dict(os.environ))
         # The frames are decoded into the pool once, as the peers' are into their arrays.
         pooled = [self.acquire() for _ in frames]
         for frame, pixels in zip(pooled, frames):
-            self.plane(frame, frame.contents.input)[:] = pixels
+            frame.contents.input_image.contents.pixels()[:] = pixels
             self.library.ep_release(self.context, frame)
 
     def check(self, status: int) -> None:
         if status:
             raise RuntimeError(self.error.raw[4:].split(b"\0")[0].decode())
 
-    def plane(self, frame: Any, pixels: Any) -> Image:
-        shape = frame.contents.height, frame.contents.stride
-        return np.ctypeslib.as_array(pixels, shape)[:, :frame.contents.width]
-
     def acquire(self) -> Any:
-        frame, (height, width) = c.POINTER(Frame)(), self.frames[0].shape
-        self.check(self.library.ep_acquire(self.context, width, height, c.c_size_t(0),
-                                           c.c_double(-1), c.byref(frame), self.error))
+        frame = c.POINTER(Frame)()
+        self.check(self.library.ep_acquire_image(
+            self.context, c.byref(self.wanted), None, c.c_size_t(0), c.c_double(-1),
+            c.byref(frame), self.error))
         return frame
 
     def receive(self) -> Any:
@@ -78,15 +104,16 @@ class Library:
 
     def first_output(self) -> Image:
         frame = self.acquire()
-        self.plane(frame, frame.contents.input)[:] = self.frames[0]
+        frame.contents.input_image.contents.pixels()[:] = self.frames[0]
         self.check(self.library.ep_submit(self.context, frame, self.error))
-        output = self.plane(self.receive(), frame.contents.output).copy()
+        output = np.array(self.receive().contents.output_image.contents.pixels())
         self.library.ep_release(self.context, frame)
         return output
 
 
-def on_frames(build: Path, frames: list[Image], device: str, is_wide: bool = False) -> Contender:
-    library = Library(build, device, is_wide, frames)
+def on_frames(build: Path, frames: list[Image], device: str, **options: float) -> Contender:
+    """The options are fields of ep_params."""
+    library = Library(build, device, options, frames)
     return Contender(f"edgepipe {device}", timed(library.work), library.first_output)
 
 

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import cv2
 import numpy as np
-from contender import THREADS, Contender, Image, one_frame_per_thread, timed
+from contender import CANNY_HIGH, CANNY_LOW, THREADS, Contender, Image, one_frame_per_thread, timed
 
 
 class Filter:
@@ -45,16 +45,61 @@ class Filter:
         return self.out
 
 
+class Blur:
+    def __init__(self, size: int = 5, sigma: float = 0) -> None:
+        self.size, self.sigma = size, sigma
+        self.out: Image = None
+
+    def __call__(self, frame: Image) -> Image:
+        self.out = cv2.GaussianBlur(frame, (self.size, self.size), self.sigma, self.out)
+        return self.out
+
+
+class Gradients:
+    def __init__(self, in_one_call: bool, border: int = cv2.BORDER_REFLECT_101) -> None:
+        self.blur, self.in_one_call, self.border = Blur(), in_one_call, border
+        self.gx: Image = None
+        self.gy: Image = None
+
+    def __call__(self, frame: Image) -> Image:
+        blurred = self.blur(frame)
+        if self.in_one_call:
+            self.gx, self.gy = cv2.spatialGradient(blurred, self.gx, self.gy, 3, self.border)
+        else:
+            self.gx = cv2.Sobel(blurred, cv2.CV_16S, 1, 0, self.gx, borderType=self.border)
+            self.gy = cv2.Sobel(blurred, cv2.CV_16S, 0, 1, self.gy, borderType=self.border)
+        return self.gx, self.gy
+
+
+class Canny:
+    """It takes either the blurred frame, or gradients from spatialGradient."""
+
+    def __init__(self, from_gradients: bool) -> None:
+        self.from_gradients = from_gradients
+        self.blur, self.gradients = Blur(), Gradients(True, cv2.BORDER_REPLICATE)
+        self.out: Image = None
+
+    def __call__(self, frame: Image) -> Image:
+        if self.from_gradients:
+            gx, gy = self.gradients(frame)
+            self.out = cv2.Canny(gx, gy, CANNY_LOW, CANNY_HIGH, self.out)
+        else:
+            self.out = cv2.Canny(self.blur(frame), CANNY_LOW, CANNY_HIGH, self.out)
+        return self.out
+
+
 def threaded(name: str, make_step: Callable[[], Callable[[int], Image]]) -> Contender:
     cv2.setNumThreads(1)
     steps = [make_step() for _ in range(THREADS)]
     return Contender(name, timed(one_frame_per_thread(steps)), lambda: steps[0](0))
 
 
-def on_frames(frames: list[Image], is_wide: bool = False, floats: bool = False) -> Contender:
+def on_frames(frames: list[Image], kind: Callable[..., Callable[[Image], Image]],
+              **options: object) -> Contender:
+    """Each thread gets a filter of that kind, which is one of the classes above."""
     def make_step() -> Callable[[int], Image]:
-        find_edges = Filter(is_wide, floats)
-        return lambda number: find_edges(frames[number % len(frames)])
+        apply = kind(**options)
+        return lambda number: apply(frames[number % len(frames)])
 
     return threaded("OpenCV", make_step)
 

@@ -8,7 +8,7 @@ import subprocess
 from pathlib import Path
 
 import numpy as np
-from contender import Contender, Image, timed
+from contender import CANNY_HIGH, CANNY_LOW, Contender, Image, timed
 
 BINOMIAL = "1 4 6 4 1"
 
@@ -35,20 +35,22 @@ def ffmpeg(video: Path, shape: tuple[int, int]) -> Contender:
         run(1, f"{blur},sobel", "rawvideo"), np.uint8).reshape(shape))
 
 
-def npp(video: Path, shape: tuple[int, int], scratch: Path) -> Contender:
+def npp(video: Path, shape: tuple[int, int], scratch: Path, is_canny: bool) -> Contender:
     cuda = Path(os.environ.get("CUDA_HOME", "/usr/local/cuda"))
     if not (cuda / "include/nppi.h").exists() or not shutil.which("nvidia-smi"):
         raise ImportError("CUDA with NPP, or its GPU, is not here")
     program, output = scratch / "npp", scratch / "npp.raw"
+    thresholds = [CANNY_LOW, CANNY_HIGH] if is_canny else []
     subprocess.run(["cc", "-O2", Path(__file__).with_name("npp.c"), "-o", program,
                     f"-I{cuda}/include", f"-L{cuda}/lib64", f"-Wl,-rpath,{cuda}/lib64", "-lnppif",
                     "-lnppc", "-lcudart"], check=True)
 
     def seconds_for(count: int) -> float:
         return float(subprocess.check_output(
-            [str(word) for word in (program, video, shape[1], shape[0], count, output)]))
+            [str(word)
+             for word in (program, video, shape[1], shape[0], count, output, *thresholds)]))
 
     def first_output() -> Image:
-        return np.fromfile(output, np.int16).reshape(shape).clip(0, 255)
+        return np.fromfile(output, np.uint8 if is_canny else np.int16).reshape(shape).clip(0, 255)
 
     return Contender("NPP", seconds_for, first_output)
