@@ -15,6 +15,9 @@ target_link_libraries(two_cameras edgepipe::edgepipe Threads::Threads)
 add_executable(live_threshold live_threshold.c)
 target_link_libraries(live_threshold edgepipe::edgepipe)
 
+add_executable(find_lines find_lines.c)
+target_link_libraries(find_lines edgepipe::edgepipe m)
+
 find_path(OPENCV_HEADERS opencv2/core.hpp PATH_SUFFIXES opencv4 opencv5)
 find_library(OPENCV_CORE opencv_core)
 if(OPENCV_HEADERS AND OPENCV_CORE)

@@ -91,6 +91,11 @@ def test_the_examples(prefix, tmp_path):
         f"threshold {threshold:3}: "
         + "".join("#" if int(edge) > threshold else "." for edge in STEP_EDGES.split())
         for threshold in (10, 50, 100, 200)]
+    # Canny finds the sides of a stripe, which are 3 pixels from its middle.
+    lines = sorted([int(number) for number in re.findall(r"-?\d+", line)]
+                   for line in call(tmp_path / "find_lines", **NATIVE).splitlines())
+    assert lines == [pytest.approx(drawn, abs=5)
+                     for drawn in ([300, 120, 60, 360], [340, 120, 500, 360])]
 
 
 def test_fetch_content(place):
