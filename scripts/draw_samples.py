@@ -113,12 +113,17 @@ def badge() -> Image.Image:
 
 
 def before_and_after(command: str, scene: Path) -> Image.Image:
-    pair = Image.new("RGB", (1600, 450))
-    with tempfile.NamedTemporaryFile(suffix=".png") as edges:
-        subprocess.run([command, "run", "--gain", "2", scene, edges.name], check=True)
-        for left, path in (0, str(scene)), (800, edges.name):
-            pair.paste(Image.open(path).resize((800, 450), Image.BOX), (left, 0))
-    return pair
+    """The scene, its sobel and its Canny. It is shrunk first, as that would fade Canny's lines."""
+    size = 640, 360
+    row = Image.new("RGB", (3 * size[0], size[1]))
+    with tempfile.TemporaryDirectory() as folder:
+        small, sobel, canny = (Path(folder, f"{name}.png") for name in ("small", "sobel", "canny"))
+        Image.open(scene).resize(size, Image.BOX).save(small)
+        subprocess.run([command, "run", small, sobel], check=True)
+        subprocess.run([command, "run", "--canny", "30,90", small, canny], check=True)
+        for place, path in enumerate((small, sobel, canny)):
+            row.paste(Image.open(path), (place * size[0], 0))
+    return row
 
 
 if __name__ == "__main__":
@@ -127,4 +132,4 @@ if __name__ == "__main__":
     badge().save(ROOT / "images/badge.png")
     if len(sys.argv) > 1:
         before_and_after(sys.argv[1], ROOT / "images/harbour.jpg").save(
-            ROOT / "docs/before-after.jpg", quality=88)
+            ROOT / "docs/before-after.jpg", quality=80, optimize=True)
