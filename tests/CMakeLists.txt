@@ -28,6 +28,8 @@ endforeach()
 foreach(name unreadable_formats needless_builds)
     target_compile_definitions(${name} PRIVATE FORMATS_FOLDER="${CMAKE_CURRENT_SOURCE_DIR}/formats")
 endforeach()
+add_executable(lucky_winners command/lucky_winners.c ${PROJECT_SOURCE_DIR}/src/cli/bench/duel.c)
+target_link_libraries(lucky_winners PRIVATE test_support ${CMOCKA_LIBRARY})
 add_subdirectory(fuzz)
 
 # OpenCL is PoCL alone, so that no test takes a real GPU's lock; caches stay in the build folder.
@@ -86,6 +88,7 @@ check(races_mali data_races ENVIRONMENT ${driver})
 check(lost_device lost_device ENVIRONMENT ${driver})
 check(fork forked_child ENVIRONMENT TEST_DEVICE=cpu)
 check(formats unreadable_formats)
+check(duel lucky_winners)
 # Sanitizers hold on to freed memory, and the rest is not what they can check.
 if(NOT EDGEPIPE_SANITIZE)
     check(scarce_memory scarce_memory)

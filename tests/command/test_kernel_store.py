@@ -136,6 +136,7 @@ def test_tune_rejects_wrong_pixels_and_its_winner_is_used_and_shipped(place):
     assert {candidate["variant"] for candidate in tuning["candidates"]} == {"fused-8", "two-pass-8"}
     winner = tuning["winner"]
     assert winner["group_width"] != 16
+    assert (tuning["kept_default"], tuning["reason"]) == (False, "default_rejected")
 
     place.run("precompile", "--cache-dir", "tuned", "binaries", driver={})
     assert sorted(name.split(".")[1] for name in tree(place / "binaries")) == ["bin", "tuning"]
@@ -195,6 +196,20 @@ def test_an_old_tuning_serves_other_levels_but_no_other_blur(place, name, option
 def test_an_old_tuning_is_not_used_on_another_driver(place, update):
     put_old_files(place, OLD_PLAIN, OLD_THRESHOLD)
     assert tuned_width(place, update) is None
+
+
+def test_tune_saves_what_its_duel_decided(place):
+    tuning = place.run("tune", "--size", "128x64", "--cache-dir", "cache", driver={}).report["tune"]
+    duel = tuning["duel"]
+    # Which of these happens is a matter of chance.
+    if duel and duel["wins"] >= duel["wins_needed"]:
+        expected = (False, "clear_gain", duel["challenger"])
+    else:
+        expected = (True, "within_noise" if duel else "none_faster", tuning["default"])
+    assert (tuning["kept_default"], tuning["reason"], tuning["winner"]) == expected
+    (saved,) = (place / "cache").glob("*.tuning")
+    for key in ("variant", "rows_per_item", "group_width", "group_height"):
+        assert f"{key} {tuning['winner'][key]}\n" in saved.read_text()
 
 
 def test_a_new_tuning_outranks_the_old_ones(place):
