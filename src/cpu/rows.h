@@ -11,7 +11,7 @@
 #include <string.h>
 
 enum {
-    EP_ROW_SLACK = 128 /* the widest blur reaches 124 samples in a row of four channels */
+    EP_ROW_SLACK = 192 /* the widest blur reaches 124 samples of four channels, and then a vector */
 };
 
 /* What Canny's thinning of one row works on. */

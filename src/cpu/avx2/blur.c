@@ -26,41 +26,63 @@ static void binomial_down(const uint8_t *const *rows, uint16_t *sums, int sample
     });
 }
 
-/* The sums are stored less 32768, because the multiply-add that reads them is signed. */
-INLINE void sum_down(const ep_plan *plan, bool has_small_taps, const uint8_t *const *rows,
-                     uint16_t *sums, ptrdiff_t x)
+/* What the blur down needs of the taps, in the form that it loads fastest. */
+typedef struct outer_taps {
+    int count;
+    bool are_small; /* two pixels times a tap of up to 64 stay within the 15 bits of a byte product
+                     */
+    int32_t repeated[EP_MAX_RADIUS]; /* in each byte if they are small, else in each 16 bits */
+} outer_taps;
+
+static void prepare_taps(const ep_plan *plan, outer_taps *taps)
 {
-    const int radius = plan->radius, last = 2 * radius;
+    taps->count = plan->radius;
+    taps->are_small = true;
+    for (int k = 0; k < plan->radius; k++)
+        taps->are_small &= plan->taps[k] <= 64;
+    for (int k = 0; k < plan->radius; k++)
+        taps->repeated[k] = plan->taps[k] * (taps->are_small ? 0x01010101 : 0x00010001);
+}
+
+INLINE __m256i times_tap(__m256i pixel_pairs, __m256i tap, bool is_small)
+{
+    return is_small
+               ? _mm256_maddubs_epi16(pixel_pairs, tap)
+               : _mm256_mullo_epi16(_mm256_maddubs_epi16(pixel_pairs, _mm256_set1_epi8(1)), tap);
+}
+
+/* The sums are stored less 32768, because the multiply-add that reads them is signed. */
+INLINE void sum_down(const outer_taps *taps, bool are_small, int centre_tap,
+                     const uint8_t *const *rows, uint16_t *sums, ptrdiff_t x)
+{
+    const int radius = taps->count, last = 2 * radius;
     const uint8_t *centre = rows[radius] + x;
     const wide bias = {splat(-32768), splat(-32768)};
-    wide sum = add(bias, scale(weigh(centre, 1, centre, 0), plan->taps[radius]));
+    wide sum = add(bias, scale(weigh(centre, 1, centre, 0), centre_tap));
     prefetch_after(rows[last] + x);
+#pragma GCC unroll 2
     for (int k = 0; k < radius; k++) {
-        const uint8_t *upper = rows[k] + x, *lower = rows[last - k] + x;
-        const int tap = plan->taps[k];
-        sum = add(sum, has_small_taps ? weigh(upper, tap, lower, tap)
-                                      : scale(weigh(upper, 1, lower, 1), tap));
+        const wide pairs = interleave(rows[k] + x, rows[last - k] + x);
+        const __m256i tap = _mm256_set1_epi32(taps->repeated[k]);
+        sum = add(sum, (wide){times_tap(pairs.low, tap, are_small),
+                              times_tap(pairs.high, tap, are_small)});
     }
     store_in_order(sums + x, sum);
 }
 
-/* Two pixels times a tap of up to 64 stay within the 15 bits at which weigh() saturates. */
-static bool has_small_taps(const ep_plan *plan)
-{
-    for (int k = 0; k < plan->radius; k++)
-        if (plan->taps[k] > 64)
-            return false;
-    return true;
-}
-
 void ep_avx2_blur_down(const ep_plan *plan, const uint8_t *const *rows, uint16_t *sums, int samples)
 {
-    if (ep_is_binomial(plan))
+    if (ep_is_binomial(plan)) {
         binomial_down(rows, sums, samples);
-    else if (has_small_taps(plan))
-        EP_ALONG_ROW(x, samples, VECTOR, sum_down(plan, true, rows, sums, x));
+        return;
+    }
+    const int centre_tap = plan->taps[plan->radius];
+    outer_taps taps;
+    prepare_taps(plan, &taps);
+    if (taps.are_small)
+        EP_ALONG_ROW(x, samples, VECTOR, sum_down(&taps, true, centre_tap, rows, sums, x));
     else
-        EP_ALONG_ROW(x, samples, VECTOR, sum_down(plan, false, rows, sums, x));
+        EP_ALONG_ROW(x, samples, VECTOR, sum_down(&taps, false, centre_tap, rows, sums, x));
 }
 
 INLINE __m256i binomial_of_16(const uint16_t *sums, ptrdiff_t step)
@@ -74,49 +96,59 @@ INLINE __m256i binomial_of_16(const uint16_t *sums, ptrdiff_t step)
 }
 
 /*
- * The totals of 16 samples, which gain two taps at a time. A multiply-add wants those taps' sums
- * side by side. With one channel they already are: a load at an even offset serves the even pixels,
- * and the next one the odd. With more channels, unpacking brings them together.
+ * A multiply-add takes two taps at a time, from sums that lie side by side. `even` has such a pair
+ * for each even sample, which starts at its first tap, and `odd` has those for the odd samples.
  */
-typedef struct totals {
-    __m256i first, second;
-} totals;
-
-INLINE totals add_two_taps(totals sum, const uint16_t *sums, ptrdiff_t step, bool is_grey,
-                           __m256i taps)
+INLINE void sum_across(const ep_plan *plan, const uint16_t *even, const uint16_t *odd,
+                       ptrdiff_t step, uint8_t *blurred)
 {
-    const __m256i a = load(sums), b = load(sums + step);
-    const __m256i first = is_grey ? a : _mm256_unpacklo_epi16(a, b);
-    const __m256i second = is_grey ? b : _mm256_unpackhi_epi16(a, b);
-    return (totals){_mm256_add_epi32(sum.first, _mm256_madd_epi16(first, taps)),
-                    _mm256_add_epi32(sum.second, _mm256_madd_epi16(second, taps))};
-}
-
-INLINE __m256i high_halves(totals sum, bool is_grey)
-{
-    const __m256i first = _mm256_srli_epi32(sum.first, 16);
-    return is_grey ? _mm256_blend_epi16(first, sum.second, 0xaa)
-                   : _mm256_packus_epi32(first, _mm256_srli_epi32(sum.second, 16));
-}
-
-INLINE void sum_across(const ep_plan *plan, const uint16_t *sums, ptrdiff_t step, bool is_grey,
-                       uint8_t *blurred)
-{
-    const int radius = plan->radius;
     const __m256i bias_and_rounding = _mm256_set1_epi32(256 * 32768 + 32768);
-    totals left = {bias_and_rounding, bias_and_rounding}, right = left;
-    for (int k = 0; k <= 2 * radius; k += 2) {
+    __m256i totals[4] = {bias_and_rounding, bias_and_rounding, bias_and_rounding,
+                         bias_and_rounding};
+    prefetch_after(blurred);
+    for (int k = 0; k <= 2 * plan->radius; k += 2, even += 2 * step, odd += 2 * step) {
         const __m256i taps = splat_pair(plan->taps + k);
-        const uint16_t *window = sums + (k - radius) * step;
-        left = add_two_taps(left, window, step, is_grey, taps);
-        right = add_two_taps(right, window + 16, step, is_grey, taps);
+        totals[0] = _mm256_add_epi32(totals[0], _mm256_madd_epi16(load(even), taps));
+        totals[1] = _mm256_add_epi32(totals[1], _mm256_madd_epi16(load(odd), taps));
+        totals[2] = _mm256_add_epi32(totals[2], _mm256_madd_epi16(load(even + 16), taps));
+        totals[3] = _mm256_add_epi32(totals[3], _mm256_madd_epi16(load(odd + 16), taps));
     }
-    store_as_bytes(blurred, high_halves(left, is_grey), high_halves(right, is_grey));
+    store_as_bytes(blurred, _mm256_blend_epi16(_mm256_srli_epi32(totals[0], 16), totals[1], 0xaa),
+                   _mm256_blend_epi16(_mm256_srli_epi32(totals[2], 16), totals[3], 0xaa));
+}
+
+enum {
+    PIECE = 1024 /* samples of a colour row that are paired up at a time */
+};
+
+/* A grey row's neighbours are side by side already. With several channels they are put there. */
+static void blur_piece(const ep_plan *plan, const uint16_t *sums, uint8_t *blurred, int samples,
+                       ptrdiff_t step)
+{
+    _Alignas(VECTOR) uint16_t even[PIECE + 2 * EP_ROW_SLACK], odd[PIECE + 2 * EP_ROW_SLACK];
+    const uint16_t *first = sums - plan->radius * step;
+    for (ptrdiff_t x = 0; x < samples + 2 * plan->radius * step; x += 16) {
+        store(even + x, _mm256_blend_epi16(load(first + x), load(first + x + step - 1), 0xaa));
+        store(odd + x, _mm256_blend_epi16(load(first + x + 1), load(first + x + step), 0xaa));
+    }
+    for (ptrdiff_t x = 0; x < samples; x += VECTOR)
+        sum_across(plan, even + x, odd + x, step, blurred + x);
+}
+
+static void blur_channels(const ep_plan *plan, const uint16_t *sums, uint8_t *blurred, int samples,
+                          int channels)
+{
+    const int whole = samples - samples % VECTOR, last = samples - VECTOR;
+    for (int x = 0; x < whole; x += PIECE)
+        blur_piece(plan, sums + x, blurred + x, EP_MIN(PIECE, whole - x), channels);
+    if (whole < samples)
+        blur_piece(plan, sums + last, blurred + last, VECTOR, channels);
 }
 
 void ep_avx2_blur_across(const ep_plan *plan, const uint16_t *sums, uint8_t *blurred, int samples,
                          int channels)
 {
+    const uint16_t *first = sums - plan->radius;
     if (ep_is_binomial(plan))
         EP_ALONG_ROW(x, samples, VECTOR, {
             prefetch_after(blurred + x);
@@ -124,7 +156,8 @@ void ep_avx2_blur_across(const ep_plan *plan, const uint16_t *sums, uint8_t *blu
                            binomial_of_16(sums + x + 16, channels));
         });
     else if (channels == 1)
-        EP_ALONG_ROW(x, samples, VECTOR, sum_across(plan, sums + x, 1, true, blurred + x));
+        EP_ALONG_ROW(x, samples, VECTOR,
+                     sum_across(plan, first + x, first + x + 1, 1, blurred + x));
     else
-        EP_ALONG_ROW(x, samples, VECTOR, sum_across(plan, sums + x, channels, false, blurred + x));
+        blur_channels(plan, sums, blurred, samples, channels);
 }

@@ -1,20 +1,6 @@
 /* The faster ways for the binomial blur and its sobel. */
 #include "cpu/avx2/vectors.h"
 
-/* Two rows' pixels side by side, so that a multiply-add can weigh them for both outputs. */
-INLINE wide interleave(const uint8_t *upper, const uint8_t *lower)
-{
-    return (wide){_mm256_unpacklo_epi8(load(upper), load(lower)),
-                  _mm256_unpackhi_epi8(load(upper), load(lower))};
-}
-
-INLINE wide weigh_both(wide pixels, int upper_weight, int lower_weight)
-{
-    const __m256i weights = splat(lower_weight * 256 + upper_weight);
-    return (wide){_mm256_maddubs_epi16(pixels.low, weights),
-                  _mm256_maddubs_epi16(pixels.high, weights)};
-}
-
 INLINE void sum_down(const ep_row_pair *pair, ptrdiff_t x)
 {
     const uint8_t *const *rows = pair->input;

@@ -38,12 +38,22 @@ INLINE __m256i splat(int value)
     return _mm256_set1_epi16((short)value);
 }
 
-/* a[i] * weight_a + b[i] * weight_b, which widens the bytes at no cost. */
-INLINE wide weigh(const uint8_t *a, int weight_a, const uint8_t *b, int weight_b)
+INLINE wide interleave(const uint8_t *a, const uint8_t *b)
+{
+    return (wide){_mm256_unpacklo_epi8(load(a), load(b)), _mm256_unpackhi_epi8(load(a), load(b))};
+}
+
+/* a[i] * weight_a + b[i] * weight_b of interleaved pixels, which widens the bytes at no cost. */
+INLINE wide weigh_both(wide pairs, int weight_a, int weight_b)
 {
     const __m256i weights = splat(weight_b * 256 + (weight_a & 0xff));
-    return (wide){_mm256_maddubs_epi16(_mm256_unpacklo_epi8(load(a), load(b)), weights),
-                  _mm256_maddubs_epi16(_mm256_unpackhi_epi8(load(a), load(b)), weights)};
+    return (wide){_mm256_maddubs_epi16(pairs.low, weights),
+                  _mm256_maddubs_epi16(pairs.high, weights)};
+}
+
+INLINE wide weigh(const uint8_t *a, int weight_a, const uint8_t *b, int weight_b)
+{
+    return weigh_both(interleave(a, b), weight_a, weight_b);
 }
 
 INLINE wide add(wide a, wide b)
