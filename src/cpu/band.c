@@ -97,23 +97,41 @@ static void begin_blurring(band *band, int reach, ep_border sobel_border)
     band->sobel_border = sobel_border;
     band->blurs_pairs = band->kernels->blur_pair && ep_is_binomial(band->plan) &&
                         band->input->width >= EP_MIN_PAIR_WIDTH;
-    band->is_signed = band->blurs_pairs && ep_fits_in_bytes(band->plan);
     band->ring_rows = 2 + reach + band->blurs_pairs;
     band->next_to_blur = EP_MAX(band->first_row - reach, 0);
+}
+
+/* Beyond a reflected border, blurring the reflected rows gives just the rows that sobel needs. */
+static void run_in_bytes(band *band, const ep_view *output)
+{
+    uint8_t *spare_row = (uint8_t *)band->scratch->magnitudes;
+    band->is_signed = true;
+    band->next_to_blur = band->first_row - 1;
+    blur_next(band);
+    for (int y = band->first_row; y < band->end_row; y += 2) {
+        blur_next(band);
+        const uint8_t *rows[] = {blurred_row(band, y - 1), blurred_row(band, y),
+                                 blurred_row(band, y + 1), blurred_row(band, y + 2)};
+        uint8_t *out[] = {ep_row(output, y),
+                          y + 1 < band->end_row ? ep_row(output, y + 1) : spare_row};
+        band->kernels->find_edges_in_bytes(band->plan, rows, out, output->width);
+    }
 }
 
 static void run_sobel(band *band, const ep_picture *output)
 {
     const int width = band->input->width;
     begin_blurring(band, 1, band->plan->border);
+    if (band->blurs_pairs && ep_fits_in_bytes(band->plan)) {
+        run_in_bytes(band, &output->planes[0]);
+        return;
+    }
     for (int y = band->first_row; y < band->end_row; y++) {
         const uint8_t *rows[3];
         uint8_t *out = ep_row(&output->planes[0], y);
         blurred_around(band, y, rows);
         if (band->plan->operation == EP_OPERATION_GRADIENTS)
             band->kernels->find_gradients(rows, out, ep_row(&output->planes[1], y), width);
-        else if (band->is_signed)
-            band->kernels->find_edges_in_bytes(band->plan, rows, out, width);
         else
             band->kernels->find_edges(band->plan, rows, out, width);
     }

@@ -57,11 +57,11 @@ typedef struct ep_row_kernels {
     /* Turns bits into pixels of 0 and 255. */
     void (*expand)(const uint64_t *bits, uint8_t *out, int width);
 
-    /* Faster ways for the default blur, and for what ep_fits_in_bytes() allows. They may be NULL.
+    /* Two rows at once, for the default blur and for what ep_fits_in_bytes() allows; or NULL.
      */
     void (*blur_pair)(const ep_plan *plan, const ep_row_pair *pair, int width);
-    void (*find_edges_in_bytes)(const ep_plan *plan, const uint8_t *const rows[3], uint8_t *out,
-                                int width);
+    void (*find_edges_in_bytes)(const ep_plan *plan, const uint8_t *const rows[4],
+                                uint8_t *const out[2], int width);
 } ep_row_kernels;
 
 /*

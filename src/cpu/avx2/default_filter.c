@@ -58,24 +58,34 @@ INLINE __m256i half_magnitude(const uint8_t *above, const uint8_t *row, const ui
                            distance(_mm256_subs_epi8(x, y), difference(below - 1, above + 1)));
 }
 
-INLINE void edges_of_row(bool has_threshold, int cutoff, const uint8_t *const rows[3], uint8_t *out,
-                         int width)
+INLINE __m256i to_pixels(bool has_threshold, int cutoff, __m256i half)
 {
-    const uint8_t *above = rows[0], *row = rows[1], *below = rows[2];
     const __m256i least_white = _mm256_set1_epi8((char)(cutoff / 2 + 1));
+    return has_threshold ? _mm256_cmpeq_epi8(_mm256_max_epu8(half, least_white), half)
+                         : _mm256_adds_epu8(half, half);
+}
+
+INLINE void edges_of_rows(bool has_threshold, int cutoff, const uint8_t *const rows[4],
+                          uint8_t *const out[2], int width)
+{
+    const uint8_t *a = rows[0], *b = rows[1], *c = rows[2], *d = rows[3];
+    uint8_t *upper = out[0], *lower = out[1];
+    const ptrdiff_t to_next_pair = 2 * (ptrdiff_t)((uintptr_t)lower - (uintptr_t)upper);
     EP_ALONG_ROW(x, width, VECTOR, {
-        prefetch_after(out + x);
-        const __m256i half = half_magnitude(above + x, row + x, below + x);
-        store(out + x, has_threshold ? _mm256_cmpeq_epi8(_mm256_max_epu8(half, least_white), half)
-                                     : _mm256_adds_epu8(half, half));
+        __builtin_prefetch(upper + x + to_next_pair);
+        __builtin_prefetch(lower + x + to_next_pair);
+        const __m256i first = half_magnitude(a + x, b + x, c + x),
+                      second = half_magnitude(b + x, c + x, d + x);
+        store(upper + x, to_pixels(has_threshold, cutoff, first));
+        store(lower + x, to_pixels(has_threshold, cutoff, second));
     });
 }
 
-void ep_avx2_find_edges_in_bytes(const ep_plan *plan, const uint8_t *const rows[3], uint8_t *out,
-                                 int width)
+void ep_avx2_find_edges_in_bytes(const ep_plan *plan, const uint8_t *const rows[4],
+                                 uint8_t *const out[2], int width)
 {
     if (plan->levels == EP_LEVELS_THRESHOLD)
-        edges_of_row(true, plan->cutoff, rows, out, width);
+        edges_of_rows(true, plan->cutoff, rows, out, width);
     else
-        edges_of_row(false, 0, rows, out, width);
+        edges_of_rows(false, 0, rows, out, width);
 }
