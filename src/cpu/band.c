@@ -8,157 +8,85 @@
 typedef struct band {
     const ep_plan *plan;
     const ep_row_kernels *kernels;
-    const ep_view *input;
+    int width, height;
     int first_row, end_row;
-    ep_band_scratch *scratch;
-
-    ep_border sobel_border;
-    bool blurs_pairs, is_signed;
-    int ring_rows; /* of blurred ones: as few as will do, to spare the cache */
-    int next_to_blur;
+    ep_blurring blurring;
+    uint32_t *magnitudes;
 } band;
 
-static const uint8_t *input_row(const band *band, int y)
-{
-    return ep_row(band->input, ep_fold(y, band->input->height, band->plan->border));
-}
-
-static void blur_into(const band *band, int y, uint8_t *blurred)
-{
-    const ep_plan *plan = band->plan;
-    const ep_view *input = band->input;
-    const int samples = input->width * input->pixel_bytes;
-    if (plan->radius == 0) {
-        memcpy(blurred, ep_row(input, y), (size_t)samples);
-        return;
-    }
-    const uint8_t *rows[2 * EP_MAX_RADIUS + 1];
-    for (int k = 0; k <= 2 * plan->radius; k++)
-        rows[k] = input_row(band, y - plan->radius + k);
-    uint16_t *sums = band->scratch->sums + EP_ROW_SLACK;
-    band->kernels->blur_down(plan, rows, sums, samples);
-    ep_extend_sums(plan, sums, input->width, input->pixel_bytes);
-    band->kernels->blur_across(plan, sums, blurred, samples, input->pixel_bytes);
-}
-
-/* Working rows take turns in a ring. This gives where one starts, in elements. */
-static size_t place_in_ring(const band *band, int y, int ring_rows)
-{
-    const size_t pitch = ep_round_up((size_t)band->input->width, EP_ROW_ALIGNMENT) + EP_ROW_SLACK;
-    return EP_ROW_SLACK + (size_t)((y + ring_rows) % ring_rows) * pitch;
-}
-
-static uint8_t *blurred_row(const band *band, int y)
-{
-    return band->scratch->blurred + place_in_ring(band, y, band->ring_rows);
-}
-
-static void blur_pair(const band *band, int y)
-{
-    uint16_t *sums = band->scratch->sums;
-    ep_row_pair pair = {
-        .upcoming = {input_row(band, y + 4), input_row(band, y + 5)},
-        .sums = {sums + place_in_ring(band, 0, 2), sums + place_in_ring(band, 1, 2)},
-        .blurred = {blurred_row(band, y), blurred_row(band, y + 1)},
-        .as_signed = band->is_signed};
-    for (int k = 0; k < 6; k++)
-        pair.input[k] = input_row(band, y - 2 + k);
-    band->kernels->blur_pair(band->plan, &pair, band->input->width);
-}
-
-static void blur_next(band *band)
-{
-    const int width = band->input->width, first = band->next_to_blur;
-    if (band->blurs_pairs)
-        blur_pair(band, first);
-    else
-        blur_into(band, first, blurred_row(band, first));
-    band->next_to_blur += band->blurs_pairs ? 2 : 1;
-    for (int y = first; y < band->next_to_blur; y++) {
-        uint8_t *blurred = blurred_row(band, y);
-        blurred[-1] = blurred[ep_fold(-1, width, band->sobel_border)];
-        blurred[width] = blurred[ep_fold(width, width, band->sobel_border)];
-    }
-}
-
-/* The three rows that sobel needs at `y`. It blurs those that it has not yet reached. */
-static void blurred_around(band *band, int y, const uint8_t *rows[3])
-{
-    const int height = band->input->height;
-    while (band->next_to_blur <= EP_MIN(y + 1, height - 1))
-        blur_next(band);
-    for (int k = 0; k < 3; k++)
-        rows[k] = blurred_row(band, ep_fold(y - 1 + k, height, band->sobel_border));
-}
-
-/* `reach` is how many blurred rows above and below a row of output it depends on. */
+/* `reach` is how many blurred rows above and below itself a row of output depends on. */
 static void begin_blurring(band *band, int reach, ep_border sobel_border)
 {
-    band->sobel_border = sobel_border;
-    band->blurs_pairs = band->kernels->blur_pair && ep_is_binomial(band->plan) &&
-                        band->input->width >= EP_MIN_PAIR_WIDTH;
-    band->ring_rows = 2 + reach + band->blurs_pairs;
-    band->next_to_blur = EP_MAX(band->first_row - reach, 0);
+    band->blurring.side_border = sobel_border;
+    ep_ring_begin(&band->blurring, EP_MAX(band->first_row - reach, 0),
+                  EP_MIN(band->end_row + reach, band->height), 2 + reach);
 }
 
-/* Beyond a reflected border, blurring the reflected rows gives just the rows that sobel needs. */
-static void run_in_bytes(band *band, const ep_view *output)
+static void blurred_around(band *band, int y, const uint8_t *rows[3])
 {
-    uint8_t *spare_row = (uint8_t *)band->scratch->magnitudes;
-    band->is_signed = true;
-    band->next_to_blur = band->first_row - 1;
-    blur_next(band);
-    for (int y = band->first_row; y < band->end_row; y += 2) {
-        blur_next(band);
-        const uint8_t *rows[] = {blurred_row(band, y - 1), blurred_row(band, y),
-                                 blurred_row(band, y + 1), blurred_row(band, y + 2)};
-        uint8_t *out[] = {ep_row(output, y),
-                          y + 1 < band->end_row ? ep_row(output, y + 1) : spare_row};
-        band->kernels->find_edges_in_bytes(band->plan, rows, out, output->width);
-    }
+    for (int k = 0; k < 3; k++)
+        rows[k] = ep_ring_row(&band->blurring,
+                              ep_fold(y - 1 + k, band->height, band->blurring.side_border));
 }
 
 static void run_sobel(band *band, const ep_picture *output)
 {
-    const int width = band->input->width;
     begin_blurring(band, 1, band->plan->border);
-    if (band->blurs_pairs && ep_fits_in_bytes(band->plan)) {
-        run_in_bytes(band, &output->planes[0]);
-        return;
-    }
     for (int y = band->first_row; y < band->end_row; y++) {
         const uint8_t *rows[3];
         uint8_t *out = ep_row(&output->planes[0], y);
         blurred_around(band, y, rows);
         if (band->plan->operation == EP_OPERATION_GRADIENTS)
-            band->kernels->find_gradients(rows, out, ep_row(&output->planes[1], y), width);
+            band->kernels->find_gradients(rows, out, ep_row(&output->planes[1], y), band->width);
         else
-            band->kernels->find_edges(band->plan, rows, out, width);
+            band->kernels->find_edges(band->plan, rows, out, band->width);
     }
 }
 
+/* Beyond a reflected border, blurring the reflected rows gives just the rows that sobel needs. */
+static void run_in_bytes(band *band, const ep_view *output)
+{
+    ep_blurring *blurring = &band->blurring;
+    blurring->side_border = EP_BORDER_REFLECT101;
+    blurring->is_signed = true;
+    /* Rows come and go in twos, so only the last two are ever left over. */
+    ep_ring_begin(blurring, band->first_row - 1, band->end_row + 1, 3);
+    const uint8_t *rows[4] = {NULL, NULL, ep_ring_row(blurring, band->first_row - 1), NULL};
+    rows[3] = ep_ring_row(blurring, band->first_row);
+    for (int y = band->first_row; y < band->end_row; y += 2) {
+        rows[0] = rows[2];
+        rows[1] = rows[3];
+        rows[2] = ep_ring_row(blurring, y + 1);
+        rows[3] = ep_ring_row(blurring, y + 2);
+        uint8_t *unwanted = (uint8_t *)band->magnitudes;
+        uint8_t *out[] = {ep_row(output, y),
+                          y + 1 < band->end_row ? ep_row(output, y + 1) : unwanted};
+        band->kernels->find_edges_in_bytes(band->plan, rows, out, band->width);
+    }
+}
+
+/* Three rows take turns. */
 static uint32_t *magnitude_row(const band *band, int y)
 {
-    return band->scratch->magnitudes + place_in_ring(band, y, EP_MAGNITUDE_ROWS);
+    return band->magnitudes + EP_ROW_SLACK + (size_t)(y + 1) % 3 * ep_working_pitch(band->width);
 }
 
 static void measure_row(band *band, int y)
 {
-    const int width = band->input->width;
     uint32_t *magnitudes = magnitude_row(band, y);
-    if (y < 0 || y >= band->input->height) {
-        memset(magnitudes, 0, (size_t)width * sizeof *magnitudes);
-        ep_clear_sides(magnitudes, sizeof *magnitudes, width);
+    if (y < 0 || y >= band->height) {
+        memset(magnitudes, 0, (size_t)band->width * sizeof *magnitudes);
+        ep_clear_sides(magnitudes, sizeof *magnitudes, band->width);
         return;
     }
     const uint8_t *rows[3];
     blurred_around(band, y, rows);
-    band->kernels->measure(band->plan, rows, magnitudes, width);
+    band->kernels->measure(band->plan, rows, magnitudes, band->width);
 }
 
 static void run_thinning(band *band, void *block)
 {
-    const ep_marks marks = ep_marks_in(block, band->input->width, band->input->height);
+    const ep_marks marks = ep_marks_in(block, band->width, band->height);
     begin_blurring(band, 2, EP_BORDER_REPLICATE);
     measure_row(band, band->first_row - 1);
     measure_row(band, band->first_row);
@@ -169,28 +97,51 @@ static void run_thinning(band *band, void *block)
                            .weak = marks.weak + (size_t)y * marks.pitch,
                            .strong = marks.strong + (size_t)y * marks.pitch};
         blurred_around(band, y, row.blurred);
-        band->kernels->thin(band->plan, &row, band->input->width);
+        band->kernels->thin(band->plan, &row, band->width);
     }
+}
+
+static void run_blur(const band *band, const ep_view *output)
+{
+    const ep_view *input = band->blurring.input;
+    const ptrdiff_t row_bytes = (ptrdiff_t)ep_row_bytes(input);
+    /* One long copy is much faster than many short ones. */
+    if (band->plan->radius == 0 && input->stride == row_bytes && output->stride == row_bytes) {
+        memcpy(ep_row(output, band->first_row), ep_row(input, band->first_row),
+               (size_t)((band->end_row - band->first_row) * row_bytes));
+        return;
+    }
+    for (int y = band->first_row; y < band->end_row; y++)
+        ep_blur_row(&band->blurring, y, ep_row(output, y));
 }
 
 void ep_filter_band(const ep_band_work *work, int first_row, int end_row, ep_band_scratch *scratch)
 {
+    const ep_plan *plan = work->plan;
     const int full_height = work->input->planes[0].height;
     for (int i = 0; i < work->input->plane_count; i++) {
         const ep_view *input = &work->input->planes[i];
-        band band = {.plan = work->plan,
-                     .kernels = ep_kernels_for_width(work->kernels, (int)ep_row_bytes(input)),
-                     .input = input,
+        const ep_row_kernels *kernels =
+            ep_kernels_for_width(work->kernels, (int)ep_row_bytes(input));
+        band band = {.plan = plan,
+                     .kernels = kernels,
+                     .width = input->width,
+                     .height = input->height,
                      .first_row = first_row * input->height / full_height,
                      .end_row = end_row * input->height / full_height,
-                     .scratch = scratch};
-        if (work->plan->operation == EP_OPERATION_CANNY)
+                     .blurring = {.plan = plan,
+                                  .kernels = kernels,
+                                  .input = input,
+                                  .scratch = &scratch->blur},
+                     .magnitudes = scratch->magnitudes};
+        if (plan->operation == EP_OPERATION_BLUR)
+            run_blur(&band, &work->output->planes[i]);
+        else if (plan->operation == EP_OPERATION_CANNY)
             run_thinning(&band, work->marks);
-        else if (work->plan->operation != EP_OPERATION_BLUR)
-            run_sobel(&band, work->output);
+        else if (ep_fits_in_bytes(plan) && ep_blurs_blocks(&band.blurring))
+            run_in_bytes(&band, &work->output->planes[0]);
         else
-            for (int y = band.first_row; y < band.end_row; y++)
-                blur_into(&band, y, ep_row(&work->output->planes[i], y));
+            run_sobel(&band, work->output);
     }
 }
 

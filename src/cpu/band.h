@@ -1,22 +1,13 @@
-/* Filters a band of rows in one pass, with everything in between held in the first-level cache. */
+/* Filters a band of rows in one pass, with everything in between held in the cache. */
 #ifndef EP_CPU_BAND_H
 #define EP_CPU_BAND_H
 
-#include "cpu/rows.h"
-#include "filter/picture.h"
+#include "cpu/blurring.h"
 
-enum {
-    EP_MAX_CHANNELS = 4,
-    EP_PADDED_ROW = EP_MAX_SIDE + 3 * EP_ROW_SLACK,
-    EP_BLURRED_ROWS = 5,
-    EP_MAGNITUDE_ROWS = 3,
-};
-
-/* One thread's working rows. A frame uses only as much of each array as its width needs. */
+/* One thread's working rows. */
 typedef struct ep_band_scratch {
-    _Alignas(EP_ROW_ALIGNMENT) uint16_t sums[EP_MAX_CHANNELS * EP_PADDED_ROW];
-    uint8_t blurred[EP_BLURRED_ROWS * EP_PADDED_ROW];
-    uint32_t magnitudes[EP_MAGNITUDE_ROWS * EP_PADDED_ROW];
+    ep_blur_scratch blur;
+    uint32_t magnitudes[3 * EP_PADDED_ROW];
 } ep_band_scratch;
 
 /* A whole frame's work. The input and output must not overlap. */

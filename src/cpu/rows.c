@@ -22,15 +22,3 @@ const ep_row_kernels *ep_row_kernels_at(int index)
         return vector;
     return index == (vector ? 1 : 0) ? &ep_rows_portable : NULL;
 }
-
-void ep_extend_sums(const ep_plan *plan, uint16_t *sums, int width, int channels)
-{
-    for (int k = 1; k <= plan->radius; k++) {
-        const int left = ep_fold(-k, width, plan->border);
-        const int right = ep_fold(width - 1 + k, width, plan->border);
-        for (int c = 0; c < channels; c++) {
-            sums[-k * channels + c] = sums[left * channels + c];
-            sums[(width - 1 + k) * channels + c] = sums[right * channels + c];
-        }
-    }
-}

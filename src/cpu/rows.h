@@ -21,18 +21,20 @@ typedef struct ep_thinning {
     uint64_t *weak, *strong;   /* a bit for each pixel, the first in the lowest */
 } ep_thinning;
 
-/* Two neighbouring rows of the binomial blur, which share most of their input. */
-typedef struct ep_row_pair {
-    const uint8_t *input[6];
-    const uint8_t *upcoming[2]; /* the next pair's new rows, to be prefetched */
-    uint16_t *sums[2];          /* working rows, as are the next two */
-    uint8_t *blurred[2];
-    bool as_signed; /* each blurred pixel less 128, for find_edges_in_bytes() */
-} ep_row_pair;
-
 enum {
-    EP_MIN_PAIR_WIDTH = 64
+    EP_MAX_BLOCK_ROWS = 14,
+    EP_MIN_BLOCK_WIDTH = 64,
 };
+
+/* Neighbouring rows of the binomial blur, which share most of their input. */
+typedef struct ep_row_block {
+    int count; /* even */
+    /* From two rows above the first. Those past the block's own are the next one's, to prefetch. */
+    const uint8_t *input[2 * EP_MAX_BLOCK_ROWS + 4];
+    uint8_t *blurred[EP_MAX_BLOCK_ROWS]; /* working rows */
+    /* Added to a total before it is cut to its high byte: 0x80, or 0x8080 for signed pixels. */
+    int offset;
+} ep_row_block;
 
 /* Blurred rows have one valid pixel on each side. */
 typedef struct ep_row_kernels {
@@ -57,9 +59,10 @@ typedef struct ep_row_kernels {
     /* Turns bits into pixels of 0 and 255. */
     void (*expand)(const uint64_t *bits, uint8_t *out, int width);
 
-    /* Two rows at once, for the default blur and for what ep_fits_in_bytes() allows; or NULL.
-     */
-    void (*blur_pair)(const ep_plan *plan, const ep_row_pair *pair, int width);
+    /* The binomial blur of up to block_rows rows, but for two pixels at each end; or NULL. */
+    int block_rows;
+    void (*blur_block)(const ep_row_block *block, int width);
+    /* Two rows of edges from four of signed pixels, where ep_fits_in_bytes() allows it. */
     void (*find_edges_in_bytes)(const ep_plan *plan, const uint8_t *const rows[4],
                                 uint8_t *const out[2], int width);
 } ep_row_kernels;
@@ -127,9 +130,6 @@ static inline bool ep_fits_in_bytes(const ep_plan *plan)
            (plan->levels == EP_LEVELS_PLAIN ||
             (plan->levels == EP_LEVELS_THRESHOLD && plan->cutoff < 255));
 }
-
-/* Continues each channel of a row of sums beyond both of its ends. */
-void ep_extend_sums(const ep_plan *plan, uint16_t *sums, int width, int channels);
 
 extern const ep_row_kernels ep_rows_avx2, ep_rows_neon, ep_rows_portable;
 

@@ -1,42 +1,71 @@
 /* The faster ways for the binomial blur and its sobel. */
 #include "cpu/avx2/vectors.h"
 
-INLINE void sum_down(const ep_row_pair *pair, ptrdiff_t x)
+/* The sums of a vector's 16 even pixels, and of its 16 odd ones. */
+typedef struct split {
+    __m256i even, odd;
+} split;
+
+/* A multiply-add weighs an even pixel and the odd one after it. */
+INLINE __m256i weigh_pairs(const uint8_t *pixels, int even_weight, int odd_weight)
 {
-    const uint8_t *const *rows = pair->input;
-    const wide top = interleave(rows[0] + x, rows[1] + x),
-               middle = interleave(rows[2] + x, rows[3] + x),
-               bottom = interleave(rows[4] + x, rows[5] + x);
-    store_in_order(pair->sums[0] + x, add(add(weigh_both(top, 1, 4), weigh_both(middle, 6, 4)),
-                                          weigh_both(bottom, 1, 0)));
-    store_in_order(pair->sums[1] + x, add(add(weigh_both(top, 0, 1), weigh_both(middle, 4, 6)),
-                                          weigh_both(bottom, 4, 1)));
+    return _mm256_maddubs_epi16(load(pixels), splat(odd_weight * 256 + even_weight));
 }
 
-/* `offset` rounds, and may flip the top bit. */
-INLINE __m256i blur_16(const uint16_t *sums, __m256i offset)
+INLINE split sum_across(const uint8_t *at)
 {
-    const __m256i ends = _mm256_add_epi16(_mm256_add_epi16(offset, load(sums - 2)), load(sums + 2));
-    const __m256i sides = _mm256_slli_epi16(_mm256_add_epi16(load(sums - 1), load(sums + 1)), 2);
-    const __m256i centre = _mm256_mullo_epi16(load(sums), opaque(splat(6)));
-    return _mm256_srli_epi16(_mm256_add_epi16(_mm256_add_epi16(ends, sides), centre), 8);
+    const __m256i even = _mm256_add_epi16(weigh_pairs(at - 2, 1, 4), weigh_pairs(at, 6, 4));
+    const __m256i odd = _mm256_add_epi16(weigh_pairs(at, 4, 6), weigh_pairs(at + 2, 4, 1));
+    return (split){_mm256_add_epi16(even, _mm256_and_si256(load(at + 2), splat(0xff))),
+                   _mm256_add_epi16(odd, _mm256_srli_epi16(load(at - 2), 8))};
 }
 
-void ep_avx2_blur_pair(const ep_plan *plan, const ep_row_pair *given, int width)
+INLINE split add_row_above(split sums, split *above)
 {
-    const ep_row_pair pair = *given; /* so that no store can be thought to change its pointers */
-    EP_ALONG_ROW(x, width, VECTOR, sum_down(&pair, x));
-    const __m256i offset = splat(pair.as_signed ? 0x8080 : 0x80);
-    for (int row = 0; row < 2; row++) {
-        const uint16_t *sums = pair.sums[row];
-        const uint8_t *upcoming = pair.upcoming[row];
-        uint8_t *blurred = pair.blurred[row];
-        ep_extend_sums(plan, pair.sums[row], width, 1);
-        for (int x = 0; x < width; x += VECTOR) {
-            __builtin_prefetch(upcoming + x);
-            store_as_bytes(blurred + x, blur_16(sums + x, offset), blur_16(sums + x + 16, offset));
-        }
+    const split total = {_mm256_add_epi16(sums.even, above->even),
+                         _mm256_add_epi16(sums.odd, above->odd)};
+    *above = sums;
+    return total;
+}
+
+/* 1 4 6 4 1 is 1 1 taken four times, and each stage remembers the row above in registers. */
+INLINE split sum_down(const uint8_t *pixels, split above[4])
+{
+    const split twice = add_row_above(add_row_above(sum_across(pixels), &above[0]), &above[1]);
+    return add_row_above(add_row_above(twice, &above[2]), &above[3]);
+}
+
+INLINE void blur_vector(const ep_row_block *block, ptrdiff_t x, int row, int count, __m256i offset,
+                        split above[4])
+{
+    __builtin_prefetch(block->input[count + row + 4] + x);
+    const split total = sum_down(block->input[row + 4] + x, above);
+    const __m256i even = _mm256_srli_epi16(_mm256_add_epi16(total.even, offset), 8);
+    const __m256i odd = _mm256_and_si256(_mm256_add_epi16(total.odd, offset), splat(0xff00));
+    store(block->blurred[row] + x, _mm256_or_si256(even, odd));
+}
+
+/* One vector's width, down all of the block's rows. */
+INLINE void blur_column(const ep_row_block *block, ptrdiff_t x)
+{
+    const __m256i offset = splat(block->offset);
+    const int count = block->count;
+    split above[4] = {0};
+    for (int row = 0; row < 4; row++)
+        sum_down(block->input[row] + x, above);
+    for (int row = 0; row < count; row += 2) {
+        blur_vector(block, x, row, count, offset, above);
+        blur_vector(block, x, row + 1, count, offset, above);
     }
+}
+
+void ep_avx2_blur_block(const ep_row_block *block, int width)
+{
+    const ptrdiff_t last = width - VECTOR - 2;
+    blur_column(block, 2);
+    for (ptrdiff_t x = VECTOR; x < last; x += VECTOR)
+        blur_column(block, x);
+    blur_column(block, last);
 }
 
 /* |a - b| of signed bytes, as an unsigned one. */

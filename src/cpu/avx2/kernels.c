@@ -9,5 +9,6 @@ const ep_row_kernels ep_rows_avx2 = {.name = "avx2",
                                      .measure = ep_avx2_measure,
                                      .thin = ep_avx2_thin,
                                      .expand = ep_avx2_expand,
-                                     .blur_pair = ep_avx2_blur_pair,
+                                     .block_rows = EP_MAX_BLOCK_ROWS,
+                                     .blur_block = ep_avx2_blur_block,
                                      .find_edges_in_bytes = ep_avx2_find_edges_in_bytes};

@@ -47,61 +47,50 @@ INLINE uint8x16_t blur_across(split sums, carries *carries, uint16x8_t eighth_of
     return vtrn2q_u8(vreinterpretq_u8_u16(sums.even), vreinterpretq_u8_u16(sums.odd));
 }
 
-/* Added to a total, this rounds it, and may flip the pixel's top bit. */
-static int offset_of(const ep_row_pair *pair)
-{
-    return pair->as_signed ? 0x8080 : 0x80;
-}
+/* A block's two rows, in variables that no store can be thought to change. */
+typedef struct row_pair {
+    const uint8_t *a, *b, *c, *d, *e, *f;
+    uint8_t *upper, *lower; /* two pixels before the blurred rows */
+    uint16x8_t eighth_of_offset;
+} row_pair;
 
-INLINE void blur_vector(const ep_row_pair *pair, ptrdiff_t x, carries *upper, carries *lower)
+INLINE void blur_vector(const row_pair *rows, ptrdiff_t x, carries *upper, carries *lower)
 {
-    const uint16x8_t offset = vdupq_n_u16((uint16_t)(offset_of(pair) / 8));
-    const uint8_t *const *rows = pair->input;
-    const uint8x16_t a = vld1q_u8(rows[0] + x), b = vld1q_u8(rows[1] + x),
-                     c = vld1q_u8(rows[2] + x), d = vld1q_u8(rows[3] + x),
-                     e = vld1q_u8(rows[4] + x), f = vld1q_u8(rows[5] + x);
-    vst1q_u8(pair->blurred[0] - 2 + x, blur_across(sum_down(a, b, c, d, e), upper, offset));
-    vst1q_u8(pair->blurred[1] - 2 + x, blur_across(sum_down(b, c, d, e, f), lower, offset));
+    const uint8x16_t a = vld1q_u8(rows->a + x), b = vld1q_u8(rows->b + x),
+                     c = vld1q_u8(rows->c + x), d = vld1q_u8(rows->d + x),
+                     e = vld1q_u8(rows->e + x), f = vld1q_u8(rows->f + x);
+    vst1q_u8(rows->upper + x, blur_across(sum_down(a, b, c, d, e), upper, rows->eighth_of_offset));
+    vst1q_u8(rows->lower + x, blur_across(sum_down(b, c, d, e, f), lower, rows->eighth_of_offset));
 }
 
 /* Gives pixels first + 2 to end - 3, and spoils the four before them. */
-static void blur_interior(const ep_row_pair *given, ptrdiff_t first, ptrdiff_t end)
+static void blur_between(const ep_row_block *block, ptrdiff_t first, ptrdiff_t end)
 {
-    const ep_row_pair pair = *given; /* so that no store can be thought to change its pointers */
+    const uint8_t *const *in = block->input, *next = in[6], *next_but_one = in[7];
+    const row_pair rows = {in[0],
+                           in[1],
+                           in[2],
+                           in[3],
+                           in[4],
+                           in[5],
+                           block->blurred[0] - 2,
+                           block->blurred[1] - 2,
+                           vdupq_n_u16((uint16_t)(block->offset / 8))};
     carries upper = {0}, lower = {0};
     for (ptrdiff_t x = first; x < end; x += STEP) {
-        __builtin_prefetch(pair.upcoming[0] + x);
-        __builtin_prefetch(pair.upcoming[1] + x);
-        blur_vector(&pair, x, &upper, &lower);
-        blur_vector(&pair, x + VECTOR, &upper, &lower);
+        __builtin_prefetch(next + x);
+        __builtin_prefetch(next_but_one + x);
+        blur_vector(&rows, x, &upper, &lower);
+        blur_vector(&rows, x + VECTOR, &upper, &lower);
     }
 }
 
-/* The pixel at `side` and the next one inward, whose taps reach beyond the row. */
-INLINE void blur_side(const ep_plan *plan, const ep_row_pair *pair, int row, int side, int inward)
-{
-    const uint8_t *const *rows = pair->input + row;
-    int s[4];
-    for (int k = 0, x = side; k < 4; k++, x += inward)
-        s[k] = rows[0][x] + rows[4][x] + 4 * (rows[1][x] + rows[3][x]) + 6 * rows[2][x];
-    const bool replicates = plan->border == EP_BORDER_REPLICATE;
-    const int near = replicates ? s[0] : s[1], far = replicates ? s[0] : s[2];
-    const int offset = offset_of(pair);
-    uint8_t *blurred = pair->blurred[row] + side;
-    blurred[0] = (uint8_t)((far + s[2] + 4 * (near + s[1]) + 6 * s[0] + offset) >> 8);
-    blurred[inward] = (uint8_t)((near + s[3] + 4 * (s[0] + s[2]) + 6 * s[1] + offset) >> 8);
-}
-
-void ep_neon_blur_pair(const ep_plan *plan, const ep_row_pair *pair, int width)
+void ep_neon_blur_block(const ep_row_block *block, int width)
 {
     /* A ragged end is done first, so that the rest of the row mends what that spoils. */
     if (width % STEP)
-        blur_interior(pair, width - 2 * STEP, width);
-    blur_interior(pair, 0, width - width % STEP);
-    for (int row = 0; row < 2; row++) {
-        blur_side(plan, pair, row, 0, 1);
-        blur_side(plan, pair, row, width - 1, -1);
-    }
+        blur_between(block, width - 2 * STEP, width);
+    blur_between(block, 0, width - width % STEP);
 }
 
 INLINE int8x16_t difference(const uint8_t *a, const uint8_t *b)

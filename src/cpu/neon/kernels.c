@@ -9,5 +9,6 @@ const ep_row_kernels ep_rows_neon = {.name = "neon",
                                      .measure = ep_neon_measure,
                                      .thin = ep_neon_thin,
                                      .expand = ep_neon_expand,
-                                     .blur_pair = ep_neon_blur_pair,
+                                     .block_rows = 2,
+                                     .blur_block = ep_neon_blur_block,
                                      .find_edges_in_bytes = ep_neon_find_edges_in_bytes};

@@ -1,0 +1,118 @@
+#include "cpu/blurring.h"
+
+static const uint8_t *input_row(const ep_blurring *blurring, int y)
+{
+    return ep_row(blurring->input, ep_fold(y, blurring->input->height, blurring->plan->border));
+}
+
+/* Continues each channel of a row of sums beyond both of its ends. */
+static void extend_sums(const ep_plan *plan, uint16_t *sums, int width, int channels)
+{
+    for (int k = 1; k <= plan->radius; k++) {
+        const int left = ep_fold(-k, width, plan->border);
+        const int right = ep_fold(width - 1 + k, width, plan->border);
+        for (int c = 0; c < channels; c++) {
+            sums[-k * channels + c] = sums[left * channels + c];
+            sums[(width - 1 + k) * channels + c] = sums[right * channels + c];
+        }
+    }
+}
+
+void ep_blur_row(const ep_blurring *blurring, int y, uint8_t *blurred)
+{
+    const ep_plan *plan = blurring->plan;
+    const int width = blurring->input->width, channels = blurring->input->pixel_bytes;
+    if (plan->radius == 0) {
+        memcpy(blurred, input_row(blurring, y), ep_row_bytes(blurring->input));
+        return;
+    }
+    const uint8_t *rows[2 * EP_MAX_RADIUS + 1];
+    for (int k = 0; k <= 2 * plan->radius; k++)
+        rows[k] = input_row(blurring, y - plan->radius + k);
+    uint16_t *sums = blurring->scratch->sums + EP_ROW_SLACK;
+    blurring->kernels->blur_down(plan, rows, sums, width * channels);
+    extend_sums(plan, sums, width, channels);
+    blurring->kernels->blur_across(plan, sums, blurred, width * channels, channels);
+}
+
+bool ep_blurs_blocks(const ep_blurring *blurring)
+{
+    return blurring->kernels->blur_block && ep_is_binomial(blurring->plan) &&
+           blurring->input->width >= EP_MIN_BLOCK_WIDTH;
+}
+
+/* The ring is as short as will do, to spare the cache. */
+void ep_ring_begin(ep_blurring *blurring, int first_row, int end_row, int window)
+{
+    const size_t pitch = ep_working_pitch(blurring->input->width);
+    blurring->next_row = first_row;
+    blurring->end_row = end_row;
+    const int room = (int)((EP_RING_BYTES - EP_ROW_SLACK) / pitch) - (window - 1);
+    blurring->block_rows =
+        ep_blurs_blocks(blurring) ? EP_MIN(blurring->kernels->block_rows, room - room % 2) : 1;
+    blurring->ring_rows = window - 1 + blurring->block_rows;
+    for (int i = 0; i < blurring->ring_rows; i++)
+        blurring->ring[i] = blurring->scratch->ring + EP_ROW_SLACK + (size_t)i * pitch;
+}
+
+/* Four pixels of a row, from one end inward, as the 16-bit fields of one number. */
+static inline uint64_t end_pixels(const uint8_t *end, ptrdiff_t inward)
+{
+    return end[0] | (uint64_t)end[inward] << 16 | (uint64_t)end[2 * inward] << 32 |
+           (uint64_t)end[3 * inward] << 48;
+}
+
+/* The two pixels at one end of each row, whose taps reach beyond it. */
+static inline void blur_end(const ep_row_block *block, bool replicates, int x, ptrdiff_t inward)
+{
+    uint64_t a = end_pixels(block->input[0] + x, inward),
+             b = end_pixels(block->input[1] + x, inward),
+             c = end_pixels(block->input[2] + x, inward),
+             d = end_pixels(block->input[3] + x, inward);
+    for (int row = 0; row < block->count; row++) {
+        const uint64_t e = end_pixels(block->input[row + 4] + x, inward);
+        const uint64_t sums = a + e + 4 * (b + d) + 6 * c;
+        const int s0 = (uint16_t)sums, s1 = (uint16_t)(sums >> 16), s2 = (uint16_t)(sums >> 32),
+                  s3 = (uint16_t)(sums >> 48);
+        const int near = replicates ? s0 : s1, far = replicates ? s0 : s2;
+        uint8_t *blurred = block->blurred[row] + x;
+        blurred[0] = (uint8_t)((far + s2 + 4 * (near + s1) + 6 * s0 + block->offset) >> 8);
+        blurred[inward] = (uint8_t)((near + s3 + 4 * (s0 + s2) + 6 * s1 + block->offset) >> 8);
+        a = b, b = c, c = d, d = e;
+    }
+}
+
+static void blur_block(const ep_blurring *blurring, ep_row_block *block)
+{
+    const int width = blurring->input->width;
+    const bool replicates = blurring->plan->border == EP_BORDER_REPLICATE;
+    block->offset = blurring->is_signed ? 0x8080 : 0x80;
+    for (int k = 0; k < 2 * block->count + 4; k++)
+        block->input[k] = input_row(blurring, blurring->next_row - 2 + k);
+    blurring->kernels->blur_block(block, width);
+    blur_end(block, replicates, 0, 1);
+    blur_end(block, replicates, width - 1, -1);
+}
+
+void ep_ring_advance(ep_blurring *blurring)
+{
+    const int width = blurring->input->width, y = blurring->next_row;
+    const int even_rest = (int)ep_round_up((size_t)(blurring->end_row - y), 2);
+    const int count = EP_MIN(blurring->block_rows, even_rest);
+    ep_row_block block;
+    block.count = count;
+    for (int i = 0; i < count; i++)
+        block.blurred[i] = blurring->ring[(y + i + 1) % blurring->ring_rows];
+    if (count > 1)
+        blur_block(blurring, &block);
+    else
+        ep_blur_row(blurring, y, block.blurred[0]);
+
+    const int left = ep_fold(-1, width, blurring->side_border),
+              right = ep_fold(width, width, blurring->side_border);
+    for (int i = 0; i < count; i++) {
+        block.blurred[i][-1] = block.blurred[i][left];
+        block.blurred[i][width] = block.blurred[i][right];
+    }
+    blurring->next_row += count;
+}
