@@ -115,6 +115,20 @@ TEST(random_marks_of_every_density)
     }
 }
 
+/* Among random marks, other chains in the same word would hide a missed neighbour. */
+TEST(a_lone_pair_joins_only_if_it_touches)
+{
+    for (int x = 2; x < 132; x++) {
+        for (int k = 0; k < 25; k++) {
+            const int dx = k % 5 - 2, dy = k / 5 - 2;
+            start_picture(134, 5);
+            marks[(2 + dy) * width + x + dx] = WEAK;
+            marks[2 * width + x] = STRONG;
+            assert_int_equal(check_picture(), EP_MAX(abs(dx), abs(dy)) == 1 ? 2 : 1);
+        }
+    }
+}
+
 TEST(a_run_is_filled_from_any_of_its_pixels)
 {
     for (int length = 1; length <= 130; length++) {
@@ -203,6 +217,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(random_marks_of_every_density),
+        cmocka_unit_test(a_lone_pair_joins_only_if_it_touches),
         cmocka_unit_test(a_run_is_filled_from_any_of_its_pixels),
         cmocka_unit_test(spirals),
         cmocka_unit_test(serpentines),
