@@ -6,7 +6,7 @@ _edgepipe() {
     --device) choices="auto gpu opencl cpu" ;;
     --edges) choices="l1 l2 x y none" ;;
     --border) choices="reflect101 replicate" ;;
-    --format) choices="png jpeg pgm" ;;
+    --format) choices="png jpeg pgm ppm" ;;
     --pixel-format) choices="gray nv12 nv21 nv16 yuv420p yuyv uyvy rgb24 bgr24" ;;
     esac
     if ((COMP_CWORD == 1)); then

@@ -176,7 +176,7 @@ static const option_spec OPTIONS[] = {
      FIELD(border, params.border)},
 
     HEADING(RUN | BENCH, "Files:"),
-    {RUN | BENCH, "format", "FORMAT", "png, jpeg or pgm [png; for one file, OUTPUT's extension]",
+    {RUN | BENCH, "format", "FORMAT", "png, jpeg, pgm or ppm [png; for one file, OUTPUT's extension]",
      FIELD(encoder, encoder)},
     {RUN | BENCH, "quality", "Q", "of JPEG output: 1 to 100 [95]",
      RANGE(int, settings.quality, 1, 100)},

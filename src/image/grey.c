@@ -12,8 +12,7 @@ static inline void convert(const uint8_t *restrict from, size_t channels, int ba
         const uint8_t *pixel = from + x * channels;
         const int grey = channels < 3 ? pixel[0] : grey_from_rgb(pixel[0], pixel[1], pixel[2]);
         const int alpha = pixel[channels - 1];
-        to[x * step] =
-            (uint8_t)(blends ? (grey * alpha + background * (255 - alpha) + 127) / 255 : grey);
+        to[x * step] = blends ? over_background(grey, alpha, background) : (uint8_t)grey;
     }
 }
 

@@ -115,15 +115,35 @@ ep_status image_set_size(image_reader *reader, uint64_t width, uint64_t height, 
     return EP_OK;
 }
 
-static size_t stored_bytes(const image_reader *reader)
+void image_set_colour(image_reader *reader, bool has_colour)
 {
-    return (size_t)reader->stored_width * (size_t)reader->stored_height;
+    reader->has_colour = has_colour;
+    reader->channels = has_colour && reader->rules.keeps_colour ? RGB_CHANNELS : 1;
 }
 
-ep_status image_open(image_reader *reader, FILE *file, int background, ep_error *error)
+void image_convert_row(const image_reader *reader, const uint8_t *from, int channels, uint8_t *to,
+                       int step, int count)
+{
+    if (reader->channels == RGB_CHANNELS)
+        rgb_from_channels(from, channels, reader->rules.background, to, step, count);
+    else
+        grey_from_channels(from, channels, reader->rules.background, to, step, count);
+}
+
+static size_t stored_row_bytes(const image_reader *reader)
+{
+    return (size_t)reader->stored_width * (size_t)reader->channels;
+}
+
+static size_t stored_bytes(const image_reader *reader)
+{
+    return stored_row_bytes(reader) * (size_t)reader->stored_height;
+}
+
+ep_status image_open(image_reader *reader, FILE *file, image_rules rules, ep_error *error)
 {
     const format *format;
-    *reader = (image_reader){.file = file, .background = background, .orientation = UPRIGHT};
+    *reader = (image_reader){.file = file, .rules = rules, .orientation = UPRIGHT};
     EP_TRY(identify(file, &format, error));
     if (!format->decoder)
         return ep_fail(error, EP_ERROR_IO, "%s is not supported; convert it to PNG or JPEG",
@@ -143,8 +163,8 @@ ep_status image_decode(image_reader *reader, const plane *upright, ep_error *err
 {
     if (reader->orientation == UPRIGHT)
         return reader->decoder->read_pixels(reader, upright, error);
-    const plane stored = {malloc(stored_bytes(reader)), (size_t)reader->stored_width,
-                          reader->stored_width, reader->stored_height};
+    const plane stored = {malloc(stored_bytes(reader)), stored_row_bytes(reader),
+                          reader->stored_width, reader->stored_height, reader->channels};
     if (!stored.pixels)
         return ep_out_of_memory(error);
     const ep_status status = reader->decoder->read_pixels(reader, &stored, error);
@@ -164,7 +184,7 @@ void image_close(image_reader *reader)
 const image_encoder *image_encoder_named(const char *name)
 {
     static const image_encoder *const ENCODERS[] = {&PNG_ENCODER, &JPEG_ENCODER, &PGM_ENCODER,
-                                                    NULL};
+                                                    &PPM_ENCODER, NULL};
     for (const image_encoder *const *encoder = ENCODERS; *encoder; encoder++)
         if (!strcasecmp(name, (*encoder)->name) || !strcasecmp(name, (*encoder)->extension))
             return *encoder;

@@ -1,9 +1,10 @@
-/* Image files to grey planes and back. Nothing here knows of devices or of the pool. */
+/* Image files to grey or RGB planes and back. Nothing here knows of devices or of the pool. */
 #ifndef EP_IMAGE_IMAGE_H
 #define EP_IMAGE_IMAGE_H
 
 #include "base/error.h"
 #include "image/grey.h"
+#include "image/rgb.h"
 
 #include <stdio.h>
 
@@ -11,17 +12,29 @@ typedef struct plane {
     uint8_t *pixels;
     size_t stride;
     int width, height;
+    int channels; /* 1 or RGB_CHANNELS, interleaved */
 } plane;
+
+static inline size_t plane_row_bytes(const plane *plane)
+{
+    return (size_t)plane->width * (size_t)plane->channels;
+}
 
 static inline uint8_t *plane_row(const plane *plane, int y)
 {
     return plane->pixels + (size_t)y * plane->stride;
 }
 
+typedef struct image_rules {
+    int background;    /* the grey under transparency, or NO_BACKGROUND */
+    bool keeps_colour; /* a colour image gives RGB, and not grey */
+} image_rules;
+
 typedef struct image_reader image_reader;
 
 typedef struct image_decoder {
-    /* Sets the reader's state, size, orientation and scratch, and allocates nothing large. */
+    /* Sets the reader's state, size, colour, orientation and scratch. It allocates nothing large.
+     */
     ep_status (*read_header)(image_reader *reader, ep_error *error);
     /* Fills a plane of the stored size. */
     ep_status (*read_pixels)(image_reader *reader, const plane *plane, ep_error *error);
@@ -30,10 +43,12 @@ typedef struct image_decoder {
 
 struct image_reader {
     int width, height;    /* upright */
+    bool has_colour;      /* in the file, by its header */
+    int channels;         /* that decoding will give */
     size_t scratch_bytes; /* what decoding will allocate */
 
     FILE *file;
-    int background;
+    image_rules rules;
     const image_decoder *decoder;
     void *state;
     int stored_width, stored_height;
@@ -48,15 +63,22 @@ bool image_has_extension(const char *name);
  * Reads the header. The caller keeps the file, which must be seekable, and must call image_close()
  * afterwards.
  */
-ep_status image_open(image_reader *reader, FILE *file, int background, ep_error *error);
+ep_status image_open(image_reader *reader, FILE *file, image_rules rules, ep_error *error);
 
-/* Fills a plane of the reader's size with the upright image. */
+/* Fills a plane of the reader's size and channels with the upright image. */
 ep_status image_decode(image_reader *reader, const plane *upright, ep_error *error);
 
 void image_close(image_reader *reader);
 
 /* For decoders: checks a size against the limits, and stores it. */
 ep_status image_set_size(image_reader *reader, uint64_t width, uint64_t height, ep_error *error);
+
+/* For decoders: stores whether the file has colour, and the channels that follow from that. */
+void image_set_colour(image_reader *reader, bool has_colour);
+
+/* For decoders: converts `count` pixels of `channels` bytes, to every `step`th pixel of `to`. */
+void image_convert_row(const image_reader *reader, const uint8_t *from, int channels, uint8_t *to,
+                       int step, int count);
 
 extern const image_decoder JPEG_DECODER, PNG_DECODER, PNM_DECODER;
 
@@ -75,7 +97,8 @@ typedef struct image_encoder {
     bool (*is_whole)(FILE *file);
 } image_encoder;
 
-extern const image_encoder JPEG_ENCODER, PNG_ENCODER, PGM_ENCODER;
+extern const image_encoder JPEG_ENCODER, PNG_ENCODER, PPM_ENCODER;
+extern const image_encoder PGM_ENCODER; /* for grey planes only */
 
 /* By name or extension, in any case; NULL if there is none. */
 const image_encoder *image_encoder_named(const char *name);

@@ -184,8 +184,9 @@ static ep_status read_header(image_reader *image, ep_error *error)
     if (codec->data_precision != 8)
         ERREXIT1(codec, JERR_BAD_PRECISION, codec->data_precision);
 
+    image_set_colour(image, codec->jpeg_color_space != JCS_GRAYSCALE);
     /* Asking for grey spares the chroma's transforms, upsampling and conversion. */
-    if (codec->jpeg_color_space == JCS_YCbCr)
+    if (codec->jpeg_color_space == JCS_YCbCr && image->channels == 1)
         codec->out_color_space = JCS_GRAYSCALE;
     if (codec->jpeg_color_space == JCS_UNKNOWN)
         refuse(reader, "this JPEG's colour space is unknown");
@@ -195,7 +196,7 @@ static ep_status read_header(image_reader *image, ep_error *error)
     return image_set_size(image, codec->image_width, codec->image_height, error);
 }
 
-static void read_luma(struct jpeg_decompress_struct *codec, const plane *plane)
+static void read_directly(struct jpeg_decompress_struct *codec, const plane *plane)
 {
     while (codec->output_scanline < codec->output_height) {
         const int first = (int)codec->output_scanline;
@@ -217,13 +218,25 @@ static void grey_from_inks(const uint8_t *inks, uint8_t *to, int count)
     }
 }
 
-static void read_colours(struct jpeg_decompress_struct *codec, const plane *plane)
+/* This rounds as OpenCV does, which can be a level away from the above. */
+static void rgb_from_inks(const uint8_t *inks, uint8_t *to, int count)
+{
+    for (int x = 0; x < count; x++, inks += 4) {
+        const unsigned key = inks[3];
+        for (int i = 0; i < RGB_CHANNELS; i++)
+            *to++ = (uint8_t)(key - ((255U - inks[i]) * key >> 8));
+    }
+}
+
+static void read_and_convert(struct jpeg_decompress_struct *codec, const plane *plane)
 {
     const JDIMENSION row_bytes = codec->output_width * (JDIMENSION)codec->output_components;
     JSAMPARRAY row = codec->mem->alloc_sarray((j_common_ptr)codec, JPOOL_IMAGE, row_bytes, 1);
     for (int y = 0; y < plane->height; y++) {
         jpeg_read_scanlines(codec, row, 1);
-        if (codec->out_color_space == JCS_CMYK)
+        if (codec->out_color_space == JCS_CMYK && plane->channels == RGB_CHANNELS)
+            rgb_from_inks(row[0], plane_row(plane, y), plane->width);
+        else if (codec->out_color_space == JCS_CMYK)
             grey_from_inks(row[0], plane_row(plane, y), plane->width);
         else
             grey_from_channels(row[0], 3, NO_BACKGROUND, plane_row(plane, y), 1, plane->width);
@@ -240,10 +253,10 @@ static ep_status read_pixels(image_reader *image, const plane *plane, ep_error *
     jpeg_start_decompress(codec);
     if (!has_every_scan(reader))
         refuse_as_cut_short(reader);
-    if (codec->out_color_space == JCS_GRAYSCALE)
-        read_luma(codec, plane);
+    if (codec->output_components == plane->channels)
+        read_directly(codec, plane);
     else
-        read_colours(codec, plane);
+        read_and_convert(codec, plane);
     jpeg_finish_decompress(codec);
     return EP_OK;
 }

@@ -11,8 +11,8 @@ static ep_status compress(struct jpeg_compress_struct *codec, jpeg_errors *error
     jpeg_stdio_dest(codec, file);
     codec->image_width = (JDIMENSION)plane->width;
     codec->image_height = (JDIMENSION)plane->height;
-    codec->input_components = 1;
-    codec->in_color_space = JCS_GRAYSCALE;
+    codec->input_components = plane->channels;
+    codec->in_color_space = plane->channels == 1 ? JCS_GRAYSCALE : JCS_RGB;
     jpeg_set_defaults(codec);
     jpeg_set_quality(codec, settings->quality, TRUE);
     jpeg_start_compress(codec, TRUE);

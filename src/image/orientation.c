@@ -2,6 +2,7 @@
 
 #include <libexif/exif-data.h>
 #include <stdlib.h>
+#include <string.h>
 
 enum {
     BLOCK = 64, /* turning a square this size at a time stays within the cache */
@@ -53,15 +54,24 @@ ep_status orientation_from_exif(const uint8_t *block, size_t size, int *orientat
     return has_run_out ? ep_out_of_memory(error) : EP_OK;
 }
 
+/* Copies `count` pixels that lie `step` bytes apart. */
+static inline void gather(const uint8_t *from, ptrdiff_t step, size_t channels, uint8_t *to,
+                          int count)
+{
+    for (int x = 0; x < count; x++, to += channels)
+        memcpy(to, from + x * step, channels);
+}
+
 void orientation_apply(int orientation, const plane *stored, const plane *upright)
 {
+    const ptrdiff_t channels = stored->channels;
     /* Start at the stored corner that belongs at the top left, and walk away from it. */
     const bool from_right = orientation == 2 || orientation == 3 || orientation >= 7;
     const bool from_bottom =
         orientation == 3 || orientation == 4 || orientation == 6 || orientation == 7;
     const uint8_t *corner = plane_row(stored, from_bottom ? stored->height - 1 : 0) +
-                            (from_right ? stored->width - 1 : 0);
-    const ptrdiff_t along_row = from_right ? -1 : 1;
+                            (from_right ? stored->width - 1 : 0) * channels;
+    const ptrdiff_t along_row = from_right ? -channels : channels;
     const ptrdiff_t along_column = (from_bottom ? -1 : 1) * (ptrdiff_t)stored->stride;
     const ptrdiff_t right = orientation_is_sideways(orientation) ? along_column : along_row;
     const ptrdiff_t down = orientation_is_sideways(orientation) ? along_row : along_column;
@@ -69,9 +79,13 @@ void orientation_apply(int orientation, const plane *stored, const plane *uprigh
     for (int top = 0; top < upright->height; top += BLOCK)
         for (int left = 0; left < upright->width; left += BLOCK)
             for (int y = top; y < EP_MIN(top + BLOCK, upright->height); y++) {
-                uint8_t *row = plane_row(upright, y);
-                const int end = EP_MIN(left + BLOCK, upright->width);
-                for (int x = left; x < end; x++)
-                    row[x] = corner[y * down + x * right];
+                const uint8_t *from = corner + y * down + left * right;
+                uint8_t *to = plane_row(upright, y) + left * channels;
+                const int count = EP_MIN(BLOCK, upright->width - left);
+                /* A constant size spares a call for each pixel. */
+                if (channels == 1)
+                    gather(from, right, 1, to, count);
+                else
+                    gather(from, right, RGB_CHANNELS, to, count);
             }
 }

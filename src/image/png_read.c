@@ -67,6 +67,21 @@ static size_t row_bytes(const png_reader *reader)
     return channels * png_get_image_width(reader->png, reader->info);
 }
 
+/* Optimisers store grey images with a palette, so one that holds only greys is no colour. */
+static bool has_colour(const png_reader *reader)
+{
+    const int type = png_get_color_type(reader->png, reader->info);
+    if (type != PNG_COLOR_TYPE_PALETTE)
+        return type & PNG_COLOR_MASK_COLOR;
+    png_colorp palette = NULL;
+    int count = 0;
+    png_get_PLTE(reader->png, reader->info, &palette, &count);
+    for (int i = 0; i < count; i++)
+        if (palette[i].red != palette[i].green || palette[i].red != palette[i].blue)
+            return true;
+    return false;
+}
+
 static ep_status read_header(image_reader *image, ep_error *error)
 {
     EP_TRY(skim_chunks(image, error));
@@ -88,6 +103,7 @@ static ep_status read_header(image_reader *image, ep_error *error)
     png_read_info(png, reader->info);
     EP_TRY(image_set_size(image, png_get_image_width(png, reader->info),
                           png_get_image_height(png, reader->info), error));
+    image_set_colour(image, has_colour(reader));
     image->scratch_bytes = ZLIB_BYTES + 5 * row_bytes(reader);
     return EP_OK;
 }
@@ -104,8 +120,9 @@ static void read_grid(const image_reader *image, const plane *plane, grid grid)
     const int count = (plane->width - grid.left + grid.step_across - 1) / grid.step_across;
     for (int y = grid.top; y < plane->height && count > 0; y += grid.step_down) {
         png_read_row(reader->png, reader->row, NULL);
-        grey_from_channels(reader->row, channels, image->background,
-                           plane_row(plane, y) + grid.left, grid.step_across, count);
+        image_convert_row(image, reader->row, channels,
+                          plane_row(plane, y) + (ptrdiff_t)grid.left * plane->channels,
+                          grid.step_across, count);
     }
 }
 

@@ -7,7 +7,7 @@
 #include <zlib.h>
 
 enum {
-    ROWS_BYTES = 1 << 17, /* of filtered rows: a few of the widest, and within the cache */
+    ROWS_BYTES = 1 << 17, /* of filtered rows: at least one of the widest, and within the cache */
     CHUNK_BYTES = 1 << 16,
 };
 
@@ -40,9 +40,9 @@ static deflater *own_deflater(void)
 static void filter_row(const plane *plane, int y, uint8_t *restrict to)
 {
     const uint8_t *row = plane_row(plane, y), *above = y > 0 ? row - plane->stride : NULL;
-    const int width = plane->width;
+    const size_t size = plane_row_bytes(plane);
     *to++ = PNG_FILTER_VALUE_UP;
-    for (int x = 0; x < width; x++)
+    for (size_t x = 0; x < size; x++)
         to[x] = (uint8_t)(row[x] - (above ? above[x] : 0));
 }
 
@@ -72,7 +72,7 @@ static void write_fast(png_structp png, const plane *plane, deflater *deflater)
     deflater->stream.hist_bits = 1;
     deflater->stream.level_buf = deflater->tables;
     deflater->stream.level_buf_size = sizeof deflater->tables;
-    const size_t row_bytes = (size_t)plane->width + 1;
+    const size_t row_bytes = plane_row_bytes(plane) + 1;
     for (int y = 0; y < plane->height;) {
         size_t size = 0;
         for (; y < plane->height && size + row_bytes <= ROWS_BYTES; size += row_bytes)
@@ -98,8 +98,8 @@ static ep_status write_chunks(png_structp png, png_infop info, FILE *file, const
         return ferror(file) ? EP_OK : EP_ERROR_IO;
     png_init_io(png, file);
     png_set_IHDR(png, info, (png_uint_32)plane->width, (png_uint_32)plane->height, 8,
-                 PNG_COLOR_TYPE_GRAY, PNG_INTERLACE_NONE, PNG_COMPRESSION_TYPE_BASE,
-                 PNG_FILTER_TYPE_BASE);
+                 plane->channels == 1 ? PNG_COLOR_TYPE_GRAY : PNG_COLOR_TYPE_RGB,
+                 PNG_INTERLACE_NONE, PNG_COMPRESSION_TYPE_BASE, PNG_FILTER_TYPE_BASE);
     const png_text note = {
         .compression = PNG_TEXT_COMPRESSION_NONE, .key = "Comment", .text = (char *)settings->note};
     png_set_text(png, info, &note, 1);

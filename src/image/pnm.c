@@ -1,8 +1,13 @@
-/* Binary PGM and PPM in, PGM out. */
+/* Binary PGM and PPM, in and out. */
 #include "image/image.h"
 
 #include <ctype.h>
 #include <stdlib.h>
+#include <string.h>
+
+enum {
+    PIXELS_AT_ONCE = 1024
+};
 
 typedef struct pnm_header {
     uint64_t width, height, maxval;
@@ -81,6 +86,7 @@ static ep_status read_header(image_reader *image, ep_error *error)
 {
     pnm_header header;
     EP_TRY(parse_header(image, &header, error));
+    image_set_colour(image, header.channels == RGB_CHANNELS);
     image->scratch_bytes = row_bytes(&header);
     pnm_reader *reader = image->state = malloc(sizeof *reader + image->scratch_bytes);
     if (!reader)
@@ -112,8 +118,8 @@ static ep_status read_pixels(image_reader *image, const plane *plane, ep_error *
             !scale_samples(reader->row, header->width * (size_t)header->channels,
                            (unsigned)header->maxval))
             return ep_fail(error, EP_ERROR_IO, "damaged PNM: row %d exceeds its maxval", y);
-        grey_from_channels(reader->row, header->channels, NO_BACKGROUND, plane_row(plane, y), 1,
-                           plane->width);
+        image_convert_row(image, reader->row, header->channels, plane_row(plane, y), 1,
+                          plane->width);
     }
     return EP_OK;
 }
@@ -125,13 +131,41 @@ static void close_reader(image_reader *image)
 
 const image_decoder PNM_DECODER = {read_header, read_pixels, close_reader};
 
+static void write_grey_as_rgb(FILE *file, const uint8_t *row, size_t width)
+{
+    uint8_t pixels[PIXELS_AT_ONCE][RGB_CHANNELS];
+    for (size_t left = 0; left < width; left += PIXELS_AT_ONCE) {
+        const size_t count = EP_MIN(width - left, PIXELS_AT_ONCE);
+        for (size_t x = 0; x < count; x++)
+            memset(pixels[x], row[left + x], RGB_CHANNELS);
+        fwrite(pixels, RGB_CHANNELS, count, file);
+    }
+}
+
+static void write_pnm(FILE *file, const plane *plane, int channels, const char *note)
+{
+    fprintf(file, "P%d\n# %s\n%d %d\n255\n", channels == 1 ? 5 : 6, note, plane->width,
+            plane->height);
+    for (int y = 0; y < plane->height; y++)
+        if (plane->channels == channels)
+            fwrite(plane_row(plane, y), 1, plane_row_bytes(plane), file);
+        else
+            write_grey_as_rgb(file, plane_row(plane, y), (size_t)plane->width);
+}
+
 static ep_status write_pgm(FILE *file, const plane *plane, const image_settings *settings,
                            ep_error *error)
 {
     (void)error;
-    fprintf(file, "P5\n# %s\n%d %d\n255\n", settings->note, plane->width, plane->height);
-    for (int y = 0; y < plane->height; y++)
-        fwrite(plane_row(plane, y), 1, (size_t)plane->width, file);
+    write_pnm(file, plane, 1, settings->note);
+    return EP_OK;
+}
+
+static ep_status write_ppm(FILE *file, const plane *plane, const image_settings *settings,
+                           ep_error *error)
+{
+    (void)error;
+    write_pnm(file, plane, RGB_CHANNELS, settings->note);
     return EP_OK;
 }
 
@@ -143,3 +177,4 @@ static bool is_whole(FILE *file)
 }
 
 const image_encoder PGM_ENCODER = {"pgm", "pgm", write_pgm, is_whole};
+const image_encoder PPM_ENCODER = {"ppm", "ppm", write_ppm, is_whole};

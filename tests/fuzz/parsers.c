@@ -41,22 +41,29 @@ static void fuzz_clocks(const uint8_t *bytes, size_t size)
                 !strchr(record.clocks.governor, '\n'));
 }
 
-static void fuzz_pnm(const uint8_t *bytes, size_t size)
+static void decode_pnm(const uint8_t *bytes, size_t size, bool keeps_colour)
 {
     FILE *file = size > 0 && bytes[0] == 'P' ? fmemopen((void *)bytes, size, "rb") : NULL;
     if (!file)
         return;
     image_reader image;
-    if (image_open(&image, file, 128, NULL) == EP_OK) {
-        const size_t pixels = (size_t)image.width * (size_t)image.height;
-        require(pixels > 0 && pixels < size);
-        const plane plane = {malloc(pixels), (size_t)image.width, image.width, image.height};
+    if (image_open(&image, file, (image_rules){128, keeps_colour}, NULL) == EP_OK) {
+        const size_t stride = (size_t)image.width * (size_t)image.channels;
+        const size_t samples = stride * (size_t)image.height;
+        require(samples > 0 && samples < size);
+        const plane plane = {malloc(samples), stride, image.width, image.height, image.channels};
         ep_error error;
         require(image_decode(&image, &plane, &error) == EP_OK || strstr(error.message, "maxval"));
         free(plane.pixels);
     }
     image_close(&image);
     fclose(file);
+}
+
+static void fuzz_pnm(const uint8_t *bytes, size_t size)
+{
+    decode_pnm(bytes, size, false);
+    decode_pnm(bytes, size, true);
 }
 
 /* The output's header must describe exactly the planes that are written after it. */

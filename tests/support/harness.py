@@ -45,10 +45,17 @@ def read(path):
     return cv2.imdecode(np.frombuffer(Path(path).read_bytes(), np.uint8), cv2.IMREAD_GRAYSCALE)
 
 
+def opencv_border(border):
+    return cv2.BORDER_REPLICATE if border == "replicate" else cv2.BORDER_REFLECT_101
+
+
+def opencv_blur(pixels, blur=5, sigma=0.0, border="reflect101"):
+    return cv2.GaussianBlur(pixels, (blur, blur), sigma, borderType=opencv_border(border))
+
+
 def opencv_edges(grey, blur=5, sigma=0.0, edges="l1", gain=1.0, threshold=None,
                  border="reflect101"):
-    rule = cv2.BORDER_REPLICATE if border == "replicate" else cv2.BORDER_REFLECT_101
-    blurred = cv2.GaussianBlur(grey, (blur, blur), sigma, borderType=rule)
+    rule, blurred = opencv_border(border), opencv_blur(grey, blur, sigma, border)
     gx, gy = (np.abs(cv2.Sobel(blurred, cv2.CV_16S, dx, 1 - dx, borderType=rule).astype(np.int64))
               for dx in (1, 0))
     magnitude = {"l1": gx + gy, "l2": np.rint(np.hypot(gx, gy)), "x": gx, "y": gy,

@@ -3,6 +3,7 @@
 #include "base/files.h"
 #include "base/wait.h"
 #include "cli/report.h"
+#include "cli/run/image_frames.h"
 #include "cli/run/outputs.h"
 #include "cli/signals.h"
 #include "cli/standard_streams.h"
@@ -49,14 +50,13 @@ static ep_status decode(trip *trip, ep_error *error)
     if (!file)
         return ep_fail_io(error, "read", "it");
     image_reader image;
-    ep_status status = image_open(&image, file, trip->options->background, error);
+    ep_status status = open_image_for(trip->outputs->encoder, &image, file, trip->options, error);
     if (status == EP_OK)
-        status = ep_acquire(trip->context, image.width, image.height, image.scratch_bytes, 0,
-                            &trip->frame, error);
-    if (status == EP_OK)
-        status = image_decode(
-            &image, &(plane){trip->frame->input, trip->frame->stride, image.width, image.height},
-            error);
+        status = acquire_for_image(trip->context, &image, 0, &trip->frame, error);
+    if (status == EP_OK) {
+        const plane input = plane_of(trip->frame->input_image);
+        status = image_decode(&image, &input, error);
+    }
     image_close(&image);
     fclose(file);
     return status;
@@ -70,13 +70,12 @@ static ep_status filter(trip *trip, ep_error *error)
 
 static ep_status encode(trip *trip, ep_error *error)
 {
-    const ep_frame *frame = trip->frame;
-    const plane edges = {(uint8_t *)frame->output, frame->stride, frame->width, frame->height};
+    const plane result = plane_of(trip->frame->output_image);
     FILE *file = open_memstream(&trip->encoded, &trip->encoded_size);
     if (!file)
         return ep_out_of_memory(error);
     const ep_status status =
-        trip->outputs->encoder->write(file, &edges, &trip->outputs->settings, error);
+        trip->outputs->encoder->write(file, &result, &trip->outputs->settings, error);
     return fclose(file) == 0 ? status : ep_out_of_memory(error);
 }
 

@@ -25,7 +25,7 @@ static bool is_cut_off_output(FILE *file, off_t size)
     image_reader image;
     ep_error error;
     rewind(file);
-    const bool is_cut = image_open(&image, file, NO_BACKGROUND, &error) == EP_ERROR_IO;
+    const bool is_cut = image_open(&image, file, (image_rules){0}, &error) == EP_ERROR_IO;
     const bool is_of_an_output_format = image.decoder != NULL;
     image_close(&image);
     return is_cut && is_of_an_output_format;

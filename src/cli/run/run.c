@@ -69,7 +69,7 @@ static ep_status plan_file(const options *options, const image_encoder **encoder
     if (!options->encoder && !(*encoder = dot ? image_encoder_named(dot + 1) : NULL))
         return ep_fail(
             error, EP_ERROR_ARGUMENT,
-            "the format of %s is unknown: end it in .png, .jpg, .pgm or /, or give --format",
+            "the format of %s is unknown: end it in .png, .jpg, .pgm, .ppm or /, or give --format",
             output);
     ep_path target;
     const bool is_link = ep_read_link(output, &target) && realpath(output, target.text);

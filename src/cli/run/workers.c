@@ -10,6 +10,7 @@
 #include "cli/messages.h"
 #include "cli/open_context.h"
 #include "cli/report.h"
+#include "cli/run/image_frames.h"
 #include "cli/run/progress.h"
 #include "cli/signals.h"
 
@@ -104,9 +105,10 @@ static bool encode_one(workers *workers, double timeout)
         return false;
     }
     const size_t index = (size_t)((bool *)frame->tag - workers->is_settled);
-    const plane edges = {(uint8_t *)frame->output, frame->stride, frame->width, frame->height};
+    const plane result = plane_of(frame->output_image);
     if (status == EP_OK)
-        status = outputs_write(workers->outputs, workers->pairs->outputs.at[index], &edges, &error);
+        status =
+            outputs_write(workers->outputs, workers->pairs->outputs.at[index], &result, &error);
     ep_release(workers->context, frame);
     if (status == EP_OK) {
         report_done(1);
@@ -121,8 +123,7 @@ static ep_status acquire(workers *workers, const image_reader *image, ep_frame *
                          ep_error *error)
 {
     for (double timeout = 0;;) {
-        const ep_status status = ep_acquire(workers->context, image->width, image->height,
-                                            image->scratch_bytes, timeout, frame, error);
+        const ep_status status = acquire_for_image(workers->context, image, timeout, frame, error);
         if (status != EP_TIMEOUT)
             return status;
         timeout = encode_one(workers, EP_FOREVER) ? 0 : EP_FOREVER;
@@ -133,12 +134,14 @@ static ep_status decode_and_submit(workers *workers, size_t index, FILE *file, e
 {
     image_reader image;
     ep_frame *frame = NULL;
-    ep_status status = image_open(&image, file, workers->options->background, error);
+    ep_status status =
+        open_image_for(workers->outputs->encoder, &image, file, workers->options, error);
     if (status == EP_OK)
         status = acquire(workers, &image, &frame, error);
-    if (status == EP_OK)
-        status = image_decode(
-            &image, &(plane){frame->input, frame->stride, frame->width, frame->height}, error);
+    if (status == EP_OK) {
+        const plane input = plane_of(frame->input_image);
+        status = image_decode(&image, &input, error);
+    }
     image_close(&image);
     if (status == EP_OK) {
         frame->tag = &workers->is_settled[index];

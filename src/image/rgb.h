@@ -1,0 +1,15 @@
+/* From colour and transparency to three bytes of RGB. */
+#ifndef EP_IMAGE_RGB_H
+#define EP_IMAGE_RGB_H
+
+#include <stdint.h>
+
+enum {
+    RGB_CHANNELS = 3
+};
+
+/* Converts `count` pixels of RGB or RGBA, to every `step`th pixel of `to`. */
+void rgb_from_channels(const uint8_t *from, int channels, int background, uint8_t *to, int step,
+                       int count);
+
+#endif
