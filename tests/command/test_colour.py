@@ -193,6 +193,20 @@ def test_a_size_past_the_limits_is_refused(place):
     assert "past the limit" in place.run("run", "--color", "in.png", "out.png", code=1).messages
 
 
+def test_a_grey_blur_of_colour_images_names_the_option_once(place):
+    def notices(options):
+        messages = place.run("run", *options.split(), "--threads", "4", "in", "out").messages
+        return messages.count("colour inputs become grey; --color")
+
+    place.put_pictures(2)
+    assert notices("--edges none") == 0
+    for number in range(6):
+        place.put(f"in/colour-{number}.jpg", encode(PHOTO, ".jpg"))
+    assert notices("--edges none") == 1
+    for options in "--edges none --quiet", "--color", "", "--edges none --threshold 9":
+        assert notices(options) == 0, options
+
+
 def test_bench_times_a_folder_in_colour(place):
     place.put("in/colour.png", encode(PHOTO))
     place.put("in/grey.png", encode(picture()))

@@ -36,6 +36,7 @@ typedef struct workers {
     size_t unclaimed; /* submitted frames that no worker has set out to receive */
     ep_error stop;    /* why no more files are started */
     progress progress;
+    bool has_dropped_colour;
 } workers;
 
 static bool take_file(workers *workers, size_t *index)
@@ -130,6 +131,22 @@ static ep_status acquire(workers *workers, const image_reader *image, ep_frame *
     }
 }
 
+/* Only a blur alone could keep its colours, so nothing is said with any other filter. */
+static void mention_dropped_colour(workers *workers, const image_reader *image)
+{
+    const ep_params *params = &workers->options->params;
+    const bool is_blur_alone =
+        params->edges == EP_EDGES_NONE && params->gain == 1 && params->threshold < 0;
+    if (!is_blur_alone || !image->has_colour || image->channels == RGB_CHANNELS)
+        return;
+    pthread_mutex_lock(&workers->mutex);
+    const bool is_first = !workers->has_dropped_colour;
+    workers->has_dropped_colour = true;
+    pthread_mutex_unlock(&workers->mutex);
+    if (is_first)
+        say(NORMAL, "colour inputs become grey; --color keeps their colours");
+}
+
 static ep_status decode_and_submit(workers *workers, size_t index, FILE *file, ep_error *error)
 {
     image_reader image;
@@ -144,6 +161,7 @@ static ep_status decode_and_submit(workers *workers, size_t index, FILE *file, e
     }
     image_close(&image);
     if (status == EP_OK) {
+        mention_dropped_colour(workers, &image);
         frame->tag = &workers->is_settled[index];
         status = ep_submit(workers->context, frame, error);
     }
