@@ -6,7 +6,7 @@ import pytest
 from harness import BUILD
 
 DEFAULTS = {"blur": 5, "sigma": 0, "edges": "l1", "gain": 1, "threshold": None,
-            "border": "reflect101"}
+            "canny": None, "color": False, "border": "reflect101"}
 
 
 def test_the_version_is_the_commands(place):
@@ -18,6 +18,8 @@ def test_the_version_is_the_commands(place):
 @pytest.mark.parametrize("options, changes", [
     ("", {}),
     ("--blur 3 --threshold 0", {"blur": 3, "threshold": 0}),
+    ("--canny 150,50.5", {"canny": {"low": 50.5, "high": 150}}),
+    ("--color", {"color": True, "edges": "none"}),
     ("--sigma 2 --edges l2 --gain 1/4 --border replicate",
      {"blur": 13, "sigma": 2, "edges": "l2", "gain": 0.25, "border": "replicate"})])
 def test_the_filter_is_the_one_in_force(place, options, changes):
