@@ -52,7 +52,7 @@ if(EDGEPIPE_STATIC_CODECS)
                 -DLIBRARY_FILE=$<TARGET_FILE:edgepipe> -P ${CMAKE_CURRENT_LIST_DIR}/portable.cmake
         DEPENDS edgepipe_command edgepipe VERBATIM)
     # The licences of the libraries inside the command travel with it.
-    foreach(package libpng-dev libjpeg62-turbo-dev libexif-dev libisal-dev libjansson-dev
+    foreach(package libpng-dev libjpeg62-turbo-dev libexif-dev libdeflate-dev libjansson-dev
             zlib1g-dev libxxhash-dev)
         install(FILES ${CMAKE_SYSROOT}/usr/share/doc/${package}/copyright OPTIONAL
             DESTINATION ${CMAKE_INSTALL_DOCDIR}/licences RENAME ${package})

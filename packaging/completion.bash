@@ -7,7 +7,7 @@ _edgepipe() {
     --edges) choices="l1 l2 x y none" ;;
     --border) choices="reflect101 replicate" ;;
     --format) choices="png jpeg pgm ppm" ;;
-    --pixel-format) choices="gray nv12 nv21 nv16 yuv420p yuyv uyvy rgb24 bgr24" ;;
+    --pixel-format) choices="gray nv12 nv21 nv16 nv24 yuv420p yuyv uyvy rgb24 bgr24 rgba bgra" ;;
     esac
     if ((COMP_CWORD == 1)); then
         choices="run stream bench precompile tune doctor --help --version"

@@ -40,12 +40,3 @@ private_apt() {
     mkdir -p "$folder/lists/partial" "$folder/cache"
     sed -n "0,/^deb /s/^deb /$kind /p" "$root/etc/apt/sources.list" >"$folder/sources.list"
 }
-
-# fetch_debian_source ROOT PACKAGE FOLDER: its source, from where ROOT's packages came.
-fetch_debian_source() {
-    local root=$1 package=$2 folder=$3 apt
-    install_packages dpkg-dev
-    private_apt "$root" deb-src "$folder"
-    apt-get "${apt[@]}" update
-    (cd "$folder" && apt-get "${apt[@]}" source "$package" >/dev/null 2>&1)
-}

@@ -65,7 +65,7 @@ if(NOT EDGEPIPE_COMMAND)
 endif()
 
 add_library(edgepipe_codecs INTERFACE)
-foreach(pair png.h:png jpeglib.h:jpeg libexif/exif-data.h:exif isa-l/igzip_lib.h:isal
+foreach(pair png.h:png jpeglib.h:jpeg libexif/exif-data.h:exif libdeflate.h:deflate
         jansson.h:jansson zlib.h:z)
     string(REPLACE ":" ";" pair ${pair})
     list(POP_FRONT pair header name)

@@ -1,0 +1,104 @@
+#include "image/png_pixels.h"
+
+#include "image/deflate.h"
+
+#include <endian.h>
+#include <libdeflate.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum {
+    FILTER_UP = 2,
+    CHUNK_BYTES = 1 << 16, /* a chunk is written once it has this much */
+    LENGTH_BYTES = 4,
+    TYPE_BYTES = 4,
+    CHECKSUM_BYTES = 4,
+    SAMPLE_BYTES = 1 << 16,
+    WIDEST_SAMPLE_STEP =
+        31, /* a prime, so that it does not fall in step with a picture's pattern */
+};
+
+typedef struct encoder {
+    const plane *plane;
+    size_t row_bytes; /* with the filter's byte */
+    uint8_t *row;
+    uint8_t *chunk, *data; /* the chunk's start, and that of its data */
+    deflater deflater;
+} encoder;
+
+/* Each sample less the one above it: of PNG's cheap filters, the best on edge maps. */
+static const uint8_t *filter_row(const encoder *encoder, int y)
+{
+    const uint8_t *row = plane_row(encoder->plane, y);
+    const size_t samples = encoder->row_bytes - 1;
+    uint8_t *restrict to = encoder->row + 1;
+    if (y == 0) {
+        memcpy(to, row, samples);
+    } else {
+        const uint8_t *above = plane_row(encoder->plane, y - 1);
+        for (size_t x = 0; x < samples; x++)
+            to[x] = (uint8_t)(row[x] - above[x]);
+    }
+    return encoder->row;
+}
+
+static void sample_rows(encoder *encoder)
+{
+    const int height = encoder->plane->height;
+    const size_t samples_worth = encoder->row_bytes * (size_t)height / SAMPLE_BYTES;
+    const int step = (int)EP_MIN(samples_worth | 1, WIDEST_SAMPLE_STEP);
+    for (int y = step / 2; y < height; y += step)
+        deflate_survey(&encoder->deflater, filter_row(encoder, y), encoder->row_bytes);
+    for (int y = step / 2; y < height; y += step)
+        deflate_count(&encoder->deflater, filter_row(encoder, y), encoder->row_bytes);
+}
+
+static uint8_t *put_number(uint8_t *at, uint32_t number)
+{
+    return mempcpy(at, &(uint32_t){htobe32(number)}, sizeof number);
+}
+
+static void write_chunk(const encoder *encoder, uint8_t *end, FILE *file)
+{
+    uint8_t *type = put_number(encoder->chunk, (uint32_t)(end - encoder->data));
+    memcpy(type, (const uint8_t[]){'I', 'D', 'A', 'T'}, TYPE_BYTES);
+    end = put_number(end, libdeflate_crc32(0, type, (size_t)(end - type)));
+    fwrite(encoder->chunk, 1, (size_t)(end - encoder->chunk), file);
+}
+
+static void write_rows(encoder *encoder, FILE *file)
+{
+    static const uint8_t ZLIB_HEADER[] = {0x78, 0x01};
+    uint8_t *end = mempcpy(encoder->data, ZLIB_HEADER, sizeof ZLIB_HEADER);
+    end = deflate_begin(&encoder->deflater, end);
+    uint32_t adler = 1;
+    for (int y = 0; y < encoder->plane->height && !ferror(file); y++) {
+        const uint8_t *row = filter_row(encoder, y);
+        adler = libdeflate_adler32(adler, row, encoder->row_bytes);
+        end = deflate_row(&encoder->deflater, row, encoder->row_bytes, end);
+        if (end - encoder->data >= CHUNK_BYTES) {
+            write_chunk(encoder, end, file);
+            end = encoder->data;
+        }
+    }
+    write_chunk(encoder, put_number(deflate_end(&encoder->deflater, end), adler), file);
+}
+
+ep_status png_write_pixels(FILE *file, const plane *plane, ep_error *error)
+{
+    const size_t row_bytes = 1 + plane_row_bytes(plane), row_room = row_bytes + DEFLATE_ROW_SLACK;
+    const size_t chunk_room = LENGTH_BYTES + TYPE_BYTES + CHUNK_BYTES + DEFLATE_HEADER_BYTES +
+                              deflate_row_bound(row_bytes) + CHECKSUM_BYTES;
+    encoder encoder = {
+        .plane = plane, .row_bytes = row_bytes, .row = malloc(row_room + chunk_room)};
+    if (!encoder.row)
+        return ep_out_of_memory(error);
+    encoder.row[0] = FILTER_UP;
+    memset(encoder.row + row_bytes, 0, DEFLATE_ROW_SLACK);
+    encoder.chunk = encoder.row + row_room;
+    encoder.data = encoder.chunk + LENGTH_BYTES + TYPE_BYTES;
+    sample_rows(&encoder);
+    write_rows(&encoder, file);
+    free(encoder.row);
+    return EP_OK;
+}

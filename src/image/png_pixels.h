@@ -1,0 +1,10 @@
+/* A PNG's pixel data, written fast. */
+#ifndef EP_IMAGE_PNG_PIXELS_H
+#define EP_IMAGE_PNG_PIXELS_H
+
+#include "image/image.h"
+
+/* Writes the IDAT chunks. A failure to write shows in ferror(). */
+ep_status png_write_pixels(FILE *file, const plane *plane, ep_error *error);
+
+#endif
