@@ -41,16 +41,25 @@ kernel void sum_columns(global const uchar *input, global uchar *sums, int width
     if (width == 0 || x >= stride + APRON || y >= end_row)
         return;
 
-    uint4 even = 0, odd = 0;
+    /*
+     * Whole words are summed too, although their pixels run into each other: taking the odd pixels'
+     * sums away leaves the even ones', and that saves masking every word twice.
+     */
+    uint4 words = 0, odd = 0;
     /* Further out, the sums only reach the output's padding. */
     if (x + 16 > -RADIUS - 1 && x <= width + RADIUS) {
-        for (int k = 0; k <= 2 * RADIUS; k++) {
-            const uint4 pixels =
-                load_16_pixels(input + (origin + fold(y + k - RADIUS, height) * stride), x, width);
-            even += (pixels & LOW_BYTES) * (uint)taps[k];
-            odd += (pixels >> 8 & LOW_BYTES) * (uint)taps[k];
+        const uint4 centre = load_16_pixels(input + (origin + y * stride), x, width);
+        words = centre * (uint)taps[RADIUS];
+        odd = (centre >> 8 & LOW_BYTES) * (uint)taps[RADIUS];
+        for (int k = 0; k < RADIUS; k++) {
+            const uint above = fold(y + k - RADIUS, height), below = fold(y + RADIUS - k, height);
+            const uint4 upper = load_16_pixels(input + (origin + above * stride), x, width);
+            const uint4 lower = load_16_pixels(input + (origin + below * stride), x, width);
+            words += (upper + lower) * (uint)taps[k];
+            odd += ((upper >> 8 & LOW_BYTES) + (lower >> 8 & LOW_BYTES)) * (uint)taps[k];
         }
     }
+    const uint4 even = words - (odd << 8);
     global uchar *high = sums + (2 * y * line_bytes(stride) + APRON + x);
     *(global uint4 *)high = (even >> 8 & LOW_BYTES) | (odd & ~LOW_BYTES);
     *(global uint4 *)(high + line_bytes(stride)) = (even & LOW_BYTES) | (odd & LOW_BYTES) << 8;

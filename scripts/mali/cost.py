@@ -52,7 +52,8 @@ class Variant:
             warm_up = 4 if shader.name == "thin" else 2 + (2 * self.radius if is_fused else 0)
             cost, pixels = interior_cost(shader.steps, self.rows, warm_up), self.tile * self.rows
         else:
-            cost, pixels = interior_cost(shader.steps, 0, 2 * self.radius + 1), 16
+            trips = self.radius if shader.name == "sum_columns" else 2 * self.radius + 1
+            cost, pixels = interior_cost(shader.steps, 0, trips), 16
         return Counter({unit: count / pixels for unit, count in cost.items()})
 
 

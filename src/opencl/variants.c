@@ -66,10 +66,8 @@ ep_cl_tuning ep_cl_default_tuning(const ep_cl_device *device, const ep_plan *pla
 
 static size_t threads_to_fill(const ep_cl_device *device)
 {
-    const size_t each = device->type == CL_DEVICE_TYPE_CPU ? 4
-                        : device->unified_memory           ? 384
-                                                           : 1024;
-    return each * ep_cl_core_count(device);
+    const size_t for_each_core = device->type == CL_DEVICE_TYPE_CPU ? 4 : 384;
+    return for_each_core * ep_cl_core_count(device);
 }
 
 int ep_cl_tile_rows(const ep_cl_tuning *tuning, const ep_cl_device *device, int width, int height)
