@@ -123,7 +123,7 @@ def test_a_short_last_frame_comes_after_every_whole_one(place):
 
 @pytest.mark.parametrize("options, driver", [
     ("--threads 16", None), ("--threads 16 --memory 1", None), ("--threads 6", {})])
-def test_a_file_read_by_many_threads_keeps_its_order(place, options, driver):
+def test_frames_keep_their_order_on_many_threads(place, options, driver):
     frames = np.random.default_rng(0).integers(0, 256, (60, 500 * 400 * 3 // 2), np.uint8)
     markers = [b"FRAME\n", b"FRAME Xtake=2\n"] * 30
     video = b"".join(marker + frame.tobytes() for marker, frame in zip(markers, frames))
@@ -147,7 +147,7 @@ def test_a_file_on_standard_input_is_read_from_where_it_stands(place):
     assert result.output == b"abcdefgh"
 
 
-def test_a_full_disk_or_lost_device_ends_every_reader_of_a_file(place):
+def test_a_full_disk_or_lost_device_ends_the_reading_of_a_file(place):
     place.put("in", bytes(9999))
     line = ["stream", "--threads", "16", "--size", "1x1", "in"]
     assert "No space left" in place.run(*line, "/dev/full", code=1).messages

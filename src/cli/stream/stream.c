@@ -8,8 +8,8 @@
 #include "cli/report.h"
 #include "cli/signals.h"
 #include "cli/standard_streams.h"
-#include "cli/stream/feed.h"
 #include "cli/stream/pooled_row.h"
+#include "cli/stream/source.h"
 #include "cli/stream/vectors.h"
 
 #include <errno.h>
@@ -31,10 +31,26 @@ typedef struct stream {
     source source;
 } stream;
 
+static ep_status feed_frame(stream *stream, ep_error *error)
+{
+    const video_layout *layout = &stream->source.layout;
+    const ep_image pooled =
+        ep_image_of(layout->filtered_as, layout->width, layout->height, NULL, 0);
+    ep_frame *frame;
+    EP_TRY(ep_acquire_image(stream->context, &pooled, NULL, 0, EP_FOREVER, &frame, error));
+    ep_status status = source_read_frame(&stream->source, frame, error);
+    if (status == EP_OK)
+        status = ep_submit(stream->context, frame, error);
+    if (status != EP_OK)
+        ep_release(stream->context, frame);
+    return status;
+}
+
 static void *reader(void *argument)
 {
     stream *stream = argument;
-    feed_frames(&stream->source, stream->context, &stream->input_end);
+    while (feed_frame(stream, &stream->input_end) == EP_OK)
+        continue;
     ep_finish(stream->context);
     return NULL;
 }
@@ -153,7 +169,7 @@ static ep_status run_stream(stream *stream, const options *options, ep_error *er
         report_failure(input, strerror(errno));
         return EP_OK;
     }
-    source_attach(&stream->source, descriptor);
+    stream->source.descriptor = descriptor;
     EP_TRY(open_context(&options->params, &stream->context, error));
     if (!stream->source.layout.width &&
         source_read_y4m_header(&stream->source, header, &stream->input_end) != EP_OK)
@@ -201,7 +217,7 @@ static ep_status check_usage(const options *options, video_layout *layout, ep_er
 
 outcome stream_command(const options *options)
 {
-    stream stream = {0};
+    static stream stream; /* too large for the stack */
     ep_error error;
     if (check_usage(options, &stream.source.layout, &error) != EP_OK)
         return wrong_usage("%s", error.message);
