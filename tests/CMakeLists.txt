@@ -21,7 +21,7 @@ foreach(name wrong_pixels row_overruns)
 endforeach()
 foreach(name scarce_memory stuck_pool lost_device slow_leak unreadable_formats forked_child
         stray_bytes stale_filter needless_builds tangled_contexts endless_waits data_races
-        stale_marks stray_planes broken_chains)
+        stale_marks stray_planes broken_chains saturated_bytes)
     add_executable(${name} library/${name}.c)
     target_link_libraries(${name} PRIVATE test_support ${CMOCKA_LIBRARY})
 endforeach()
@@ -60,6 +60,7 @@ endfunction()
 
 set(driver EDGEPIPE_OPENCL_LIBRARY=$<TARGET_FILE:test_driver>)
 check(rows row_overruns)
+check(bytes saturated_bytes ENVIRONMENT TEST_DEVICE=cpu)
 check(pixels_cpu wrong_pixels cpu 120)
 check(pixels_pocl wrong_pixels opencl 17)
 check(pixels_mali wrong_pixels gpu 7 ENVIRONMENT ${driver} DRIVER_CORES=1)

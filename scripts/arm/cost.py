@@ -40,7 +40,7 @@ ROWS = [
     Row("default", "", 3.5),
     Row("sigma 2, l2", "--sigma 2 --edges l2", 14),
     Row("Canny", "--canny 50,150", 8.4),
-    Row("colour blur", "--color --blur 5", 11.8, "rgb24"),
+    Row("colour blur", "--color --blur 5", 9.8, "rgb24"),
 ]
 HEADINGS = (f"{'':14}{'instructions/px':>16}{'modelled cycles/px':>30}\n"
             f"{'filter':14}{'counted':>9}{'limit':>7}  " + "".join(f"{c:>7}" for c in MODELS))

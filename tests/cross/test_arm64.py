@@ -42,6 +42,11 @@ def test_row_kernels_between_guard_pages():
     assert result.returncode == 0 and "neon" in result.stdout, result.stdout
 
 
+def test_sobel_in_bytes_on_extreme_pictures():
+    subprocess.run([*qemu(BARE_ROOT), SOURCE / "build/arm64-tests/saturated_bytes"],
+                   env={**os.environ, "TEST_DEVICE": "cpu"}, check=True)
+
+
 def put_folder(place):
     place.put("in/scene.jpg", (SOURCE / "images/harbour.jpg").read_bytes())
     place.put("in/sub/alpha.png", encode(picture(1, 333, 77, 4)))
