@@ -224,7 +224,10 @@ typedef struct ep_frame {
     int width;
     int height;
 
-    /* These describe planes from the pool. A pointer is NULL where that side is your own memory. */
+    /*
+     * These describe the first planes from the pool. A pointer is NULL where that side is your own
+     * memory. Gradients have another stride than their input: see output_image.
+     */
     size_t stride;         /* bytes from row to row in either; rows are 64-byte aligned */
     uint8_t *input;        /* from acquire until submit; otherwise NULL */
     const uint8_t *output; /* from a successful receive until release; otherwise NULL */
@@ -301,20 +304,21 @@ EP_API EP_MUST_CHECK ep_status ep_set_filter(ep_context *context, const ep_param
 /*
  * Filters one frame between the caller's images, and touches no byte outside their rows. Native
  * code works on them where they lie, unless they overlap; then, and on OpenCL, it copies through
- * the pool. The frame never shows in ep_receive(). Where only frames from ep_acquire() could make
- * room for that copy, it returns EP_TIMEOUT: at once if they are all this context's, and otherwise
- * when none has been released for a second.
+ * the pool. Canny also takes a third of a byte a pixel from the pool's budget. The frame never
+ * shows in ep_receive(). Where only frames from ep_acquire() could make room, it returns
+ * EP_TIMEOUT: at once if they are all this context's, and otherwise when none has been released for
+ * a second.
  */
 EP_API EP_MUST_CHECK ep_status ep_process_image(ep_context *context, const ep_image *input,
                                                 const ep_image *output, ep_error *error);
 
-/* The same for grey pixels. */
+/* The same for grey pixels in and out, so not for gradients. */
 EP_API EP_MUST_CHECK ep_status ep_process(ep_context *context, int width, int height,
                                           const uint8_t *input, size_t input_stride,
                                           uint8_t *output, size_t output_stride, ep_error *error);
 
 /*
- * Takes a frame from the pool, waiting until ep_release() makes room. A frame that the whole
+ * Takes a grey frame from the pool, waiting until ep_release() makes room. A frame that the whole
  * budget could not hold fails at once. `extra_bytes` of the budget are set aside until release,
  * for memory that the caller allocates to fill the frame, such as a decoder's.
  *
