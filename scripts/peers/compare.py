@@ -96,7 +96,9 @@ def race_frames(rows: list[str], build: Path, frames: list[Image], colour_frames
             native(colour_frames, edges=with_edgepipe.EDGES_NONE, sigma=3),
             opencv(colour_frames, with_opencv.Blur, size=19, sigma=3)]),
         ("gradients", "Blur and gradients", [
-            native(frames, edges=with_edgepipe.EDGES_GRADIENTS),
+            # Eight pooled outputs of 8 MB each would go to memory, while OpenCV's stays in cache.
+            partial(with_edgepipe.on_own_arrays, build, frames,
+                    edges=with_edgepipe.EDGES_GRADIENTS),
             *(opencv(frames, with_opencv.Gradients, in_one_call=way) for way in both_ways)])]
     return {f"{title}, in memory": race(f"{title}, in memory", makers)
             for row, title, makers in races if row in rows}

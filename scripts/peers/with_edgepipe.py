@@ -50,6 +50,14 @@ class Picture(c.Structure):
         return self.rows(0, 1)
 
 
+def describe(form: int, planes: list[Image]) -> Picture:
+    height, width = planes[0].shape[:2]
+    picture = Picture(c.sizeof(Picture), form, width, height)
+    for plane, array in zip(picture.planes, planes):
+        plane.data, plane.stride = array.ctypes.data_as(c.POINTER(c.c_uint8)), array.strides[0]
+    return picture
+
+
 class Frame(c.Structure):
     _fields_ = [("width", c.c_int), ("height", c.c_int), ("stride", c.c_size_t),
                 ("input", c.c_void_p), ("output", c.c_void_p), ("tag", c.c_void_p),
@@ -115,6 +123,28 @@ def on_frames(build: Path, frames: list[Image], device: str, **options: float) -
     """The options are fields of ep_params."""
     library = Library(build, device, options, frames)
     return Contender(f"edgepipe {device}", timed(library.work), library.first_output)
+
+
+def on_own_arrays(build: Path, frames: list[Image], **options: float) -> Contender:
+    """Native plain calls, which reuse one output as OpenCV's do."""
+    library = Library(build, "cpu", options, frames)
+    like = library.first_output()
+    planes = list(like) if options.get("edges") == EDGES_GRADIENTS else [like]
+    form = FORMAT_GRADIENTS if len(planes) == 2 else library.wanted.format
+    inputs = [describe(library.wanted.format, [frame]) for frame in frames]
+    output = describe(form, planes)
+
+    def work(count: int) -> None:
+        for number in range(count):
+            library.check(library.library.ep_process_image(
+                library.context, c.byref(inputs[number % len(inputs)]), c.byref(output),
+                library.error))
+
+    def first_output() -> Image:
+        work(1)
+        return like
+
+    return Contender("edgepipe cpu", timed(work), first_output)
 
 
 def command(build: Path, *arguments: object) -> bytes:
