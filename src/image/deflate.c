@@ -3,11 +3,13 @@
 #include "base/common.h"
 
 #include <endian.h>
+#include <math.h>
 #include <string.h>
 
 #define INLINE static inline __attribute__((always_inline))
 
 enum {
+    USUAL_RUN_BITS = 2, /* after a run's symbol, for its length and distance */
     END_OF_BLOCK = 256,
     FIRST_RUN_SYMBOL = 257,
     SHORTEST_RUN = 3,
@@ -54,8 +56,7 @@ static uint8_t *pause_writing(deflater *deflater, writer writer)
     return writer.out;
 }
 
-/* A run's length is a symbol and some extra bits. After the first eight, four symbols share a size.
- */
+/* A run's length is a symbol and extra bits. After the first eight, four symbols share a size. */
 static int run_symbol(uint32_t length, bit_string *extra)
 {
     const uint32_t beyond = length - SHORTEST_RUN;
@@ -153,6 +154,20 @@ void deflate_count(deflater *deflater, const uint8_t *row, size_t size)
     take_row(deflater, NULL, is_sparse(deflater), row, size);
 }
 
+double deflate_counted_bits(const deflater *deflater)
+{
+    double total = 0, bits = 0;
+    for (int symbol = 0; symbol < HUFFMAN_MAX_SYMBOLS; symbol++)
+        total += deflater->counts[symbol];
+    for (int symbol = 0; symbol < HUFFMAN_MAX_SYMBOLS; symbol++) {
+        const double count = deflater->counts[symbol];
+        if (count > 0)
+            bits +=
+                count * (log2(total / count) + (symbol < FIRST_RUN_SYMBOL ? 0 : USUAL_RUN_BITS));
+    }
+    return bits;
+}
+
 uint8_t *deflate_row(deflater *deflater, const uint8_t *row, size_t size, uint8_t *out)
 {
     writer writer = {out, deflater->pending, deflater->pending_length};
@@ -197,8 +212,8 @@ static void write_code(writer *writer, const bit_string *codes)
     huffman_fit(counts, LENGTH_SYMBOLS, LONGEST_LENGTH_CODE, of_length);
 
     write_bits(writer, (bit_string){HUFFMAN_MAX_SYMBOLS - FIRST_RUN_SYMBOL, 5});
-    write_bits(writer,
-               (bit_string){2 - 1, 5}); /* two distances, as some decoders refuse just one */
+    /* Two distances, as some decoders refuse just one. */
+    write_bits(writer, (bit_string){2 - 1, 5});
     write_bits(writer, (bit_string){LENGTH_SYMBOLS - 4, 4});
     for (int i = 0; i < LENGTH_SYMBOLS; i++)
         write_bits(writer, (bit_string){of_length[ORDER[i]].length, 3});

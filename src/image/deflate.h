@@ -36,6 +36,9 @@ static inline size_t deflate_row_bound(size_t size)
 void deflate_survey(deflater *deflater, const uint8_t *row, size_t size);
 void deflate_count(deflater *deflater, const uint8_t *row, size_t size);
 
+/* About how large the counted rows would come out. */
+double deflate_counted_bits(const deflater *deflater);
+
 /* Together these write one final block. Each gives the end of its output. */
 uint8_t *deflate_begin(deflater *deflater, uint8_t *out);
 uint8_t *deflate_row(deflater *deflater, const uint8_t *row, size_t size, uint8_t *out);

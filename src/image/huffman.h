@@ -1,5 +1,4 @@
-/* Huffman codes as deflate wants them: canonical, of bounded length, and with their bits reversed.
- */
+/* Huffman codes as deflate wants them: canonical, of bounded length, and with reversed bits. */
 #ifndef EP_IMAGE_HUFFMAN_H
 #define EP_IMAGE_HUFFMAN_H
 

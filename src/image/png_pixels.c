@@ -8,14 +8,14 @@
 #include <string.h>
 
 enum {
-    FILTER_UP = 2,
+    FILTER_SUB = 1,        /* each sample less the one to its left */
+    FILTER_UP = 2,         /* and less the one above it */
     CHUNK_BYTES = 1 << 16, /* a chunk is written once it has this much */
     LENGTH_BYTES = 4,
     TYPE_BYTES = 4,
     CHECKSUM_BYTES = 4,
     SAMPLE_BYTES = 1 << 16,
-    WIDEST_SAMPLE_STEP =
-        31, /* a prime, so that it does not fall in step with a picture's pattern */
+    WIDEST_SAMPLE_STEP = 31,
 };
 
 typedef struct encoder {
@@ -26,31 +26,55 @@ typedef struct encoder {
     deflater deflater;
 } encoder;
 
-/* Each sample less the one above it: of PNG's cheap filters, the best on edge maps. */
+/* The filter is the one that the working row's first byte names. */
 static const uint8_t *filter_row(const encoder *encoder, int y)
 {
     const uint8_t *row = plane_row(encoder->plane, y);
-    const size_t samples = encoder->row_bytes - 1;
-    uint8_t *restrict to = encoder->row + 1;
-    if (y == 0) {
-        memcpy(to, row, samples);
-    } else {
-        const uint8_t *above = plane_row(encoder->plane, y - 1);
-        for (size_t x = 0; x < samples; x++)
-            to[x] = (uint8_t)(row[x] - above[x]);
-    }
+    const size_t samples = encoder->row_bytes - 1, pixel = samples / (size_t)encoder->plane->width;
+    const bool is_up = encoder->row[0] == FILTER_UP;
+    const size_t unfiltered = !is_up ? pixel : y == 0 ? samples : 0;
+    const uint8_t *neighbours = is_up && y > 0 ? plane_row(encoder->plane, y - 1) : row;
+    uint8_t *restrict to = mempcpy(encoder->row + 1, row, unfiltered);
+    for (size_t x = 0; x < samples - unfiltered; x++)
+        to[x] = (uint8_t)(row[unfiltered + x] - neighbours[x]);
     return encoder->row;
 }
 
-static void sample_rows(encoder *encoder)
+/*
+ * Shows `take` one row from each stretch of rows. Its place in the stretch varies, so that the
+ * sample does not fall in step with a pattern such as lines of text.
+ */
+static void sample_rows(encoder *encoder, void (*take)(deflater *, const uint8_t *, size_t))
 {
     const int height = encoder->plane->height;
     const size_t samples_worth = encoder->row_bytes * (size_t)height / SAMPLE_BYTES;
     const int step = (int)EP_MIN(samples_worth | 1, WIDEST_SAMPLE_STEP);
-    for (int y = step / 2; y < height; y += step)
-        deflate_survey(&encoder->deflater, filter_row(encoder, y), encoder->row_bytes);
-    for (int y = step / 2; y < height; y += step)
-        deflate_count(&encoder->deflater, filter_row(encoder, y), encoder->row_bytes);
+    uint32_t noise = 1;
+    for (int top = 0; top + step <= height; top += step) {
+        noise = noise * 1664525 + 1013904223;
+        const int y = top + (int)(noise >> 16) % step;
+        take(&encoder->deflater, filter_row(encoder, y), encoder->row_bytes);
+    }
+}
+
+static double fit_with(encoder *encoder, uint8_t filter)
+{
+    encoder->row[0] = filter;
+    encoder->deflater = (deflater){0};
+    sample_rows(encoder, deflate_survey);
+    sample_rows(encoder, deflate_count);
+    return deflate_counted_bits(&encoder->deflater);
+}
+
+/* One filter serves the whole picture: which does better depends on how its edges run. */
+static void fit_to_picture(encoder *encoder)
+{
+    const double bits_with_up = fit_with(encoder, FILTER_UP);
+    const deflater fitted_to_up = encoder->deflater;
+    if (fit_with(encoder, FILTER_SUB) < bits_with_up)
+        return;
+    encoder->row[0] = FILTER_UP;
+    encoder->deflater = fitted_to_up;
 }
 
 static uint8_t *put_number(uint8_t *at, uint32_t number)
@@ -93,11 +117,10 @@ ep_status png_write_pixels(FILE *file, const plane *plane, ep_error *error)
         .plane = plane, .row_bytes = row_bytes, .row = malloc(row_room + chunk_room)};
     if (!encoder.row)
         return ep_out_of_memory(error);
-    encoder.row[0] = FILTER_UP;
     memset(encoder.row + row_bytes, 0, DEFLATE_ROW_SLACK);
     encoder.chunk = encoder.row + row_room;
     encoder.data = encoder.chunk + LENGTH_BYTES + TYPE_BYTES;
-    sample_rows(&encoder);
+    fit_to_picture(&encoder);
     write_rows(&encoder, file);
     free(encoder.row);
     return EP_OK;
