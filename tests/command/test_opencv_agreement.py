@@ -2,6 +2,7 @@ import cv2
 import numpy as np
 import pytest
 from harness import SOURCE, encode, opencv_edges, picture, read
+from PIL import Image
 
 FILTERS = [
     {},
@@ -36,8 +37,8 @@ def test_every_size_and_many_sigmas(place):
 
 
 def test_the_picture_in_the_readme_is_current(place):
-    place.run("run", SOURCE / "images/harbour.jpg", "edges.png", "--gain", "2", device="opencl")
-    edges = read(place / "edges.png")
-    assert np.array_equal(edges, opencv_edges(read(SOURCE / "images/harbour.jpg"), gain=2))
-    shown = read(SOURCE / "docs/before-after.jpg")[:, 800:]
-    assert cv2.PSNR(shown, cv2.resize(edges, (800, 450), interpolation=cv2.INTER_AREA)) > 30
+    Image.open(SOURCE / "images/harbour.jpg").resize((640, 360), Image.BOX).save(place / "in.png")
+    _, *panels = np.hsplit(read(SOURCE / "docs/before-after.jpg"), 3)
+    for shown, options in zip(panels, [[], ["--canny", "30,90"]]):
+        place.run("run", *options, "in.png", "edges.png", device="opencl")
+        assert cv2.PSNR(shown, read(place / "edges.png")) > 30, options
