@@ -36,6 +36,13 @@ ep_kernel_facts ep_describe_kernels(ep_context *context)
     return facts;
 }
 
+int ep_tallest_tile(ep_context *context, const ep_tuning *tuning, int width, int height)
+{
+    const ep_cl_tuning unlimited = {.variant = ep_cl_variant_named(tuning->variant),
+                                    .rows_per_item = EP_MAX_SIDE};
+    return ep_cl_tile_rows(&unlimited, &opencl_of(context)->device, width, height);
+}
+
 ep_status ep_use_tuning(ep_context *context, const ep_tuning *tuning, ep_error *error)
 {
     const ep_cl_tuning wanted = {ep_cl_variant_named(tuning->variant), tuning->rows_per_item,

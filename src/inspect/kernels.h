@@ -33,6 +33,9 @@ bool ep_has_kernel_cache(const ep_params *params);
 /* The rest needs a context on OpenCL. */
 ep_kernel_facts ep_describe_kernels(ep_context *context);
 
+/* The rows to which a frame of this size cuts the tiles of the tuning's variant. */
+int ep_tallest_tile(ep_context *context, const ep_tuning *tuning, int width, int height);
+
 /* For frames that are acquired from now on. */
 ep_status ep_use_tuning(ep_context *context, const ep_tuning *tuning, ep_error *error);
 

@@ -175,15 +175,25 @@ static ep_status try_tuning(tuner *tuner, ep_tuning tuning, candidate *best, ep_
     return EP_OK;
 }
 
+static bool gets_its_height(const tuner *tuner, const ep_tuning *tuning)
+{
+    const frame_set *set = &tuner->set;
+    return tuning->rows_per_item < ep_tallest_tile(set->context, tuning, set->width, set->height);
+}
+
 static ep_status tune_variant(tuner *tuner, ep_tuning tuning, candidate *best, ep_error *error)
 {
     const bool is_cpu = strcmp(tuner->info.device_type, "cpu") == 0;
     const int(*groups)[2] = is_cpu ? CPU_GROUPS : GPU_GROUPS;
     const size_t group_count = is_cpu ? EP_COUNT(CPU_GROUPS) : EP_COUNT(GPU_GROUPS);
     *best = (candidate){.tuning = tuning, .milliseconds = INFINITY, .score = INFINITY};
+    /* Where the frame cuts the default's tiles short, it stands for every taller height. */
+    if (!gets_its_height(tuner, &tuning))
+        EP_TRY(try_tuning(tuner, tuning, best, error));
     for (size_t i = 0; i < EP_COUNT(TILE_HEIGHTS); i++) {
         tuning.rows_per_item = TILE_HEIGHTS[i];
-        EP_TRY(try_tuning(tuner, tuning, best, error));
+        if (gets_its_height(tuner, &tuning))
+            EP_TRY(try_tuning(tuner, tuning, best, error));
     }
     tuning = best->tuning;
     for (size_t i = 0; i < group_count; i++) {
