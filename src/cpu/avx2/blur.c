@@ -29,8 +29,7 @@ static void binomial_down(const uint8_t *const *rows, uint16_t *sums, int sample
 /* What the blur down needs of the taps, in the form that it loads fastest. */
 typedef struct outer_taps {
     int count;
-    bool are_small; /* two pixels times a tap of up to 64 stay within the 15 bits of a byte product
-                     */
+    bool are_small; /* up to 64, so that two pixels times a tap stay within 15 bits */
     int32_t repeated[EP_MAX_RADIUS]; /* in each byte if they are small, else in each 16 bits */
 } outer_taps;
 

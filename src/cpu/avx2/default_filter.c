@@ -94,15 +94,21 @@ INLINE __m256i to_pixels(bool has_threshold, int cutoff, __m256i half)
                          : _mm256_adds_epu8(half, half);
 }
 
+INLINE void prefetch(uintptr_t address)
+{
+    __builtin_prefetch((const void *)address); /* NOLINT(performance-no-int-to-ptr) */
+}
+
 INLINE void edges_of_rows(bool has_threshold, int cutoff, const uint8_t *const rows[4],
                           uint8_t *const out[2], int width)
 {
     const uint8_t *a = rows[0], *b = rows[1], *c = rows[2], *d = rows[3];
     uint8_t *upper = out[0], *lower = out[1];
-    const ptrdiff_t to_next_pair = 2 * (ptrdiff_t)((uintptr_t)lower - (uintptr_t)upper);
+    /* Plain numbers, as the next two rows may not exist. */
+    const uintptr_t pitch = (uintptr_t)lower - (uintptr_t)upper, next = (uintptr_t)lower + pitch;
     EP_ALONG_ROW(x, width, VECTOR, {
-        __builtin_prefetch(upper + x + to_next_pair);
-        __builtin_prefetch(lower + x + to_next_pair);
+        prefetch(next + (uintptr_t)x);
+        prefetch(next + pitch + (uintptr_t)x);
         const __m256i first = half_magnitude(a + x, b + x, c + x),
                       second = half_magnitude(b + x, c + x, d + x);
         store(upper + x, to_pixels(has_threshold, cutoff, first));
