@@ -42,8 +42,9 @@ def test_row_kernels_between_guard_pages():
     assert result.returncode == 0 and "neon" in result.stdout, result.stdout
 
 
-def test_sobel_in_bytes_on_extreme_pictures():
-    subprocess.run([*qemu(BARE_ROOT), SOURCE / "build/arm64-tests/saturated_bytes"],
+@pytest.mark.parametrize("program", ["saturated_bytes", "stray_bytes"])
+def test_extreme_pictures_and_frames_between_guard_pages(program):
+    subprocess.run([*qemu(BARE_ROOT), SOURCE / "build/arm64-tests" / program],
                    env={**os.environ, "TEST_DEVICE": "cpu"}, check=True)
 
 
