@@ -28,15 +28,3 @@ unpack_debian() {
     done
     echo "$suite $packages" >"$root/.unpacked"
 }
-
-# private_apt ROOT deb|deb-src FOLDER: sets the array `apt` to options with which apt fetches from
-# where ROOT's packages came, keeps its lists in FOLDER, and needs no privileges.
-private_apt() {
-    local root=$1 kind=$2 folder=$3
-    apt=(-qq -o "Dir::State::Lists=$folder/lists" -o "Dir::Cache=$folder/cache"
-        -o "Dir::Etc::SourceList=$folder/sources.list" -o Dir::Etc::SourceParts=/dev/null
-        -o Dir::State::Status=/dev/null -o "APT::Sandbox::User=$(id -un)")
-    rm -rf "$folder"
-    mkdir -p "$folder/lists/partial" "$folder/cache"
-    sed -n "0,/^deb /s/^deb /$kind /p" "$root/etc/apt/sources.list" >"$folder/sources.list"
-}

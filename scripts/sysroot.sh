@@ -6,6 +6,6 @@ source scripts/debian-root.sh
 
 sysroot=$PWD/build/sysroot
 
-install_packages gcc-aarch64-linux-gnu libc6-dev-arm64-cross make cmake ninja-build
+install_packages gcc-aarch64-linux-gnu libc6-dev-arm64-cross cmake ninja-build
 unpack_debian "$sysroot" bookworm "libc6-dev,opencl-c-headers,libxxhash-dev,libpng-dev,\
 libjpeg62-turbo-dev,libexif-dev,libdeflate-dev,libjansson-dev,libcmocka-dev"
