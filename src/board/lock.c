@@ -122,6 +122,19 @@ static void describe_holder(int file, char *text, size_t size)
         snprintf(text, size, "held by another process");
 }
 
+/* The list serves where /proc cannot tell, and /proc knows of another copy of this library. */
+static bool is_held_here(int file)
+{
+    struct stat wanted, held;
+    bool is_listed = false;
+    enter_held_locks();
+    for (ep_lock *lock = LIST_FIRST(&held_locks); lock; lock = LIST_NEXT(lock, link))
+        is_listed |= fstat(file, &wanted) == 0 && fstat(lock->file, &held) == 0 &&
+                     held.st_dev == wanted.st_dev && held.st_ino == wanted.st_ino;
+    leave_held_locks();
+    return is_listed || find_holder(file) == getpid();
+}
+
 static ep_status wait_for_lock(int file, const ep_params *params, ep_error *error)
 {
     const char *path = ep_lock_path(params);
@@ -131,6 +144,11 @@ static ep_status wait_for_lock(int file, const ep_params *params, ep_error *erro
     for (bool first = true; flock(file, LOCK_EX | LOCK_NB) != 0; first = false) {
         if (errno != EWOULDBLOCK)
             return ep_fail(error, EP_ERROR_LOCK, "cannot lock %s: %s", path, strerror(errno));
+        if (params->share_matching && is_held_here(file))
+            return ep_fail(error, EP_ERROR_LOCK,
+                           "this process already holds the GPU lock %s; to share the device, "
+                           "give both filters the same device and board options",
+                           path);
         if (first && params->lock_timeout != 0) {
             describe_holder(file, holder, sizeof holder);
             ep_log(&hooks, EP_LOG_NOTICE, "waiting for the GPU lock %s, %s", path, holder);

@@ -169,6 +169,14 @@ typedef struct ep_params {
      * `edges` chooses its norm, L1 or L2, and there must be no gain or threshold. [-1, -1]
      */
     double canny_low, canny_high;
+
+    /*
+     * For plug-ins, which do not know each other's contexts. The new context shares with any in
+     * this process that was opened this way with the same options for the device, the pool, the
+     * kernels and the board. Otherwise it opens the device itself, and fails at once with
+     * EP_ERROR_LOCK if this process holds the lock that it needs. `share` comes first. [false]
+     */
+    bool share_matching;
 } ep_params;
 
 /*

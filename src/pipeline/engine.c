@@ -78,38 +78,70 @@ static ep_status start(opening *opening, ep_error *error)
     return ep_board_set_clocks(&engine->board, opening->params, error);
 }
 
-ep_status ep_engine_open(const ep_params *params, const ep_plan *plan, ep_open_mode mode,
-                         ep_engine **opened, ep_filter **filter, ep_error *error)
+/* Takes over the listing. */
+static ep_status open_anew(opening *opening, ep_listing *listing, ep_error *error)
 {
-    ep_engine *engine = calloc(1, sizeof *engine);
-    if (!engine)
+    ep_engine *engine = opening->engine = calloc(1, sizeof *engine);
+    if (!engine) {
+        ep_listing_remove(listing);
         return ep_out_of_memory(error);
-    ep_engine_join(engine);
-    engine->threads = ep_affordable_threads(params);
-    ep_board_init(&engine->board, params);
-
-    opening opening = {params, plan, mode, ep_hooks_of(params), engine, NULL};
-    const ep_status status = start(&opening, error);
-    if (status != EP_OK) {
-        ep_engine_leave(engine, &opening.hooks);
-        ep_filter_release(engine->backend, opening.filter);
-        ep_engine_release(engine);
-        return status;
     }
-    *opened = engine;
-    *filter = opening.filter;
+    engine->references = engine->users = 1;
+    pthread_mutex_init(&engine->joining, NULL);
+    engine->listing = listing;
+    engine->threads = ep_affordable_threads(opening->params);
+    ep_board_init(&engine->board, opening->params);
+    EP_TRY(start(opening, error));
+    ep_listing_publish(listing, engine);
     return EP_OK;
 }
 
-void ep_engine_join(ep_engine *engine)
+static ep_status join_or_open(opening *opening, ep_error *error)
 {
-    atomic_fetch_add(&engine->references, 1);
-    atomic_fetch_add(&engine->users, 1);
+    ep_listing *listing = NULL;
+    if (opening->params->share_matching)
+        EP_TRY(ep_join_or_list(opening->params, &opening->engine, &listing, error));
+    if (!opening->engine)
+        return open_anew(opening, listing, error);
+    ep_backend *backend = opening->engine->backend;
+    EP_TRY(ep_flow_check(&opening->engine->flow, error));
+    return backend->calls->prepare(backend, opening->plan, NULL, &opening->hooks, &opening->filter,
+                                   error);
+}
+
+ep_status ep_engine_open(const ep_params *params, const ep_plan *plan, ep_open_mode mode,
+                         ep_engine **opened, ep_filter **filter, ep_error *error)
+{
+    opening opening = {params, plan, mode, ep_hooks_of(params), NULL, NULL};
+    const ep_status status = join_or_open(&opening, error);
+    if (status == EP_OK) {
+        *opened = opening.engine;
+        *filter = opening.filter;
+    } else if (opening.engine) {
+        ep_engine_leave(opening.engine, &opening.hooks);
+        ep_filter_release(opening.engine->backend, opening.filter);
+        ep_engine_release(opening.engine);
+    }
+    return status;
+}
+
+/* Under the mutex, so that no user can leave and drop the last reference between the two counts. */
+bool ep_engine_join(ep_engine *engine)
+{
+    pthread_mutex_lock(&engine->joining);
+    const bool is_open = engine->users > 0;
+    engine->users += is_open;
+    atomic_fetch_add(&engine->references, is_open);
+    pthread_mutex_unlock(&engine->joining);
+    return is_open;
 }
 
 void ep_engine_leave(ep_engine *engine, const ep_hooks *hooks)
 {
-    if (atomic_fetch_sub(&engine->users, 1) == 1)
+    pthread_mutex_lock(&engine->joining);
+    const bool is_last = --engine->users == 0;
+    pthread_mutex_unlock(&engine->joining);
+    if (is_last)
         ep_board_restore_clocks(&engine->board, hooks);
 }
 
@@ -124,5 +156,8 @@ void ep_engine_release(ep_engine *engine)
     if (engine->backend)
         engine->backend->calls->close(engine->backend);
     ep_board_close(&engine->board);
+    /* Only now, so that whoever waits to open a match finds the lock free. */
+    ep_listing_remove(engine->listing);
+    pthread_mutex_destroy(&engine->joining);
     free(engine);
 }

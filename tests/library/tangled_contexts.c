@@ -202,6 +202,70 @@ TEST(one_closes_with_frames_in_flight_while_the_other_works)
     ep_close(&staying);
 }
 
+static ep_params matching_params(void)
+{
+    ep_params params = board_params();
+    params.share_matching = true;
+    params.governor = "performance";
+    params.lock_timeout = EP_FOREVER;
+    return params;
+}
+
+TEST(matching_options_share_and_others_clash_at_once)
+{
+    ep_params plain = matching_params(), low = plain, hotter = plain;
+    low.threshold = 40;
+    low.lock_file = (char[]){"lock"};
+    hotter.max_celsius = 90;
+    ep_context *first = open_or_fail(&plain), *second = open_or_fail(&low), *third;
+    ep_error error;
+    assert_int_equal(ep_open(&hotter, &third, &error), EP_ERROR_LOCK);
+    assert_non_null(strstr(error.message, "this process already holds"));
+    assert_true(filters_with(first, &plain));
+    ep_close(&first);
+    assert_true(filters_with(second, &low) && is_locked("lock"));
+    assert_governor("performance");
+    ep_close(&second);
+    assert_governor("simple_ondemand");
+    third = open_or_fail(&hotter);
+    ep_close(&third);
+}
+
+TEST(a_context_that_did_not_ask_is_never_matched)
+{
+    ep_params params = matching_params();
+    params.share_matching = false;
+    ep_context *alone = open_or_fail(&params), *other;
+    params.share_matching = true;
+    assert_int_equal(ep_open(&params, &other, NULL), EP_ERROR_LOCK);
+    ep_close(&alone);
+}
+
+static void *open_and_close_often(void *failures)
+{
+    const ep_params params = matching_params();
+    for (int round = 0; round < 6; round++) {
+        ep_context *context;
+        if (ep_open(&params, &context, NULL) != EP_OK || !filters_with(context, &params))
+            ++*(atomic_int *)failures;
+        ep_close(&context);
+    }
+    return NULL;
+}
+
+TEST(matching_contexts_open_and_close_on_several_threads)
+{
+    pthread_t threads[3];
+    atomic_int failures = 0;
+    for (size_t i = 0; i < EP_COUNT(threads); i++)
+        pthread_create(&threads[i], NULL, open_and_close_often, &failures);
+    for (size_t i = 0; i < EP_COUNT(threads); i++)
+        pthread_join(threads[i], NULL);
+    assert_int_equal(failures, 0);
+    assert_false(is_locked("lock"));
+    assert_governor("simple_ondemand");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -212,6 +276,9 @@ int main(void)
         ON_A_BOARD(the_lock_and_clocks_last_until_the_last_close),
         ON_A_BOARD(a_refused_context_does_not_keep_the_board),
         ON_A_BOARD(a_closed_context_is_never_called_back),
+        ON_A_BOARD(matching_options_share_and_others_clash_at_once),
+        ON_A_BOARD(a_context_that_did_not_ask_is_never_matched),
+        ON_A_BOARD(matching_contexts_open_and_close_on_several_threads),
         cmocka_unit_test(one_closes_with_frames_in_flight_while_the_other_works),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

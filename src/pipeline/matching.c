@@ -1,0 +1,123 @@
+#include "pipeline/matching.h"
+
+#include "pipeline/engine.h"
+
+#include <inttypes.h>
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+struct ep_listing {
+    char *options;
+    ep_engine *engine; /* NULL while it is being opened */
+    LIST_ENTRY(ep_listing) link;
+};
+
+static LIST_HEAD(, ep_listing) listings;
+static pthread_mutex_t listings_mutex = PTHREAD_MUTEX_INITIALIZER;
+
+static void enter_listings(void)
+{
+    pthread_mutex_lock(&listings_mutex);
+}
+
+static void leave_listings(void)
+{
+    pthread_mutex_unlock(&listings_mutex);
+}
+
+static void forget_in_child(void)
+{
+    LIST_INIT(&listings);
+    leave_listings();
+}
+
+static void watch_for_forks(void)
+{
+    pthread_atfork(enter_listings, leave_listings, forget_in_child);
+}
+
+/* Everything that an engine keeps or acts on, as text. NULL if memory is short. */
+static char *describe_options(const ep_params *params)
+{
+    const char *texts[] = {params->binaries_dir, params->cache_dir, params->lock_file,
+                           params->governor,     params->state_dir, params->sysfs_root};
+    char *options = NULL;
+    size_t size;
+    FILE *stream = open_memstream(&options, &size);
+    if (!stream)
+        return NULL;
+    fprintf(stream, "%d %d %d %" PRIu64 " %a %d %d %a %a %d %d", params->device,
+            params->device_index, params->threads, params->memory_bytes, params->build_timeout,
+            params->no_lock, params->batch, params->max_celsius, params->cool_timeout,
+            params->min_mhz, params->max_mhz);
+    for (size_t i = 0; i < EP_COUNT(texts); i++)
+        fprintf(stream, " %zu:%s", texts[i] ? strlen(texts[i]) + 1 : 0, texts[i] ? texts[i] : "");
+    const bool has_failed = ferror(stream);
+    if (fclose(stream) == 0 && !has_failed)
+        return options;
+    free(options);
+    return NULL;
+}
+
+/* False if there is a match that cannot be joined just now. */
+static bool try_joining_or_listing(ep_listing *own, ep_engine **engine)
+{
+    enter_listings();
+    ep_listing *match = LIST_FIRST(&listings);
+    while (match && strcmp(match->options, own->options) != 0)
+        match = LIST_NEXT(match, link);
+    if (!match)
+        LIST_INSERT_HEAD(&listings, own, link);
+    else if (match->engine && ep_engine_join(match->engine))
+        *engine = match->engine;
+    leave_listings();
+    return !match || *engine;
+}
+
+static void free_listing(ep_listing *listing)
+{
+    free(listing->options);
+    free(listing);
+}
+
+ep_status ep_join_or_list(const ep_params *params, ep_engine **engine, ep_listing **listing,
+                          ep_error *error)
+{
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, watch_for_forks);
+    *engine = NULL;
+    ep_listing *own = calloc(1, sizeof *own);
+    if (!own)
+        return ep_out_of_memory(error);
+    own->options = describe_options(params);
+    const ep_hooks hooks = ep_hooks_of(params);
+    ep_status status = own->options ? EP_OK : ep_out_of_memory(error);
+    while (status == EP_OK && !try_joining_or_listing(own, engine))
+        status = ep_pause(INFINITY, &hooks, error);
+    if (status == EP_OK && !*engine)
+        *listing = own;
+    else
+        free_listing(own);
+    return status;
+}
+
+void ep_listing_publish(ep_listing *listing, ep_engine *engine)
+{
+    if (!listing)
+        return;
+    enter_listings();
+    listing->engine = engine;
+    leave_listings();
+}
+
+void ep_listing_remove(ep_listing *listing)
+{
+    if (!listing)
+        return;
+    enter_listings();
+    LIST_REMOVE(listing, link);
+    leave_listings();
+    free_listing(listing);
+}
