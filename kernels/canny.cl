@@ -154,10 +154,10 @@ INLINE void store_bits(global uchar *to, lanes bits)
 #endif
 }
 
-INLINE void store_marks(global uchar *marks, lanes peaks, lanes strong, int x, int y, int stride,
+INLINE void store_marks(global uchar *marks, lanes peaks, lanes strong, int x, int y, uint pitch,
                         int height)
 {
-    const uint pitch = (uint)stride / 8 + 8, bitmap_bytes = pitch * (height + 2) + 8;
+    const uint bitmap_bytes = pitch * (height + 2) + 8;
     const uint at = (y + 1) * pitch + 8 + (uint)x / 8;
     store_bits(marks + at, peaks & ~strong);
     store_bits(marks + (at + bitmap_bytes), peaks & strong);
@@ -175,8 +175,8 @@ INLINE void move_up(magnitudes m, const magnitudes below)
 }
 
 kernel void thin(global const uchar *blurred, global uchar *marks, int width, int height,
-                 int stride, uint origin, int first_row, int end_row, int rows_per_item, uint low,
-                 uint high)
+                 uint from_origin, int from_stride, uint to_origin, int to_stride, int first_row,
+                 int end_row, int rows_per_item, uint low, uint high)
 {
     const int x = get_global_id(0) * TILE;
     const int top = first_row + get_global_id(1) * rows_per_item;
@@ -191,7 +191,7 @@ kernel void thin(global const uchar *blurred, global uchar *marks, int width, in
     for (int y = top - 4; y < bottom; y++) {
         lanes words[NEIGHBOURHOOD], peaks = 0, strong = 0, chances = 0;
         magnitudes below;
-        load_neighbourhood(blurred, clamp(y + 2, 0, height - 1) * stride, x, width, stride, true,
+        load_neighbourhood(blurred, clamp(y + 2, 0, height - 1) * from_stride, x, width, true,
                            words);
         const lanes directions = slide_sobel(words, pairs, boxes, below);
         clear_outside(below, x, y + 1, width, height);
@@ -203,7 +203,7 @@ kernel void thin(global const uchar *blurred, global uchar *marks, int width, in
         facts = directions | chances;
         move_up(m, below);
         if (y >= top)
-            store_marks(marks, peaks, strong, x, y, stride, height);
+            store_marks(marks, peaks, strong, x, y, to_stride, height);
     }
 }
 

@@ -36,7 +36,8 @@ INLINE uint4 load_samples(global const uchar *line, int x, int distance, int wid
 }
 
 kernel void channels_across(global const uchar *input, global uint4 *sums, int width, int height,
-                            int stride, uint origin, int first_row, int end_row, int channels)
+                            uint from_origin, int from_stride, uint to_origin, int to_stride,
+                            int first_row, int end_row, int channels)
 {
     const int x = get_global_id(0) * 16, y = first_row + get_global_id(1);
     if (x >= width * channels || y >= end_row)
@@ -44,30 +45,31 @@ kernel void channels_across(global const uchar *input, global uint4 *sums, int w
     uint4 even = 0, odd = 0;
     for (int k = 0; k <= 2 * RADIUS; k++) {
         const uint4 samples =
-            load_samples(input + (origin + y * stride), x, k - RADIUS, width, channels);
+            load_samples(input + (from_origin + y * from_stride), x, k - RADIUS, width, channels);
         even += (samples & LOW_BYTES) * tap_of_256(k);
         odd += (samples >> 8 & LOW_BYTES) * tap_of_256(k);
     }
-    const uint at = (uint)(y * stride + x) / 8;
+    const uint at = ((uint)y * to_stride + 2 * x) / 16;
     sums[at] = even;
     sums[at + 1] = odd;
 }
 
 kernel void channels_down(global const uint4 *sums, global uchar *output, int width, int height,
-                          int stride, uint origin, int first_row, int end_row, int channels)
+                          uint from_origin, int from_stride, uint to_origin, int to_stride,
+                          int first_row, int end_row, int channels)
 {
     const int x = get_global_id(0) * 16, y = first_row + get_global_id(1);
     if (x >= width * channels || y >= end_row)
         return;
     uint8 high = 0, low = 0;
     for (int k = 0; k <= 2 * RADIUS; k++) {
-        const uint at = (uint)(fold(y + k - RADIUS, height) * stride + x) / 8;
+        const uint at = ((uint)fold(y + k - RADIUS, height) * from_stride + 2 * x) / 16;
         const uint8 row = (uint8)(sums[at], sums[at + 1]);
         high += (row >> 8 & LOW_BYTES) * tap_of_256(k);
         low += (row & LOW_BYTES) * tap_of_256(k);
     }
     const uint8 blurred = ROUND_SPLIT_SUM(high, low);
-    *(global uint4 *)(output + (origin + y * stride + x)) = blurred.lo | blurred.hi << 8;
+    *(global uint4 *)(output + (to_origin + y * to_stride + x)) = blurred.lo | blurred.hi << 8;
 }
 
 #endif

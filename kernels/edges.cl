@@ -134,16 +134,16 @@ INLINE void store_gradient(const recent_sums recent, const lanes below[COLUMNS],
                        gradient(recent, below, 2, is_y), gradient(recent, below, 3, is_y));
 }
 
-/* Writes the row between the remembered boxes and those `below`. Places are counted in pixels. */
+/* Writes the row between the remembered boxes and those `below`. gy's plane follows that of gx. */
 INLINE void store_edges(const recent_sums recent, const lanes below[COLUMNS], global uchar *output,
-                        uint at, uint plane_size, uint limit, uint gain)
+                        uint line, int x, uint plane_bytes, uint limit, uint gain)
 {
     if (EDGES == EDGES_GRADIENTS) {
-        store_gradient(recent, below, output + 2 * at, false);
-        store_gradient(recent, below, output + 2 * (at + plane_size), true);
+        store_gradient(recent, below, output + (line + 2 * x), false);
+        store_gradient(recent, below, output + (line + 2 * x + plane_bytes), true);
         return;
     }
-    store_columns(output + at, to_pixels(magnitude(recent, below, 0), limit, gain),
+    store_columns(output + (line + x), to_pixels(magnitude(recent, below, 0), limit, gain),
                   to_pixels(magnitude(recent, below, 1), limit, gain),
                   to_pixels(magnitude(recent, below, 2), limit, gain),
                   to_pixels(magnitude(recent, below, 3), limit, gain));

@@ -40,8 +40,8 @@ INLINE lanes blur_down(history rows, lanes sums)
 #endif
 
 kernel void filter(global const uchar *input, global uchar *output, int width, int height,
-                   int stride, uint origin, int first_row, int end_row, int rows_per_item,
-                   uint limit, uint gain)
+                   uint from_origin, int from_stride, uint to_origin, int to_stride, int first_row,
+                   int end_row, int rows_per_item, uint limit, uint gain)
 {
     const int x = get_global_id(0) * TILE;
     const int top = first_row + get_global_id(1) * rows_per_item;
@@ -56,13 +56,13 @@ kernel void filter(global const uchar *input, global uchar *output, int width, i
     /* The steps before `top` only fill the history and sobel's rows. */
     for (int y = top - 2 * RADIUS - 2; y < bottom; y++) {
         lanes words[NEIGHBOURHOOD], blurred[COLUMNS];
-        const uint line = origin + fold(y + 1 + RADIUS, height) * stride;
-        load_neighbourhood(input, line, x, width, stride, REPLICATE, words);
+        const uint line = from_origin + fold(y + 1 + RADIUS, height) * from_stride;
+        load_neighbourhood(input, line, x, width, REPLICATE, words);
         UNROLL(i, COLUMNS, blurred[i] = blur_down(past[i], blur_across(words, i - 1)));
         find_boxes(recent, blurred, x, y, width, height);
         if (y >= top)
-            store_edges(recent, blurred, output, origin + y * stride + x, stride * height, limit,
-                        gain);
+            store_edges(recent, blurred, output, to_origin + y * to_stride, x, to_stride * height,
+                        limit, gain);
         remember_boxes(recent, blurred);
     }
 }

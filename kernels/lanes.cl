@@ -7,8 +7,9 @@
  *   EDGES, REPLICATE, LEVELS   the rest of the plan, less the values of a gain or threshold
  *   CANNY        only for canny.cl: 1 for the L1 norm, 2 for L2. EDGES then asks for the blur alone
  *
- * Every kernel takes a plane's width, height and stride, the `origin` at which that plane starts
- * in the frame's input and output, and the rows to do. Rows are padded to 64 pixels.
+ * Every kernel takes a buffer to read and one to write, a plane's width and height, its origin and
+ * stride in each buffer, in bytes, and the rows to do. Origins and strides are multiples of 16 and
+ * of a tile's width. Work-items read and write whole tiles, or 16 bytes, even past a row's end.
  *
  * A work-item owns a tile of two spans side by side, and slides it down the frame. A word holds
  * four pixels, and `column` k is pixel k of every word in the tile, in 16 bits each:
@@ -82,7 +83,7 @@ INLINE lanes load_words(global const uchar *plane, uint tile, int offset)
     return offset & 4 ? pair.y : pair.x;
 }
 
-/* Rows are padded to whole tiles, so the last tile needs no care. */
+/* Rows have room for whole tiles, so the last tile needs no care. */
 INLINE void store_columns(global uchar *tile, lanes c0, lanes c1, lanes c2, lanes c3)
 {
     const lanes front = c0 | (c1 << 8), back = c2 | (c3 << 8);

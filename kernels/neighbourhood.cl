@@ -38,12 +38,13 @@ INLINE lanes splice(lanes words, int inside, uint outside)
     return kept == 4 ? words : kept > 0 ? straddling : (lanes)(outside) >> shift;
 }
 
-/* Every tile makes the same loads, kept within the row. Those at the sides then mend them. */
-INLINE void load_neighbourhood(global const uchar *plane, uint line, int x, int width, int stride,
+/* Every tile makes the same loads, kept within the row's tiles. Those at the sides then mend them.
+ */
+INLINE void load_neighbourhood(global const uchar *plane, uint line, int x, int width,
                                bool replicates, lanes words[NEIGHBOURHOOD])
 {
     const int last = NEIGHBOURHOOD - 1;
-    const bool ends_row = x + TILE == stride;
+    const bool ends_row = x + TILE >= width;
     words[0] = load_lanes(plane, line + max(x - 4, 0));
     UNROLL(i, last - 1, words[i + 1] = load_words(plane, line + x, offset_of_words(i + 1)));
     words[last] = load_lanes(plane, line + x + SPAN + (ends_row ? 0 : 4));

@@ -12,7 +12,8 @@ float pixel_at(global const uchar *plane, int x, int y, int width, int height, i
 }
 
 kernel void gaussian(global const uchar *input, global uchar *output, int width, int height,
-                     int stride, uint origin, int first_row, int end_row)
+                     uint from_origin, int from_stride, uint to_origin, int to_stride,
+                     int first_row, int end_row)
 {
     const int x = get_global_id(0), y = first_row + get_global_id(1);
     if (x >= width || y >= end_row)
@@ -21,12 +22,13 @@ kernel void gaussian(global const uchar *input, global uchar *output, int width,
     for (int dy = -RADIUS; dy <= RADIUS; dy++)
         for (int dx = -RADIUS; dx <= RADIUS; dx++)
             sum += weights[RADIUS + dy] * weights[RADIUS + dx] *
-                   pixel_at(input, x + dx, y + dy, width, height, stride);
-    output[y * stride + x] = convert_uchar_sat(sum / (1 << 2 * TAP_BITS) + 0.5f);
+                   pixel_at(input, x + dx, y + dy, width, height, from_stride);
+    output[y * to_stride + x] = convert_uchar_sat(sum / (1 << 2 * TAP_BITS) + 0.5f);
 }
 
 kernel void sobel(global const uchar *input, global uchar *output, int width, int height,
-                  int stride, uint origin, int first_row, int end_row)
+                  uint from_origin, int from_stride, uint to_origin, int to_stride, int first_row,
+                  int end_row)
 {
     const int x = get_global_id(0), y = first_row + get_global_id(1);
     if (x >= width || y >= end_row)
@@ -34,14 +36,14 @@ kernel void sobel(global const uchar *input, global uchar *output, int width, in
     float gx = 0, gy = 0;
     for (int dy = -1; dy <= 1; dy++) {
         for (int dx = -1; dx <= 1; dx++) {
-            const float pixel = pixel_at(input, x + dx, y + dy, width, height, stride);
+            const float pixel = pixel_at(input, x + dx, y + dy, width, height, from_stride);
             gx += pixel * dx * (dy == 0 ? 2 : 1);
             gy += pixel * dy * (dx == 0 ? 2 : 1);
         }
     }
     const float by_edges[] = {fabs(gx) + fabs(gy), sqrt(gx * gx + gy * gy), fabs(gx), fabs(gy),
-                              input[y * stride + x]};
+                              input[y * from_stride + x]};
     const float m = floor(by_edges[EDGES] + 0.5f);
-    output[y * stride + x] =
+    output[y * to_stride + x] =
         CUTOFF >= 0 ? (m > CUTOFF ? 255 : 0) : convert_uchar_sat(m * (GAIN / 256.0f) + 0.5f);
 }

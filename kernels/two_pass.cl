@@ -8,11 +8,6 @@
 
 #define APRON 32
 
-INLINE int line_bytes(int stride)
-{
-    return stride + 2 * APRON;
-}
-
 /* Four pixels from x, a multiple of 4 that may lie anywhere. */
 INLINE uint fold_word(global const uchar *line, int x, int width)
 {
@@ -34,11 +29,12 @@ INLINE uint4 load_16_pixels(global const uchar *line, int x, int width)
 
 /* One work-item for 16 pixels of one row. */
 kernel void sum_columns(global const uchar *input, global uchar *sums, int width, int height,
-                        int stride, uint origin, int first_row, int end_row)
+                        uint from_origin, int from_stride, uint to_origin, int to_stride,
+                        int first_row, int end_row)
 {
     const int x = get_global_id(0) * 16 - APRON;
     const int y = first_row + get_global_id(1);
-    if (width == 0 || x >= stride + APRON || y >= end_row)
+    if (width == 0 || 2 * (x + APRON) >= to_stride || y >= end_row)
         return;
 
     /*
@@ -48,21 +44,23 @@ kernel void sum_columns(global const uchar *input, global uchar *sums, int width
     uint4 words = 0, odd = 0;
     /* Further out, the sums only reach the output's padding. */
     if (x + 16 > -RADIUS - 1 && x <= width + RADIUS) {
-        const uint4 centre = load_16_pixels(input + (origin + y * stride), x, width);
+        const uint4 centre = load_16_pixels(input + (from_origin + y * from_stride), x, width);
         words = centre * (uint)taps[RADIUS];
         odd = (centre >> 8 & LOW_BYTES) * (uint)taps[RADIUS];
         for (int k = 0; k < RADIUS; k++) {
             const uint above = fold(y + k - RADIUS, height), below = fold(y + RADIUS - k, height);
-            const uint4 upper = load_16_pixels(input + (origin + above * stride), x, width);
-            const uint4 lower = load_16_pixels(input + (origin + below * stride), x, width);
+            const uint4 upper =
+                load_16_pixels(input + (from_origin + above * from_stride), x, width);
+            const uint4 lower =
+                load_16_pixels(input + (from_origin + below * from_stride), x, width);
             words += (upper + lower) * (uint)taps[k];
             odd += ((upper >> 8 & LOW_BYTES) + (lower >> 8 & LOW_BYTES)) * (uint)taps[k];
         }
     }
     const uint4 even = words - (odd << 8);
-    global uchar *high = sums + (2 * y * line_bytes(stride) + APRON + x);
+    global uchar *high = sums + (y * to_stride + APRON + x);
     *(global uint4 *)high = (even >> 8 & LOW_BYTES) | (odd & ~LOW_BYTES);
-    *(global uint4 *)(high + line_bytes(stride)) = (even & LOW_BYTES) | (odd & LOW_BYTES) << 8;
+    *(global uint4 *)(high + (uint)to_stride / 2) = (even & LOW_BYTES) | (odd & LOW_BYTES) << 8;
 }
 
 /* The weight of a pixel `distance` away; zero beyond the blur. */
@@ -97,8 +95,8 @@ INLINE void blur_line(global const uchar *plane, uint at, lanes sums[COLUMNS])
 }
 
 kernel void filter(global const uchar *sums, global uchar *output, int width, int height,
-                   int stride, uint origin, int first_row, int end_row, int rows_per_item,
-                   uint limit, uint gain)
+                   uint from_origin, int from_stride, uint to_origin, int to_stride, int first_row,
+                   int end_row, int rows_per_item, uint limit, uint gain)
 {
     const int x = get_global_id(0) * TILE;
     const int top = first_row + get_global_id(1) * rows_per_item;
@@ -109,15 +107,15 @@ kernel void filter(global const uchar *sums, global uchar *output, int width, in
     recent_sums recent;
     clear_sums(recent);
     for (int y = top - 2; y < bottom; y++) {
-        const uint at = 2 * fold(y + 1, height) * line_bytes(stride) + APRON + x;
+        const uint at = fold(y + 1, height) * from_stride + APRON + x;
         lanes high[COLUMNS], low[COLUMNS], blurred[COLUMNS];
         blur_line(sums, at, high);
-        blur_line(sums, at + line_bytes(stride), low);
+        blur_line(sums, at + (uint)from_stride / 2, low);
         UNROLL(i, COLUMNS, blurred[i] = ROUND_SPLIT_SUM(high[i], low[i]));
         find_boxes(recent, blurred, x, y, width, height);
         if (y >= top)
-            store_edges(recent, blurred, output, origin + y * stride + x, stride * height, limit,
-                        gain);
+            store_edges(recent, blurred, output, to_origin + y * to_stride, x, to_stride * height,
+                        limit, gain);
         remember_boxes(recent, blurred);
     }
 }

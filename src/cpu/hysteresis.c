@@ -27,6 +27,11 @@ static size_t words_of(int width, int height)
     return pitch_of(width) * ((size_t)height + 2) + 1;
 }
 
+size_t ep_bitmap_row_bytes(int width)
+{
+    return pitch_of(width) * sizeof(uint64_t);
+}
+
 size_t ep_bitmap_bytes(int width, int height)
 {
     return 2 * words_of(width, height) * sizeof(uint64_t);

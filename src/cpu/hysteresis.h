@@ -21,6 +21,7 @@ typedef struct ep_marks {
 /* The whole block, and the part at its start that holds the two bitmaps. */
 size_t ep_marks_bytes(int width, int height);
 size_t ep_bitmap_bytes(int width, int height);
+size_t ep_bitmap_row_bytes(int width);
 
 /* The size of the block that a job needs; 0 unless it is for Canny. */
 size_t ep_marks_needed(const ep_job *job);

@@ -37,8 +37,7 @@ ep_picture ep_picture_packed(const ep_picture *shape)
     packed.packed_bytes = 0;
     for (int i = 0; i < packed.plane_count; i++) {
         ep_view *plane = &packed.planes[i];
-        const size_t stride =
-            ep_round_up((size_t)plane->width, EP_ROW_ALIGNMENT) * (size_t)plane->pixel_bytes;
+        const size_t stride = ep_padded_row_bytes(plane);
         plane->pixels = NULL;
         plane->stride = (ptrdiff_t)stride;
         plane->offset = packed.packed_bytes;

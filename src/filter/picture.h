@@ -34,6 +34,11 @@ static inline size_t ep_row_bytes(const ep_view *view)
     return (size_t)view->width * (size_t)view->pixel_bytes;
 }
 
+static inline size_t ep_padded_row_bytes(const ep_view *view)
+{
+    return ep_round_up((size_t)view->width, EP_ROW_ALIGNMENT) * (size_t)view->pixel_bytes;
+}
+
 /* The planes of a format, with no memory. There are none if the format is unknown. */
 ep_picture ep_picture_shape(ep_format format, int width, int height);
 

@@ -69,16 +69,17 @@ static ep_status launch_textbook(const opencl_run *run, const ep_job *job, ep_er
         launch.work_per_sample *= launch.work_per_sample;
     if (!storage->between)
         EP_TRY(ep_cl_device_memory(run->self, storage->input.capacity, &storage->between, error));
+    const size_t stride = (size_t)job->input.planes[0].stride;
     ep_cl_pass pass = {.kernel = &kernels[0],
                        .plane = &job->input.planes[0],
-                       .from = storage->input.device,
-                       .to = storage->output.device,
+                       .from = {storage->input.device, 0, stride},
+                       .to = {storage->output.device, 0, stride},
                        .columns = (size_t)job->input.planes[0].width,
                        .rows_per_item = 1};
     EP_TRY(ep_cl_run_pass(&launch, &pass, error));
     pass.kernel = &kernels[1];
-    pass.from = storage->output.device;
-    pass.to = storage->between;
+    pass.from = pass.to;
+    pass.to.buffer = storage->between;
     EP_TRY(ep_cl_run_pass(&launch, &pass, error));
     return launch_copy(run->self, job, storage->between, error);
 }

@@ -14,8 +14,10 @@ enum {
     ARGUMENT_TO,
     ARGUMENT_WIDTH,
     ARGUMENT_HEIGHT,
-    ARGUMENT_STRIDE,
-    ARGUMENT_ORIGIN,
+    ARGUMENT_FROM_ORIGIN,
+    ARGUMENT_FROM_STRIDE,
+    ARGUMENT_TO_ORIGIN,
+    ARGUMENT_TO_STRIDE,
     ARGUMENT_FIRST_ROW,
     ARGUMENT_END_ROW,
     ARGUMENT_EXTRAS,
@@ -38,17 +40,22 @@ static ep_status set_number(const ep_cl_api *api, const ep_cl_kernel *kernel, cl
     return EP_CL(api, DOING, error, clSetKernelArg, kernel->handle, index, sizeof value, &value);
 }
 
+static ep_status set_rows(const ep_cl_api *api, const ep_cl_kernel *kernel, cl_uint buffer_index,
+                          cl_uint origin_index, const ep_cl_rows *rows, ep_error *error)
+{
+    EP_TRY(EP_CL(api, DOING, error, clSetKernelArg, kernel->handle, buffer_index, sizeof(cl_mem),
+                 &rows->buffer));
+    EP_TRY(set_number(api, kernel, origin_index, (cl_int)rows->origin, error));
+    return set_number(api, kernel, origin_index + 1, (cl_int)rows->stride, error);
+}
+
 static ep_status set_arguments(const ep_cl_api *api, const ep_cl_pass *pass, ep_error *error)
 {
     const ep_cl_kernel *kernel = pass->kernel;
-    const size_t size = sizeof(cl_mem);
-    EP_TRY(
-        EP_CL(api, DOING, error, clSetKernelArg, kernel->handle, ARGUMENT_FROM, size, &pass->from));
-    EP_TRY(EP_CL(api, DOING, error, clSetKernelArg, kernel->handle, ARGUMENT_TO, size, &pass->to));
+    EP_TRY(set_rows(api, kernel, ARGUMENT_FROM, ARGUMENT_FROM_ORIGIN, &pass->from, error));
+    EP_TRY(set_rows(api, kernel, ARGUMENT_TO, ARGUMENT_TO_ORIGIN, &pass->to, error));
     EP_TRY(set_number(api, kernel, ARGUMENT_WIDTH, pass->plane->width, error));
     EP_TRY(set_number(api, kernel, ARGUMENT_HEIGHT, pass->plane->height, error));
-    EP_TRY(set_number(api, kernel, ARGUMENT_STRIDE, (cl_int)pass->plane->stride, error));
-    EP_TRY(set_number(api, kernel, ARGUMENT_ORIGIN, (cl_int)pass->plane->offset, error));
     for (int i = 0; i < pass->extra_count; i++)
         EP_TRY(set_number(api, kernel, (cl_uint)(ARGUMENT_EXTRAS + i), pass->extras[i], error));
     return EP_OK;
@@ -59,7 +66,7 @@ ep_status ep_cl_run_pass(const ep_cl_launch *launch, const ep_cl_pass *pass, ep_
     const ep_cl_api *api = &launch->device->api;
     const ep_cl_kernel *kernel = pass->kernel;
     const int height = pass->plane->height;
-    const size_t row_work = (size_t)pass->plane->stride * (size_t)launch->work_per_sample;
+    const size_t row_work = ep_padded_row_bytes(pass->plane) * (size_t)launch->work_per_sample;
     const size_t strip_work = STRIP_WORK * ep_cl_core_count(launch->device);
     const size_t strips = ep_divide_up((size_t)height, EP_MAX(strip_work / row_work, 1));
     const int strip_rows = (int)ep_divide_up((size_t)height, strips);

@@ -21,11 +21,17 @@ typedef struct ep_cl_launch {
     int work_per_sample;  /* in taps */
 } ep_cl_launch;
 
-/* One kernel on one packed plane. */
+/* Where a plane lies on the device, in bytes. */
+typedef struct ep_cl_rows {
+    cl_mem buffer;
+    size_t origin, stride;
+} ep_cl_rows;
+
+/* One kernel on one plane. */
 typedef struct ep_cl_pass {
     const ep_cl_kernel *kernel;
-    const ep_view *plane;
-    cl_mem from, to;
+    const ep_view *plane; /* for its size */
+    ep_cl_rows from, to;
     size_t columns;    /* work-items across the plane */
     int rows_per_item; /* rows that each of them covers */
     int extra_count;

@@ -119,8 +119,8 @@ static ep_status run_on_device(trial *trial, const ep_cl_recipe *recipe, ep_erro
                                  .tuning = &recipe->tuning,
                                  .work_per_sample = 1};
     const ep_cl_buffers *buffers = &trial->buffers;
-    EP_TRY(ep_cl_run_filter(&launch, &trial->plan, recipe->program.kernels, &trial->input, buffers,
-                            error));
+    EP_TRY(ep_cl_run_filter(&launch, &trial->plan, recipe->program.kernels, &trial->input,
+                            &trial->output, buffers, error));
     if (!buffers->marks)
         return read_back(trial, buffers->output, trial->result, trial->output.packed_bytes, error);
     EP_TRY(read_back(trial, buffers->marks, trial->marks, ep_bitmap_bytes(WIDTH, HEIGHT), error));

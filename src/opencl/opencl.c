@@ -29,7 +29,7 @@ ep_status ep_opencl_run_filter(const ep_opencl *self, const ep_job *job, ep_cl_e
                                    storage->marks.device, storage->between};
     return ep_cl_run_filter(&launch, &job->filter->plan,
                             ((ep_cl_filter *)job->filter)->program->built.kernels, &job->input,
-                            &buffers, error);
+                            &job->output, &buffers, error);
 }
 
 static ep_status start(ep_backend *backend, const ep_job *job, ep_error *error)

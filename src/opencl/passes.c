@@ -1,5 +1,7 @@
 #include "opencl/passes.h"
 
+#include "cpu/hysteresis.h"
+
 enum {
     APRON = 32,            /* as in two_pass.cl */
     SAMPLES_PER_ITEM = 16, /* in the kernels that take one row each */
@@ -28,7 +30,7 @@ void ep_cl_name_kernels(const ep_plan *plan, const ep_cl_variant *variant,
 
 static size_t with_aprons(const ep_view *plane)
 {
-    return (size_t)plane->stride + 2 * (size_t)APRON;
+    return ep_padded_row_bytes(plane) + 2 * (size_t)APRON;
 }
 
 size_t ep_cl_between_bytes(const ep_cl_variant *variant, const ep_picture *input)
@@ -42,9 +44,19 @@ size_t ep_cl_between_bytes(const ep_cl_variant *variant, const ep_picture *input
     return most_sums * sizeof(cl_ushort);
 }
 
+static ep_cl_rows rows_of(const ep_view *plane, cl_mem block)
+{
+    return (ep_cl_rows){block, plane->offset, (size_t)plane->stride};
+}
+
+static ep_cl_rows sums_for(const frame *frame, const ep_view *plane)
+{
+    return (ep_cl_rows){frame->buffers->between, 0, with_aprons(plane) * sizeof(cl_ushort)};
+}
+
 /* A pass whose tiles slide down the plane. */
-static ep_cl_pass tiled_pass(const frame *frame, int kernel, const ep_view *plane, cl_mem from,
-                             cl_mem to, cl_int first_level, cl_int second_level)
+static ep_cl_pass tiled_pass(const frame *frame, int kernel, const ep_view *plane, ep_cl_rows from,
+                             ep_cl_rows to, cl_int first_level, cl_int second_level)
 {
     const ep_cl_tuning *tuning = frame->launch->tuning;
     const int rows = ep_cl_tile_rows(tuning, frame->launch->device, plane->width, plane->height);
@@ -59,56 +71,59 @@ static ep_cl_pass tiled_pass(const frame *frame, int kernel, const ep_view *plan
                         .extras = {rows, first_level, second_level}};
 }
 
-static ep_status run_grey(const frame *frame, const ep_view *plane, ep_error *error)
+static ep_status run_grey(const frame *frame, const ep_view *plane, ep_cl_rows from, ep_cl_rows to,
+                          ep_error *error)
 {
     const ep_plan *plan = frame->plan;
-    const ep_cl_buffers *buffers = frame->buffers;
     const int limit = plan->levels == EP_LEVELS_THRESHOLD ? plan->cutoff : plan->gain_limit;
-    ep_cl_pass filter = tiled_pass(frame, EP_KERNEL_FILTER, plane, buffers->input, buffers->output,
-                                   limit, plan->gain);
+    ep_cl_pass filter = tiled_pass(frame, EP_KERNEL_FILTER, plane, from, to, limit, plan->gain);
     if (frame->launch->tuning->variant->two_pass) {
         const ep_cl_pass sums = {.kernel = &frame->kernels[EP_KERNEL_SUM_COLUMNS],
                                  .plane = plane,
-                                 .from = buffers->input,
-                                 .to = buffers->between,
+                                 .from = from,
+                                 .to = sums_for(frame, plane),
                                  .columns = with_aprons(plane) / SAMPLES_PER_ITEM,
                                  .rows_per_item = 1};
         EP_TRY(ep_cl_run_pass(frame->launch, &sums, error));
-        filter.from = buffers->between;
+        filter.from = sums.to;
     }
     EP_TRY(ep_cl_run_pass(frame->launch, &filter, error));
     if (plan->operation != EP_OPERATION_CANNY)
         return EP_OK;
-    const ep_cl_pass thin = tiled_pass(frame, EP_KERNEL_THIN, plane, buffers->output,
-                                       buffers->marks, plan->low, plan->high);
+    const ep_cl_rows marks = {frame->buffers->marks, 0, ep_bitmap_row_bytes(plane->width)};
+    const ep_cl_pass thin =
+        tiled_pass(frame, EP_KERNEL_THIN, plane, to, marks, plan->low, plan->high);
     return ep_cl_run_pass(frame->launch, &thin, error);
 }
 
-static ep_status run_channels(const frame *frame, const ep_view *plane, ep_error *error)
+static ep_status run_channels(const frame *frame, const ep_view *plane, ep_cl_rows from,
+                              ep_cl_rows to, ep_error *error)
 {
     ep_cl_pass pass = {.kernel = &frame->kernels[EP_KERNEL_CHANNELS_ACROSS],
                        .plane = plane,
-                       .from = frame->buffers->input,
-                       .to = frame->buffers->between,
+                       .from = from,
+                       .to = sums_for(frame, plane),
                        .columns = ep_divide_up(ep_row_bytes(plane), SAMPLES_PER_ITEM),
                        .rows_per_item = 1,
                        .extra_count = 1,
                        .extras = {plane->pixel_bytes}};
     EP_TRY(ep_cl_run_pass(frame->launch, &pass, error));
     pass.kernel = &frame->kernels[EP_KERNEL_CHANNELS_DOWN];
-    pass.from = frame->buffers->between;
-    pass.to = frame->buffers->output;
+    pass.from = pass.to;
+    pass.to = to;
     return ep_cl_run_pass(frame->launch, &pass, error);
 }
 
 ep_status ep_cl_run_filter(const ep_cl_launch *launch, const ep_plan *plan,
                            const ep_cl_kernel kernels[EP_KERNEL_COUNT], const ep_picture *input,
-                           const ep_cl_buffers *buffers, ep_error *error)
+                           const ep_picture *output, const ep_cl_buffers *buffers, ep_error *error)
 {
     const frame frame = {launch, plan, kernels, buffers};
     for (int i = 0; i < input->plane_count; i++) {
         const ep_view *plane = &input->planes[i];
-        EP_TRY((plane->pixel_bytes == 1 ? run_grey : run_channels)(&frame, plane, error));
+        const ep_cl_rows from = rows_of(plane, buffers->input),
+                         to = rows_of(&output->planes[i], buffers->output);
+        EP_TRY((plane->pixel_bytes == 1 ? run_grey : run_channels)(&frame, plane, from, to, error));
     }
     return EP_OK;
 }

@@ -22,12 +22,12 @@ typedef struct ep_cl_buffers {
 void ep_cl_name_kernels(const ep_plan *plan, const ep_cl_variant *variant,
                         ep_cl_kernel kernels[EP_KERNEL_COUNT]);
 
-/* 0 if every plane of this packed input takes one pass. */
+/* 0 if every plane of this input takes one pass. */
 size_t ep_cl_between_bytes(const ep_cl_variant *variant, const ep_picture *input);
 
 /* Enqueues every pass, for every plane. */
 ep_status ep_cl_run_filter(const ep_cl_launch *launch, const ep_plan *plan,
                            const ep_cl_kernel kernels[EP_KERNEL_COUNT], const ep_picture *input,
-                           const ep_cl_buffers *buffers, ep_error *error);
+                           const ep_picture *output, const ep_cl_buffers *buffers, ep_error *error);
 
 #endif
