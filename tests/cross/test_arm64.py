@@ -108,4 +108,4 @@ def test_the_other_presets_with_a_named_compiler_and_sysroot(place, board):
                    env={**os.environ, "EDGEPIPE_CROSS_COMPILER": str(compiler),
                         "EDGEPIPE_SYSROOT": str(place / "sdk/sysroot")})
     commands = (place / "build/compile_commands.json").read_text()
-    assert str(compiler) in commands and "sdk/sysroot" in commands and "rows_neon" in commands
+    assert str(compiler) in commands and "sdk/sysroot" in commands and "cpu/neon/" in commands
