@@ -134,6 +134,8 @@ void ep_filter_band(const ep_band_work *work, int first_row, int end_row, ep_ban
                                   .input = input,
                                   .scratch = &scratch->blur},
                      .magnitudes = scratch->magnitudes};
+        band.blurring.rows =
+            ep_fetch_rows(plan, input, band.first_row, band.end_row, scratch->fetched);
         if (plan->operation == EP_OPERATION_BLUR)
             run_blur(&band, &work->output->planes[i]);
         else if (plan->operation == EP_OPERATION_CANNY)

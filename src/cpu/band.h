@@ -8,6 +8,7 @@
 typedef struct ep_band_scratch {
     ep_blur_scratch blur;
     uint32_t magnitudes[3 * EP_PADDED_ROW];
+    _Alignas(EP_ROW_ALIGNMENT) uint8_t fetched[EP_FETCH_BYTES];
 } ep_band_scratch;
 
 /* A whole frame's work. The input and output must not overlap. */
@@ -18,7 +19,10 @@ typedef struct ep_band_work {
     void *marks; /* for Canny, whose bands write these and not the output */
 } ep_band_work;
 
-/* Rows are those of the first plane. Smaller planes get the same share of their own. */
+/*
+ * Rows are those of the first plane. Smaller planes get the same share of their own. The
+ * band must be within ep_limit_bands().
+ */
 void ep_filter_band(const ep_band_work *work, int first_row, int end_row, ep_band_scratch *scratch);
 
 /* A whole frame in plain C, on this thread: what every other way is checked against. */

@@ -1,8 +1,14 @@
 #include "cpu/blurring.h"
 
+/* Rows that the band does not depend on are only prefetched, or fill up a pair: any will do. */
 static const uint8_t *input_row(const ep_blurring *blurring, int y)
 {
-    return ep_row(blurring->input, ep_fold(y, blurring->input->height, blurring->plan->border));
+    const ep_input_rows *rows = &blurring->rows;
+    if (y < rows->top || y >= rows->bottom) {
+        y = ep_fold(y, blurring->input->height, blurring->plan->border);
+        y = EP_MAX(EP_MIN(y, rows->bottom - 1), rows->top);
+    }
+    return rows->first + (y - rows->top) * rows->stride;
 }
 
 /* Continues each channel of a row of sums beyond both of its ends. */

@@ -2,8 +2,8 @@
 #ifndef EP_CPU_BLURRING_H
 #define EP_CPU_BLURRING_H
 
+#include "cpu/fetching.h"
 #include "cpu/rows.h"
-#include "filter/picture.h"
 
 enum {
     EP_MAX_CHANNELS = 4,
@@ -22,6 +22,7 @@ typedef struct ep_blurring {
     const ep_plan *plan;
     const ep_row_kernels *kernels;
     const ep_view *input;
+    ep_input_rows rows; /* of the input */
     ep_blur_scratch *scratch;
 
     /* The rest is for the ring. */

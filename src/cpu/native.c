@@ -40,6 +40,13 @@ static void forget(ep_backend *backend, ep_filter *filter)
     free(filter);
 }
 
+static ep_reach reach(const ep_backend *backend, const ep_plan *plan, const ep_picture *picture,
+                      bool is_output)
+{
+    (void)backend;
+    return is_output || ep_can_fetch_by_band(plan, picture) ? EP_REACH_BY_ADDRESS : EP_REACH_NONE;
+}
+
 static ep_capacity needs(const ep_job *job)
 {
     return (ep_capacity){.input = job->input.packed_bytes,
@@ -100,9 +107,9 @@ static ep_status wait_for(ep_backend *backend, const ep_job *job, ep_error *erro
 }
 
 /* The team has done it all. */
-static void complete(const ep_job *job)
+static void complete(const ep_job *job, const ep_picture *output)
 {
-    (void)job;
+    (void)job, (void)output;
 }
 
 static void close_native(ep_backend *backend)
@@ -114,6 +121,7 @@ static void close_native(ep_backend *backend)
 static const ep_backend_calls CALLS = {
     .prepare = prepare,
     .forget = forget,
+    .reach = reach,
     .needs = needs,
     .cost = cost,
     .create = create,
@@ -141,7 +149,6 @@ ep_status ep_native_open(int *threads, ep_backend **backend, ep_error *error)
                               .name = self->name,
                               .kind = "cpu",
                               .type = "cpu",
-                              .reaches_any_memory = true,
                               .memory_bytes = UINT64_MAX};
     *backend = &self->base;
     return EP_OK;

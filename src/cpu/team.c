@@ -35,19 +35,24 @@ static int height_of(const ep_progress *progress)
     return progress->work.input->planes[0].height;
 }
 
-static int full_band_rows(const ep_progress *progress)
+static void size_bands(ep_progress *progress)
 {
-    return EP_MAX(MIN_BAND_ROWS, BAND_PIXELS / (int)ep_row_bytes(&progress->work.input->planes[0]));
+    const ep_band_work *work = &progress->work;
+    const ep_band_limits limits = ep_limit_bands(work->plan, work->input);
+    const int usual =
+        EP_MAX(MIN_BAND_ROWS, BAND_PIXELS / (int)ep_row_bytes(&work->input->planes[0]));
+    progress->tallest_band = EP_MIN(EP_MAX(usual, 2 * limits.least), limits.most);
+    progress->thinnest_band = EP_MAX(progress->tallest_band / TAIL_BAND_DIVISOR, limits.least);
 }
 
 /* Bands grow thinner when the work is about to run out, so that the threads finish together. */
 static int next_band_rows(const ep_team *team, const ep_progress *progress)
 {
-    const int full = full_band_rows(progress), unclaimed = height_of(progress) - progress->next_row;
+    const int unclaimed = height_of(progress) - progress->next_row;
+    const int most = EP_MIN(progress->tallest_band, unclaimed);
     if (team->size == 1 || TAILQ_NEXT(progress, link))
-        return EP_MIN(full, unclaimed);
-    const int share = EP_MAX(unclaimed / (2 * team->size), full / TAIL_BAND_DIVISOR);
-    return EP_MIN(EP_MIN(full, share), unclaimed);
+        return most;
+    return EP_MIN(most, EP_MAX(unclaimed / (2 * team->size), progress->thinnest_band));
 }
 
 /* This and the next are called with the mutex, which they leave for the work itself. */
@@ -117,8 +122,9 @@ void ep_team_start(ep_team *team, const ep_job *job, const ep_row_kernels *kerne
         .work = {&job->filter->plan, kernels, &job->input, &job->output, job->storage->marks},
         .is_awaited = job->is_awaited};
     progress->rows_left = height_of(progress);
-    const int thinnest = full_band_rows(progress) / TAIL_BAND_DIVISOR;
-    const int bands = (int)ep_divide_up((size_t)progress->rows_left, (size_t)thinnest);
+    size_bands(progress);
+    const int bands =
+        (int)ep_divide_up((size_t)progress->rows_left, (size_t)progress->thinnest_band);
 
     pthread_mutex_lock(&team->mutex);
     TAILQ_INSERT_TAIL(&team->unclaimed, progress, link);

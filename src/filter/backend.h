@@ -6,6 +6,7 @@
 #define EP_FILTER_BACKEND_H
 
 #include "base/hooks.h"
+#include "filter/memory.h"
 #include "filter/picture.h"
 #include "filter/plan.h"
 
@@ -42,12 +43,24 @@ typedef struct ep_job {
 
 typedef struct ep_backend ep_backend;
 
+/* How a back end can use one of the caller's pictures. */
+typedef enum ep_reach {
+    EP_REACH_NONE, /* its job needs a packed picture instead */
+    EP_REACH_BY_ADDRESS,
+    EP_REACH_BY_IMPORT, /* the CPU never touches it */
+} ep_reach;
+
 /* One thread at a time calls start(). The other calls may come from any threads at once. */
 typedef struct ep_backend_calls {
     /* Gives a filter with one reference. It reuses what it can of `previous`, which may be NULL. */
     ep_status (*prepare)(ep_backend *backend, const ep_plan *plan, const ep_filter *previous,
                          const ep_hooks *hooks, ep_filter **filter, ep_error *error);
     void (*forget)(ep_backend *backend, ep_filter *filter);
+
+    /* Sets memory->import if the device can use the buffer directly. It may be NULL. */
+    void (*import)(ep_backend *backend, ep_memory *memory, const ep_hooks *hooks);
+    ep_reach (*reach)(const ep_backend *backend, const ep_plan *plan, const ep_picture *picture,
+                      bool is_output);
 
     /* The storage that a job needs, and how much memory that takes. */
     ep_capacity (*needs)(const ep_job *job);
@@ -59,8 +72,11 @@ typedef struct ep_backend_calls {
     /* The job must not move or change between these two. Only the second blocks. */
     ep_status (*start)(ep_backend *backend, const ep_job *job, ep_error *error);
     ep_status (*wait)(ep_backend *backend, const ep_job *job, ep_error *error);
-    /* What is left for the host after a successful wait, on the thread that gets the frame. */
-    void (*complete)(const ep_job *job);
+    /*
+     * What is left after a successful wait, on the thread that gets the frame. `output` is the
+     * job's own, or the caller's for which that stands in.
+     */
+    void (*complete)(const ep_job *job, const ep_picture *output);
 
     /* Every filter and all storage must be gone. */
     void (*close)(ep_backend *backend);
@@ -69,7 +85,6 @@ typedef struct ep_backend_calls {
 struct ep_backend {
     const ep_backend_calls *calls;
     const char *name, *kind, *type; /* as in ep_info */
-    bool reaches_any_memory;        /* otherwise a job's pictures must be packed */
     uint64_t memory_bytes;          /* the most that the device can hold */
 };
 

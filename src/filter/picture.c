@@ -1,5 +1,7 @@
 #include "filter/picture.h"
 
+#include "filter/memory.h"
+
 #include <stdlib.h>
 #include <string.h>
 
@@ -39,6 +41,7 @@ ep_picture ep_picture_packed(const ep_picture *shape)
         ep_view *plane = &packed.planes[i];
         const size_t stride = ep_padded_row_bytes(plane);
         plane->pixels = NULL;
+        plane->memory = NULL;
         plane->stride = (ptrdiff_t)stride;
         plane->offset = packed.packed_bytes;
         packed.packed_bytes += stride * (size_t)plane->height;
@@ -85,11 +88,22 @@ bool ep_views_overlap(const ep_view *a, const ep_view *b)
     return column < ep_row_bytes(low) || column + ep_row_bytes(high) > pitch;
 }
 
+/* A dma-buf that was imported twice has two addresses. */
+static ep_view in_mapping_of(const ep_view *other, ep_view view)
+{
+    if (view.memory && other->memory && view.memory->inode == other->memory->inode &&
+        view.memory->size == other->memory->size)
+        view.pixels = other->memory->bytes + view.offset;
+    return view;
+}
+
 bool ep_pictures_overlap(const ep_picture *a, const ep_picture *b)
 {
     for (int i = 0; i < a->plane_count; i++)
-        for (int k = 0; k < b->plane_count; k++)
-            if (ep_views_overlap(&a->planes[i], &b->planes[k]))
+        for (int k = 0; k < b->plane_count; k++) {
+            const ep_view beside = in_mapping_of(&a->planes[i], b->planes[k]);
+            if (ep_views_overlap(&a->planes[i], &beside))
                 return true;
+        }
     return false;
 }

@@ -14,8 +14,9 @@ typedef struct ep_view {
     uint8_t *pixels;  /* the first row */
     ptrdiff_t stride; /* negative where rows run upward in memory */
     int width, height;
-    int pixel_bytes; /* an input has a channel for each */
-    size_t offset;   /* of the first row within its block, if the picture is packed */
+    int pixel_bytes;   /* an input has a channel for each */
+    size_t offset;     /* of the first row within a packed picture's block, or within `memory` */
+    ep_memory *memory; /* NULL unless the pixels lie in a dma-buf */
 } ep_view;
 
 typedef struct ep_picture {

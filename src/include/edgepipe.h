@@ -7,9 +7,10 @@
  *     ep_acquire -> write frame->input -> ep_submit -> ep_receive -> read frame->output
  *                -> ep_release
  *
- * Those frames come from a pool. ep_acquire_image() puts memory of your own through the same queue.
- * ep_set_filter() changes the options between frames, and ep_params.share gives each camera a
- * context of its own on one device.
+ * Those frames come from a pool. ep_acquire_image() puts memory of your own through the same queue,
+ * and ep_import_dmabuf() makes a camera's or a decoder's buffers usable there. ep_set_filter()
+ * changes the options between frames, and ep_params.share gives each camera a context of its own on
+ * one device.
  *
  * Ownership. The library keeps no pointer it is given, except the callbacks and `user` in
  * ep_params, and the planes that ep_acquire_image() borrows. It owns contexts, frames and every
@@ -105,6 +106,7 @@ typedef enum ep_log_level {
 } ep_log_level;
 
 typedef struct ep_context ep_context;
+typedef struct ep_memory ep_memory; /* from ep_import_dmabuf() */
 
 /* Start from ep_params_init(), which sets the defaults shown in brackets. */
 typedef struct ep_params {
@@ -198,15 +200,15 @@ typedef enum ep_format {
     EP_FORMAT_GRADIENTS = 10, /* output only: a plane of int16_t for gx, and one for gy */
 } ep_format;
 
-/* Rows of pixels, which need no alignment or padding. */
+/* Rows of pixels at `data` or in `memory`, never both. They need no alignment or padding. */
 typedef struct ep_plane {
     void *data;       /* an input's is only read */
     ptrdiff_t stride; /* bytes from a row to the one below it; may be negative */
-    size_t offset;    /* bytes from `data` to the top row */
-    void *reserved;   /* NULL */
+    size_t offset;    /* bytes from `data`, or from the start of `memory`, to the top row */
+    ep_memory *memory;
 } ep_plane;
 
-/* Start from ep_image_of(). */
+/* Start from ep_image_of() or ep_image_in(). */
 typedef struct ep_image {
     size_t struct_size;
     ep_format format;
@@ -224,6 +226,14 @@ static inline ep_image ep_image_of(ep_format format, int width, int height, cons
         void *stored;
     } pixels = {data};
     ep_image image = {sizeof(ep_image), format, width, height, {{pixels.stored, stride, 0, NULL}}};
+    return image;
+}
+
+/* The same in an imported buffer. Fill in `memory`, `offset` and `stride` of any other planes. */
+static inline ep_image ep_image_in(ep_format format, int width, int height, ep_memory *memory,
+                                   size_t offset, ptrdiff_t stride)
+{
+    ep_image image = {sizeof(ep_image), format, width, height, {{NULL, stride, offset, memory}}};
     return image;
 }
 
@@ -345,7 +355,8 @@ EP_API EP_MUST_CHECK ep_status ep_acquire(ep_context *context, int width, int he
  * The same for the caller's images, which it treats as ep_process_image() does. The structs are
  * copied, and their planes are borrowed from ep_submit() until ep_receive() gives the frame back or
  * ep_close() returns. Only a frame that is received is sure to have its output written. If an
- * image's first plane has NULL data, or `output` is NULL, that side comes from the pool.
+ * image's first plane has neither data nor memory, or `output` is NULL, that side comes from the
+ * pool.
  */
 EP_API EP_MUST_CHECK ep_status ep_acquire_image(ep_context *context, const ep_image *input,
                                                 const ep_image *output, size_t extra_bytes,
@@ -362,13 +373,34 @@ EP_API void ep_finish(ep_context *context);
 
 /*
  * Takes the oldest submitted frame once it is done. A frame that the device lost comes back too,
- * with EP_ERROR_DEVICE and no output. With any other failure *frame is NULL.
+ * with EP_ERROR_DEVICE and no output, as does one whose dma-buf could not be synced, with
+ * EP_ERROR_IO. With any other failure *frame is NULL.
  */
 EP_API EP_MUST_CHECK ep_status ep_receive(ep_context *context, double timeout, ep_frame **frame,
                                           ep_error *error);
 
 /* Returns an acquired or received frame to the pool. NULL is ignored. */
 EP_API void ep_release(ep_context *context, ep_frame *frame);
+
+/*
+ * Prepares a whole dma-buf for use as planes of inputs or, if the descriptor allows writing, of
+ * outputs. Do it once for each buffer, not for each frame. `descriptor` stays yours, and may be
+ * closed at once. The memory serves any context, and any number of frames at a time.
+ *
+ * Arm's OpenCL driver lets kernels work on it directly, on the device of the context given here,
+ * where each offset and stride is a positive multiple of 16. An output's rows must also fill whole
+ * steps of 8 bytes, or of 16 where a pixel has several. Otherwise the library maps and syncs it.
+ * Whoever fills an input must have finished before the frame is submitted, and any access of your
+ * own from the CPU needs DMA_BUF_IOCTL_SYNC.
+ */
+EP_API EP_MUST_CHECK ep_status ep_import_dmabuf(ep_context *context, int descriptor,
+                                                ep_memory **memory, ep_error *error);
+
+/*
+ * Gives up the memory and sets *memory to NULL, before or after ep_close(). Frames that were
+ * acquired with it keep it until their release. Does nothing if it is NULL already.
+ */
+EP_API void ep_memory_release(ep_memory **memory);
 
 /* Never waits for the device. */
 #define ep_get_info(context, info) ep_get_info_sized((context), (info), sizeof(ep_info))

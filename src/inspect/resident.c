@@ -115,7 +115,7 @@ static ep_status fetch(const opencl_run *on, ep_job *job, ep_error *error)
     EP_TRY(ep_cl_storage_wait(on->self, storage, error));
     ep_job_place(job);
     if (is_filtered)
-        on->self->base.calls->complete(job);
+        on->self->base.calls->complete(job, &job->output);
     return EP_OK;
 }
 

@@ -25,6 +25,7 @@
     X(clGetDeviceIDs)                                                                              \
     X(clGetDeviceInfo)                                                                             \
     X(clGetEventProfilingInfo)                                                                     \
+    X(clGetExtensionFunctionAddressForPlatform)                                                    \
     X(clGetKernelWorkGroupInfo)                                                                    \
     X(clGetPlatformIDs)                                                                            \
     X(clGetPlatformInfo)                                                                           \

@@ -24,7 +24,7 @@ static void copy_as_one_line(const char *from, char *text, size_t size)
 ep_status ep_cl_device_text(const ep_cl_device *device, cl_device_info property, char *text,
                             size_t size, ep_error *error)
 {
-    char whole[16384] = "";
+    char whole[EP_CL_LONGEST_TEXT] = "";
     EP_TRY(EP_CL(&device->api, DOING, error, clGetDeviceInfo, device->id, property,
                  sizeof whole - 1, whole, NULL));
     copy_as_one_line(whole, text, size);

@@ -9,6 +9,7 @@ enum {
     EP_CL_MAX_DEVICES = 16,
     EP_CL_MAX_PLATFORMS = 16,
     EP_CL_NAME_SIZE = 256,
+    EP_CL_LONGEST_TEXT = 16384,
 };
 
 typedef enum ep_cl_family {

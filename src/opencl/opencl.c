@@ -3,6 +3,7 @@
 #include "cpu/hysteresis.h"
 #include "opencl/filters.h"
 #include "opencl/guard.h"
+#include "opencl/import.h"
 #include "opencl/storage.h"
 
 #include <stdlib.h>
@@ -45,10 +46,12 @@ static ep_status wait_for(ep_backend *backend, const ep_job *job, ep_error *erro
     return ep_cl_storage_wait((ep_opencl *)backend, (ep_cl_storage *)job->storage, error);
 }
 
-static void complete(const ep_job *job)
+static void complete(const ep_job *job, const ep_picture *output)
 {
     if (job->filter->plan.operation == EP_OPERATION_CANNY)
-        ep_trace_edges(job->storage->marks, ep_row_kernels_at(0), &job->output.planes[0]);
+        ep_trace_edges(job->storage->marks, ep_row_kernels_at(0), &output->planes[0]);
+    else if (output != &job->output)
+        ep_picture_copy(output, &job->output);
 }
 
 static void close_opencl(ep_backend *backend)
@@ -67,6 +70,8 @@ static void close_opencl(ep_backend *backend)
 static const ep_backend_calls CALLS = {
     .prepare = ep_cl_filter_prepare,
     .forget = ep_cl_filter_forget,
+    .import = ep_cl_import,
+    .reach = ep_cl_reach,
     .needs = ep_cl_storage_needs,
     .cost = ep_cl_storage_cost,
     .create = ep_cl_storage_create,

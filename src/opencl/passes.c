@@ -1,6 +1,7 @@
 #include "opencl/passes.h"
 
 #include "cpu/hysteresis.h"
+#include "opencl/import.h"
 
 enum {
     APRON = 32,            /* as in two_pass.cl */
@@ -46,7 +47,8 @@ size_t ep_cl_between_bytes(const ep_cl_variant *variant, const ep_picture *input
 
 static ep_cl_rows rows_of(const ep_view *plane, cl_mem block)
 {
-    return (ep_cl_rows){block, plane->offset, (size_t)plane->stride};
+    return (ep_cl_rows){plane->memory ? ep_cl_imported_buffer(plane->memory) : block, plane->offset,
+                        (size_t)plane->stride};
 }
 
 static ep_cl_rows sums_for(const frame *frame, const ep_view *plane)

@@ -13,7 +13,10 @@ enum {
     EP_KERNEL_COUNT,
 };
 
-/* A frame's buffers. Canny leaves the blurred frame in `output`, and its bitmaps in `marks`. */
+/*
+ * A frame's buffers, for what is not imported. Canny leaves the blurred frame in `output`, and its
+ * bitmaps in `marks`.
+ */
 typedef struct ep_cl_buffers {
     cl_mem input, output, marks;
     cl_mem between; /* what a first pass leaves for the second */

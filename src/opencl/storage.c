@@ -171,9 +171,12 @@ ep_status ep_cl_storage_send(ep_opencl *self, const ep_job *job, ep_error *error
     self->next_queue = (self->next_queue + 1) % self->queue_count;
     ep_cl_events_clear(&storage->events, &self->device.api);
     if (self->transport == EP_CL_MAPPED) {
-        EP_TRY(unmap(self, storage, &storage->input, &storage->events, error));
-        EP_TRY(unmap(self, storage, &storage->marks, &storage->events, error));
-        return unmap(self, storage, &storage->output, &storage->events, error);
+        /* A side that is imported leaves its block as it is. */
+        if (job->input.packed_bytes)
+            EP_TRY(unmap(self, storage, &storage->input, &storage->events, error));
+        if (job->output.packed_bytes)
+            EP_TRY(unmap(self, storage, &storage->output, &storage->events, error));
+        return unmap(self, storage, &storage->marks, &storage->events, error);
     }
     cl_event *event;
     EP_TRY(ep_cl_events_add(&storage->events, "upload", &event, error));
@@ -187,10 +190,14 @@ static ep_status map_results(const ep_opencl *self, const ep_job *job, bool mark
 {
     ep_cl_storage *storage = (ep_cl_storage *)job->storage;
     /* The input comes back too, so that acquiring it again never waits behind the queue. */
-    EP_TRY(map(self, storage, &storage->input, storage->input.capacity, input_flags(self), error));
+    if (job->input.packed_bytes)
+        EP_TRY(
+            map(self, storage, &storage->input, storage->input.capacity, input_flags(self), error));
     if (marks_only)
         EP_TRY(map(self, storage, &storage->marks, ep_marks_needed(job), CL_MAP_READ | CL_MAP_WRITE,
                    error));
+    if (!job->output.packed_bytes)
+        return EP_OK;
     return map(self, storage, &storage->output, job->output.packed_bytes,
                marks_only ? CL_MAP_WRITE_INVALIDATE_REGION : CL_MAP_READ, error);
 }

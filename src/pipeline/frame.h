@@ -18,8 +18,15 @@ typedef struct ep_frame_side {
     ep_image image;
     ep_picture picture; /* the same, for a back end; without pixels where the pool provides it */
     bool is_pooled;
-    bool is_copied; /* it is the caller's, and the job has a stand-in for it in the storage */
+    ep_reach reach;    /* if it is the caller's */
+    int synced_planes; /* those on which the CPU's access has begun */
 } ep_frame_side;
+
+/* Whether the job has a stand-in for the caller's picture in its storage. */
+static inline bool ep_has_stand_in(const ep_frame_side *side)
+{
+    return !side->is_pooled && side->reach == EP_REACH_NONE;
+}
 
 typedef struct ep_frame_record {
     ep_frame frame; /* first, so that the caller's pointer is the record's */

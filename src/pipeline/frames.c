@@ -1,4 +1,5 @@
 /* The public calls that move frames. Every frame takes the same way, whoever's memory it is in. */
+#include "pipeline/borrowing.h"
 #include "pipeline/context.h"
 #include "pipeline/images.h"
 
@@ -11,17 +12,20 @@ static ep_status check_timeout(double timeout, ep_error *error)
 }
 
 /* An output would overwrite rows that are still to be read, so an input under it is copied. */
-static void decide_copies(const ep_backend *backend, ep_frame_side *input, ep_frame_side *output)
+static void decide_reach(const ep_backend *backend, const ep_plan *plan, ep_frame_side *input,
+                         ep_frame_side *output)
 {
-    const bool overlaps = !input->is_pooled && !output->is_pooled &&
-                          ep_pictures_overlap(&input->picture, &output->picture);
-    input->is_copied = !input->is_pooled && (!backend->reaches_any_memory || overlaps);
-    output->is_copied = !output->is_pooled && !backend->reaches_any_memory;
+    if (!output->is_pooled)
+        output->reach = backend->calls->reach(backend, plan, &output->picture, true);
+    const bool is_overwritten = output->reach != EP_REACH_NONE && !input->is_pooled &&
+                                ep_pictures_overlap(&input->picture, &output->picture);
+    if (!input->is_pooled && !is_overwritten)
+        input->reach = backend->calls->reach(backend, plan, &input->picture, false);
 }
 
 static ep_picture picture_for_job(const ep_frame_side *side)
 {
-    return side->is_pooled || side->is_copied ? ep_picture_packed(&side->picture) : side->picture;
+    return side->reach == EP_REACH_NONE ? ep_picture_packed(&side->picture) : side->picture;
 }
 
 /* Moves the frame to a stage, and shows the caller those of the pool's planes that it may use. */
@@ -44,6 +48,8 @@ static void set_up(ep_frame_record *record, const ep_job *job, const ep_frame_si
     ep_job_place(&record->job);
     record->input = *input;
     record->output = *output;
+    ep_borrow_memory(input);
+    ep_borrow_memory(output);
     const ptrdiff_t stride = input->is_pooled    ? job->input.planes[0].stride
                              : output->is_pooled ? job->output.planes[0].stride
                                                  : 0;
@@ -64,7 +70,7 @@ static ep_status take_for_filter(ep_context *context, ep_filter *filter, const e
     EP_TRY(ep_read_images(&filter->plan, input, output, &input_side, &output_side, error));
     if (request.is_direct && (input_side.is_pooled || output_side.is_pooled))
         return ep_fail(error, EP_ERROR_ARGUMENT, "a buffer is NULL");
-    decide_copies(engine->backend, &input_side, &output_side);
+    decide_reach(engine->backend, &filter->plan, &input_side, &output_side);
     const ep_job job = {.filter = filter,
                         .input = picture_for_job(&input_side),
                         .output = picture_for_job(&output_side),
@@ -96,31 +102,50 @@ static ep_status take(ep_context *context, const ep_image *input, const ep_image
     return status;
 }
 
-static ep_status submit(ep_context *context, ep_frame_record *record, ep_error *error)
+/* Canny's last step writes straight to the caller's output, on any device. */
+static bool is_copied_in_or_out(const ep_frame_record *record)
 {
-    const bool is_copied = record->input.is_copied || record->output.is_copied;
-    if (record->input.is_copied)
+    return ep_has_stand_in(&record->input) ||
+           (ep_has_stand_in(&record->output) &&
+            record->job.filter->plan.operation != EP_OPERATION_CANNY);
+}
+
+static ep_status start(ep_context *context, ep_frame_record *record, ep_error *error)
+{
+    EP_TRY(ep_begin_cpu_access(record, error));
+    if (ep_has_stand_in(&record->input))
         ep_picture_copy(&record->job.input, &record->input.picture);
     enter_stage(record, EP_FRAME_SUBMITTED);
-    const ep_status status =
-        ep_flow_submit(&context->engine->flow, &context->queue, record, &context->hooks, error);
-    if (status == EP_OK)
+    return ep_flow_submit(&context->engine->flow, &context->queue, record, &context->hooks, error);
+}
+
+static ep_status submit(ep_context *context, ep_frame_record *record, ep_error *error)
+{
+    const bool is_copied = is_copied_in_or_out(record);
+    const ep_status status = start(context, record, error);
+    if (status == EP_OK) {
         context->copied_frames += is_copied;
-    else
-        enter_stage(record, record->is_lost ? EP_FRAME_RETURNED : EP_FRAME_ACQUIRED);
+        return EP_OK;
+    }
+    ep_end_cpu_access(record, NULL);
+    enter_stage(record, record->is_lost ? EP_FRAME_RETURNED : EP_FRAME_ACQUIRED);
     return status;
 }
 
 /* The rest of a frame's work, on the thread that receives it and under no lock. */
-static void deliver(const ep_backend *backend, ep_frame_record *record)
+static ep_status deliver(const ep_backend *backend, ep_frame_record *record, ep_status status,
+                         ep_error *error)
 {
     if (!record->is_lost) {
         ep_job_place(&record->job);
-        backend->calls->complete(&record->job);
-        if (record->output.is_copied)
-            ep_picture_copy(&record->output.picture, &record->job.output);
+        backend->calls->complete(&record->job, ep_has_stand_in(&record->output)
+                                                   ? &record->output.picture
+                                                   : &record->job.output);
+        status = ep_end_cpu_access(record, error);
+        record->is_lost = status != EP_OK;
     }
     enter_stage(record, EP_FRAME_RETURNED);
+    return status;
 }
 
 ep_status ep_acquire_image(ep_context *context, const ep_image *input, const ep_image *output,
@@ -162,10 +187,8 @@ ep_status ep_receive(ep_context *context, double timeout, ep_frame **frame, ep_e
     EP_TRY(check_timeout(timeout, error));
     const ep_status status = ep_flow_receive(&context->engine->flow, &context->queue, timeout,
                                              &context->hooks, &record, error);
-    if (record)
-        deliver(context->engine->backend, record);
     *frame = (ep_frame *)record;
-    return status;
+    return record ? deliver(context->engine->backend, record, status, error) : status;
 }
 
 void ep_release(ep_context *context, ep_frame *frame)
@@ -185,7 +208,7 @@ ep_status ep_process_image(ep_context *context, const ep_image *input, const ep_
     ep_status status = submit(context, record, error);
     if (status == EP_OK) {
         status = ep_flow_await(&context->engine->flow, record, error);
-        deliver(context->engine->backend, record);
+        status = deliver(context->engine->backend, record, status, error);
     }
     ep_return_frame(record);
     return status;

@@ -16,11 +16,35 @@ static ep_status check_header(const ep_image *image, const char *role, ep_error 
     return EP_OK;
 }
 
+static ep_status locate_in_memory(const ep_plane *plane, const char *role, ep_view *view,
+                                  ep_error *error)
+{
+    const size_t size = plane->memory->size,
+                 rise = (size_t)labs(plane->stride) * (size_t)(view->height - 1);
+    const size_t above = plane->stride < 0 ? rise : 0,
+                 from_offset = rise - above + ep_row_bytes(view);
+    if (plane->offset < above)
+        return ep_fail(error, EP_ERROR_ARGUMENT,
+                       "the %s's last row lies before the start of its dma-buf", role);
+    if (plane->offset > size || from_offset > size - plane->offset)
+        return ep_fail(error, EP_ERROR_ARGUMENT,
+                       "the %s's dma-buf is too small: it has %zu bytes, and a plane needs %zu "
+                       "from offset %zu",
+                       role, size, from_offset, plane->offset);
+    view->memory = plane->memory;
+    view->offset = plane->offset;
+    view->pixels = plane->memory->bytes + plane->offset;
+    return EP_OK;
+}
+
 static ep_status locate(const ep_plane *plane, const char *role, ep_view *view, ep_error *error)
 {
     /* Beyond this, the distance to the last row would not fit in a pointer. */
     const ptrdiff_t longest = PTRDIFF_MAX / view->height;
-    if (!plane->data)
+    if (plane->data && plane->memory)
+        return ep_fail(error, EP_ERROR_ARGUMENT, "a plane of the %s has both data and memory",
+                       role);
+    if (!plane->data && !plane->memory)
         return ep_fail(error, EP_ERROR_ARGUMENT, "a plane of the %s is NULL", role);
     if (plane->stride < -longest || plane->stride > longest)
         return ep_fail(error, EP_ERROR_ARGUMENT, "the %s's stride, %td, is too large", role,
@@ -29,8 +53,10 @@ static ep_status locate(const ep_plane *plane, const char *role, ep_view *view, 
         return ep_fail(error, EP_ERROR_ARGUMENT,
                        "the %s's stride, %td, is less than the %zu bytes of a row", role,
                        plane->stride, ep_row_bytes(view));
-    view->pixels = (uint8_t *)plane->data + plane->offset;
     view->stride = plane->stride;
+    if (plane->memory)
+        return locate_in_memory(plane, role, view, error);
+    view->pixels = (uint8_t *)plane->data + plane->offset;
     return EP_OK;
 }
 
@@ -40,15 +66,11 @@ static ep_status read_image(const ep_image *image, const char *role, ep_frame_si
     EP_TRY(check_header(image, role, error));
     *side = (ep_frame_side){.image = *image,
                             .picture = ep_picture_shape(image->format, image->width, image->height),
-                            .is_pooled = !image->planes[0].data};
+                            .is_pooled = !image->planes[0].data && !image->planes[0].memory};
     if (side->picture.plane_count == 0)
         return ep_fail(error, EP_ERROR_ARGUMENT, "the %s has an unknown format", role);
-    for (int i = 0; i < side->picture.plane_count; i++) {
-        if (image->planes[i].reserved)
-            return ep_fail(error, EP_ERROR_ARGUMENT, "the %s needs a newer library", role);
-        if (!side->is_pooled)
-            EP_TRY(locate(&image->planes[i], role, &side->picture.planes[i], error));
-    }
+    for (int i = 0; !side->is_pooled && i < side->picture.plane_count; i++)
+        EP_TRY(locate(&image->planes[i], role, &side->picture.planes[i], error));
     return EP_OK;
 }
 
@@ -76,6 +98,10 @@ static ep_status check_output(const ep_frame_side *side, const ep_image *expecte
     if (output->width != expected->width || output->height != expected->height)
         return ep_fail(error, EP_ERROR_ARGUMENT, "the input is %dx%d, but the output is %dx%d",
                        expected->width, expected->height, output->width, output->height);
+    for (int i = 0; i < side->picture.plane_count; i++)
+        if (side->picture.planes[i].memory && !side->picture.planes[i].memory->is_writable)
+            return ep_fail(error, EP_ERROR_ARGUMENT,
+                           "the output's dma-buf is read-only; export it with O_RDWR");
     return EP_OK;
 }
 

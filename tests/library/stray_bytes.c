@@ -248,7 +248,7 @@ TEST(a_bad_image_is_refused)
     ASSERT_REFUSED(planes[0].stride, 1 - WIDTH, "less than");
     ASSERT_REFUSED(planes[0].stride, PTRDIFF_MAX / 2, "too large");
     ASSERT_REFUSED(planes[0].stride, PTRDIFF_MIN, "too large");
-    ASSERT_REFUSED(planes[0].reserved, arena, "newer library");
+    ASSERT_REFUSED(planes[0].memory, (ep_memory *)arena, "both data and memory");
     const ep_image huge = ep_image_of(EP_FORMAT_GREY, EP_MAX_SIDE, EP_MAX_SIDE, arena, EP_MAX_SIDE);
     assert_refused(&huge, &huge, "cannot be");
     assert_refused(NULL, &good, "NULL");

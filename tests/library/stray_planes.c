@@ -205,7 +205,8 @@ static void check_bad_planes(const ep_params *filter, ep_format format)
             {{.data = &seed, .stride = (ptrdiff_t)sample.expected.planes[i].row_bytes - 1},
              "less than"},
             {{.data = &seed, .stride = PTRDIFF_MIN}, "too large"},
-            {{.data = &seed, .stride = STRIDE, .reserved = &seed}, "newer library"},
+            {{.data = &seed, .stride = STRIDE, .memory = (ep_memory *)&seed},
+             "both data and memory"},
             {{.stride = STRIDE}, "NULL"},
         };
         /* A first plane of NULL asks for the pool's. */

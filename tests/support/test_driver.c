@@ -20,12 +20,14 @@
  *   DRIVER_BANNER     prints on standard output, as libmali does
  *   DRIVER_COUNTERS   a file that holds a live driver_counters
  *
- * As a Mali it maps buffers at a new address each time, and the old one stops being memory.
+ * As a Mali it maps buffers at a new address each time, and the old one stops being memory. It also
+ * imports dma-bufs then, within the limits in test_import.h.
  */
 #include "support/test_driver.h"
 #include "base/files.h"
 #include "base/wait.h"
 #include "opencl/api.h"
+#include "support/test_import.h"
 
 #include <CL/cl_ext.h>
 #include <fcntl.h>
@@ -219,7 +221,8 @@ EXPORT cl_int clGetDeviceInfo(cl_device_id device, cl_device_info property, size
     case CL_DRIVER_VERSION:
         return TEXT(setting("DRIVER_RELEASE", "3.0"));
     case CL_DEVICE_EXTENSIONS:
-        return TEXT("cl_khr_icd cl_khr_fp16 cl_arm_import_memory_dma_buf");
+        return TEXT(pose == POSES ? "cl_khr_icd cl_khr_fp16 cl_arm_import_memory_dma_buf"
+                                  : "cl_khr_icd cl_khr_fp16");
     case CL_DEVICE_TYPE:
         return VALUE(cl_device_type, pose->type);
     case CL_DEVICE_HOST_UNIFIED_MEMORY:
@@ -260,6 +263,20 @@ EXPORT cl_mem clCreateBuffer(cl_context context, cl_mem_flags flags, size_t size
                              cl_int *code)
 {
     return NEW_OR_FAIL(real.clCreateBuffer(context, flags, size, host, code));
+}
+
+cl_mem clImportMemoryARM(cl_context context, cl_mem_flags flags,
+                         const cl_import_properties_arm *properties, void *memory, size_t size,
+                         cl_int *code)
+{
+    return NEW_OR_FAIL(import_dmabuf(&real, context, flags, properties, memory, size, code));
+}
+
+/* As with an ICD loader, the import is not among the library's symbols. */
+EXPORT void *clGetExtensionFunctionAddressForPlatform(cl_platform_id platform, const char *name)
+{
+    const bool has_it = (const pose *)platform == POSES && strcmp(name, "clImportMemoryARM") == 0;
+    return !FAILS && has_it ? __extension__(void *) clImportMemoryARM : NULL;
 }
 
 EXPORT cl_program clCreateProgramWithSource(cl_context context, cl_uint count, const char **source,
@@ -363,6 +380,8 @@ EXPORT void *clEnqueueMapBuffer(cl_command_queue queue, cl_mem buffer, cl_bool b
 {
     if (FAILS)
         return *code = (cl_int)number_in("DRIVER_CODE", "-12"), NULL;
+    if (is_import(buffer))
+        return *code = CL_INVALID_OPERATION, NULL;
     const bool moves = posing == POSES;
     void *address = real.clEnqueueMapBuffer(queue, buffer, blocks || moves, flags, offset, size,
                                             count, after, event, code);
@@ -404,6 +423,8 @@ EXPORT cl_int clEnqueueUnmapMemObject(cl_command_queue queue, cl_mem buffer, voi
                        size_t size, pointer host, cl_uint count, const cl_event *after,            \
                        cl_event *event)                                                            \
     {                                                                                              \
+        if (is_import(buffer))                                                                     \
+            return CL_INVALID_OPERATION;                                                           \
         counters->transfers++;                                                                     \
         return OR_FAIL(count_event(                                                                \
             real.name(queue, buffer, blocks, offset, size, host, count, after, event), event));    \
@@ -415,6 +436,8 @@ EXPORT cl_int clEnqueueCopyBuffer(cl_command_queue queue, cl_mem from, cl_mem to
                                   size_t offset, size_t size, cl_uint count, const cl_event *after,
                                   cl_event *event)
 {
+    if (is_import(from) || is_import(to))
+        return CL_INVALID_OPERATION;
     return OR_FAIL(count_event(
         real.clEnqueueCopyBuffer(queue, from, to, start, offset, size, count, after, event),
         event));
@@ -442,6 +465,8 @@ EXPORT cl_int clGetEventProfilingInfo(cl_event event, cl_profiling_info property
         if (is_failing && (change) > 0)                                                            \
             return CL_OUT_OF_RESOURCES;                                                            \
         counters->objects += (change);                                                             \
+        if ((change) < 0)                                                                          \
+            forget_import(object);                                                                 \
         const cl_int code = real.name(object);                                                     \
         return is_failing ? CL_OUT_OF_RESOURCES : code;                                            \
     }

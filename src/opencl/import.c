@@ -1,0 +1,121 @@
+#include "opencl/import.h"
+
+#include <CL/cl_ext.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum {
+    LOAD_BYTES = 16, /* the widest of the kernels' loads and stores, which must be aligned */
+    TILE_BYTES = 8,  /* what they store at a time in a grey row, on a GPU */
+};
+
+static const char DOING[] = "importing a dma-buf";
+
+/* The buffer keeps its context in being, so no later context can be mistaken for that one. */
+typedef struct import {
+    ep_import base;
+    cl_context context;
+    cl_mem buffer;
+    __typeof__(clReleaseMemObject) *release_buffer;
+} import;
+
+typedef struct importer {
+    __typeof__(clImportMemoryARM) *clImportMemoryARM;
+} importer;
+
+static void release(ep_import *base)
+{
+    const import *self = (import *)base;
+    self->release_buffer(self->buffer);
+    free(base);
+}
+
+static bool find_importer(const ep_opencl *self, importer *found)
+{
+    const ep_cl_device *device = &self->device;
+    char extensions[EP_CL_LONGEST_TEXT];
+    if (device->type != CL_DEVICE_TYPE_GPU || self->transport != EP_CL_MAPPED ||
+        ep_cl_device_text(device, CL_DEVICE_EXTENSIONS, extensions, sizeof extensions, NULL) !=
+            EP_OK ||
+        !strstr(extensions, "cl_arm_import_memory_dma_buf"))
+        return false;
+    void *address =
+        device->api.clGetExtensionFunctionAddressForPlatform(device->platform, "clImportMemoryARM");
+    memcpy(&found->clImportMemoryARM, &address, sizeof address);
+    return address != NULL;
+}
+
+/*
+ * It does not ask for consistency with the host: older drivers refuse that property, and whoever
+ * uses a dma-buf from the CPU syncs it.
+ */
+static ep_status import_with(const ep_opencl *self, const importer *importer, ep_memory *memory,
+                             ep_error *error)
+{
+    static const cl_import_properties_arm PROPERTIES[] = {CL_IMPORT_TYPE_ARM,
+                                                          CL_IMPORT_TYPE_DMA_BUF_ARM, 0};
+    if (memory->size > INT32_MAX)
+        return ep_fail(error, EP_ERROR_MEMORY, "kernels reach only 2 GiB of a dma-buf");
+    cl_mem buffer;
+    EP_TRY(EP_CL_NEW(buffer, importer, DOING, error, clImportMemoryARM, self->context,
+                     memory->is_writable ? CL_MEM_READ_WRITE : CL_MEM_READ_ONLY, PROPERTIES,
+                     &memory->file, memory->size));
+    import *made = malloc(sizeof *made);
+    if (!made) {
+        EP_CL_TIDY(&self->device.api, clReleaseMemObject, buffer);
+        return ep_out_of_memory(error);
+    }
+    *made = (import){{release}, self->context, buffer, self->device.api.clReleaseMemObject};
+    memory->import = &made->base;
+    return EP_OK;
+}
+
+void ep_cl_import(ep_backend *backend, ep_memory *memory, const ep_hooks *hooks)
+{
+    const ep_opencl *self = (ep_opencl *)backend;
+    importer importer;
+    ep_error cause;
+    if (find_importer(self, &importer) && import_with(self, &importer, memory, &cause) != EP_OK)
+        ep_log(hooks, EP_LOG_WARNING, "frames in a dma-buf will be copied: %s", cause.message);
+}
+
+/*
+ * Reading past a row's end stays within the stride and, for the last row, within the buffer's last
+ * page. Writing there would change bytes that are not the frame's.
+ */
+static bool reaches_plane(const ep_opencl *self, const ep_view *plane, bool is_output)
+{
+    const import *imported = plane->memory ? (import *)plane->memory->import : NULL;
+    const size_t store_bytes = plane->pixel_bytes == 1 ? TILE_BYTES : LOAD_BYTES;
+    return imported && imported->context == self->context && plane->offset % LOAD_BYTES == 0 &&
+           plane->stride > 0 && plane->stride <= INT32_MAX / plane->height &&
+           plane->stride % LOAD_BYTES == 0 &&
+           (!is_output || ep_row_bytes(plane) % store_bytes == 0);
+}
+
+static bool directly_follows(const ep_view *second, const ep_view *first)
+{
+    return second->memory == first->memory && second->stride == first->stride &&
+           second->offset == first->offset + (size_t)first->stride * (size_t)first->height;
+}
+
+ep_reach ep_cl_reach(const ep_backend *backend, const ep_plan *plan, const ep_picture *picture,
+                     bool is_output)
+{
+    const ep_view *planes = picture->planes;
+    /* Canny's kernels leave a blurred frame in their output, and the CPU writes the caller's. */
+    if (is_output && plan->operation == EP_OPERATION_CANNY)
+        return EP_REACH_NONE;
+    for (int i = 0; i < picture->plane_count; i++)
+        if (!reaches_plane((const ep_opencl *)backend, &planes[i], is_output))
+            return EP_REACH_NONE;
+    if (is_output && plan->operation == EP_OPERATION_GRADIENTS &&
+        !directly_follows(&planes[1], &planes[0]))
+        return EP_REACH_NONE;
+    return EP_REACH_BY_IMPORT;
+}
+
+cl_mem ep_cl_imported_buffer(const ep_memory *memory)
+{
+    return ((const import *)memory->import)->buffer;
+}

@@ -1,0 +1,18 @@
+/*
+ * dma-bufs that kernels use directly, through cl_arm_import_memory. Older versions of it allow no
+ * sub-buffers, maps, reads, writes or copies, so an import is only ever a kernel's argument.
+ */
+#ifndef EP_OPENCL_IMPORT_H
+#define EP_OPENCL_IMPORT_H
+
+#include "opencl/opencl.h"
+
+void ep_cl_import(ep_backend *backend, ep_memory *memory, const ep_hooks *hooks);
+
+ep_reach ep_cl_reach(const ep_backend *backend, const ep_plan *plan, const ep_picture *picture,
+                     bool is_output);
+
+/* For memory that ep_cl_reach() has accepted. */
+cl_mem ep_cl_imported_buffer(const ep_memory *memory);
+
+#endif
