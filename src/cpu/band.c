@@ -118,6 +118,7 @@ static void run_blur(const band *band, const ep_view *output)
 void ep_filter_band(const ep_band_work *work, int first_row, int end_row, ep_band_scratch *scratch)
 {
     const ep_plan *plan = work->plan;
+    const ep_fetching fetching = {plan, work->input, work->shared_rows};
     const int full_height = work->input->planes[0].height;
     for (int i = 0; i < work->input->plane_count; i++) {
         const ep_view *input = &work->input->planes[i];
@@ -135,7 +136,7 @@ void ep_filter_band(const ep_band_work *work, int first_row, int end_row, ep_ban
                                   .scratch = &scratch->blur},
                      .magnitudes = scratch->magnitudes};
         band.blurring.rows =
-            ep_fetch_rows(plan, input, band.first_row, band.end_row, scratch->fetched);
+            ep_fetch_rows(&fetching, i, band.first_row, band.end_row, scratch->fetched);
         if (plan->operation == EP_OPERATION_BLUR)
             run_blur(&band, &work->output->planes[i]);
         else if (plan->operation == EP_OPERATION_CANNY)
@@ -157,7 +158,7 @@ ep_status ep_filter_portably(const ep_plan *plan, const ep_picture *input, const
         aligned_alloc(_Alignof(ep_band_scratch), sizeof *scratch + marks_bytes);
     if (!scratch)
         return ep_out_of_memory(error);
-    const ep_band_work work = {plan, &ep_rows_portable, input, output, scratch + 1};
+    const ep_band_work work = {plan, &ep_rows_portable, input, output, scratch + 1, NULL};
     ep_filter_band(&work, 0, first->height, scratch);
     if (is_canny)
         ep_trace_edges(work.marks, work.kernels, &output->planes[0]);

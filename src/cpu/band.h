@@ -16,12 +16,13 @@ typedef struct ep_band_work {
     const ep_plan *plan;
     const ep_row_kernels *kernels;
     const ep_picture *input, *output;
-    void *marks; /* for Canny, whose bands write these and not the output */
+    void *marks;          /* for Canny, whose bands write these and not the output */
+    uint8_t *shared_rows; /* for an input in a dma-buf */
 } ep_band_work;
 
 /*
  * Rows are those of the first plane. Smaller planes get the same share of their own. The
- * band must be within ep_limit_bands().
+ * band must be no taller than ep_tallest_band().
  */
 void ep_filter_band(const ep_band_work *work, int first_row, int end_row, ep_band_scratch *scratch);
 

@@ -1,6 +1,7 @@
 /*
  * A dma-buf may be uncached, and the blur reads each row several times. So a band first fetches its
- * rows of such memory into a block that stays in the cache, with one long copy for each row.
+ * rows of such memory into a block that stays in the cache, with one long copy for each row. Rows
+ * that two bands need are fetched by one, and left for the other in the job's `shared_rows`.
  */
 #ifndef EP_CPU_FETCHING_H
 #define EP_CPU_FETCHING_H
@@ -19,18 +20,25 @@ typedef struct ep_input_rows {
     int top, bottom;
 } ep_input_rows;
 
-/* How tall a band of this input may be. */
-typedef struct ep_band_limits {
-    int least, most;
-} ep_band_limits;
+/* One job's input. */
+typedef struct ep_fetching {
+    const ep_plan *plan;
+    const ep_picture *input;
+    uint8_t *shared_rows; /* ep_shared_rows_bytes() of them */
+} ep_fetching;
 
-ep_band_limits ep_limit_bands(const ep_plan *plan, const ep_picture *input);
+/* The tallest band whose rows fit in the block. It is below 1 where they are too long for the blur.
+ */
+int ep_tallest_band(const ep_plan *plan, const ep_picture *input);
 
-/* False where the rows are too long for the blur. Copying the whole frame then reads less. */
-bool ep_can_fetch_by_band(const ep_plan *plan, const ep_picture *input);
+/* 0 if nothing of this input is fetched. */
+size_t ep_shared_rows_bytes(const ep_plan *plan, const ep_picture *input);
 
-/* What rows first_row to end_row of the output depend on: in `block`, or where they lie. */
-ep_input_rows ep_fetch_rows(const ep_plan *plan, const ep_view *input, int first_row, int end_row,
+/* Before a job's first band. */
+void ep_fetching_begin(const ep_fetching *job);
+
+/* What rows first_row to end_row of a plane's output depend on: in `block`, or where they lie. */
+ep_input_rows ep_fetch_rows(const ep_fetching *job, int plane, int first_row, int end_row,
                             uint8_t block[EP_FETCH_BYTES]);
 
 #endif

@@ -44,20 +44,23 @@ static ep_reach reach(const ep_backend *backend, const ep_plan *plan, const ep_p
                       bool is_output)
 {
     (void)backend;
-    return is_output || ep_can_fetch_by_band(plan, picture) ? EP_REACH_BY_ADDRESS : EP_REACH_NONE;
+    /* Bands thinner than this would spend most of their time on their neighbours' rows. */
+    const bool has_room = ep_tallest_band(plan, picture) >= 2 * plan->radius;
+    return is_output || has_room ? EP_REACH_BY_ADDRESS : EP_REACH_NONE;
 }
 
 static ep_capacity needs(const ep_job *job)
 {
     return (ep_capacity){.input = job->input.packed_bytes,
                          .output = job->output.packed_bytes,
-                         .marks = ep_marks_needed(job)};
+                         .marks = ep_marks_needed(job),
+                         .scratch = ep_shared_rows_bytes(&job->filter->plan, &job->input)};
 }
 
 static uint64_t cost(const ep_backend *backend, ep_capacity capacity)
 {
     (void)backend;
-    return (uint64_t)capacity.input + capacity.output + capacity.marks;
+    return (uint64_t)capacity.input + capacity.output + capacity.marks + capacity.scratch;
 }
 
 static void destroy(ep_backend *backend, ep_storage *storage)
@@ -66,6 +69,7 @@ static void destroy(ep_backend *backend, ep_storage *storage)
     ep_pages_free(storage->input, storage->capacity.input);
     ep_pages_free(storage->output, storage->capacity.output);
     ep_pages_free(storage->marks, storage->capacity.marks);
+    ep_pages_free(storage->scratch, storage->capacity.scratch);
     free(storage);
 }
 
@@ -83,7 +87,8 @@ static ep_status create(ep_backend *backend, ep_capacity capacity, ep_storage **
     storage->base.capacity = capacity;
     if (!allocate(capacity.input, &storage->base.input) ||
         !allocate(capacity.output, &storage->base.output) ||
-        !allocate(capacity.marks, &storage->base.marks)) {
+        !allocate(capacity.marks, &storage->base.marks) ||
+        !allocate(capacity.scratch, &storage->base.scratch)) {
         destroy(backend, &storage->base);
         return ep_out_of_memory(error);
     }

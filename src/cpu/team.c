@@ -35,24 +35,25 @@ static int height_of(const ep_progress *progress)
     return progress->work.input->planes[0].height;
 }
 
-static void size_bands(ep_progress *progress)
+static int full_band_rows(const ep_band_work *work)
 {
-    const ep_band_work *work = &progress->work;
-    const ep_band_limits limits = ep_limit_bands(work->plan, work->input);
-    const int usual =
-        EP_MAX(MIN_BAND_ROWS, BAND_PIXELS / (int)ep_row_bytes(&work->input->planes[0]));
-    progress->tallest_band = EP_MIN(EP_MAX(usual, 2 * limits.least), limits.most);
-    progress->thinnest_band = EP_MAX(progress->tallest_band / TAIL_BAND_DIVISOR, limits.least);
+    const int rows = BAND_PIXELS / (int)ep_row_bytes(&work->input->planes[0]);
+    return EP_MIN(EP_MAX(MIN_BAND_ROWS, rows), ep_tallest_band(work->plan, work->input));
+}
+
+static int thinnest_band_rows(const ep_progress *progress)
+{
+    return EP_MAX(progress->band_rows / TAIL_BAND_DIVISOR, 1);
 }
 
 /* Bands grow thinner when the work is about to run out, so that the threads finish together. */
 static int next_band_rows(const ep_team *team, const ep_progress *progress)
 {
     const int unclaimed = height_of(progress) - progress->next_row;
-    const int most = EP_MIN(progress->tallest_band, unclaimed);
+    const int most = EP_MIN(progress->band_rows, unclaimed);
     if (team->size == 1 || TAILQ_NEXT(progress, link))
         return most;
-    return EP_MIN(most, EP_MAX(unclaimed / (2 * team->size), progress->thinnest_band));
+    return EP_MIN(most, EP_MAX(unclaimed / (2 * team->size), thinnest_band_rows(progress)));
 }
 
 /* This and the next are called with the mutex, which they leave for the work itself. */
@@ -118,13 +119,14 @@ static void *work(void *argument)
 void ep_team_start(ep_team *team, const ep_job *job, const ep_row_kernels *kernels,
                    ep_progress *progress)
 {
-    *progress = (ep_progress){
-        .work = {&job->filter->plan, kernels, &job->input, &job->output, job->storage->marks},
-        .is_awaited = job->is_awaited};
+    *progress = (ep_progress){.work = {&job->filter->plan, kernels, &job->input, &job->output,
+                                       job->storage->marks, job->storage->scratch},
+                              .is_awaited = job->is_awaited};
     progress->rows_left = height_of(progress);
-    size_bands(progress);
+    progress->band_rows = full_band_rows(&progress->work);
+    ep_fetching_begin(&(ep_fetching){&job->filter->plan, &job->input, job->storage->scratch});
     const int bands =
-        (int)ep_divide_up((size_t)progress->rows_left, (size_t)progress->thinnest_band);
+        (int)ep_divide_up((size_t)progress->rows_left, (size_t)thinnest_band_rows(progress));
 
     pthread_mutex_lock(&team->mutex);
     TAILQ_INSERT_TAIL(&team->unclaimed, progress, link);

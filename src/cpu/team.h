@@ -13,7 +13,7 @@
 /* How far a job has come. */
 typedef struct ep_progress {
     ep_band_work work;
-    int tallest_band, thinnest_band;
+    int band_rows;
     bool is_awaited, is_done;
     int next_row;  /* the first that no thread has taken */
     int rows_left; /* not yet finished */

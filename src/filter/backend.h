@@ -31,6 +31,7 @@ typedef struct ep_capacity {
 typedef struct ep_storage {
     ep_capacity capacity;
     uint8_t *input, *output, *marks; /* host addresses, which may change with every job */
+    uint8_t *scratch;                /* NULL if it is on a device */
 } ep_storage;
 
 /* One frame's work. */

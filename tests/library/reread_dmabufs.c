@@ -1,5 +1,5 @@
 /*
- * Native code reads a dma-buf only with whole rows' copies, and each row about once. The buffer
+ * Native code reads a dma-buf only with whole rows' copies, and each row once. The buffer
  * here holds no picture: this program's memcpy() supplies one from elsewhere, and counts the bytes.
  */
 #include "filter/memory.h"
@@ -28,7 +28,7 @@ void *__wrap_memcpy(void *to, const void *from, size_t size)
 }
 /* NOLINTEND(bugprone-reserved-identifier) */
 
-static void check_reads(ep_params params, double most_per_byte)
+static void check_reads(ep_params params)
 {
     uint64_t seed = 3;
     params.threads = 8;
@@ -43,27 +43,25 @@ static void check_reads(ep_params params, double most_per_byte)
     assert_int_equal(ep_submit(context, frame, NULL), EP_OK);
     expect_sample(context, &sample);
     watched = NULL;
-    print_message("%.3f reads for each byte\n", (double)bytes_read / (WIDTH * HEIGHT));
-    assert_in_range(bytes_read, WIDTH * HEIGHT, (size_t)(most_per_byte * WIDTH * HEIGHT));
+    assert_int_equal(bytes_read, WIDTH * HEIGHT);
     dmabuf_close(&from.buffer);
     sample_free(&sample);
     ep_close(&context);
 }
 
-TEST(only_the_rows_between_bands_are_read_twice)
+TEST(each_byte_is_read_once)
 {
     ep_params wide = test_params(), widest = test_params();
     wide.sigma = 2;
     widest.blur = 63;
-    check_reads(test_params(), 1.25);
-    check_reads(canny(30, 100), 1.25);
-    check_reads(wide, 1.25);
-    check_reads(widest, 1);
+    check_reads(test_params());
+    check_reads(canny(30, 100));
+    check_reads(wide);
+    check_reads(widest);
 }
 
 int main(void)
 {
-    const struct CMUnitTest tests[] = {
-        cmocka_unit_test(only_the_rows_between_bands_are_read_twice)};
+    const struct CMUnitTest tests[] = {cmocka_unit_test(each_byte_is_read_once)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

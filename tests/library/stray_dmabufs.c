@@ -88,18 +88,18 @@ TEST(the_rockchip_decoders_layouts_need_no_copy)
     }
 }
 
-/* Native code fetches a band's rows into a block, which the last of these sizes would overflow. */
+/* Native code fetches a band's rows into a block, in which these leave room for few or none. */
 TEST(long_rows_get_thin_bands_and_then_a_copy)
 {
     ep_params params = canny(30, 100);
     params.device = EP_DEVICE_CPU;
-    ep_context *context = open_or_fail(&params);
-    for (int width = 13107; width <= 13108; width++) {
-        sample sample = sample_draw(&params, EP_FORMAT_GREY, width, 75, NOISE, &seed);
-        assert_int_equal(check_sample(context, &sample, RAGGED, RAGGED), width == 13108);
+    for (params.blur = 5; params.blur <= 9; params.blur += 2) {
+        ep_context *context = open_or_fail(&params);
+        sample sample = sample_draw(&params, EP_FORMAT_GREY, EP_MAX_SIDE, 37, NOISE, &seed);
+        assert_int_equal(check_sample(context, &sample, RAGGED, RAGGED), params.blur == 9);
         sample_free(&sample);
+        ep_close(&context);
     }
-    ep_close(&context);
 }
 
 typedef struct scene {
