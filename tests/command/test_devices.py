@@ -148,6 +148,26 @@ def test_doctor_describes_a_board_and_never_waits_for_the_lock(place):
     assert "no_gpu" not in findings
 
 
+def test_doctor_checks_pixels_through_a_dma_heap(place):
+    settings = {"driver": {"platforms": "mali,discrete"}, "rigged": True}
+    text, findings = doctor(place, **settings)
+    assert "cannot open /dev/dma_heap/system" in text and findings["native_dma_buf"] is None
+    place.put("dev/dma_heap/system", "")
+    text, findings = doctor(place, **settings)
+    checks = [*(device["dma_buf"] for device in findings["devices"]), findings["native_dma_buf"]]
+    assert checks == [{"check": "passed", "copied": copied} for copied in (False, True, False)]
+
+
+@pytest.mark.parametrize("driver, verdict", [({"stale_imports": 1}, "wrong pixels"),
+                                             ({"crash": "clImportMemoryARM:1"}, "crashed")])
+def test_doctor_notices_a_faulty_import(place, driver, verdict):
+    place.put("dev/dma_heap/system", "")
+    text, findings = doctor(place, driver=driver, rigged=True, code=3)
+    (mali,) = findings["devices"]
+    assert mali["self_check"] == "passed" and verdict in mali["dma_buf"]["check"]
+    assert "do not import buffers" in text and "would use Mali" in text
+
+
 def test_doctor_does_not_pass_pocl_off_as_a_gpu(place):
     text, findings = doctor(place)
     assert [device["type"] for device in findings["devices"]] == ["cpu"]

@@ -17,6 +17,7 @@
  *   DRIVER_SKIP_GROUP launches with groups this wide stop early, and so leave wrong pixels
  *   DRIVER_SKIP_AFTER the same for every launch after the Nth
  *   DRIVER_BAD_SOURCE spoils the kernels' source
+ *   DRIVER_STALE_IMPORTS  what kernels write to an import never reaches the dma-buf
  *   DRIVER_BANNER     prints on standard output, as libmali does
  *   DRIVER_COUNTERS   a file that holds a live driver_counters
  *

@@ -48,9 +48,9 @@ cl_mem import_dmabuf(const ep_cl_api *real, cl_context context, cl_mem_flags fla
         !(flags & CL_MEM_READ_ONLY) && (fcntl(*descriptor, F_GETFL) & O_ACCMODE) == O_RDWR;
     made->mapped_bytes = size + 2 * (size_t)GUARD_BYTES;
     made->mapping = mmap(NULL, made->mapped_bytes, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-    void *bytes =
-        mmap(made->mapping + GUARD_BYTES, size, PROT_READ | (is_writable ? PROT_WRITE : 0),
-             MAP_SHARED | MAP_FIXED, *descriptor, 0);
+    void *bytes = mmap(
+        made->mapping + GUARD_BYTES, size, PROT_READ | (is_writable ? PROT_WRITE : 0),
+        (getenv("DRIVER_STALE_IMPORTS") ? MAP_PRIVATE : MAP_SHARED) | MAP_FIXED, *descriptor, 0);
     if (bytes == MAP_FAILED)
         abort();
     made->buffer = real->clCreateBuffer(context, CL_MEM_USE_HOST_PTR, size, bytes, code);

@@ -1,15 +1,18 @@
 /* `edgepipe doctor`: what is here, whether it computes the right pixels, and if not, why. */
 #include "cli/commands.h"
 #include "cli/doctor/diagnosis.h"
+#include "cli/doctor/heap_check.h"
 #include "cli/doctor/survey_board.h"
 #include "cli/open_context.h"
 #include "cli/report.h"
 #include "cli/standard_streams.h"
 
 #include <math.h>
+#include <unistd.h>
 
 /* The results so far, from which the closing recommendation is made. */
 typedef struct examination {
+    int heap; /* or -1 */
     ep_device_list list;
     ep_status listing; /* how listing the OpenCL devices ended */
     self_check devices[EP_INSPECT_MAX_DEVICES], native;
@@ -17,7 +20,7 @@ typedef struct examination {
 
 static json_t *check_device(const ep_params *params, self_check *check)
 {
-    probe_pixels(params, check);
+    probe_pixels(params, -1, check);
     const bool has_passed = check->result.status == EP_OK;
     if (check->kernels[0])
         show("  kernels      %s", check->kernels);
@@ -25,6 +28,31 @@ static json_t *check_device(const ep_params *params, self_check *check)
     if (!has_passed)
         report_error(&check->result);
     return json_text(has_passed ? "passed" : check->result.message);
+}
+
+static json_t *survey_heap(const ep_params *params, examination *seen)
+{
+    ep_error error;
+    const bool is_open = open_heap(params->sysfs_root, &seen->heap, &error) == EP_OK;
+    show("  dma-heap     %s",
+         is_open ? "found, so imported buffers are checked too" : error.message);
+    return json_boolean(is_open);
+}
+
+/* Null without a heap, and for a device that is wrong even on its own memory. */
+static json_t *check_import(const ep_params *params, int heap, const self_check *on_pool)
+{
+    if (heap < 0 || on_pool->result.status != EP_OK)
+        return json_null();
+    self_check check;
+    probe_pixels(params, heap, &check);
+    if (check.result.status != EP_OK) {
+        show("  dma-buf      FAILED; do not import buffers on this device");
+        report_error(&check.result);
+        return json_pack("{s:o, s:n}", "check", json_text(check.result.message), "copied");
+    }
+    show("  dma-buf      passed, %s", check.is_copied ? "through a copy" : "with no copy");
+    return json_pack("{s:s, s:b}", "check", "passed", "copied", (int)check.is_copied);
 }
 
 static json_t *survey_device(const ep_params *given, examination *seen, int index)
@@ -45,20 +73,22 @@ static json_t *survey_device(const ep_params *given, examination *seen, int inde
     params.device = EP_DEVICE_OPENCL;
     params.device_index = index;
     /* clang-format off */
-    return json_pack("{s:o, s:s, s:s, s:o, s:o, s:o, s:i, s:I, s:I, s:b, s:o, s:o}",
-                     "name", json_text(device->name),
-                     "type", device->type,
-                     "family", device->family,
-                     "platform", json_text(device->platform_name),
-                     "platform_version", json_text(device->platform_version),
-                     "driver", json_text(device->driver),
-                     "compute_units", (int)device->compute_units,
-                     "max_work_group", (json_int_t)device->max_group,
-                     "memory_bytes", (json_int_t)device->memory_bytes,
-                     "unified_memory", (int)device->has_unified_memory,
-                     "extensions", json_text(extensions),
-                     "self_check", check_device(&params, &seen->devices[index]));
+    json_t *facts = json_pack("{s:o, s:s, s:s, s:o, s:o, s:o, s:i, s:I, s:I, s:b, s:o, s:o}",
+                              "name", json_text(device->name),
+                              "type", device->type,
+                              "family", device->family,
+                              "platform", json_text(device->platform_name),
+                              "platform_version", json_text(device->platform_version),
+                              "driver", json_text(device->driver),
+                              "compute_units", (int)device->compute_units,
+                              "max_work_group", (json_int_t)device->max_group,
+                              "memory_bytes", (json_int_t)device->memory_bytes,
+                              "unified_memory", (int)device->has_unified_memory,
+                              "extensions", json_text(extensions),
+                              "self_check", check_device(&params, &seen->devices[index]));
     /* clang-format on */
+    json_object_set_new(facts, "dma_buf", check_import(&params, seen->heap, &seen->devices[index]));
+    return facts;
 }
 
 static void survey_opencl(const ep_params *params, examination *seen, json_t *findings)
@@ -137,11 +167,15 @@ outcome doctor_command(const options *options)
                     .peak_celsius = NAN};
     json_t *findings = json_object();
     survey_board(&board, &info, findings);
+    json_object_set_new(findings, "has_dma_heap", survey_heap(&params, &seen));
     if (params.device != EP_DEVICE_CPU)
         survey_opencl(&params, &seen, findings);
     const ep_params on_cpu = native_params(&params);
     show("cpu       native code");
     json_object_set_new(findings, "native_self_check", check_device(&on_cpu, &seen.native));
+    json_object_set_new(findings, "native_dma_buf", check_import(&on_cpu, seen.heap, &seen.native));
+    if (seen.heap >= 0)
+        close(seen.heap);
     recommend(&params, &seen, &info);
     report_set("doctor", findings);
     return report_outcome();

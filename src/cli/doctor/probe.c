@@ -2,6 +2,7 @@
 
 #include "base/wait.h"
 #include "cli/bench/frame_set.h"
+#include "cli/doctor/heap_check.h"
 #include "cli/open_context.h"
 #include "cli/standard_streams.h"
 
@@ -26,6 +27,7 @@ typedef struct probe {
     void (*run)(const struct probe *probe, void *result);
     size_t result_size;
     ep_allowance allowance;
+    int heap;
 } probe;
 
 static ep_status wait_for_child(pid_t child, ep_allowance allowance, const ep_hooks *hooks,
@@ -95,8 +97,8 @@ static void list_devices(const probe *probe, void *result)
 ep_status probe_devices(const ep_params *params, const char *icd_file, ep_device_list *list,
                         ep_error *error)
 {
-    probe probe = {params, icd_file, list_devices, sizeof *list,
-                   ep_inspect_listing_allowance(params)};
+    probe probe = {
+        params, icd_file, list_devices, sizeof *list, ep_inspect_listing_allowance(params), -1};
     /* One vendor gets half the time, since all of them together have already had the whole. */
     if (icd_file)
         probe.allowance.seconds /= 2;
@@ -133,11 +135,15 @@ static void check_pixels(const probe *probe, void *result)
                  info.is_tuned ? "tuned" : "not tuned", info.kernel_origin,
                  *info.kernel_reason ? "; no stored binary could be used: " : "",
                  info.kernel_reason);
-    check->result.status = check_sizes(context, &check->result);
+    check->result.status = probe->heap < 0
+                               ? check_sizes(context, &check->result)
+                               : check_through_heap(context, probe->heap, &check->result);
+    ep_get_info(context, &info);
+    check->is_copied = info.copied_frames > 0;
     ep_close(&context);
 }
 
-void probe_pixels(const ep_params *given, self_check *check)
+void probe_pixels(const ep_params *given, int heap, self_check *check)
 {
     /* The check takes no lock, sets no clocks, never pauses to cool, and logs nothing. */
     ep_params params = native_params(given);
@@ -151,7 +157,8 @@ void probe_pixels(const ep_params *given, self_check *check)
                          NULL,
                          check_pixels,
                          sizeof *check,
-                         {survey.seconds + rest, survey.busy_seconds + rest}};
+                         {survey.seconds + rest, survey.busy_seconds + rest},
+                         heap};
     ep_error error;
     *check = (self_check){0};
     if (run_in_child(&probe, check, &error) != EP_OK)

@@ -14,10 +14,14 @@ ep_status probe_devices(const ep_params *params, const char *icd_file, ep_device
 
 typedef struct self_check {
     char name[EP_INSPECT_NAME_SIZE], variant[32], kernels[1024];
+    bool is_copied; /* a frame took a copy */
     ep_error result;
 } self_check;
 
-/* Filters a few frames on the `given` device, and compares them with portable C's. */
-void probe_pixels(const ep_params *given, self_check *check);
+/*
+ * Filters a few frames on the `given` device, and compares them with portable C's. They come from
+ * the dma-heap of that descriptor or, if it is -1, from the pool.
+ */
+void probe_pixels(const ep_params *given, int heap, self_check *check);
 
 #endif
