@@ -18,6 +18,9 @@ target_link_libraries(live_threshold edgepipe::edgepipe)
 add_executable(find_lines find_lines.c)
 target_link_libraries(find_lines edgepipe::edgepipe m)
 
+add_executable(camera camera.c)
+target_link_libraries(camera edgepipe::edgepipe)
+
 find_path(OPENCV_HEADERS opencv2/core.hpp PATH_SUFFIXES opencv4 opencv5)
 find_library(OPENCV_CORE opencv_core)
 if(OPENCV_HEADERS AND OPENCV_CORE)

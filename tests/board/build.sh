@@ -7,7 +7,7 @@ kernel=$PWD/build/kernel
 board=$PWD/build/virtual-board
 root=$board/root
 modules=(virtio_mmio 9pnet_virtio 9p virtio_blk vfat nls_cp437 nls_ascii nls_utf8 exfat ext4
-    crc32c_generic governor_simpleondemand governor_userspace)
+    crc32c_generic governor_simpleondemand governor_userspace vivid vgem)
 
 build_gpu_module() {
     cp -ru tests/board/gpu "$board"
@@ -31,6 +31,15 @@ add_programs() {
     dpkg-deb -x dist/edgepipe-*-rk3576.deb "$root"
 }
 
+add_tests() {
+    local tests=build/arm64-tests programs=(vgem_frames camera_frames camera_example)
+    cmake -S . -B "$tests" -G Ninja --log-level=WARNING --toolchain toolchains/rk3576.cmake \
+        -DEDGEPIPE_TESTS=ON -DEDGEPIPE_STATIC_CODECS=ON >/dev/null
+    cmake --build "$tests" --target "${programs[@]}" >&2
+    cp "${programs[@]/#/$tests/}" "$root/bin"
+    cp -L build/sysroot/usr/lib/aarch64-linux-gnu/libcmocka.so.0 "$root/lib"
+}
+
 PATH=$PATH:/usr/sbin:/sbin
 install_packages kmod cpio make
 scripts/cross-build.sh rk3576 >&2
@@ -41,5 +50,6 @@ mkdir -p "$root"
 build_gpu_module
 add_modules
 add_programs
+add_tests
 ln -sf "$kernel/boot/vmlinuz-$release" "$board/vmlinuz"
 (cd "$root" && find . | cpio --quiet -o -H newc -R 0:0) >"$board/initrd.cpio"

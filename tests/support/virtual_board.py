@@ -14,12 +14,14 @@ BOARD = SOURCE / "build/virtual-board"
 DISK_BYTES = 512 << 20
 MKFS = {"vfat": ["mkfs.vfat"], "exfat": ["mkfs.exfat"], "ext4": ["mkfs.ext4", "-F"]}
 
-# Whatever a test left behind goes: its processes, its disk, its files and the GPU's settings.
+# Whatever a test left behind goes: its processes, its disk, its files, its camera and the GPU's
+# settings.
 RESET = """
     kill -9 -1
     while ! umount /disk && grep -q ' /disk ' /proc/mounts; do sleep 0.1; done
     rmdir /sys/fs/cgroup/*/*/ /sys/fs/cgroup/*/
     rmmod virtual_gpu
+    rmmod vivid
     rmmod governor_userspace
     rm -rf /tmp/* /run/edgepipe /run/lock/* /root/.cache
     mkdir -p /disk && mkdir -m 777 /tmp/work && modprobe -a governor_simpleondemand virtual_gpu
