@@ -8,10 +8,15 @@ debian_mirror() {
     echo "${DEBIAN_MIRROR:-$(apt-get indextargets --format '$(REPO_URI)' 'Label: Debian' | sed -n 1p)}"
 }
 
-# unpack_debian FOLDER SUITE PACKAGE,PACKAGE...
+# unpack_debian FOLDER SUITE PACKAGE,PACKAGE... [PACKAGE,PACKAGE...]
+# Those of the second list come without the packages that they depend on.
 unpack_debian() {
-    local root=$1 suite=$2 packages=$3 mirror link sources=()
-    [[ $(cat "$root/.unpacked" 2>/dev/null) != "$suite $packages" ]] || return 0
+    local root=$1 suite=$2 packages=$3 alone=${4:-} contents=${*:2} mirror link sources=() hooks=()
+    [[ $(cat "$root/.unpacked" 2>/dev/null) != "$contents" ]] || return 0
+    [[ -z $alone ]] || hooks=("--extract-hook=cd \"\$1\" &&
+        export APT_CONFIG=\$MMDEBSTRAP_APT_CONFIG &&
+        apt-get -qq -o APT::Sandbox::User=$(id -un) download ${alone//,/ } &&
+        for package in *.deb; do dpkg-deb -x \$package . && rm \$package || exit; done")
     install_packages mmdebstrap debian-archive-keyring
     mirror=$(debian_mirror)
     [[ -z $mirror ]] ||
@@ -20,11 +25,11 @@ unpack_debian() {
     mkdir -p "$(dirname "$root")"
     echo "Unpacking Debian $suite for arm64 into $root" >&2
     mmdebstrap --quiet --mode=chrootless --variant=extract --arch=arm64 --include="$packages" \
-        "$suite" "$root" "${sources[@]}"
+        "${hooks[@]}" "$suite" "$root" "${sources[@]}"
     [[ -e $root/lib ]] || ln -s usr/lib "$root/lib"
     # Absolute links would lead to this machine's own libraries, or nowhere.
     find "$root" -type l -lname '/*' -print0 | while IFS= read -r -d '' link; do
         ln -sfnr "$root$(readlink "$link")" "$link"
     done
-    echo "$suite $packages" >"$root/.unpacked"
+    echo "$contents" >"$root/.unpacked"
 }
