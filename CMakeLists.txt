@@ -4,6 +4,7 @@ project(edgepipe VERSION 0.1.0 LANGUAGES C
 
 string(COMPARE EQUAL "${CMAKE_SOURCE_DIR}" "${PROJECT_SOURCE_DIR}" is_top_level)
 option(EDGEPIPE_COMMAND "Build the command, which needs the codecs" ${is_top_level})
+option(EDGEPIPE_GSTREAMER "Build the GStreamer element, if its headers are there" ${is_top_level})
 option(EDGEPIPE_TESTS "Build the tests" OFF)
 option(EDGEPIPE_INSTALL "Add the install rules" ${is_top_level})
 option(EDGEPIPE_STATIC_CODECS "Link the command's libraries statically, all but glibc" OFF)

@@ -15,6 +15,19 @@ file(RELATIVE_PATH way_to_prefix ${CMAKE_INSTALL_FULL_LIBDIR}/pkgconfig ${CMAKE_
 configure_file(packaging/edgepipe.pc.in edgepipe.pc @ONLY)
 install(FILES ${PROJECT_BINARY_DIR}/edgepipe.pc DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig)
 
+if(TARGET gstedgepipe)
+    # Debian's GStreamer looks in the architecture's folder, whatever CMAKE_INSTALL_LIBDIR is.
+    set(plugins ${CMAKE_INSTALL_LIBDIR}/gstreamer-1.0)
+    if(CMAKE_LIBRARY_ARCHITECTURE)
+        set(plugins lib/${CMAKE_LIBRARY_ARCHITECTURE}/gstreamer-1.0)
+    endif()
+    set(EDGEPIPE_PLUGIN_DIR ${plugins} CACHE STRING "The GStreamer plug-in's folder, in the prefix")
+    get_filename_component(plugins ${EDGEPIPE_PLUGIN_DIR} ABSOLUTE BASE_DIR ${CMAKE_INSTALL_PREFIX})
+    file(RELATIVE_PATH way_to_library ${plugins} ${CMAKE_INSTALL_FULL_LIBDIR})
+    set_target_properties(gstedgepipe PROPERTIES INSTALL_RPATH $ORIGIN/${way_to_library})
+    install(TARGETS gstedgepipe DESTINATION ${EDGEPIPE_PLUGIN_DIR})
+endif()
+
 install(DIRECTORY binaries DESTINATION ${CMAKE_INSTALL_DATADIR}/edgepipe
     FILE_PERMISSIONS OWNER_READ OWNER_WRITE GROUP_READ WORLD_READ)
 install(DIRECTORY docs TYPE DOC)

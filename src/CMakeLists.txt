@@ -60,6 +60,9 @@ set_target_properties(edgepipe PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION 0
 # A thread that was left in a hung driver may still return into the library's code.
 target_link_options(edgepipe PRIVATE LINKER:--gc-sections LINKER:-z,nodelete)
 
+if(EDGEPIPE_GSTREAMER)
+    add_subdirectory(gstreamer)
+endif()
 if(NOT EDGEPIPE_COMMAND)
     return()
 endif()

@@ -63,6 +63,17 @@ def test_the_library_exports_its_api_and_needs_only_glibc(prefix):
     assert all(name.startswith("ep_") for name in symbols if not name.endswith(":"))
 
 
+def test_the_element_finds_the_library_wherever_it_is_unpacked(prefix, tmp_path):
+    (plugin,) = prefix.glob("lib/**/gstreamer-1.0/libgstedgepipe.so")
+    assert call("nm", "-D", "--defined-only", "-j", plugin).split() == [
+        "gst_plugin_edgepipe_get_desc", "gst_plugin_edgepipe_register"]
+    (tmp_path / "step").write_bytes(bytes([0] * 8 + [64] * 8))
+    call(*"gst-launch-1.0 filesrc location=step ! rawvideoparse format=gray8 width=16 height=1 !"
+         " edgepipe ! filesink location=edges".split(), cwd=tmp_path, **NATIVE,
+         GST_PLUGIN_PATH=plugin.parent, GST_REGISTRY=tmp_path / "registry")
+    assert list((tmp_path / "edges").read_bytes()) == [int(edge) for edge in STEP_EDGES.split()]
+
+
 @pytest.mark.parametrize("language, standard", [("c", "c99"), ("c++", "c++11")])
 def test_the_header_compiles_alone(prefix, language, standard):
     call("gcc", "-x", language, f"-std={standard}", "-pedantic", "-Wall", "-Wextra", "-Werror",

@@ -1,0 +1,187 @@
+#include "gstreamer/caps.h"
+
+#include <gst/allocators/allocators.h>
+
+enum {
+    GREY_INPUT = 1, /* it has luma to filter */
+    GREY_OUTPUT = 2,
+    COLOR = 4, /* on both sides at once */
+};
+
+/* In the order of preference. */
+static const struct format {
+    GstVideoFormat format;
+    unsigned uses;
+    ep_format color_layout;
+} FORMATS[] = {
+    {GST_VIDEO_FORMAT_GRAY8, GREY_INPUT | GREY_OUTPUT | COLOR, EP_FORMAT_GREY},
+    {GST_VIDEO_FORMAT_NV12, GREY_INPUT | GREY_OUTPUT | COLOR, EP_FORMAT_NV12},
+    {GST_VIDEO_FORMAT_I420, GREY_INPUT | GREY_OUTPUT | COLOR, EP_FORMAT_I420},
+    {GST_VIDEO_FORMAT_NV21, GREY_INPUT | COLOR, EP_FORMAT_NV12},
+    {GST_VIDEO_FORMAT_NV16, GREY_INPUT | COLOR, EP_FORMAT_NV16},
+    {GST_VIDEO_FORMAT_NV24, GREY_INPUT | COLOR, EP_FORMAT_NV24},
+    {.format = GST_VIDEO_FORMAT_YUY2, .uses = GREY_INPUT},
+    {.format = GST_VIDEO_FORMAT_UYVY, .uses = GREY_INPUT},
+    {GST_VIDEO_FORMAT_RGB, COLOR, EP_FORMAT_3_CHANNELS},
+    {GST_VIDEO_FORMAT_BGR, COLOR, EP_FORMAT_3_CHANNELS},
+    {GST_VIDEO_FORMAT_RGBA, COLOR, EP_FORMAT_4_CHANNELS},
+    {GST_VIDEO_FORMAT_BGRA, COLOR, EP_FORMAT_4_CHANNELS},
+    {GST_VIDEO_FORMAT_RGBx, COLOR, EP_FORMAT_4_CHANNELS},
+    {GST_VIDEO_FORMAT_BGRx, COLOR, EP_FORMAT_4_CHANNELS},
+};
+
+static struct format look_up(GstVideoFormat format)
+{
+    for (size_t i = 0; i < G_N_ELEMENTS(FORMATS); i++)
+        if (FORMATS[i].format == format)
+            return FORMATS[i];
+    return (struct format){0};
+}
+
+static unsigned grey_use(GstPadDirection direction)
+{
+    return direction == GST_PAD_SINK ? GREY_INPUT : GREY_OUTPUT;
+}
+
+static void set_formats(GstStructure *structure, unsigned uses)
+{
+    GValue list = G_VALUE_INIT;
+    g_value_init(&list, GST_TYPE_LIST);
+    for (size_t i = 0; i < G_N_ELEMENTS(FORMATS); i++) {
+        if (!(FORMATS[i].uses & uses))
+            continue;
+        GValue name = G_VALUE_INIT;
+        g_value_init(&name, G_TYPE_STRING);
+        g_value_set_static_string(&name, gst_video_format_to_string(FORMATS[i].format));
+        gst_value_list_append_and_take_value(&list, &name);
+    }
+    gst_structure_take_value(structure, "format", &list);
+}
+
+static GstStructure *any_video_for(unsigned uses)
+{
+    GstStructure *structure = gst_structure_new(
+        "video/x-raw", "width", GST_TYPE_INT_RANGE, 1, EP_MAX_SIDE, "height", GST_TYPE_INT_RANGE, 1,
+        EP_MAX_SIDE, "framerate", GST_TYPE_FRACTION_RANGE, 0, 1, G_MAXINT, 1, NULL);
+    set_formats(structure, uses);
+    return structure;
+}
+
+/*
+ * Takes over the structure. Only the input may promise dma-bufs, as the output's memory is up to
+ * the next element's pool.
+ */
+static GstCaps *add_for_pad(GstCaps *caps, GstStructure *structure, GstPadDirection direction)
+{
+    caps = gst_caps_merge_structure(caps, gst_structure_copy(structure));
+    if (direction == GST_PAD_SINK)
+        return gst_caps_merge_structure_full(
+            caps, structure, gst_caps_features_new(GST_CAPS_FEATURE_MEMORY_DMABUF, NULL));
+    gst_structure_free(structure);
+    return caps;
+}
+
+GstPadTemplate *caps_pad_template(GstPadDirection direction)
+{
+    g_autoptr(GstCaps) caps =
+        add_for_pad(gst_caps_new_empty(), any_video_for(grey_use(direction) | COLOR), direction);
+    GST_MINI_OBJECT_FLAG_SET(caps, GST_MINI_OBJECT_FLAG_MAY_BE_LEAKED);
+    return gst_pad_template_new(direction == GST_PAD_SINK ? "sink" : "src", direction,
+                                GST_PAD_ALWAYS, caps);
+}
+
+GstCaps *caps_across(const GstCaps *caps, GstPadDirection direction, bool color)
+{
+    const GstPadDirection other = direction == GST_PAD_SINK ? GST_PAD_SRC : GST_PAD_SINK;
+    g_autoptr(GstStructure) usable = any_video_for(color ? COLOR : grey_use(direction));
+    GstCaps *result = gst_caps_new_empty();
+    for (guint i = 0; i < gst_caps_get_size(caps); i++) {
+        GstStructure *structure = gst_structure_intersect(gst_caps_get_structure(caps, i), usable);
+        if (!structure)
+            continue;
+        if (!color) {
+            set_formats(structure, grey_use(other));
+            gst_structure_remove_fields(structure, "colorimetry", "chroma-site", NULL);
+        }
+        result = add_for_pad(result, structure, other);
+    }
+    return result;
+}
+
+/* Narrows the caps to a field's value, if they allow it. */
+static bool prefer(GstCaps **caps, const char *field, const char *value)
+{
+    if (!value)
+        return false;
+    g_autoptr(GstCaps) wish = gst_caps_new_simple("video/x-raw", field, G_TYPE_STRING, value, NULL);
+    if (!gst_caps_can_intersect(*caps, wish))
+        return false;
+    g_autoptr(GstCaps) wider = *caps;
+    *caps = gst_caps_intersect_full(wider, wish, GST_CAPS_INTERSECT_FIRST);
+    return true;
+}
+
+/* Only the very first is a preference: an element that takes everything lists GRAY8 last. */
+static const char *first_format(const GstCaps *caps)
+{
+    const GValue *format = gst_caps_get_size(caps) > 0
+                               ? gst_structure_get_value(gst_caps_get_structure(caps, 0), "format")
+                               : NULL;
+    if (format && GST_VALUE_HOLDS_LIST(format) && gst_value_list_get_size(format) > 0)
+        format = gst_value_list_get_value(format, 0);
+    return format && G_VALUE_HOLDS_STRING(format) ? g_value_get_string(format) : NULL;
+}
+
+/* A next element that insists on other colorimetry gets the same pixels under its own label. */
+static void prefer_colorimetry(GstCaps **choices, const GstCaps *input, bool keeps_range)
+{
+    GstVideoInfo from, as_yuv;
+    if (!gst_video_info_from_caps(&from, input) ||
+        !gst_video_info_set_format(&as_yuv, GST_VIDEO_FORMAT_NV12, (guint)from.width,
+                                   (guint)from.height))
+        return;
+    GstVideoColorimetry best = GST_VIDEO_INFO_IS_YUV(&from) ? from.colorimetry : as_yuv.colorimetry;
+    g_autofree char *second_name = gst_video_colorimetry_to_string(&best);
+    best.range = keeps_range ? from.colorimetry.range : GST_VIDEO_COLOR_RANGE_0_255;
+    g_autofree char *best_name = gst_video_colorimetry_to_string(&best);
+    if (!prefer(choices, "colorimetry", best_name))
+        prefer(choices, "colorimetry", second_name);
+}
+
+GstCaps *caps_choose_output(GstCaps *choices, const GstCaps *input, const GstCaps *downstream,
+                            const filter_options *filter)
+{
+    if (!filter->color) {
+        if (!prefer(&choices, "format", first_format(downstream)))
+            prefer(&choices, "format", "GRAY8");
+        prefer_colorimetry(&choices, input, filter_only_blurs(filter));
+    }
+    return gst_caps_is_empty(choices) ? choices : gst_caps_fixate(choices);
+}
+
+bool caps_formats_suit(GstVideoFormat input, GstVideoFormat output, bool color)
+{
+    return color ? input == output && look_up(input).uses & COLOR
+                 : look_up(input).uses & GREY_INPUT && look_up(output).uses & GREY_OUTPUT;
+}
+
+bool caps_are_dmabuf(const GstCaps *caps)
+{
+    return gst_caps_features_contains(gst_caps_get_features(caps, 0),
+                                      GST_CAPS_FEATURE_MEMORY_DMABUF);
+}
+
+/* Rockchip's decoder calls its compressed frames NV12 too, and adds one of these fields. */
+bool caps_are_compressed(const GstCaps *caps)
+{
+    const GstStructure *structure = gst_caps_get_structure(caps, 0);
+    int afbc = 0, rfbc = 0;
+    gst_structure_get_int(structure, "arm-afbc", &afbc);
+    gst_structure_get_int(structure, "rfbc", &rfbc);
+    return afbc || rfbc;
+}
+
+ep_format caps_color_layout(GstVideoFormat format)
+{
+    return look_up(format).color_layout;
+}

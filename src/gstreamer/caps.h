@@ -1,0 +1,25 @@
+/* Which formats go in and out, with and without `color`, and which output is best. */
+#ifndef EP_GSTREAMER_CAPS_H
+#define EP_GSTREAMER_CAPS_H
+
+#include "gstreamer/filter.h"
+
+#include <gst/video/video.h>
+
+GstPadTemplate *caps_pad_template(GstPadDirection direction);
+
+/* What the other pad can have while the pad of `direction` has `caps`. */
+GstCaps *caps_across(const GstCaps *caps, GstPadDirection direction, bool color);
+
+/* Fixes one of `choices`, which it takes over. `downstream` is in the next element's own order. */
+GstCaps *caps_choose_output(GstCaps *choices, const GstCaps *input, const GstCaps *downstream,
+                            const filter_options *filter);
+
+bool caps_formats_suit(GstVideoFormat input, GstVideoFormat output, bool color);
+bool caps_are_dmabuf(const GstCaps *caps);
+bool caps_are_compressed(const GstCaps *caps);
+
+/* The library's name for a format that `color` takes. */
+ep_format caps_color_layout(GstVideoFormat format);
+
+#endif

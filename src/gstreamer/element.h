@@ -1,0 +1,38 @@
+/*
+ * The element's state. A change of the filter passes through four copies, because properties are
+ * set one at a time and from any thread, and because `color` may need other caps first:
+ *
+ *     settings.filter -> requested -> next -> in_force
+ */
+#ifndef EP_GSTREAMER_ELEMENT_H
+#define EP_GSTREAMER_ELEMENT_H
+
+#include "gstreamer/device.h"
+
+#include <gst/video/gstvideofilter.h>
+
+typedef struct GstEdgepipe {
+    GstVideoFilter video;
+
+    /* Under the object's lock. */
+    settings settings;
+    filter_options requested; /* the last of settings.filter whose values went together */
+    bool has_changes;         /* since the streaming thread last looked */
+
+    /* Written by the streaming thread under that lock. */
+    filter_options in_force; /* the last of `next` that the caps allowed */
+    bool has_caps;
+
+    /* The streaming thread's. */
+    filter_options next; /* `requested`, held still during a frame or a negotiation */
+    bool awaits_caps;
+    device device;
+} GstEdgepipe;
+
+typedef struct GstEdgepipeClass {
+    GstVideoFilterClass video;
+} GstEdgepipeClass;
+
+GType gst_edgepipe_get_type(void);
+
+#endif

@@ -1,0 +1,151 @@
+#include "gstreamer/negotiation.h"
+
+#include "gstreamer/caps.h"
+#include "gstreamer/messages.h"
+#include "gstreamer/picture.h"
+
+static GstBaseTransformClass *base_class;
+
+void negotiation_take_changes(GstEdgepipe *self)
+{
+    GST_OBJECT_LOCK(self);
+    const bool has_changes = self->has_changes;
+    const filter_options given = self->settings.filter, requested = self->requested;
+    self->has_changes = false;
+    GST_OBJECT_UNLOCK(self);
+    if (!has_changes)
+        return;
+
+    ep_error error;
+    if (!filter_check(&given, &error)) {
+        g_autofree char *warning = g_strconcat("keeping the last filter: ", error.message, NULL);
+        post_log(GST_ELEMENT(self), EP_LOG_WARNING, warning);
+    }
+    if (requested.color != self->next.color ||
+        filter_only_blurs(&requested) != filter_only_blurs(&self->next))
+        gst_base_transform_reconfigure_src(GST_BASE_TRANSFORM(self));
+    self->next = requested;
+}
+
+static bool put_in_force(GstEdgepipe *self, const GstVideoInfo *input, const GstVideoInfo *output)
+{
+    if (!caps_formats_suit(GST_VIDEO_INFO_FORMAT(input), GST_VIDEO_INFO_FORMAT(output),
+                           self->next.color))
+        return false;
+    GST_OBJECT_LOCK(self);
+    self->in_force = self->next;
+    self->has_caps = true;
+    GST_OBJECT_UNLOCK(self);
+    return true;
+}
+
+void negotiation_settle(GstEdgepipe *self)
+{
+    const bool has_asked = self->awaits_caps;
+    self->awaits_caps = !put_in_force(self, &self->video.in_info, &self->video.out_info);
+    if (!self->awaits_caps || has_asked)
+        return;
+    post_log(GST_ELEMENT(self), EP_LOG_WARNING,
+             "keeping the last filter until the caps allow color to change");
+    gst_base_transform_reconfigure_sink(GST_BASE_TRANSFORM(self));
+}
+
+/* While `color` is changing, the old caps stay on offer, so that the stream cannot break on it. */
+static GstCaps *transform_caps(GstBaseTransform *base, GstPadDirection direction, GstCaps *caps,
+                               GstCaps *allowed)
+{
+    GstEdgepipe *self = (GstEdgepipe *)base;
+    GST_OBJECT_LOCK(self);
+    const bool color = self->has_caps ? self->requested.color : self->settings.filter.color;
+    const bool is_changing = self->has_caps && color != self->in_force.color;
+    GST_OBJECT_UNLOCK(self);
+
+    g_autoptr(GstCaps) result = caps_across(caps, direction, color);
+    if (is_changing)
+        result = gst_caps_merge(result, caps_across(caps, direction, !color));
+    return allowed ? gst_caps_intersect_full(allowed, result, GST_CAPS_INTERSECT_FIRST)
+                   : gst_caps_ref(result);
+}
+
+static GstCaps *fixate_caps(GstBaseTransform *base, GstPadDirection direction, GstCaps *input,
+                            GstCaps *choices)
+{
+    const GstEdgepipe *self = (GstEdgepipe *)base;
+    if (direction != GST_PAD_SINK)
+        return base_class->fixate_caps(base, direction, input, choices);
+    g_autoptr(GstCaps) downstream = gst_pad_peer_query_caps(base->srcpad, NULL);
+    g_autoptr(GstCaps) for_next = caps_across(input, GST_PAD_SINK, self->next.color);
+    if (!gst_caps_can_intersect(choices, for_next))
+        return caps_choose_output(choices, input, downstream, &self->in_force);
+    GstCaps *narrowed = gst_caps_intersect_full(choices, for_next, GST_CAPS_INTERSECT_FIRST);
+    gst_caps_unref(choices);
+    return caps_choose_output(narrowed, input, downstream, &self->next);
+}
+
+static gboolean set_info(GstVideoFilter *video, GstCaps *input_caps, GstVideoInfo *input,
+                         GstCaps *output_caps G_GNUC_UNUSED, GstVideoInfo *output)
+{
+    GstEdgepipe *self = (GstEdgepipe *)video;
+    imports_drop_all(&self->device.imports);
+    if (caps_are_compressed(input_caps)) {
+        GST_ELEMENT_ERROR(self, STREAM, FORMAT,
+                          ("compressed frames cannot be filtered; turn the decoder's fbc or "
+                           "arm-afbc property off"),
+                          (NULL));
+        return FALSE;
+    }
+    return put_in_force(self, input, output) ||
+           (self->has_caps &&
+            caps_formats_suit(GST_VIDEO_INFO_FORMAT(input), GST_VIDEO_INFO_FORMAT(output),
+                              self->in_force.color));
+}
+
+static void offer_meta(GstQuery *query, GType api)
+{
+    if (!gst_query_find_allocation_meta(query, api, NULL))
+        gst_query_add_allocation_meta(query, api, NULL);
+}
+
+/* Without these metas, a decoder would copy each frame to remove its padding. */
+static gboolean propose_allocation(GstBaseTransform *base, GstQuery *decided, GstQuery *query)
+{
+    GstCaps *caps;
+    gst_query_parse_allocation(query, &caps, NULL);
+    /* The base class offers a pool of ordinary memory, which would belie caps of dma-bufs. */
+    if (!caps || (!caps_are_dmabuf(caps) && !base_class->propose_allocation(base, decided, query)))
+        return FALSE;
+    offer_meta(query, GST_VIDEO_META_API_TYPE);
+    offer_meta(query, GST_VIDEO_CROP_META_API_TYPE);
+    return TRUE;
+}
+
+static gboolean transform_meta(GstBaseTransform *base, GstBuffer *output, GstMeta *meta,
+                               GstBuffer *input)
+{
+    if (meta->info->api == GST_VIDEO_CROP_META_API_TYPE)
+        return !picture_is_cropped_to(&GST_VIDEO_FILTER(base)->in_info, (GstVideoCropMeta *)meta);
+    return base_class->transform_meta(base, output, meta, input);
+}
+
+/* With either query upstream asks for its buffers back, perhaps to free them. */
+static gboolean answer_query(GstBaseTransform *base, GstPadDirection direction, GstQuery *query)
+{
+    const GstQueryType type = GST_QUERY_TYPE(query);
+    if (direction == GST_PAD_SINK && (type == GST_QUERY_DRAIN || type == GST_QUERY_ALLOCATION))
+        imports_drop_all(&((GstEdgepipe *)base)->device.imports);
+    return base_class->query(base, direction, query);
+}
+
+void negotiation_install(GstVideoFilterClass *class)
+{
+    GstBaseTransformClass *transform = GST_BASE_TRANSFORM_CLASS(class);
+    base_class = g_type_class_peek_parent(class);
+    gst_element_class_add_pad_template(GST_ELEMENT_CLASS(class), caps_pad_template(GST_PAD_SINK));
+    gst_element_class_add_pad_template(GST_ELEMENT_CLASS(class), caps_pad_template(GST_PAD_SRC));
+    transform->transform_caps = transform_caps;
+    transform->fixate_caps = fixate_caps;
+    transform->propose_allocation = propose_allocation;
+    transform->transform_meta = transform_meta;
+    transform->query = answer_query;
+    class->set_info = set_info;
+}

@@ -1,0 +1,15 @@
+/* Agrees on caps and buffers with the neighbours, and holds the filter to what was agreed. */
+#ifndef EP_GSTREAMER_NEGOTIATION_H
+#define EP_GSTREAMER_NEGOTIATION_H
+
+#include "gstreamer/element.h"
+
+void negotiation_install(GstVideoFilterClass *class);
+
+/* Takes changed properties into `next`, and has the output negotiated again if they bear on it. */
+void negotiation_take_changes(GstEdgepipe *self);
+
+/* Puts `next` in force if the caps allow it, and otherwise asks upstream for other caps. */
+void negotiation_settle(GstEdgepipe *self);
+
+#endif

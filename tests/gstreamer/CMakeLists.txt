@@ -1,0 +1,53 @@
+# The sysroot has too little of GStreamer to link a program, and ThreadSanitizer cannot see GLib's
+# locks.
+if(NOT TARGET gstedgepipe OR NOT EDGEPIPE_INSTALL OR CMAKE_CROSSCOMPILING
+        OR EDGEPIPE_SANITIZE MATCHES thread)
+    return()
+endif()
+find_library(GSTCHECK_LIBRARY gstcheck-1.0 REQUIRED)
+find_library(GSTCONTROLLER_LIBRARY gstcontroller-1.0 REQUIRED)
+
+add_library(element_rig STATIC rig.c)
+target_link_libraries(element_rig PUBLIC
+    test_support edgepipe_gstreamer ${GSTCHECK_LIBRARY} ${GSTCONTROLLER_LIBRARY} ${CMOCKA_LIBRARY})
+foreach(name sheared_frames stale_properties stuck_element needless_imports)
+    add_executable(${name} ${name}.c)
+    target_link_libraries(${name} PRIVATE element_rig)
+endforeach()
+get_filename_component(libraries ${GSTCHECK_LIBRARY} DIRECTORY)
+target_compile_definitions(stuck_element PRIVATE SYSTEM_PLUGINS="${libraries}/gstreamer-1.0")
+
+# Not the prefix that was configured, so the plug-in has to find the library from its own place.
+set(prefix ${PROJECT_BINARY_DIR}/installed)
+check(element_install ${CMAKE_COMMAND} --install ${PROJECT_BINARY_DIR} --prefix ${prefix})
+set_tests_properties(element_install PROPERTIES FIXTURES_SETUP installed)
+
+function(check_element name)
+    check(element_${name} ${ARGN} EDGEPIPE_PREFIX=${prefix}
+        GST_PLUGIN_PATH=${prefix}/${EDGEPIPE_PLUGIN_DIR}
+        GST_REGISTRY=${CMAKE_CURRENT_BINARY_DIR}/${name}.registry)
+    set_tests_properties(element_${name} PROPERTIES FIXTURES_REQUIRED installed)
+endfunction()
+
+# GStreamer's own plug-in scanner cannot load a sanitized plug-in, so these programs do it.
+set(alone GST_PLUGIN_SYSTEM_PATH= GST_REGISTRY_FORK=no G_SLICE=always-malloc
+    G_DEBUG=fatal-warnings)
+# AddressSanitizer must be the first library in the process.
+set(preload $<TARGET_FILE:fake_dmabuf>)
+if(EDGEPIPE_SANITIZE MATCHES address)
+    execute_process(COMMAND ${CMAKE_C_COMPILER} -print-file-name=libasan.so
+        OUTPUT_VARIABLE asan OUTPUT_STRIP_TRAILING_WHITESPACE)
+    set(preload ${asan}:${preload})
+endif()
+check_element(frames sheared_frames ENVIRONMENT ${alone})
+check_element(properties stale_properties ENVIRONMENT ${alone})
+check_element(waits stuck_element ENVIRONMENT ${alone} ${driver})
+check_element(imports_cpu needless_imports cpu ENVIRONMENT ${alone} LD_PRELOAD=${preload})
+check_element(imports_mali needless_imports gpu ENVIRONMENT ${alone} LD_PRELOAD=${preload}
+    ${driver})
+
+# gst-launch-1.0 is not built with the sanitizers.
+if(NOT EDGEPIPE_SANITIZE)
+    check_element(launch /usr/bin/python3 -m pytest -q -rs -p no:cacheprovider
+        ${CMAKE_CURRENT_SOURCE_DIR} ENVIRONMENT)
+endif()

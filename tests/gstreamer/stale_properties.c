@@ -1,0 +1,205 @@
+/* A property that is set while the element plays must reach the next frame, and never break one. */
+#include "gstreamer/rig.h"
+
+#include <gst/controller/controller.h>
+
+static const GstMessageType COMPLAINTS = GST_MESSAGE_WARNING | GST_MESSAGE_ERROR;
+
+static void set(rig *rig, const char *name, const char *value)
+{
+    gst_util_set_object_arg(G_OBJECT(rig->element), name, value);
+}
+
+#define CHECK_CHANGE(rig, name, text, field, value)                                                \
+    (set((rig), (name), (text)), (rig)->expected.field = (value), rig_check_noise(rig))
+
+TEST(each_reaches_the_next_frame)
+{
+    rig rig = rig_start("", VIDEO("NV12", SMALL), NULL);
+    rig_check_noise(&rig);
+    CHECK_CHANGE(&rig, "sigma", "1.5", sigma, 1.5);
+    CHECK_CHANGE(&rig, "blur", "3", blur, 3);
+    CHECK_CHANGE(&rig, "edges", "y", edges, EP_EDGES_Y);
+    CHECK_CHANGE(&rig, "border", "replicate", border, EP_BORDER_REPLICATE);
+    CHECK_CHANGE(&rig, "gain", "0.5", gain, 0.5);
+    CHECK_CHANGE(&rig, "threshold", "40", threshold, 40);
+    CHECK_CHANGE(&rig, "threshold", "-1", threshold, -1);
+    assert_no_message(&rig, COMPLAINTS);
+    rig_stop(&rig);
+}
+
+TEST(values_that_do_not_go_together_keep_the_last_filter)
+{
+    rig rig = rig_start("", VIDEO("NV12", SMALL), NULL);
+    set(&rig, "canny-low", "50");
+    rig_check_noise(&rig);
+    assert_message(&rig, GST_MESSAGE_WARNING, "Canny needs two thresholds");
+    rig_check_noise(&rig);
+    rig.expected.canny_low = 50;
+    CHECK_CHANGE(&rig, "canny-high", "150", canny_high, 150);
+
+    set(&rig, "threshold", "30");
+    set(&rig, "canny-low", "-1");
+    rig.expected.canny_low = rig.expected.canny_high = -1;
+    CHECK_CHANGE(&rig, "canny-high", "-1", threshold, 30);
+    assert_no_message(&rig, COMPLAINTS);
+
+    set(&rig, "color", "true");
+    rig_check_noise(&rig);
+    assert_message(&rig, GST_MESSAGE_WARNING, "color only blurs");
+    rig_stop(&rig);
+}
+
+static void check_color(rig *rig, bool color, const char *format, GstVideoColorRange range)
+{
+    g_object_set(rig->element, "color", color, NULL);
+    rig->expects_color = color;
+    rig_check_noise(rig);
+    assert_string_equal(rig_output(rig).finfo->name, format);
+    assert_int_equal(rig_output(rig).colorimetry.range, range);
+}
+
+TEST(color_changes_the_outputs_caps)
+{
+    const char *cases[][2] = {{"ANY", "GRAY8"}, {"video/x-raw,format=NV12", "NV12"}};
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
+        rig rig = rig_start("", VIDEO("NV12", SMALL), cases[i][0]);
+        for (int round = 0; round < 2; round++) {
+            check_color(&rig, false, cases[i][1], GST_VIDEO_COLOR_RANGE_0_255);
+            check_color(&rig, true, "NV12", GST_VIDEO_COLOR_RANGE_16_235);
+        }
+        assert_no_message(&rig, COMPLAINTS);
+        rig_stop(&rig);
+    }
+}
+
+TEST(a_blur_alone_changes_the_outputs_range)
+{
+    rig rig = rig_start("", VIDEO("NV12", SMALL), "video/x-raw,format=NV12");
+    rig_check_noise(&rig);
+    CHECK_CHANGE(&rig, "edges", "none", edges, EP_EDGES_NONE);
+    assert_int_equal(rig_output(&rig).colorimetry.range, GST_VIDEO_COLOR_RANGE_16_235);
+    rig_stop(&rig);
+}
+
+static bool asked_upstream_for_caps(const rig *rig)
+{
+    bool has_asked = false;
+    for (GstEvent *event; (event = gst_harness_try_pull_upstream_event(rig->harness));) {
+        has_asked |= GST_EVENT_TYPE(event) == GST_EVENT_RECONFIGURE;
+        gst_event_unref(event);
+    }
+    return has_asked;
+}
+
+static void check_color_waits_for_input(bool color, const char *input)
+{
+    rig rig = rig_start(color ? "color=false" : "color=true", input, NULL);
+    rig.expects_color = !color;
+    rig_check_noise(&rig);
+    asked_upstream_for_caps(&rig);
+    g_object_set(rig.element, "color", color, NULL);
+    rig_check_noise(&rig);
+    assert_message(&rig, GST_MESSAGE_WARNING, "until the caps allow");
+    assert_true(asked_upstream_for_caps(&rig));
+
+    /* Upstream must pick a format for the new filter if it can, and may keep its own if not. */
+    g_autoptr(GstCaps) offered = gst_pad_peer_query_caps(rig.harness->srcpad, NULL);
+    g_autoptr(GstCaps) best = gst_caps_copy_nth(offered, 0);
+    g_autoptr(GstCaps) current = gst_caps_from_string(input);
+    assert_false(gst_caps_can_intersect(best, current));
+    assert_true(gst_caps_can_intersect(offered, current));
+    rig_check_noise(&rig);
+
+    rig_set_input(&rig, VIDEO("I420", SMALL));
+    rig.expects_color = color;
+    rig_check_noise(&rig);
+    assert_no_message(&rig, COMPLAINTS);
+    rig_stop(&rig);
+}
+
+TEST(color_waits_for_an_input_that_allows_it)
+{
+    check_color_waits_for_input(true, VIDEO("YUY2", SMALL));
+    check_color_waits_for_input(false, VIDEO("RGB", SMALL));
+}
+
+TEST(color_waits_for_an_output_that_allows_it)
+{
+    rig rig = rig_start("", VIDEO("NV12", SMALL), "video/x-raw,format=GRAY8");
+    set(&rig, "color", "true");
+    rig_check_noise(&rig);
+    assert_message(&rig, GST_MESSAGE_WARNING, "until the caps allow");
+    gst_harness_set_sink_caps_str(rig.harness, "video/x-raw");
+    check_color(&rig, true, "NV12", GST_VIDEO_COLOR_RANGE_16_235);
+    rig_stop(&rig);
+}
+
+TEST(a_controller_follows_the_timestamps)
+{
+    rig rig = rig_start("", VIDEO("GRAY8", SMALL), NULL);
+    GstControlSource *source = gst_interpolation_control_source_new();
+    gst_object_add_control_binding(
+        GST_OBJECT(rig.element),
+        gst_direct_control_binding_new_absolute(GST_OBJECT(rig.element), "threshold", source));
+    for (int second = 0; second < 3; second++)
+        gst_timed_value_control_source_set(GST_TIMED_VALUE_CONTROL_SOURCE(source),
+                                           (guint)second * GST_SECOND, 20 + 30 * second);
+    for (int second = 0; second < 3; second++) {
+        GstBuffer *buffer = noise_buffer(&rig.input, NULL);
+        buffer->pts = (guint)second * GST_SECOND;
+        rig.expected.threshold = 20 + 30 * second;
+        rig_check(&rig, buffer);
+    }
+    gst_object_unref(source);
+    rig_stop(&rig);
+}
+
+static gint is_done;
+
+static void *meddle(void *element)
+{
+    for (int turn = 0; !g_atomic_int_get(&is_done); turn++) {
+        g_autoptr(GstStructure) stats = NULL;
+        g_object_set(element, "color", turn & 1, "sigma", (double)(turn % 3), "state-dir",
+                     "/nonexistent", NULL);
+        g_object_get(element, "stats", &stats, NULL);
+        g_usleep((gulong)(turn % 50));
+    }
+    return NULL;
+}
+
+TEST(changes_from_another_thread_never_break_the_stream)
+{
+    rig rig = rig_start("", VIDEO("NV12", SMALL), NULL);
+    GThread *thread = g_thread_new("meddler", meddle, rig.element);
+    for (int i = 0; i < 1000; i++) {
+        assert_int_equal(gst_harness_push(rig.harness, noise_buffer(&rig.input, NULL)),
+                         GST_FLOW_OK);
+        g_autoptr(GstBuffer) output = gst_harness_pull(rig.harness);
+        assert_int_equal(gst_buffer_get_size(output), rig_output(&rig).size);
+    }
+    g_atomic_int_set(&is_done, TRUE);
+    g_thread_join(thread);
+    rig.expected.sigma = 2;
+    set(&rig, "sigma", "2");
+    check_color(&rig, false, "GRAY8", GST_VIDEO_COLOR_RANGE_0_255);
+    assert_no_message(&rig, GST_MESSAGE_ERROR);
+    rig_stop(&rig);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(each_reaches_the_next_frame),
+        cmocka_unit_test(values_that_do_not_go_together_keep_the_last_filter),
+        cmocka_unit_test(color_changes_the_outputs_caps),
+        cmocka_unit_test(a_blur_alone_changes_the_outputs_range),
+        cmocka_unit_test(color_waits_for_an_input_that_allows_it),
+        cmocka_unit_test(color_waits_for_an_output_that_allows_it),
+        cmocka_unit_test(a_controller_follows_the_timestamps),
+        cmocka_unit_test(changes_from_another_thread_never_break_the_stream),
+    };
+    gst_init(NULL, NULL);
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
