@@ -16,6 +16,10 @@ foreach(name sheared_frames stale_properties stuck_element needless_imports)
 endforeach()
 get_filename_component(libraries ${GSTCHECK_LIBRARY} DIRECTORY)
 target_compile_definitions(stuck_element PRIVATE SYSTEM_PLUGINS="${libraries}/gstreamer-1.0")
+add_executable(element_overhead element_overhead.c)
+target_link_libraries(element_overhead PRIVATE
+    edgepipe edgepipe_settings edgepipe_gstreamer ${GSTCHECK_LIBRARY})
+add_dependencies(element_overhead gstedgepipe)
 
 # Not the prefix that was configured, so the plug-in has to find the library from its own place.
 set(prefix ${PROJECT_BINARY_DIR}/installed)
