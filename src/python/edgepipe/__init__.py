@@ -1,0 +1,18 @@
+"""Canny, sobel, gradients and gaussian blur on NumPy arrays, with the same bytes as OpenCV.
+
+    edges = edgepipe.process(image, sigma=2)
+
+    with edgepipe.Filter(device="cpu", canny=(50, 150)) as find_edges:
+        find_edges(image, out=edges)
+
+The keywords are the options of the `edgepipe` command, with _ for -.
+"""
+
+from . import _library
+from ._errors import Error
+from ._filter import Filter
+from ._info import Info
+from ._process import close, process
+
+__all__ = ["Error", "Filter", "Info", "close", "process"]
+__version__: str = _library.library.ep_version().decode()

@@ -1,0 +1,91 @@
+"""A filter that its user opens and closes."""
+
+from __future__ import annotations
+
+import copy
+import threading
+import weakref
+from typing import TYPE_CHECKING, Any, NoReturn, overload
+
+from ._info import Info
+from ._options import Option, device_fields, filter_fields, split_options
+from ._pool import ContextPool
+
+if TYPE_CHECKING:
+    from ._arrays import Gradient, Gradients, Pixels
+
+
+class Filter:
+    """A filter on an open device, to be called with images. Any threads may use it at once.
+
+    The filter's options are blur, sigma, edges, gain, threshold, canny, color and border. Those of
+    the device and the board are device, threads, memory, binaries, cache_dir, build_timeout,
+    lock_file, lock_timeout, no_lock, governor, min_freq, max_freq, state_dir, batch, max_temp,
+    cool_timeout and sysfs_root. None stands for an option's default.
+
+    It holds the lock and the clocks until it is closed or collected, or the interpreter exits.
+    """
+
+    def __init__(self, **options: Option) -> None:
+        filter_options, device_options = split_options(options)
+        self._fields = filter_fields(filter_options)
+        self._options = copy.deepcopy(filter_options)  # the caller may reuse a list for canny
+        self._setting = threading.RLock()
+        self._pool = ContextPool(device_fields(device_options))
+        self._finalizer = weakref.finalize(self, self._pool.close)
+        self._finalizer.atexit = False  # _lifetime sees to the exit
+        try:
+            self._pool.run(self._fields, None)
+        except BaseException:
+            self.close()
+            raise
+
+    @overload
+    def __call__(self, image: Pixels, out: None = None) -> Any: ...
+
+    @overload
+    def __call__(self, image: Pixels, out: Pixels) -> Pixels: ...
+
+    @overload
+    def __call__(self, image: Pixels, out: Gradients | Gradient) -> Gradients: ...
+
+    def __call__(self, image: Pixels, out: object = None) -> Any:
+        """Filters a uint8 image of HxW or HxWxC, into `out` if that is given.
+
+        The result has the image's shape. It is a uint8 array, or with edges="gradients" a pair of
+        int16 arrays, (gx, gy).
+        """
+        return self._pool.process(self._fields, image, out)
+
+    def set(self, **options: Option) -> None:
+        """Changes some of the filter's options for later calls. If it fails, none is changed."""
+        changes, device_options = split_options(options)
+        if device_options:
+            raise ValueError(f"{', '.join(device_options)} cannot change while the device is open; "
+                             "open another Filter")
+        self._pool.check_usable()
+        with self._setting:
+            merged = {**self._options, **changes}
+            fields = filter_fields(merged)
+            self._pool.run(fields, None)
+            self._options, self._fields = copy.deepcopy(merged), fields
+
+    @property
+    def info(self) -> Info:
+        """The device's name, the back end and the counters. It never waits for the device."""
+        return self._pool.info(self._fields)
+
+    def close(self) -> None:
+        """Ends other threads' waits, lets their frames finish, and gives up the device."""
+        self._pool.close()
+        self._finalizer.detach()  # a Ctrl-C that came during a finalizer would be lost
+
+    def __enter__(self) -> Filter:
+        self._pool.check_usable()
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.close()
+
+    def __reduce__(self) -> NoReturn:
+        raise TypeError("a Filter cannot be copied or pickled; open another with the same options")

@@ -1,0 +1,84 @@
+"""The contexts behind one Filter, or behind process() with one set of device options."""
+
+from __future__ import annotations
+
+import dataclasses
+import os
+from typing import Any
+
+from . import _lifetime
+from ._arrays import Arrays
+from ._context import Context
+from ._errors import ClosedError, Error
+from ._info import Info
+from ._options import Fields
+
+
+class ContextPool:
+    """Each call has a context to itself, so that no other can change its filter under it.
+
+    There are as many as there have been calls at once, and the library puts them on one device.
+    Single operations on the lists are atomic; a lock could be left held by fork() or by Ctrl-C.
+    """
+
+    def __init__(self, device: Fields) -> None:
+        self._device = device
+        self._owner = os.getpid()
+        self._contexts: list[Context] = []
+        self._idle: list[Context] = []
+        self._is_closed = False
+
+    def check_usable(self) -> None:
+        if self._owner != os.getpid():
+            raise Error("this Filter was opened before fork(); open another in this process",
+                        "closed")
+        if self._is_closed:
+            raise ClosedError()
+
+    def _take(self) -> Context:
+        self.check_usable()
+        try:
+            return self._idle.pop()
+        except IndexError:
+            return self._add_context()
+
+    def _add_context(self) -> Context:
+        context = Context(_lifetime.admit_device(self._device))
+        self._contexts.append(context)
+        _lifetime.track(context)
+        if self._is_closed:  # close() may have gone through the list already
+            _lifetime.close_contexts([context])
+        return context
+
+    def run(self, wanted: Fields, arrays: Arrays | None) -> None:
+        """Without arrays, it only makes the filter ready."""
+        try:
+            context = self._take()
+            try:
+                context.use_filter(wanted)
+                if arrays is not None:
+                    context.process(arrays.input, arrays.output)
+            finally:
+                self._idle.append(context)
+        except Error:
+            _lifetime.end_thread_if_exiting()
+            raise
+
+    def process(self, wanted: Fields, image: object, out: object) -> Any:
+        arrays = Arrays(image, out, wanted.get("edges"))
+        self.run(wanted, arrays)
+        return arrays.finish()
+
+    def info(self, current: Fields) -> Info:
+        self.check_usable()
+        # The variant and the tuning depend on the filter, which idle contexts may not have yet.
+        contexts = sorted(self._contexts, key=lambda context: context.filter != current)
+        infos = [info for info in map(Context.info, contexts) if info]
+        if not infos:
+            raise ClosedError()
+        return dataclasses.replace(infos[0], copied_frames=sum(i.copied_frames for i in infos))
+
+    def close(self) -> None:
+        self._is_closed = True
+        if self._owner == os.getpid():
+            _lifetime.close_contexts(list(self._contexts))

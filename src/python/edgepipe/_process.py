@@ -1,0 +1,70 @@
+"""One call that filters an image, and keeps the device open for the next."""
+
+from __future__ import annotations
+
+import os
+from typing import TYPE_CHECKING, Any, Literal, overload
+
+from . import _lifetime
+from ._errors import ClosedError
+from ._options import Fields, Option, device_fields, filter_fields, split_options
+from ._pool import ContextPool
+
+if TYPE_CHECKING:
+    from ._arrays import Gradient, Gradients, Pixels
+
+_pools: dict[frozenset[tuple[str, object]], ContextPool] = {}
+os.register_at_fork(after_in_child=_pools.clear)
+
+
+def _pool_for(device: Fields) -> ContextPool:
+    key = frozenset(device.items())
+    return _pools.get(key) or _pools.setdefault(key, ContextPool(device))
+
+
+def _process_and_close(device: Fields, wanted: Fields, image: object, out: object) -> Any:
+    pool = ContextPool(device)
+    try:
+        return pool.process(wanted, image, out)
+    finally:
+        pool.close()
+
+
+@overload
+def process(image: Pixels, out: Gradients | Gradient | None = None, *,
+            edges: Literal["gradients"], **options: Option) -> Gradients: ...
+
+
+@overload
+def process(image: Pixels, out: Pixels | None = None, *,
+            edges: Literal["l1", "l2", "x", "y", "none", None] = None,
+            **options: Option) -> Pixels: ...
+
+
+@overload
+def process(image: Pixels, out: Pixels | Gradients | Gradient | None = None, *,
+            edges: str, **options: Option) -> Any: ...
+
+
+def process(image: Pixels, out: object = None, **options: Option) -> Any:
+    """Gives what Filter(**options)(image, out) does. No option carries over to the next call.
+
+    The device stays open, with its lock and its clocks, until close() or the interpreter's exit.
+    """
+    filter_options, device_options = split_options(options)
+    wanted, device = filter_fields(filter_options), device_fields(device_options)
+    while not _lifetime.is_exiting():
+        try:
+            return _pool_for(device).process(wanted, image, out)
+        except ClosedError:
+            continue  # close() came just before this call, which therefore opens the device anew
+    # The caller is an atexit function that runs after ours, so nothing else would close it.
+    return _process_and_close(device, wanted, image, out)
+
+
+def close() -> None:
+    """Gives up the devices that process() keeps open. Filters are not affected."""
+    for key in list(_pools):
+        pool = _pools.pop(key, None)
+        if pool:
+            pool.close()

@@ -1,0 +1,4 @@
+# One test, so that its files share one build. Sanitizers would not reach the package's library.
+if(NOT EDGEPIPE_SANITIZE)
+    check(python /usr/bin/python3 -m pytest -q -rs -p no:cacheprovider ${CMAKE_CURRENT_SOURCE_DIR})
+endif()

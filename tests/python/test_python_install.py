@@ -1,0 +1,99 @@
+"""Each way to install the package, with the source gone afterwards."""
+
+import platform
+import re
+import shutil
+import subprocess
+import tarfile
+import zipfile
+
+import numpy as np
+import pytest
+from harness import SOURCE, opencv_edges, picture, tree
+from installation import OFFLINE, PYTHON, Script, Venv, call, copy_checkout, environment
+
+VERSION = re.search(r"edgepipe VERSION (\S+)", (SOURCE / "CMakeLists.txt").read_text())[1]
+
+
+def check_installed(venv, place):
+    np.save(place / "in.npy", picture())
+    output = Script(venv, place, """
+        from importlib.metadata import version
+        np.save("out.npy", edgepipe.process(np.load("in.npy"), **BOARD))
+        print(edgepipe.__version__, version("edgepipe"))
+        print(*{line.split()[-1] for line in open("/proc/self/maps") if "libedgepipe" in line})
+        """).finish()
+    assert output == f"{VERSION} {VERSION}\n{venv.site}/edgepipe/libedgepipe.so.0\n"
+    assert np.array_equal(np.load(place / "out.npy"), opencv_edges(picture()))
+
+
+def commit_checkout(to):
+    source = copy_checkout(to)
+    for arguments in ["init"], ["add", "."], ["commit", "-m", "Everything"]:
+        call("git", "-c", "user.name=Test", "-c", "user.email=test@example.invalid", *arguments,
+             cwd=source, GIT_CONFIG_GLOBAL="/dev/null")
+    return source
+
+
+@pytest.fixture(scope="module")
+def wheel(tmp_path_factory, venv):
+    """Like the board's, it is packed around a library that is built. The checkout stays clean."""
+    root = tmp_path_factory.mktemp("wheel")
+    source = commit_checkout(root / "the source")
+    call(PYTHON, "-m", "pip", "wheel", *OFFLINE, "--no-deps", "--wheel-dir", root, source,
+         EDGEPIPE_PREBUILT_LIBRARY=venv.site / "edgepipe/libedgepipe.so.0")
+    assert call("git", "status", "--porcelain", cwd=source) == ""
+    shutil.rmtree(source)
+    (path,) = root.glob("*.whl")
+    return path
+
+
+def test_from_a_checkout(venv, place):
+    check_installed(venv, place)
+
+
+def test_from_a_wheel(wheel, place):
+    venv = Venv(place / "venv")
+    venv.install(wheel)
+    check_installed(venv, place)
+
+
+def test_from_a_git_url(place):
+    source, venv = commit_checkout(place / "repository"), Venv(place / "venv")
+    venv.install(f"git+{source.as_uri()}", CMAKE_ARGS="-DCMAKE_BUILD_TYPE=None")  # builds faster
+    shutil.rmtree(source)
+    check_installed(venv, place)
+
+
+def test_a_source_distribution_has_all_that_the_library_is_built_from(place):
+    source = copy_checkout(place / "source")
+    call(PYTHON, "-c", "from setuptools import build_meta; build_meta.build_sdist('..')",
+         cwd=source)
+    with tarfile.open(*place.root.glob("*.tar.gz")) as archive:
+        packed = {name.partition("/")[2] for name in archive.getnames()}
+    needed = {f"{folder}/{name}" for folder in ("cmake", "kernels", "src")
+              for name in tree(source / folder)}
+    assert {"CMakeLists.txt", *needed} <= packed
+
+
+def test_the_wheel_is_for_any_python_is_typed_and_needs_only_numpy(wheel):
+    assert wheel.name == f"edgepipe-{VERSION}-py3-none-linux_{platform.machine()}.whl"
+    with zipfile.ZipFile(wheel) as archive:
+        metadata = archive.read(f"edgepipe-{VERSION}.dist-info/METADATA").decode()
+        others = [name for name in archive.namelist() if not re.search(r"\.py$|dist-info", name)]
+    assert sorted(others) == ["edgepipe/libedgepipe.so.0", "edgepipe/py.typed"]
+    assert re.findall(r"Requires-Dist: (.*)", metadata) == ["numpy"]
+
+
+def test_a_failed_build_names_the_packages_that_it_needs(place):
+    result = subprocess.run(
+        [PYTHON, "-m", "pip", "wheel", *OFFLINE, "--no-deps", copy_checkout(place / "source")],
+        cwd=place.root, env=environment(CC="/nonexistent"), capture_output=True, text=True)
+    assert result.returncode != 0 and "apt-get install gcc" in result.stderr
+
+
+def test_a_missing_library_is_an_import_error(venv, place):
+    shutil.copytree(venv.site / "edgepipe", place / "edgepipe",
+                    ignore=shutil.ignore_patterns("*.so.0"))
+    with pytest.raises(AssertionError, match="ImportError: edgepipe's library cannot be loaded"):
+        call(PYTHON, "-c", "import edgepipe", cwd=place.root)
