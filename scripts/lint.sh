@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
-# Runs the formatter's check and the linters on all code, mypy on the scripts, and the check
-# that each folder includes only what docs/code.md allows.
+# Runs the formatter's check and the linters on all code, mypy on the Python package and the
+# scripts, and the check that each folder includes only what docs/code.md allows.
 # shellcheck source=scripts/common.sh
 source "$(dirname "$0")/common.sh"
 
@@ -17,7 +17,7 @@ files '*.c' '*.h' '*.cl' '*.cpp' | xargs clang-format --dry-run --Werror
 files '*.sh' '*.bash' .ci/run | xargs shellcheck
 /usr/bin/python3 scripts/check_includes.py
 /usr/bin/python3 -m flake8
-for folder in scripts scripts/*/; do
+for folder in . src/python/edgepipe scripts scripts/*/; do
     /usr/bin/python3 -m mypy --cache-dir build/mypy "$folder"/*.py
 done
 
