@@ -40,6 +40,13 @@ install_opencl_packages() {
     install_packages pocl-opencl-icd
 }
 
+# pack_wheel LIBRARY FOLDER: makes the Python package's wheel around a library that is built.
+pack_wheel() {
+    install_packages python3-pip python3-setuptools python3-wheel
+    EDGEPIPE_PREBUILT_LIBRARY=$(realpath "$1") /usr/bin/python3 -m pip wheel --quiet --no-index \
+        --no-deps --no-build-isolation --no-cache-dir --wheel-dir "$2" .
+}
+
 # build FOLDER [CMAKE_OPTION...]
 build() {
     local folder=$1

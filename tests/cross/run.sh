@@ -12,6 +12,7 @@ scripts/cross-build.sh rk3576
 build build/arm64-tests --toolchain toolchains/rk3576.cmake -DEDGEPIPE_TESTS=ON \
     -DEDGEPIPE_STATIC_CODECS=ON
 unpack_debian "$PWD/build/arm64-pocl" bookworm ocl-icd-libopencl1,pocl-opencl-icd,libc6-dev
+unpack_debian "$PWD/build/arm64-python" bookworm python3-numpy,python3-pip
 unpack_debian "$PWD/build/mesa" trixie mesa-opencl-icd,mesa-drm-shim
 unpack_debian "$PWD/build/mesa-22" bookworm mesa-opencl-icd
 PYTHONPATH=$PWD/tests/support PYTHONDONTWRITEBYTECODE=1 \
