@@ -17,9 +17,12 @@ if [[ $* != *--only* || $* == *--only[\ =]default* ]]; then
     install_packages python3-halide ffmpeg
 fi
 build build/release >&2
+rm -rf build/peers-python
+pack_wheel build/release/libedgepipe.so build/peers-python
+/usr/bin/python3 -m zipfile --extract build/peers-python/*.whl build/peers-python
 if [[ ! -d build/photos ]]; then
     install_packages lomiri-wallpapers-16.04
     /usr/bin/python3 scripts/peers/photos.py build/photos
 fi
-PYTHONDONTWRITEBYTECODE=1 /usr/bin/python3 scripts/peers/compare.py build/release build/photos \
-    "${chart[@]}" "$@"
+PYTHONPATH=build/peers-python PYTHONDONTWRITEBYTECODE=1 \
+    /usr/bin/python3 scripts/peers/compare.py build/release build/photos "${chart[@]}" "$@"

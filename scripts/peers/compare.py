@@ -18,10 +18,11 @@ import with_halide
 import with_opencv
 import with_programs
 from contender import CANNY_HIGH, CANNY_LOW, THREADS, Contender, Image
+from edgepipe._options import Option
 
 ROUNDS, ROUND_SECONDS, ROTATION, STREAM_FRAMES = 5, 0.4, 8, 400
-ROWS = "default", "wide", "canny", "colour", "gradients", "stream", "folder", "npp"
-CANNY = {"canny_low": CANNY_LOW, "canny_high": CANNY_HIGH}
+ROWS = "default", "python", "wide", "canny", "colour", "gradients", "stream", "folder", "npp"
+CANNY = CANNY_LOW, CANNY_HIGH
 CANNY_TITLE = f"Blur and Canny ({CANNY_LOW}, {CANNY_HIGH})"
 Maker = Callable[[], Contender]
 
@@ -64,10 +65,10 @@ def race(title: str, makers: list[Maker], count: int = 0) -> list[Result]:
     return results
 
 
-def race_frames(rows: list[str], build: Path, frames: list[Image], colour_frames: list[Image],
+def race_frames(rows: list[str], frames: list[Image], colour_frames: list[Image],
                 video: Path) -> dict[str, list[Result]]:
-    def native(inputs: list[Image], **options: float) -> Maker:
-        return partial(with_edgepipe.on_frames, build, inputs, "cpu", **options)
+    def native(inputs: list[Image], **options: Option) -> Maker:
+        return partial(with_edgepipe.on_frames, inputs, "cpu", **options)
 
     def opencv(inputs: list[Image], kind: type, **options: object) -> Maker:
         return partial(with_opencv.on_frames, inputs, kind, **options)
@@ -76,29 +77,32 @@ def race_frames(rows: list[str], build: Path, frames: list[Image], colour_frames
     races: list[tuple[str, str, list[Maker]]] = [
         ("default", "Default filter", [
             native(frames),
-            partial(with_edgepipe.on_frames, build, frames, "opencl"),
+            partial(with_edgepipe.on_frames, frames, "opencl"),
             *(partial(with_halide.on_frames, frames, lanes, strip)
               for lanes in (16, 32) for strip in (36, 108)),
             opencv(frames, with_opencv.Filter),
             partial(with_opencv.on_umat, frames),
             partial(with_programs.ffmpeg, video, frames[0].shape)]),
+        ("python", "Default filter from one Python thread", [
+            partial(with_edgepipe.from_python, frames),
+            partial(with_edgepipe.on_own_arrays, frames),
+            opencv(frames, with_opencv.Filter)]),
         ("wide", "--sigma 2 --edges l2", [
-            native(frames, sigma=2, edges=with_edgepipe.EDGES_L2),
+            native(frames, sigma=2, edges="l2"),
             *(opencv(frames, with_opencv.Filter, is_wide=True, through_floats=way)
               for way in both_ways)]),
         ("canny", CANNY_TITLE, [
-            native(frames, **CANNY),
+            native(frames, canny=CANNY),
             *(opencv(frames, with_opencv.Canny, from_gradients=way) for way in both_ways)]),
         ("colour", "RGB blur, 5x5", [
-            native(colour_frames, edges=with_edgepipe.EDGES_NONE),
+            native(colour_frames, edges="none"),
             opencv(colour_frames, with_opencv.Blur)]),
         ("colour", "RGB blur, sigma 3", [
-            native(colour_frames, edges=with_edgepipe.EDGES_NONE, sigma=3),
+            native(colour_frames, edges="none", sigma=3),
             opencv(colour_frames, with_opencv.Blur, size=19, sigma=3)]),
         ("gradients", "Blur and gradients", [
             # Eight pooled outputs of 8 MB each would go to memory, while OpenCV's stays in cache.
-            partial(with_edgepipe.on_own_arrays, build, frames,
-                    edges=with_edgepipe.EDGES_GRADIENTS),
+            partial(with_edgepipe.on_own_arrays, frames, edges="gradients"),
             *(opencv(frames, with_opencv.Gradients, in_one_call=way) for way in both_ways)])]
     return {f"{title}, in memory": race(f"{title}, in memory", makers)
             for row, title, makers in races if row in rows}
@@ -135,10 +139,10 @@ def race_npp(build: Path, frames: list[Image], video: Path, scratch: Path) -> No
     except ImportError as absence:
         print(f"\nNPP skipped: {absence}")
         return
-    native = with_edgepipe.on_frames(build, frames, "cpu")
+    native = with_edgepipe.on_frames(frames, "cpu")
     race("Default filter, on the GPU already",
          [bench_row("resident", "edgepipe opencl", native), lambda: sobel], 20000)
-    native = with_edgepipe.on_frames(build, frames, "cpu", **CANNY)
+    native = with_edgepipe.on_frames(frames, "cpu", canny=CANNY)
     option = f"--canny={CANNY_LOW},{CANNY_HIGH}"
     race(f"{CANNY_TITLE}, on the GPU",
          [bench_row("host", "edgepipe host, whole", native, option),
@@ -180,7 +184,7 @@ def draw_chart(races: dict[str, list[Result]], caption: str, path: Path) -> None
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("build", type=Path, help="holds edgepipe and libedgepipe.so")
+    parser.add_argument("build", type=Path, help="holds the command")
     parser.add_argument("photos", type=Path, help="at least eight JPEGs of one size")
     parser.add_argument("--chart", type=Path, help="a picture to draw")
     parser.add_argument("--only", action="append", choices=ROWS, metavar="WORD",
@@ -199,7 +203,7 @@ def main() -> None:
         length = STREAM_FRAMES if {"default", "stream"} & set(rows) else ROTATION
         with open(video, "wb") as file:
             file.writelines(frames[number % ROTATION].data for number in range(length))
-        races = race_frames(rows, build, frames, colour_frames, video)
+        races = race_frames(rows, frames, colour_frames, video)
         if "stream" in rows:
             races.update(race_stream(build, video, frames[0].shape))
         if "folder" in rows:
