@@ -23,8 +23,11 @@ def test_daemon_threads_end_quietly_and_do_not_set_the_clocks_again(script, boar
             while True:
                 edgepipe.process(IMAGE, **BOARD, governor="performance")
                 has_begun.set()
-        has_begun = threading.Event()
-        threads = [threading.Thread(target=work, daemon=True) for _ in range(3)]
+        def watch():
+            while watched.info:
+                time.sleep(0.001)
+        has_begun, watched = threading.Event(), edgepipe.Filter(**BOARD, governor="performance")
+        threads = [threading.Thread(target=job, daemon=True) for job in (work, work, watch)]
         for thread in threads:
             thread.start()
         has_begun.wait()

@@ -75,6 +75,7 @@ class ContextPool:
         contexts = sorted(self._contexts, key=lambda context: context.filter != current)
         infos = [info for info in map(Context.info, contexts) if info]
         if not infos:
+            _lifetime.end_thread_if_exiting()
             raise ClosedError()
         return dataclasses.replace(infos[0], copied_frames=sum(i.copied_frames for i in infos))
 
