@@ -100,14 +100,21 @@ class Arrays:
         is_gradients = edges == Edges.GRADIENTS
         self._outputs = (_gradient_outputs if is_gradients else _pixel_outputs)(out, pixels.shape)
         self._read = pixels if _is_addressable(pixels) else pixels.copy(order="C")
-        self._written = [output if _is_addressable(output) else np.empty(output.shape, output.dtype)
-                         for output in map(np.asarray, self._outputs)]
+        self._copies: list[tuple[Array, Array]] = []
         self.input = describe(input_format, [self._read])
-        self.output = describe(Format.GRADIENTS if is_gradients else input_format, self._written)
+        self.output = describe(Format.GRADIENTS if is_gradients else input_format,
+                               [self._memory_for(output) for output in self._outputs])
+
+    def _memory_for(self, output: Array) -> Array:
+        plain = np.asarray(output)  # a subclass such as np.matrix may index in its own way
+        if _is_addressable(plain):
+            return plain
+        written = np.empty(plain.shape, plain.dtype)
+        self._copies.append((plain, written))
+        return written
 
     def finish(self) -> Any:
         """Fills any output that the library could not write itself, and gives the result."""
-        for output, written in zip(map(np.asarray, self._outputs), self._written):
-            if not _is_addressable(output):
-                np.copyto(output, written)
+        for output, written in self._copies:
+            np.copyto(output, written)
         return self._outputs[0] if len(self._outputs) == 1 else tuple(self._outputs)
