@@ -6,7 +6,7 @@ source "$(dirname "$0")/common.sh"
 
 install_build_packages
 install_packages clang-format clang-tidy shellcheck flake8 mypy python3-numpy libcmocka-dev \
-    libopencv-core-dev g++ git
+    libopencv-core-dev libgstreamer-plugins-base1.0-dev g++ git
 scripts/sysroot.sh
 
 files() {

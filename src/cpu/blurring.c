@@ -109,10 +109,10 @@ void ep_ring_advance(ep_blurring *blurring)
     block.count = count;
     for (int i = 0; i < count; i++)
         block.blurred[i] = blurring->ring[(y + i + 1) % blurring->ring_rows];
-    if (count > 1)
-        blur_block(blurring, &block);
-    else
+    if (count == 1)
         ep_blur_row(blurring, y, block.blurred[0]);
+    else
+        blur_block(blurring, &block);
 
     const int left = ep_fold(-1, width, blurring->side_border),
               right = ep_fold(width, width, blurring->side_border);

@@ -113,15 +113,15 @@ ep_status png_write_pixels(FILE *file, const plane *plane, ep_error *error)
     const size_t row_bytes = 1 + plane_row_bytes(plane), row_room = row_bytes + DEFLATE_ROW_SLACK;
     const size_t chunk_room = LENGTH_BYTES + TYPE_BYTES + CHUNK_BYTES + DEFLATE_HEADER_BYTES +
                               deflate_row_bound(row_bytes) + CHECKSUM_BYTES;
-    encoder encoder = {
-        .plane = plane, .row_bytes = row_bytes, .row = malloc(row_room + chunk_room)};
-    if (!encoder.row)
+    uint8_t *room = malloc(row_room + chunk_room);
+    if (!room)
         return ep_out_of_memory(error);
+    encoder encoder = {.plane = plane, .row_bytes = row_bytes, .row = room};
     memset(encoder.row + row_bytes, 0, DEFLATE_ROW_SLACK);
     encoder.chunk = encoder.row + row_room;
     encoder.data = encoder.chunk + LENGTH_BYTES + TYPE_BYTES;
     fit_to_picture(&encoder);
     write_rows(&encoder, file);
-    free(encoder.row);
+    free(room);
     return EP_OK;
 }

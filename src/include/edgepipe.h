@@ -109,8 +109,8 @@ typedef struct ep_context ep_context;
 typedef struct ep_memory ep_memory; /* from ep_import_dmabuf() */
 
 /* Start from ep_params_init(), which sets the defaults shown in brackets. */
-typedef struct ep_params {
-    size_t struct_size; /* set by ep_params_init() */
+typedef struct ep_params { /* NOLINT(clang-analyzer-optin.performance.Padding): it only grows */
+    size_t struct_size;    /* set by ep_params_init() */
 
     /* The filter: gaussian, sobel, gain, threshold, in that order. */
     double sigma;     /* 0 to 10; 0 derives it from blur [0] */

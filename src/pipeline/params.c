@@ -17,6 +17,7 @@ const char *ep_version(void)
     return EP_VERSION;
 }
 
+/* A new field in the struct's last padding must default to 0, as older callers leave it. */
 void ep_params_init_sized(ep_params *params, size_t size)
 {
     const ep_params defaults = {.struct_size = size,

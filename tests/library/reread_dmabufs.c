@@ -14,7 +14,6 @@ static const ep_memory *watched;
 static const uint8_t *true_pixels;
 static atomic_size_t bytes_read;
 
-/* NOLINTBEGIN(bugprone-reserved-identifier): the linker's names */
 void *__real_memcpy(void *to, const void *from, size_t size);
 void *__wrap_memcpy(void *to, const void *from, size_t size);
 
@@ -26,7 +25,6 @@ void *__wrap_memcpy(void *to, const void *from, size_t size)
     bytes_read += size;
     return __real_memcpy(to, true_pixels + offset, size);
 }
-/* NOLINTEND(bugprone-reserved-identifier) */
 
 static void check_reads(ep_params params)
 {

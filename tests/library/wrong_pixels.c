@@ -77,7 +77,8 @@ static sample draw(const ep_params *params, int width, int height, pattern patte
     static int turn;
     const bool takes_colour =
         params->edges == EP_EDGES_NONE && params->gain == 1 && params->threshold < 0;
-    const ep_format format = takes_colour ? turn++ % EP_FORMAT_GRADIENTS : EP_FORMAT_GREY;
+    const ep_format format =
+        takes_colour ? (ep_format)(turn++ % EP_FORMAT_GRADIENTS) : EP_FORMAT_GREY;
     return sample_draw(params, format, width, height, pattern, &seed);
 }
 
@@ -89,13 +90,14 @@ static int draw_all(const ep_params *params, bool is_small, bool has_1080p, samp
     for (int side = 1; side <= 33; side += is_small && side > 9 ? 11 : 1) {
         const int other = 1 + random_below(&seed, is_small ? 9 : 33);
         samples[count++] = draw(params, side, other, NOISE);
-        samples[count++] = draw(params, other, side, side < 6 ? NOISE : side % PATTERN_COUNT);
+        samples[count++] =
+            draw(params, other, side, side < 6 ? NOISE : (pattern)(side % PATTERN_COUNT));
     }
     for (size_t i = 0; i < EP_COUNT(WIDTHS); i++)
         samples[count++] = draw(params, WIDTHS[i], 1 + random_below(&seed, is_small ? 6 : 150),
                                 i % 2 ? NOISE : PATCHES);
-    for (int pattern = 0; pattern < PATTERN_COUNT; pattern++)
-        samples[count++] = draw(params, pattern ? 70 : 1, pattern ? 14 : 1, pattern);
+    for (pattern each = 0; each < PATTERN_COUNT; each++)
+        samples[count++] = draw(params, each ? 70 : 1, each ? 14 : 1, each);
     if (!is_small) {
         samples[count++] = draw(params, 1, 1000, NOISE);
         samples[count++] = draw(params, 1000, 1, NOISE);

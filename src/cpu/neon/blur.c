@@ -1,7 +1,8 @@
 #include "cpu/neon/vectors.h"
 
 /* The loops over taps take several vectors at once, to spread the cost of each tap's own steps. */
-#define EACH_VECTOR(i) _Pragma("GCC unroll 4") for (ptrdiff_t i = 0; i < WIDEST_STEP / VECTOR; i++)
+#define EACH_VECTOR(i)                                                                             \
+    _Pragma("GCC unroll 4") for (ptrdiff_t i = 0; (i) < WIDEST_STEP / VECTOR; (i)++)
 
 /* A frame is read a row at a time, between other work, which a little core foresees too late. */
 INLINE void prefetch_after(const uint8_t *pixels)
