@@ -33,17 +33,31 @@ ep_status ep_opencl_run_filter(const ep_opencl *self, const ep_job *job, ep_cl_e
                             &job->output, &buffers, error);
 }
 
-static ep_status start(ep_backend *backend, const ep_job *job, ep_error *error)
+/* Kernels that were queued before a failure must not go on writing the caller's dma-buf. */
+static ep_status settle(const ep_opencl *self, const ep_job *job, ep_status status)
 {
-    ep_opencl *self = (ep_opencl *)backend;
+    if (status != EP_OK)
+        EP_CL_TIDY(&self->device.api, clFinish, ((ep_cl_storage *)job->storage)->queue);
+    return status;
+}
+
+static ep_status enqueue(ep_opencl *self, const ep_job *job, ep_error *error)
+{
     EP_TRY(ep_cl_storage_send(self, job, error));
     EP_TRY(ep_opencl_run_filter(self, job, &((ep_cl_storage *)job->storage)->events, error));
     return ep_cl_storage_fetch(self, job, ep_marks_needed(job) > 0, error);
 }
 
+static ep_status start(ep_backend *backend, const ep_job *job, ep_error *error)
+{
+    ep_opencl *self = (ep_opencl *)backend;
+    return settle(self, job, enqueue(self, job, error));
+}
+
 static ep_status wait_for(ep_backend *backend, const ep_job *job, ep_error *error)
 {
-    return ep_cl_storage_wait((ep_opencl *)backend, (ep_cl_storage *)job->storage, error);
+    const ep_opencl *self = (ep_opencl *)backend;
+    return settle(self, job, ep_cl_storage_wait(self, (ep_cl_storage *)job->storage, error));
 }
 
 static void complete(const ep_job *job, const ep_picture *output)

@@ -106,6 +106,28 @@ TEST(a_mali_needs_no_sync_unless_its_driver_refuses_the_buffer)
     ep_close(&mali);
 }
 
+TEST(a_lost_frame_is_no_longer_being_written_when_it_comes_back)
+{
+    if (!strstr(info_of(context).device_name, "Mali"))
+        skip();
+    const ep_params params = blur_alone();
+    sample large = sample_draw(&params, EP_FORMAT_GREY, 1920, 1080, NOISE, &seed);
+    placed input = place(context, &large, &large.input, (layout){0, 16, 1});
+    placed output = place(context, &large, &large.expected, (layout){0, 16, 1});
+    write_input(&large, &input.mapped);
+    ep_frame *frame;
+    assert_int_equal(ep_acquire_image(context, &input.image, &output.image, 0, 0, &frame, NULL),
+                     EP_OK);
+    setenv("DRIVER_FAIL", "clWaitForEvents:1+", 1);
+    assert_int_equal(ep_submit(context, frame, NULL), EP_OK);
+    assert_int_equal(ep_receive(context, EP_FOREVER, &frame, NULL), EP_ERROR_DEVICE);
+    expect_placed(&large, &output);
+    unsetenv("DRIVER_FAIL");
+    dmabuf_close(&input.buffer);
+    dmabuf_close(&output.buffer);
+    sample_free(&large);
+}
+
 #define WITH_BUFFERS(test) cmocka_unit_test_setup_teardown(test, set_up, tear_down)
 
 int main(void)
@@ -115,6 +137,7 @@ int main(void)
         WITH_BUFFERS(an_interrupted_sync_is_repeated),
         WITH_BUFFERS(a_failed_sync_costs_one_frame),
         WITH_BUFFERS(a_frame_that_is_never_received_ends_its_access),
+        WITH_BUFFERS(a_lost_frame_is_no_longer_being_written_when_it_comes_back),
         WITH_BUFFERS(a_mali_needs_no_sync_unless_its_driver_refuses_the_buffer),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
