@@ -33,8 +33,7 @@ ep_status ep_memory_end_access(const ep_memory *memory, bool writes, ep_error *e
     return sync_for_cpu(memory, DMA_BUF_SYNC_END, writes, error);
 }
 
-/* Only a dma-buf answers a sync. It comes first, since seeking would move a plain file's position.
- */
+/* Only a dma-buf answers a sync. It comes before the seek, which would move a plain file. */
 static ep_status map_whole(ep_memory *memory, int descriptor, ep_error *error)
 {
     memory->file = fcntl(descriptor, F_DUPFD_CLOEXEC, 0);
@@ -66,6 +65,7 @@ ep_status ep_memory_open(int descriptor, ep_memory **memory, ep_error *error)
     if (!*memory)
         return ep_out_of_memory(error);
     (*memory)->references = 1;
+    (*memory)->importer = getpid();
     const ep_status status = map_whole(*memory, descriptor, error);
     if (status != EP_OK)
         ep_memory_release(memory);
@@ -84,7 +84,8 @@ void ep_memory_release(ep_memory **released)
     *released = NULL;
     if (!memory || atomic_fetch_sub(&memory->references, 1) != 1)
         return;
-    if (memory->import)
+    /* Drivers do not survive fork(). */
+    if (memory->import && memory->importer == getpid())
         memory->import->release(memory->import);
     if (memory->bytes)
         munmap(memory->bytes, memory->size);

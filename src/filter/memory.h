@@ -21,6 +21,7 @@ struct ep_memory {
     size_t size;
     bool is_writable;
     ep_import *import; /* or NULL */
+    pid_t importer;
 };
 
 /* Maps a dma-buf. The result has one reference, which ep_memory_release() gives up. */

@@ -24,9 +24,9 @@
  * fork(). A child gets neither the lock nor the duty to restore the clocks, so the parent's
  * ep_close() or death frees the board while the child lives on. On a context that it inherited, a
  * child may call only ep_close() and ep_restore_clocks(), and neither touches the parent's clocks
- * or lock. It may exit, exec, or open a context of its own, which waits for the lock like any
- * other. That must be EP_DEVICE_CPU if the parent has used OpenCL, as drivers do not survive
- * either.
+ * or lock; on inherited memory, only ep_memory_release(). It may exit, exec, or open a context of
+ * its own, which waits for the lock like any other. That must be EP_DEVICE_CPU if the parent has
+ * used OpenCL, as drivers do not survive either.
  *
  * Errors. A call that can fail returns an ep_status and, when that is not EP_OK, describes it in
  * *error, which may be NULL. The library never prints, exits or installs a signal handler.

@@ -2,6 +2,9 @@
 #include "support/dmabufs.h"
 #include "support/fake_dmabuf.h"
 
+#include <signal.h>
+#include <sys/wait.h>
+
 static const layout RAGGED = {3, 1, 1};
 
 static fake_syncs *const syncs = &fake_dmabuf_syncs;
@@ -128,6 +131,20 @@ TEST(a_lost_frame_is_no_longer_being_written_when_it_comes_back)
     sample_free(&large);
 }
 
+TEST(a_forked_child_gives_up_a_buffer_without_the_driver)
+{
+    const pid_t child = fork();
+    if (child == 0) {
+        setenv("DRIVER_CRASH", "1+", 1);
+        signal(SIGABRT, SIG_DFL);
+        ep_memory_release(&from.buffer.memory);
+        _exit(0);
+    }
+    int status;
+    assert_int_equal(waitpid(child, &status, 0), child);
+    assert_int_equal(status, 0);
+}
+
 #define WITH_BUFFERS(test) cmocka_unit_test_setup_teardown(test, set_up, tear_down)
 
 int main(void)
@@ -138,6 +155,7 @@ int main(void)
         WITH_BUFFERS(a_failed_sync_costs_one_frame),
         WITH_BUFFERS(a_frame_that_is_never_received_ends_its_access),
         WITH_BUFFERS(a_lost_frame_is_no_longer_being_written_when_it_comes_back),
+        WITH_BUFFERS(a_forked_child_gives_up_a_buffer_without_the_driver),
         WITH_BUFFERS(a_mali_needs_no_sync_unless_its_driver_refuses_the_buffer),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
