@@ -1,8 +1,14 @@
 #include "cpu/band.h"
 
+#include "base/threads.h"
 #include "cpu/hysteresis.h"
 
 #include <stdlib.h>
+
+/* Canny on the widest dma-buf touches the most: all but the sums of the channels that it lacks. */
+_Static_assert(sizeof(ep_band_scratch) - (EP_MAX_CHANNELS - 1) * EP_PADDED_ROW * sizeof(uint16_t) <=
+                   EP_THREAD_BYTES,
+               "the memory limits allow a thread less");
 
 /* Rows first_row to end_row of one plane. */
 typedef struct band {

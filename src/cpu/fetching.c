@@ -10,18 +10,18 @@ enum {
     PRESENT,
 };
 
-/* Without a blur, each row is read once anyway. */
-static bool is_fetched(const ep_plan *plan, const ep_view *input)
-{
-    return input->memory && plan->radius > 0;
-}
-
 /* The rows of input that a band needs above itself, and below. */
 static int margin_of(const ep_plan *plan)
 {
     if (plan->operation == EP_OPERATION_BLUR)
         return plan->radius;
     return plan->radius + (plan->operation == EP_OPERATION_CANNY ? 2 : 1);
+}
+
+/* A plain copy reads each row once anyway. */
+static bool is_fetched(const ep_plan *plan, const ep_view *input)
+{
+    return input->memory && margin_of(plan) > 0;
 }
 
 int ep_tallest_band(const ep_plan *plan, const ep_picture *input)

@@ -27,8 +27,7 @@ typedef struct ep_fetching {
     uint8_t *shared_rows; /* ep_shared_rows_bytes() of them */
 } ep_fetching;
 
-/* The tallest band whose rows fit in the block. It is below 1 where they are too long for the blur.
- */
+/* The tallest band whose rows fit in the block; below 1 where they are too long for the blur. */
 int ep_tallest_band(const ep_plan *plan, const ep_picture *input);
 
 /* 0 if nothing of this input is fetched. */

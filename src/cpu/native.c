@@ -45,7 +45,7 @@ static ep_reach reach(const ep_backend *backend, const ep_plan *plan, const ep_p
 {
     (void)backend;
     /* Bands thinner than this would spend most of their time on their neighbours' rows. */
-    const bool has_room = ep_tallest_band(plan, picture) >= 2 * plan->radius;
+    const bool has_room = ep_tallest_band(plan, picture) >= EP_MAX(2 * plan->radius, 1);
     return is_output || has_room ? EP_REACH_BY_ADDRESS : EP_REACH_NONE;
 }
 

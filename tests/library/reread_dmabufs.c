@@ -49,11 +49,13 @@ static void check_reads(ep_params params)
 
 TEST(each_byte_is_read_once)
 {
-    ep_params wide = test_params(), widest = test_params();
+    ep_params wide = test_params(), widest = test_params(), unblurred = test_params();
+    unblurred.blur = 1;
     wide.sigma = 2;
     widest.blur = 63;
     check_reads(test_params());
     check_reads(canny(30, 100));
+    check_reads(unblurred);
     check_reads(wide);
     check_reads(widest);
 }
