@@ -385,13 +385,16 @@ EP_API void ep_release(ep_context *context, ep_frame *frame);
 /*
  * Prepares a whole dma-buf for use as planes of inputs or, if the descriptor allows writing, of
  * outputs. Do it once for each buffer, not for each frame. `descriptor` stays yours, and may be
- * closed at once. The memory serves any context, and any number of frames at a time.
+ * closed at once. The memory serves any context, and any number of frames may read it at a time.
+ * If a frame's input and output lie in one buffer, name it by its memory on both sides, and not by
+ * an address on one.
  *
  * Arm's OpenCL driver lets kernels work on it directly, on the device of the context given here,
- * where each offset and stride is a positive multiple of 16. An output's rows must also fill whole
- * steps of 8 bytes, or of 16 where a pixel has several. Otherwise the library maps and syncs it.
- * Whoever fills an input must have finished before the frame is submitted, and any access of your
- * own from the CPU needs DMA_BUF_IOCTL_SYNC.
+ * where each offset and stride is a multiple of 16 and no stride is negative. An output's rows must
+ * also fill whole steps of 8 bytes, or of 16 where a pixel has several, and gy must directly follow
+ * gx. Otherwise, and for Canny's output, the library maps and syncs it. Whoever fills an input must
+ * have finished before the frame is submitted, and any access of your own from the CPU needs
+ * DMA_BUF_IOCTL_SYNC.
  */
 EP_API EP_MUST_CHECK ep_status ep_import_dmabuf(ep_context *context, int descriptor,
                                                 ep_memory **memory, ep_error *error);

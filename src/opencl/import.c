@@ -30,34 +30,39 @@ static void release(ep_import *base)
     free(base);
 }
 
-static bool find_importer(const ep_opencl *self, importer *found)
+static bool offers_import(const ep_opencl *self)
 {
-    const ep_cl_device *device = &self->device;
     char extensions[EP_CL_LONGEST_TEXT];
-    if (device->type != CL_DEVICE_TYPE_GPU || self->transport != EP_CL_MAPPED ||
-        ep_cl_device_text(device, CL_DEVICE_EXTENSIONS, extensions, sizeof extensions, NULL) !=
-            EP_OK ||
-        !strstr(extensions, "cl_arm_import_memory_dma_buf"))
-        return false;
+    return self->device.type == CL_DEVICE_TYPE_GPU && self->transport == EP_CL_MAPPED &&
+           ep_cl_device_text(&self->device, CL_DEVICE_EXTENSIONS, extensions, sizeof extensions,
+                             NULL) == EP_OK &&
+           strstr(extensions, "cl_arm_import_memory_dma_buf");
+}
+
+static ep_status find_importer(const ep_cl_device *device, importer *found, ep_error *error)
+{
     void *address =
         device->api.clGetExtensionFunctionAddressForPlatform(device->platform, "clImportMemoryARM");
+    if (!address)
+        return ep_fail(error, EP_ERROR_DEVICE, "the driver lists clImportMemoryARM, but lacks it");
     memcpy(&found->clImportMemoryARM, &address, sizeof address);
-    return address != NULL;
+    return EP_OK;
 }
 
 /*
  * It does not ask for consistency with the host: older drivers refuse that property, and whoever
  * uses a dma-buf from the CPU syncs it.
  */
-static ep_status import_with(const ep_opencl *self, const importer *importer, ep_memory *memory,
-                             ep_error *error)
+static ep_status import_into(const ep_opencl *self, ep_memory *memory, ep_error *error)
 {
     static const cl_import_properties_arm PROPERTIES[] = {CL_IMPORT_TYPE_ARM,
                                                           CL_IMPORT_TYPE_DMA_BUF_ARM, 0};
     if (memory->size > INT32_MAX)
         return ep_fail(error, EP_ERROR_MEMORY, "kernels reach only 2 GiB of a dma-buf");
+    importer importer;
+    EP_TRY(find_importer(&self->device, &importer, error));
     cl_mem buffer;
-    EP_TRY(EP_CL_NEW(buffer, importer, DOING, error, clImportMemoryARM, self->context,
+    EP_TRY(EP_CL_NEW(buffer, &importer, DOING, error, clImportMemoryARM, self->context,
                      memory->is_writable ? CL_MEM_READ_WRITE : CL_MEM_READ_ONLY, PROPERTIES,
                      &memory->file, memory->size));
     import *made = malloc(sizeof *made);
@@ -73,9 +78,8 @@ static ep_status import_with(const ep_opencl *self, const importer *importer, ep
 void ep_cl_import(ep_backend *backend, ep_memory *memory, const ep_hooks *hooks)
 {
     const ep_opencl *self = (ep_opencl *)backend;
-    importer importer;
     ep_error cause;
-    if (find_importer(self, &importer) && import_with(self, &importer, memory, &cause) != EP_OK)
+    if (offers_import(self) && import_into(self, memory, &cause) != EP_OK)
         ep_log(hooks, EP_LOG_WARNING, "frames in a dma-buf will be copied: %s", cause.message);
 }
 
