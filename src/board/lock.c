@@ -49,7 +49,8 @@ void ep_lock_hold(ep_lock *lock, int file)
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     pthread_once(&once, watch_for_forks);
     enter_held_locks();
-    *lock = (ep_lock){.is_held = true, .file = file};
+    lock->is_held = true;
+    lock->file = file;
     LIST_INSERT_HEAD(&held_locks, lock, link);
     leave_held_locks();
 }
@@ -135,7 +136,24 @@ static bool is_held_here(int file)
     return is_listed || find_holder(file) == getpid();
 }
 
-static ep_status wait_for_lock(int file, const ep_params *params, ep_error *error)
+static ep_status fail_after_timeout(int file, const ep_params *params, ep_error *error)
+{
+    char holder[96];
+    describe_holder(file, holder, sizeof holder);
+    return ep_fail(error, EP_ERROR_LOCK, "the GPU lock %s is still %s after %g s",
+                   ep_lock_path(params), holder, params->lock_timeout);
+}
+
+ep_status ep_lock_timed_out(const ep_params *params, ep_error *error)
+{
+    const int file = open(ep_lock_path(params), OPEN_FLAGS);
+    const ep_status status = fail_after_timeout(file, params, error);
+    if (file >= 0)
+        close(file);
+    return status;
+}
+
+static ep_status wait_for_lock(int file, const ep_params *params, ep_lock *lock, ep_error *error)
 {
     const char *path = ep_lock_path(params);
     const ep_hooks hooks = ep_hooks_of(params);
@@ -149,16 +167,14 @@ static ep_status wait_for_lock(int file, const ep_params *params, ep_error *erro
                            "this process already holds the GPU lock %s; to share the device, "
                            "give both filters the same device and board options",
                            path);
+        lock->is_awaited = true;
         if (first && params->lock_timeout != 0) {
             describe_holder(file, holder, sizeof holder);
             ep_log(&hooks, EP_LOG_NOTICE, "waiting for the GPU lock %s, %s", path, holder);
         }
         const ep_status status = ep_pause(deadline, &hooks, error);
-        if (status == EP_TIMEOUT) {
-            describe_holder(file, holder, sizeof holder);
-            return ep_fail(error, EP_ERROR_LOCK, "the GPU lock %s is still %s after %g s", path,
-                           holder, params->lock_timeout);
-        }
+        if (status == EP_TIMEOUT)
+            return fail_after_timeout(file, params, error);
         EP_TRY(status);
     }
     return EP_OK;
@@ -177,7 +193,8 @@ ep_status ep_lock_take(const ep_params *params, ep_lock *lock, ep_error *error)
                open_failure());
         return EP_OK;
     }
-    const ep_status status = wait_for_lock(file, params, error);
+    const ep_status status = wait_for_lock(file, params, lock, error);
+    lock->is_awaited = false;
     if (status == EP_OK)
         ep_lock_hold(lock, file);
     else

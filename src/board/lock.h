@@ -4,6 +4,7 @@
 
 #include "base/error.h"
 
+#include <stdatomic.h>
 #include <sys/queue.h>
 
 /*
@@ -12,6 +13,7 @@
  */
 typedef struct ep_lock {
     bool is_held;
+    atomic_bool is_awaited; /* ep_lock_take() has found it taken; any thread may look */
     int file;
     LIST_ENTRY(ep_lock) link;
 } ep_lock;
@@ -27,6 +29,9 @@ void ep_unlock_and_close(int file);
 
 /* Waits for the GPU lock. If the default file cannot be opened, it warns and holds nothing. */
 ep_status ep_lock_take(const ep_params *params, ep_lock *lock, ep_error *error);
+
+/* The failure of a caller that has waited out lock_timeout behind another's ep_lock_take(). */
+ep_status ep_lock_timed_out(const ep_params *params, ep_error *error);
 
 const char *ep_lock_path(const ep_params *params);
 

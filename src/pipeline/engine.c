@@ -91,8 +91,9 @@ static ep_status open_anew(opening *opening, ep_listing *listing, ep_error *erro
     engine->listing = listing;
     engine->threads = ep_affordable_threads(opening->params);
     ep_board_init(&engine->board, opening->params);
+    ep_listing_publish(listing, engine, false);
     EP_TRY(start(opening, error));
-    ep_listing_publish(listing, engine);
+    ep_listing_publish(listing, engine, true);
     return EP_OK;
 }
 

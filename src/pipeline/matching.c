@@ -10,7 +10,8 @@
 
 struct ep_listing {
     char *options;
-    ep_engine *engine; /* NULL while it is being opened */
+    ep_engine *engine; /* NULL until it is allocated */
+    bool is_open;
     LIST_ENTRY(ep_listing) link;
 };
 
@@ -61,19 +62,43 @@ static char *describe_options(const ep_params *params)
     return NULL;
 }
 
-/* False if there is a match that cannot be joined just now. */
-static bool try_joining_or_listing(ep_listing *own, ep_engine **engine)
+typedef enum search {
+    SETTLED, /* joined, or listed */
+    MATCH_IS_BUSY,
+    MATCH_AWAITS_LOCK,
+} search;
+
+static search try_joining_or_listing(ep_listing *own, ep_engine **engine)
 {
     enter_listings();
     ep_listing *match = LIST_FIRST(&listings);
     while (match && strcmp(match->options, own->options) != 0)
         match = LIST_NEXT(match, link);
+    search result = SETTLED;
     if (!match)
         LIST_INSERT_HEAD(&listings, own, link);
-    else if (match->engine && ep_engine_join(match->engine))
+    else if (match->is_open && ep_engine_join(match->engine))
         *engine = match->engine;
+    else if (match->engine && match->engine->board.lock.is_awaited)
+        result = MATCH_AWAITS_LOCK;
+    else
+        result = MATCH_IS_BUSY;
     leave_listings();
-    return !match || *engine;
+    return result;
+}
+
+/* A match that waits for the lock does so for this caller too, whose own timeout then counts. */
+static ep_status await_turn(const ep_params *params, ep_listing *own, ep_engine **engine,
+                            ep_error *error)
+{
+    const ep_hooks hooks = ep_hooks_of(params);
+    const double deadline = ep_deadline(params->lock_timeout);
+    for (search result; (result = try_joining_or_listing(own, engine)) != SETTLED;) {
+        if (result == MATCH_AWAITS_LOCK && ep_now() >= deadline)
+            return ep_lock_timed_out(params, error);
+        EP_TRY(ep_pause(INFINITY, &hooks, error));
+    }
+    return EP_OK;
 }
 
 static void free_listing(ep_listing *listing)
@@ -92,10 +117,8 @@ ep_status ep_join_or_list(const ep_params *params, ep_engine **engine, ep_listin
     if (!own)
         return ep_out_of_memory(error);
     own->options = describe_options(params);
-    const ep_hooks hooks = ep_hooks_of(params);
-    ep_status status = own->options ? EP_OK : ep_out_of_memory(error);
-    while (status == EP_OK && !try_joining_or_listing(own, engine))
-        status = ep_pause(INFINITY, &hooks, error);
+    const ep_status status =
+        own->options ? await_turn(params, own, engine, error) : ep_out_of_memory(error);
     if (status == EP_OK && !*engine)
         *listing = own;
     else
@@ -103,12 +126,13 @@ ep_status ep_join_or_list(const ep_params *params, ep_engine **engine, ep_listin
     return status;
 }
 
-void ep_listing_publish(ep_listing *listing, ep_engine *engine)
+void ep_listing_publish(ep_listing *listing, ep_engine *engine, bool is_open)
 {
     if (!listing)
         return;
     enter_listings();
     listing->engine = engine;
+    listing->is_open = is_open;
     leave_listings();
 }
 

@@ -15,7 +15,7 @@ ep_status ep_join_or_list(const ep_params *params, struct ep_engine **engine, ep
                           ep_error *error);
 
 /* Both ignore a NULL listing. It must be removed before its engine is freed. */
-void ep_listing_publish(ep_listing *listing, struct ep_engine *engine);
+void ep_listing_publish(ep_listing *listing, struct ep_engine *engine, bool is_open);
 void ep_listing_remove(ep_listing *listing);
 
 #endif

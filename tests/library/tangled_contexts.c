@@ -3,7 +3,10 @@
 #include "support/guarded.h"
 
 #include <pthread.h>
+#include <sched.h>
 #include <stdatomic.h>
+#include <sys/socket.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 static ep_context *open_beside(ep_context *other, ep_params params)
@@ -266,6 +269,53 @@ TEST(matching_contexts_open_and_close_on_several_threads)
     assert_governor("simple_ondemand");
 }
 
+static void note_waiting(void *is_waiting, ep_log_level level, const char *message)
+{
+    if (level == EP_LOG_NOTICE && strstr(message, "waiting for the GPU lock"))
+        *(atomic_bool *)is_waiting = true;
+}
+
+static void *open_patiently(void *is_waiting)
+{
+    ep_params params = matching_params();
+    params.log = note_waiting;
+    params.user = is_waiting;
+    ep_context *context;
+    return ep_open(&params, &context, NULL) == EP_OK ? context : NULL;
+}
+
+TEST(a_context_keeps_its_own_timeout_behind_a_match_that_waits_for_the_lock)
+{
+    int line[2];
+    char byte = 0;
+    assert_int_equal(socketpair(AF_UNIX, SOCK_STREAM, 0, line), 0);
+    const pid_t holder = fork();
+    if (holder == 0)
+        _exit(flock(open("lock", O_RDONLY | O_CREAT, 0666), LOCK_EX) != 0 ||
+              write(line[1], &byte, 1) != 1 || read(line[1], &byte, 1) != 1);
+    assert_int_equal(read(line[0], &byte, 1), 1);
+    atomic_bool is_waiting = false;
+    pthread_t thread;
+    pthread_create(&thread, NULL, open_patiently, &is_waiting);
+    while (!is_waiting)
+        sched_yield();
+
+    ep_params hasty = matching_params();
+    hasty.lock_timeout = 0.1;
+    ep_context *context;
+    ep_error error;
+    assert_int_equal(ep_open(&hasty, &context, &error), EP_ERROR_LOCK);
+    assert_non_null(strstr(error.message, "after 0.1 s"));
+
+    assert_int_equal(write(line[0], &byte, 1), 1);
+    waitpid(holder, NULL, 0);
+    pthread_join(thread, (void **)&context);
+    assert_non_null(context);
+    ep_close(&context);
+    close(line[0]);
+    close(line[1]);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -278,6 +328,7 @@ int main(void)
         ON_A_BOARD(a_closed_context_is_never_called_back),
         ON_A_BOARD(matching_options_share_and_others_clash_at_once),
         ON_A_BOARD(a_context_that_did_not_ask_is_never_matched),
+        ON_A_BOARD(a_context_keeps_its_own_timeout_behind_a_match_that_waits_for_the_lock),
         ON_A_BOARD(matching_contexts_open_and_close_on_several_threads),
         cmocka_unit_test(one_closes_with_frames_in_flight_while_the_other_works),
     };
