@@ -4,6 +4,8 @@
 #include "gstreamer/messages.h"
 #include "gstreamer/picture.h"
 
+#include <string.h>
+
 static GstBaseTransformClass *base_class;
 
 void negotiation_take_changes(GstEdgepipe *self)
@@ -39,6 +41,27 @@ static bool put_in_force(GstEdgepipe *self, const GstVideoInfo *input, const Gst
     return true;
 }
 
+static gboolean find_muxer(GstPad *source, void *data)
+{
+    bool *is_found = data;
+    g_autoptr(GstPad) peer = gst_pad_get_peer(source);
+    g_autoptr(GstElement) element = peer ? gst_pad_get_parent_element(peer) : NULL;
+    const char *kind =
+        element ? gst_element_get_metadata(element, GST_ELEMENT_METADATA_KLASS) : NULL;
+    if (kind && strstr(kind, "Muxer"))
+        *is_found = true;
+    else if (peer)
+        gst_pad_forward(peer, find_muxer, is_found);
+    return *is_found;
+}
+
+/* Muxers end the stream if their caps change, even in colorimetry alone, and no query says so. */
+static bool feeds_muxer(GstBaseTransform *base)
+{
+    bool is_found = false;
+    return find_muxer(base->srcpad, &is_found);
+}
+
 void negotiation_settle(GstEdgepipe *self)
 {
     const bool has_asked = self->awaits_caps;
@@ -47,7 +70,8 @@ void negotiation_settle(GstEdgepipe *self)
         return;
     post_log(GST_ELEMENT(self), EP_LOG_WARNING,
              "keeping the last filter until the caps allow color to change");
-    gst_base_transform_reconfigure_sink(GST_BASE_TRANSFORM(self));
+    if (!feeds_muxer(GST_BASE_TRANSFORM(self)))
+        gst_base_transform_reconfigure_sink(GST_BASE_TRANSFORM(self));
 }
 
 /* While `color` is changing, the old caps stay on offer, so that the stream cannot break on it. */
@@ -67,6 +91,17 @@ static GstCaps *transform_caps(GstBaseTransform *base, GstPadDirection direction
                    : gst_caps_ref(result);
 }
 
+/* NULL unless the output's caps are to stay as they are. */
+static GstCaps *caps_to_keep(GstBaseTransform *base, const GstCaps *input,
+                             const GstCaps *downstream)
+{
+    g_autoptr(GstCaps) old_input = gst_pad_get_current_caps(base->sinkpad);
+    g_autoptr(GstCaps) output = gst_pad_get_current_caps(base->srcpad);
+    const bool may_stay = old_input && output && gst_caps_is_equal(input, old_input) &&
+                          gst_caps_can_intersect(output, downstream);
+    return may_stay && feeds_muxer(base) ? gst_caps_ref(output) : NULL;
+}
+
 static GstCaps *fixate_caps(GstBaseTransform *base, GstPadDirection direction, GstCaps *input,
                             GstCaps *choices)
 {
@@ -74,6 +109,11 @@ static GstCaps *fixate_caps(GstBaseTransform *base, GstPadDirection direction, G
     if (direction != GST_PAD_SINK)
         return base_class->fixate_caps(base, direction, input, choices);
     g_autoptr(GstCaps) downstream = gst_pad_peer_query_caps(base->srcpad, NULL);
+    GstCaps *kept = caps_to_keep(base, input, downstream);
+    if (kept) {
+        gst_caps_unref(choices);
+        return kept;
+    }
     g_autoptr(GstCaps) for_next = caps_across(input, GST_PAD_SINK, self->next.color);
     if (!gst_caps_can_intersect(choices, for_next))
         return caps_choose_output(choices, input, downstream, &self->in_force);

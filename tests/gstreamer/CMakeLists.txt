@@ -15,7 +15,7 @@ foreach(name sheared_frames stale_properties stuck_element needless_imports)
     target_link_libraries(${name} PRIVATE element_rig)
 endforeach()
 get_filename_component(libraries ${GSTCHECK_LIBRARY} DIRECTORY)
-target_compile_definitions(stuck_element PRIVATE SYSTEM_PLUGINS="${libraries}/gstreamer-1.0")
+target_compile_definitions(element_rig INTERFACE SYSTEM_PLUGINS="${libraries}/gstreamer-1.0")
 add_executable(element_overhead element_overhead.c)
 target_link_libraries(element_overhead PRIVATE
     edgepipe edgepipe_settings edgepipe_gstreamer ${GSTCHECK_LIBRARY})

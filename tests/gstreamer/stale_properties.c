@@ -135,6 +135,71 @@ TEST(color_waits_for_an_output_that_allows_it)
     rig_stop(&rig);
 }
 
+/* Puts a tee behind the element, whose second branch records. */
+static GstElement *start_recording(rig *rig)
+{
+    gst_object_unref(gst_plugin_load_file(SYSTEM_PLUGINS "/libgstcoreelements.so", NULL));
+    gst_object_unref(gst_plugin_load_file(SYSTEM_PLUGINS "/libgstmatroska.so", NULL));
+    const char *line = "tee name=tee ! identity tee. ! muxer.video_0 "
+                       "matroskamux name=muxer ! fakesink async=false";
+    GError *error = NULL;
+    GstElement *bin = gst_object_ref_sink(gst_parse_bin_from_description(line, TRUE, &error));
+    assert_null(error);
+    assert_true(gst_pad_unlink(rig->element->srcpads->data, rig->harness->sinkpad));
+    assert_int_equal(gst_pad_link(bin->srcpads->data, rig->harness->sinkpad), GST_PAD_LINK_OK);
+    assert_int_equal(gst_pad_link(rig->element->srcpads->data, bin->sinkpads->data),
+                     GST_PAD_LINK_OK);
+    assert_int_equal(gst_element_set_state(bin, GST_STATE_PLAYING), GST_STATE_CHANGE_SUCCESS);
+    return bin;
+}
+
+static void record_noise(rig *rig)
+{
+    GstBuffer *buffer = noise_buffer(&rig->input, NULL);
+    buffer->pts = rig_count(rig, "frames") * GST_SECOND;
+    rig_check(rig, buffer);
+}
+
+static void stop_recording(rig *rig, GstElement *recorder)
+{
+    gst_element_set_state(recorder, GST_STATE_NULL);
+    gst_object_unref(recorder);
+    rig_stop(rig);
+}
+
+TEST(a_recording_keeps_its_caps_through_changes)
+{
+    rig rig = rig_start("", VIDEO("I420", SMALL), "video/x-raw,format=I420");
+    GstElement *recorder = start_recording(&rig);
+    record_noise(&rig);
+    set(&rig, "edges", "none");
+    rig.expected.edges = EP_EDGES_NONE;
+    record_noise(&rig);
+    set(&rig, "color", "true");
+    rig.expects_color = true;
+    record_noise(&rig);
+    assert_true(gst_harness_push_upstream_event(rig.harness, gst_event_new_reconfigure()));
+    record_noise(&rig);
+    assert_int_equal(rig_output(&rig).colorimetry.range, GST_VIDEO_COLOR_RANGE_0_255);
+    assert_no_message(&rig, COMPLAINTS);
+    stop_recording(&rig, recorder);
+}
+
+TEST(a_recording_in_grey_outlasts_a_wish_for_color)
+{
+    rig rig = rig_start("", VIDEO("I420", SMALL), "video/x-raw,format=GRAY8");
+    GstElement *recorder = start_recording(&rig);
+    record_noise(&rig);
+    gst_harness_set_sink_caps_str(rig.harness, "video/x-raw");
+    record_noise(&rig);
+    asked_upstream_for_caps(&rig);
+    set(&rig, "color", "true");
+    record_noise(&rig);
+    assert_message(&rig, GST_MESSAGE_WARNING, "until the caps allow");
+    assert_false(asked_upstream_for_caps(&rig));
+    stop_recording(&rig, recorder);
+}
+
 TEST(a_controller_follows_the_timestamps)
 {
     rig rig = rig_start("", VIDEO("GRAY8", SMALL), NULL);
@@ -197,6 +262,8 @@ int main(void)
         cmocka_unit_test(a_blur_alone_changes_the_outputs_range),
         cmocka_unit_test(color_waits_for_an_input_that_allows_it),
         cmocka_unit_test(color_waits_for_an_output_that_allows_it),
+        cmocka_unit_test(a_recording_keeps_its_caps_through_changes),
+        cmocka_unit_test(a_recording_in_grey_outlasts_a_wish_for_color),
         cmocka_unit_test(a_controller_follows_the_timestamps),
         cmocka_unit_test(changes_from_another_thread_never_break_the_stream),
     };
