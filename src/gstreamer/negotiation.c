@@ -74,6 +74,18 @@ void negotiation_settle(GstEdgepipe *self)
         gst_base_transform_reconfigure_sink(GST_BASE_TRANSFORM(self));
 }
 
+/* `color` can come into force under caps that it would not offer, with another colorimetry. */
+static GstCaps *add_current(GstCaps *offer, const GstBaseTransform *base, GstPadDirection direction,
+                            const GstCaps *caps)
+{
+    const bool is_sink = direction == GST_PAD_SINK;
+    g_autoptr(GstCaps) here = gst_pad_get_current_caps(is_sink ? base->sinkpad : base->srcpad);
+    g_autoptr(GstCaps) across = gst_pad_get_current_caps(is_sink ? base->srcpad : base->sinkpad);
+    return here && across && gst_caps_can_intersect(caps, here)
+               ? gst_caps_merge(offer, gst_caps_ref(across))
+               : offer;
+}
+
 /* While `color` is changing, the old caps stay on offer, so that the stream cannot break on it. */
 static GstCaps *transform_caps(GstBaseTransform *base, GstPadDirection direction, GstCaps *caps,
                                GstCaps *allowed)
@@ -87,6 +99,8 @@ static GstCaps *transform_caps(GstBaseTransform *base, GstPadDirection direction
     g_autoptr(GstCaps) result = caps_across(caps, direction, color);
     if (is_changing)
         result = gst_caps_merge(result, caps_across(caps, direction, !color));
+    else if (color)
+        result = add_current(result, base, direction, caps);
     return allowed ? gst_caps_intersect_full(allowed, result, GST_CAPS_INTERSECT_FIRST)
                    : gst_caps_ref(result);
 }

@@ -135,6 +135,21 @@ TEST(color_waits_for_an_output_that_allows_it)
     rig_stop(&rig);
 }
 
+/* A sink sends such an event whenever its window is resized. */
+TEST(color_under_another_colorimetry_outlasts_a_reconfiguration)
+{
+    rig rig = rig_start("", VIDEO("NV12", SMALL ",colorimetry=bt601"),
+                        "video/x-raw,format=NV12,colorimetry=bt709");
+    check_color(&rig, true, "NV12", GST_VIDEO_COLOR_RANGE_16_235);
+    assert_true(gst_harness_push_upstream_event(rig.harness, gst_event_new_reconfigure()));
+    g_autoptr(GstCaps) current = gst_pad_get_current_caps(rig.harness->srcpad);
+    g_autoptr(GstCaps) offered = gst_pad_peer_query_caps(rig.harness->srcpad, current);
+    rig_check_noise(&rig);
+    assert_false(gst_caps_is_empty(offered));
+    assert_no_message(&rig, COMPLAINTS);
+    rig_stop(&rig);
+}
+
 /* Puts a tee behind the element, whose second branch records. */
 static GstElement *start_recording(rig *rig)
 {
@@ -262,6 +277,7 @@ int main(void)
         cmocka_unit_test(a_blur_alone_changes_the_outputs_range),
         cmocka_unit_test(color_waits_for_an_input_that_allows_it),
         cmocka_unit_test(color_waits_for_an_output_that_allows_it),
+        cmocka_unit_test(color_under_another_colorimetry_outlasts_a_reconfiguration),
         cmocka_unit_test(a_recording_keeps_its_caps_through_changes),
         cmocka_unit_test(a_recording_in_grey_outlasts_a_wish_for_color),
         cmocka_unit_test(a_controller_follows_the_timestamps),
