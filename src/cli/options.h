@@ -39,7 +39,7 @@ typedef struct options {
     const image_encoder *encoder; /* NULL unless it is given */
     image_settings settings;
     int background;
-    bool resume, null;
+    bool lenient, resume, null;
     const char *files_from;
 
     video_layout video; /* for stream; bench and tune use its size */

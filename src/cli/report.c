@@ -24,7 +24,7 @@ static struct {
     outcome outcome;
     ep_info totals; /* only its numbers are used */
     char device[256];
-    json_t *failures, *keys;
+    json_t *failures, *warnings, *keys;
     bool is_incomplete; /* for lack of memory */
 } report = {.mutex = PTHREAD_MUTEX_INITIALIZER, .totals.peak_celsius = NAN};
 
@@ -54,6 +54,7 @@ void report_start(void)
 {
     report.start = ep_now();
     report.failures = json_array();
+    report.warnings = json_array();
     report.keys = json_object();
     report_set("version", json_string(ep_version()));
     report_set("device", json_pack("{s:n, s:n, s:n}", "name", "backend", "type"));
@@ -102,12 +103,25 @@ void report_skipped(const char *input, const char *why)
     unlock();
 }
 
+static void add_entry(json_t *list, const char *input, const char *reason)
+{
+    json_t *entry = json_pack("{s:o, s:o}", "input", json_text(input), "reason", json_text(reason));
+    lock();
+    report.is_incomplete |= json_array_append_new(list, entry) != 0;
+    unlock();
+}
+
+void report_warning(const char *input, const char *reason)
+{
+    say(QUIET, "warning: %s: %s", input, reason);
+    add_entry(report.warnings, input, reason);
+}
+
 void report_failure(const char *input, const char *reason)
 {
     say(QUIET, "%s: %s", input, reason);
-    json_t *entry = json_pack("{s:o, s:o}", "input", json_text(input), "reason", json_text(reason));
+    add_entry(report.failures, input, reason);
     lock();
-    report.is_incomplete |= json_array_append_new(report.failures, entry) != 0;
     report.tally.failed++;
     report.outcome = EP_MAX(report.outcome, SOME_FAILED);
     unlock();
@@ -220,11 +234,12 @@ static json_t *build_report(void)
     lock();
     /* clang-format off */
     json_t *root = json_pack(
-        "{s:{s:I, s:I, s:I}, s:o, s:{s:I, s:I, s:I, s:I}, s:{s:o, s:I, s:f, s:I}, s:f, s:f, s:f}",
+        "{s:{s:I, s:I, s:I}, s:o, s:o, s:{s:I, s:I, s:I, s:I}, s:{s:o, s:I, s:f, s:I}, s:f, s:f, s:f}",
         "frames", "done", (json_int_t)report.tally.done,
                   "failed", (json_int_t)report.tally.failed,
                   "skipped", (json_int_t)report.tally.skipped,
         "failures", json_copy(report.failures),
+        "warnings", json_copy(report.warnings),
         "pool", "buffers_created", (json_int_t)totals->buffers_created,
                 "peak_bytes", (json_int_t)totals->peak_bytes,
                 "budget_bytes", (json_int_t)totals->memory_bytes,

@@ -16,7 +16,8 @@ void report_filter(const options *options);
 void report_done(uint64_t frames);
 void report_skipped(const char *input, const char *why);
 
-/* These two also print the message for the user. */
+/* These three also print the message for the user. */
+void report_warning(const char *input, const char *reason);
 void report_failure(const char *input, const char *reason);
 void report_error(const ep_error *error);
 

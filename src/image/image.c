@@ -1,15 +1,18 @@
 #include "image/image.h"
 
+#include "base/text.h"
 #include "image/orientation.h"
 
 #include <ctype.h>
 #include <errno.h>
 #include <inttypes.h>
+#include <stdarg.h>
 #include <stdlib.h>
 #include <string.h>
 
 enum {
-    HEAD_SIZE = 32
+    HEAD_SIZE = 32,
+    MISSING_GREY = 128, /* for pixels that a damaged file lacks, as libjpeg has it */
 };
 
 typedef struct format {
@@ -98,6 +101,29 @@ bool image_has_extension(const char *name)
     return false;
 }
 
+void image_note_damage(image_reader *reader, const char *format, ...)
+{
+    if (reader->damage[0])
+        return;
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(reader->damage, sizeof reader->damage, format, arguments);
+    va_end(arguments);
+}
+
+void image_warn(image_reader *reader, const char *text)
+{
+    ep_append(reader->warning, sizeof reader->warning, "%s%s", reader->warning[0] ? "; " : "",
+              text);
+}
+
+static ep_status judge_damage(const image_reader *reader, ep_error *error)
+{
+    if (!reader->damage[0] || reader->rules.is_lenient)
+        return EP_OK;
+    return ep_fail(error, EP_ERROR_IO, "%s; --lenient filters what can be read", reader->damage);
+}
+
 ep_status image_set_size(image_reader *reader, uint64_t width, uint64_t height, ep_error *error)
 {
     if (width == 0 || height == 0)
@@ -148,8 +174,10 @@ ep_status image_open(image_reader *reader, FILE *file, image_rules rules, ep_err
     if (!format->decoder)
         return ep_fail(error, EP_ERROR_IO, "%s is not supported; convert it to PNG or JPEG",
                        format->name);
+    reader->format = format->name;
     reader->decoder = format->decoder;
     EP_TRY(reader->decoder->read_header(reader, error));
+    EP_TRY(judge_damage(reader, error));
 
     const bool is_sideways = orientation_is_sideways(reader->orientation);
     reader->width = is_sideways ? reader->stored_height : reader->stored_width;
@@ -159,15 +187,30 @@ ep_status image_open(image_reader *reader, FILE *file, image_rules rules, ep_err
     return EP_OK;
 }
 
+static ep_status decode_stored(image_reader *reader, const plane *stored, ep_error *error)
+{
+    for (int y = 0; reader->rules.is_lenient && y < stored->height; y++)
+        memset(plane_row(stored, y), MISSING_GREY, plane_row_bytes(stored));
+    ep_error failure;
+    const ep_status status = reader->decoder->read_pixels(reader, stored, &failure);
+    if (status == EP_ERROR_IO && reader->has_pixels)
+        image_note_damage(reader, "%s", failure.message);
+    else if (status != EP_OK)
+        return ep_pass_on(error, &failure);
+    if (reader->damage[0])
+        image_warn(reader, reader->damage);
+    return judge_damage(reader, error);
+}
+
 ep_status image_decode(image_reader *reader, const plane *upright, ep_error *error)
 {
     if (reader->orientation == UPRIGHT)
-        return reader->decoder->read_pixels(reader, upright, error);
+        return decode_stored(reader, upright, error);
     const plane stored = {malloc(stored_bytes(reader)), stored_row_bytes(reader),
                           reader->stored_width, reader->stored_height, reader->channels};
     if (!stored.pixels)
         return ep_out_of_memory(error);
-    const ep_status status = reader->decoder->read_pixels(reader, &stored, error);
+    const ep_status status = decode_stored(reader, &stored, error);
     if (status == EP_OK)
         orientation_apply(reader->orientation, &stored, upright);
     free(stored.pixels);

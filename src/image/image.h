@@ -28,15 +28,15 @@ static inline uint8_t *plane_row(const plane *plane, int y)
 typedef struct image_rules {
     int background;    /* the grey under transparency, or NO_BACKGROUND */
     bool keeps_colour; /* a colour image gives RGB, and not grey */
+    bool is_lenient;   /* a damaged file gives what can be read of it, with a warning */
 } image_rules;
 
 typedef struct image_reader image_reader;
 
 typedef struct image_decoder {
-    /* Sets the reader's state, size, colour, orientation and scratch. It allocates nothing large.
-     */
+    /* Sets the state, size, colour, orientation and scratch. It allocates nothing large. */
     ep_status (*read_header)(image_reader *reader, ep_error *error);
-    /* Fills a plane of the stored size. */
+    /* Fills a plane of the stored size. If it fails after setting has_pixels, that is damage. */
     ep_status (*read_pixels)(image_reader *reader, const plane *plane, ep_error *error);
     void (*close)(image_reader *reader);
 } image_decoder;
@@ -46,13 +46,17 @@ struct image_reader {
     bool has_colour;      /* in the file, by its header */
     int channels;         /* that decoding will give */
     size_t scratch_bytes; /* what decoding will allocate */
+    char warning[512];    /* for the user, after decoding; empty if there is none */
 
     FILE *file;
+    const char *format;
     image_rules rules;
     const image_decoder *decoder;
     void *state;
     int stored_width, stored_height;
     int orientation; /* EXIF's 1 to 8 */
+    bool has_pixels;
+    char damage[256]; /* the first that was found */
 };
 
 /* Whether a file looks like an image, of a supported format or not. */
@@ -69,6 +73,12 @@ ep_status image_open(image_reader *reader, FILE *file, image_rules rules, ep_err
 ep_status image_decode(image_reader *reader, const plane *upright, ep_error *error);
 
 void image_close(image_reader *reader);
+
+/* For decoders: records damage that they go on after. Only lenient rules accept the image then. */
+EP_PRINTF(2) void image_note_damage(image_reader *reader, const char *format, ...);
+
+/* For decoders: adds to the warning. */
+void image_warn(image_reader *reader, const char *text);
 
 /* For decoders: checks a size against the limits, and stores it. */
 ep_status image_set_size(image_reader *reader, uint64_t width, uint64_t height, ep_error *error);

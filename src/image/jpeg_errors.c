@@ -10,6 +10,10 @@ static void escape(j_common_ptr codec)
     if (codec->err->msg_code == JERR_BAD_PRECISION)
         ep_describe(errors->error, EP_ERROR_IO, "%d-bit JPEG is not supported",
                     codec->err->msg_parm.i[0]);
+    else if (codec->err->msg_code == JERR_SOF_UNSUPPORTED &&
+             jpeg_is_lossless(codec->err->msg_parm.i[0]))
+        ep_describe(errors->error, EP_ERROR_IO,
+                    "lossless JPEG is not supported; convert it to PNG");
     else
         ep_describe(errors->error, EP_ERROR_IO, "JPEG: %s", message);
     longjmp(errors->escape, 1);

@@ -15,4 +15,10 @@ typedef struct jpeg_errors {
 
 struct jpeg_error_mgr *jpeg_errors_init(jpeg_errors *errors);
 
+/* Whether a frame's marker is that of a lossless process. */
+static inline bool jpeg_is_lossless(int marker)
+{
+    return marker == 0xc3 || marker == 0xc7 || marker == 0xcb || marker == 0xcf;
+}
+
 #endif

@@ -1,4 +1,5 @@
-#include "image/jpeg_errors.h"
+#include "image/jpeg_damage.h"
+#include "image/jpeg_layout.h"
 #include "image/orientation.h"
 
 #include <jerror.h>
@@ -7,110 +8,31 @@
 
 enum {
     MAX_SCANS = 500,
-    MAX_STRAY_BYTES = 32,
     WORKING_ROWS = 48, /* per component: three rows of 16-pixel blocks */
     ROWS_AT_ONCE = 16,
 };
 
-typedef struct jpeg_reader {
-    jpeg_errors errors; /* first, so that callbacks can find the rest */
-    struct jpeg_decompress_struct codec;
-    struct jpeg_progress_mgr progress;
-    FILE *file;
-    bool has_hit_end, has_exif;
-    int orientation;
-} jpeg_reader;
-
-static _Noreturn void refuse(jpeg_reader *reader, const char *reason)
-{
-    ep_describe(reader->errors.error, EP_ERROR_IO, "%s", reason);
-    longjmp(reader->errors.escape, 1);
-}
-
-static _Noreturn void refuse_as_cut_short(jpeg_reader *reader)
-{
-    refuse(reader, "truncated JPEG: the file ends before the image does");
-}
-
-/* Whether the file holds one value throughout these bytes. It leaves the file where it was. */
-static bool is_uniform(FILE *file, long start, long count)
-{
-    const long resume = ftell(file);
-    if (fseek(file, start, SEEK_SET) != 0)
-        return false;
-    const int first = getc(file);
-    while (--count > 0 && getc(file) == first)
-        continue;
-    return fseek(file, resume, SEEK_SET) == 0 && count == 0;
-}
-
-/*
- * Webcams leave a few bytes, or padding, before a marker. But when much varied data is left over
- * after a scan, the decoder has lost its place; and when the padding began well inside the scan,
- * the file was cut short and then filled. Either way the decoder has made up pixels.
- */
-static void judge_stray_bytes(jpeg_reader *reader, long count)
-{
-    if (reader->codec.input_scan_number == 0)
-        return;
-    const long unread = reader->has_hit_end ? 0 : (long)reader->codec.src->bytes_in_buffer;
-    const long start = ftell(reader->file) - unread - count;
-    if (is_uniform(reader->file, start - MAX_STRAY_BYTES, MAX_STRAY_BYTES + count))
-        refuse(reader, "truncated JPEG: padding stands where the rest of the image should be");
-    if (count > MAX_STRAY_BYTES && !is_uniform(reader->file, start, count))
-        reader->codec.err->error_exit((j_common_ptr)&reader->codec);
-}
-
-static void judge_warning(j_common_ptr codec, int level)
+/* libjpeg traces the frame's header before it checks it, so the height can still be corrected. */
+static void take_message(j_common_ptr codec, int level)
 {
     jpeg_reader *reader = (jpeg_reader *)codec->err;
-    if (level >= 0)
-        return;
-    switch (codec->err->msg_code) {
-    case JWRN_ADOBE_XFORM:
-    case JWRN_JFIF_MAJOR:
-    case JWRN_NOT_SEQUENTIAL:
-        return;
-    case JWRN_EXTRANEOUS_DATA:
-        judge_stray_bytes(reader, codec->err->msg_parm.i[0]);
-        return;
-    case JWRN_JPEG_EOF:
-        /*
-         * Perhaps only the end marker is missing. The Huffman decoder warns if data is missing too.
-         */
-        reader->has_hit_end = true;
-        if (reader->codec.input_scan_number > 0 && !reader->codec.arith_code)
-            return;
-        break;
-    default:
-        break;
+    if (level < 0) {
+        jpeg_judge_warning(reader);
+    } else if (codec->err->msg_code == JTRC_SOF && reader->codec.input_scan_number == 0) {
+        /* libjpeg-turbo 3 accepts these, but cannot convert their colours. */
+        if (jpeg_is_lossless(reader->codec.unread_marker))
+            ERREXIT1(codec, JERR_SOF_UNSUPPORTED, reader->codec.unread_marker);
+        reader->codec.image_height =
+            jpeg_true_height(reader->image->file, reader->codec.image_height);
     }
-    if (reader->has_hit_end)
-        refuse_as_cut_short(reader);
-    codec->err->error_exit(codec);
 }
 
-static void limit_scans(j_common_ptr codec)
+static void watch_scans(j_common_ptr codec)
 {
     jpeg_reader *reader = (jpeg_reader *)codec->err;
     if (reader->codec.input_scan_number > MAX_SCANS)
-        refuse(reader, "this JPEG is past the limit of 500 scans");
-}
-
-/* A file cut between two scans decodes without a complaint, to a coarser image. */
-static bool has_every_scan(const jpeg_reader *reader)
-{
-    const struct jpeg_decompress_struct *codec = &reader->codec;
-    for (int i = 0; i < codec->num_components; i++) {
-        if (!codec->comp_info[i].quant_table)
-            return false;
-        /* Per coefficient, the bits still to come; -1 if it was never sent. */
-        for (int k = 0; codec->progressive_mode && k < DCTSIZE2; k++)
-            if (reader->has_hit_end ? codec->coef_bits[i][k] != 0
-                                    : i == 0 && codec->coef_bits[i][k] < 0)
-                return false;
-    }
-    return true;
+        jpeg_refuse(reader, "this JPEG is past the limit of 500 scans");
+    jpeg_judge_end(reader);
 }
 
 /* With several scans, libjpeg keeps every coefficient of every component. */
@@ -153,7 +75,7 @@ static boolean read_app1(j_decompress_ptr codec)
         memcmp(block, EXIF_PREFIX, sizeof EXIF_PREFIX) != 0)
         return TRUE;
     reader->has_exif = true;
-    if (orientation_from_exif(block, size, &reader->orientation, NULL) != EP_OK)
+    if (orientation_from_exif(block, size, &reader->image->orientation, NULL) != EP_OK)
         ERREXIT1(codec, JERR_OUT_OF_MEMORY, 0);
     return TRUE;
 }
@@ -165,10 +87,9 @@ static ep_status read_header(image_reader *image, ep_error *error)
         return ep_out_of_memory(error);
     struct jpeg_decompress_struct *codec = &reader->codec;
     codec->err = jpeg_errors_init(&reader->errors);
-    codec->err->emit_message = judge_warning;
+    codec->err->emit_message = take_message;
     reader->errors.error = error;
-    reader->file = image->file;
-    reader->orientation = UPRIGHT;
+    reader->image = image;
     if (setjmp(reader->errors.escape)) {
         /* If the header already showed a size beyond the limits, that is the more useful error. */
         if (reader->codec.image_width && reader->codec.image_height)
@@ -176,11 +97,12 @@ static ep_status read_header(image_reader *image, ep_error *error)
         return EP_ERROR_IO;
     }
     jpeg_create_decompress(codec);
-    reader->progress.progress_monitor = limit_scans;
+    reader->progress.progress_monitor = watch_scans;
     codec->progress = &reader->progress;
     jpeg_stdio_src(codec, image->file);
     jpeg_set_marker_processor(codec, JPEG_APP0 + 1, read_app1);
     jpeg_read_header(codec, TRUE);
+    reader->first_scan = jpeg_place(reader);
     if (codec->data_precision != 8)
         ERREXIT1(codec, JERR_BAD_PRECISION, codec->data_precision);
 
@@ -189,10 +111,9 @@ static ep_status read_header(image_reader *image, ep_error *error)
     if (codec->jpeg_color_space == JCS_YCbCr && image->channels == 1)
         codec->out_color_space = JCS_GRAYSCALE;
     if (codec->jpeg_color_space == JCS_UNKNOWN)
-        refuse(reader, "this JPEG's colour space is unknown");
+        jpeg_refuse(reader, "this JPEG's colour space is unknown");
     codec->dct_method = JDCT_ISLOW;
     image->scratch_bytes = scratch_bytes(codec);
-    image->orientation = reader->orientation;
     return image_set_size(image, codec->image_width, codec->image_height, error);
 }
 
@@ -251,13 +172,13 @@ static ep_status read_pixels(image_reader *image, const plane *plane, ep_error *
     if (setjmp(reader->errors.escape))
         return EP_ERROR_IO;
     jpeg_start_decompress(codec);
-    if (!has_every_scan(reader))
-        refuse_as_cut_short(reader);
+    image->has_pixels = true;
+    jpeg_judge_scans(reader);
     if (codec->output_components == plane->channels)
         read_directly(codec, plane);
     else
         read_and_convert(codec, plane);
-    jpeg_finish_decompress(codec);
+    jpeg_judge_end(reader);
     return EP_OK;
 }
 

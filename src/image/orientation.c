@@ -31,6 +31,26 @@ static void *reallocate(void *memory, ExifLong size)
     return moved;
 }
 
+/* The standard wants a SHORT, but cameras use every integer type. Any other type gives 0. */
+static uint32_t integer_of(const ExifEntry *entry, ExifByteOrder order)
+{
+    if (entry->size < exif_format_get_size(entry->format))
+        return 0;
+    switch (entry->format) {
+    case EXIF_FORMAT_BYTE:
+    case EXIF_FORMAT_SBYTE:
+        return entry->data[0];
+    case EXIF_FORMAT_SHORT:
+    case EXIF_FORMAT_SSHORT:
+        return exif_get_short(entry->data, order);
+    case EXIF_FORMAT_LONG:
+    case EXIF_FORMAT_SLONG:
+        return exif_get_long(entry->data, order);
+    default:
+        return 0;
+    }
+}
+
 ep_status orientation_from_exif(const uint8_t *block, size_t size, int *orientation,
                                 ep_error *error)
 {
@@ -43,12 +63,7 @@ ep_status orientation_from_exif(const uint8_t *block, size_t size, int *orientat
     exif_data_unset_option(exif, EXIF_DATA_OPTION_FOLLOW_SPECIFICATION);
     exif_data_load_data(exif, block, (unsigned)size);
     const ExifEntry *entry = exif_content_get_entry(exif->ifd[EXIF_IFD_0], EXIF_TAG_ORIENTATION);
-    const ExifByteOrder order = exif_data_get_byte_order(exif);
-    uint32_t value = UPRIGHT;
-    if (entry && entry->format == EXIF_FORMAT_SHORT && entry->size >= 2)
-        value = exif_get_short(entry->data, order);
-    else if (entry && entry->format == EXIF_FORMAT_LONG && entry->size >= 4)
-        value = exif_get_long(entry->data, order);
+    const uint32_t value = entry ? integer_of(entry, exif_data_get_byte_order(exif)) : 0;
     *orientation = value >= 1 && value <= 8 ? (int)value : UPRIGHT;
     exif_data_unref(exif);
     return has_run_out ? ep_out_of_memory(error) : EP_OK;

@@ -1,6 +1,7 @@
 #include "image/orientation.h"
 #include "image/png_errors.h"
 
+#include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -9,12 +10,15 @@ enum {
     CRC_BYTES = 4,
     MAX_EXIF_BYTES = 1 << 16,
     ZLIB_BYTES = 1 << 16,
+    READ_BYTES = 1 << 13,
 };
 
 typedef struct png_reader {
+    ep_error *error; /* first, so that callbacks can find the rest */
+    image_reader *image;
     png_structp png;
     png_infop info;
-    ep_error *error;
+    long place, pixels_end; /* in the file */
     uint8_t *row;
 } png_reader;
 
@@ -33,28 +37,52 @@ static ep_status read_exif(image_reader *image, size_t length, ep_error *error)
  * The upright size is needed before decoding, and eXIf may follow the pixels, where libpng would
  * reach it too late. Damage is left for libpng to name.
  */
-static ep_status skim_chunks(image_reader *image, ep_error *error)
+static ep_status skim_chunks(png_reader *reader, ep_error *error)
 {
+    image_reader *image = reader->image;
+    bool has_exif = false;
     uint8_t head[16];
     for (long at = SIGNATURE_BYTES;
          fseek(image->file, at, SEEK_SET) == 0 && fread(head, 1, 8, image->file) == 8;) {
         const png_uint_32 length = png_get_uint_32(head);
-        if (memcmp(head + 4, "eXIf", 4) == 0)
-            return read_exif(image, length, error);
         if (memcmp(head + 4, "IEND", 4) == 0 || head[4] < 'A')
             break;
+        if (memcmp(head + 4, "eXIf", 4) == 0 && !has_exif) {
+            has_exif = true;
+            EP_TRY(read_exif(image, length, error));
+        }
         if (memcmp(head + 4, "IHDR", 4) == 0 && fread(head + 8, 1, 8, image->file) == 8)
             EP_TRY(image_set_size(image, png_get_uint_32(head + 8), png_get_uint_32(head + 12),
                                   error));
+        if (memcmp(head + 4, "IDAT", 4) == 0)
+            reader->pixels_end = at + 8 + (long)length;
         at += 8 + (long)length + CRC_BYTES;
     }
+    rewind(image->file);
     return EP_OK;
 }
 
 static void read_bytes(png_structp png, png_bytep bytes, size_t size)
 {
-    if (fread(bytes, 1, size, png_get_io_ptr(png)) != size)
+    png_reader *reader = png_get_io_ptr(png);
+    if (fread(bytes, 1, size, reader->image->file) != size)
         png_error(png, "truncated: the file ends before the image does");
+    /*
+     * If zlib has all of a wrong checksum, it fails the last row. So the checksum's last byte is
+     * left for a read of its own, which comes after that row.
+     */
+    reader->place += (long)size;
+    const long before_last_byte = reader->pixels_end - 1 - reader->place;
+    png_set_compression_buffer_size(png, (size_t)EP_MAX(1, EP_MIN(before_last_byte, READ_BYTES)));
+}
+
+/* A wrong checksum is damage if its chunk bears on the pixels. Other warnings lose none. */
+static void judge_warning(png_structp png, png_const_charp message)
+{
+    const png_reader *reader = png_get_error_ptr(png);
+    const bool is_needed_chunk = isupper((uint8_t)message[0]) || strncmp(message, "tRNS", 4) == 0;
+    if (is_needed_chunk && (strstr(message, "CRC") || strstr(message, "incorrect data check")))
+        image_note_damage(reader->image, "PNG: %s", message);
 }
 
 /* The size of a row with its palette and transparency expanded, at 8 bits a sample. */
@@ -84,20 +112,22 @@ static bool has_colour(const png_reader *reader)
 
 static ep_status read_header(image_reader *image, ep_error *error)
 {
-    EP_TRY(skim_chunks(image, error));
-    rewind(image->file);
     png_reader *reader = image->state = calloc(1, sizeof *reader);
     if (!reader)
         return ep_out_of_memory(error);
     reader->error = error;
-    reader->png = png_create_read_struct(PNG_LIBPNG_VER_STRING, &reader->error, escape_png,
-                                         judge_png_warning);
+    reader->image = image;
+    EP_TRY(skim_chunks(reader, error));
+    reader->png = png_create_read_struct(PNG_LIBPNG_VER_STRING, reader, escape_png, judge_warning);
     if (!reader->png || !(reader->info = png_create_info_struct(reader->png)))
         return ep_out_of_memory(error);
     png_structp png = reader->png;
     if (setjmp(png_jmpbuf(png)))
         return EP_ERROR_IO;
-    png_set_read_fn(png, image->file, read_bytes);
+    png_set_read_fn(png, reader, read_bytes);
+    png_set_crc_action(png, PNG_CRC_WARN_USE, PNG_CRC_DEFAULT);
+    /* Some old encoders understate the window that they used. */
+    png_set_option(png, PNG_MAXIMUM_INFLATE_WINDOW, PNG_OPTION_ON);
     /* Skips, without inflating it, every chunk that does not bear on the pixels. */
     png_set_keep_unknown_chunks(png, PNG_HANDLE_CHUNK_NEVER, NULL, -1);
     png_read_info(png, reader->info);
@@ -113,13 +143,14 @@ typedef struct grid {
     int left, top, step_across, step_down;
 } grid;
 
-static void read_grid(const image_reader *image, const plane *plane, grid grid)
+static void read_grid(image_reader *image, const plane *plane, grid grid)
 {
     const png_reader *reader = image->state;
     const int channels = png_get_channels(reader->png, reader->info);
     const int count = (plane->width - grid.left + grid.step_across - 1) / grid.step_across;
     for (int y = grid.top; y < plane->height && count > 0; y += grid.step_down) {
         png_read_row(reader->png, reader->row, NULL);
+        image->has_pixels = true;
         image_convert_row(image, reader->row, channels,
                           plane_row(plane, y) + (ptrdiff_t)grid.left * plane->channels,
                           grid.step_across, count);

@@ -38,8 +38,7 @@ static ep_status write_chunks(png_structp png, png_infop info, FILE *file, const
 static ep_status write_png(FILE *file, const plane *plane, const image_settings *settings,
                            ep_error *error)
 {
-    png_structp png =
-        png_create_write_struct(PNG_LIBPNG_VER_STRING, &error, escape_png, judge_png_warning);
+    png_structp png = png_create_write_struct(PNG_LIBPNG_VER_STRING, &error, escape_png, NULL);
     png_infop info = png_create_info_struct(png);
     const ep_status status =
         info ? write_chunks(png, info, file, plane, settings, error) : ep_out_of_memory(error);

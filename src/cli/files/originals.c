@@ -26,7 +26,7 @@ static bool is_cut_off_output(FILE *file, off_t size)
     ep_error error;
     rewind(file);
     const bool is_cut = image_open(&image, file, (image_rules){0}, &error) == EP_ERROR_IO;
-    const bool is_of_an_output_format = image.decoder != NULL;
+    const bool is_of_an_output_format = image.format && image_encoder_named(image.format);
     image_close(&image);
     return is_cut && is_of_an_output_format;
 }

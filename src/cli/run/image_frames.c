@@ -3,7 +3,9 @@
 ep_status open_image_for(const image_encoder *encoder, image_reader *image, FILE *file,
                          const options *options, ep_error *error)
 {
-    const image_rules rules = {.background = options->background, .keeps_colour = options->color};
+    const image_rules rules = {.background = options->background,
+                               .keeps_colour = options->color,
+                               .is_lenient = options->lenient};
     EP_TRY(image_open(image, file, rules, error));
     if (image->channels == RGB_CHANNELS && encoder == &PGM_ENCODER)
         return ep_fail(error, EP_ERROR_IO,

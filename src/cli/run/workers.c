@@ -161,6 +161,8 @@ static ep_status decode_and_submit(workers *workers, size_t index, FILE *file, e
     }
     image_close(&image);
     if (status == EP_OK) {
+        if (image.warning[0])
+            report_warning(workers->pairs->inputs.at[index], image.warning);
         mention_dropped_colour(workers, &image);
         frame->tag = &workers->is_settled[index];
         status = ep_submit(workers->context, frame, error);
