@@ -184,6 +184,8 @@ static const option_spec OPTIONS[] = {
      FIELD(flag, settings.is_small)},
     {RUN | BENCH, "background", "B", "grey under transparency: 0 to 255, or none to drop it [128]",
      RANGE(background, background, 0, 255)},
+    {RUN | BENCH, "depth", "N", "bits in use at the low end of 16-bit samples: 9 to 16 [the top 8 are taken]",
+     RANGE(int, depth, 9, 16)},
     {RUN | BENCH, "lenient", NULL, "filter what can be read of a damaged image, with a warning",
      FIELD(flag, lenient)},
     {RUN, "resume", NULL, "skip outputs that are whole, up to date and made with these options",

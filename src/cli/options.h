@@ -30,6 +30,7 @@ typedef struct write_rules {
 typedef struct options {
     ep_params params;
     bool color;
+    int depth; /* 0 unless it is given */
     const char *operands[2];
     const char *report;
     write_rules writing;

@@ -1,105 +1,19 @@
 #include "image/image.h"
 
 #include "base/text.h"
+#include "image/depth.h"
+#include "image/formats.h"
 #include "image/orientation.h"
 
-#include <ctype.h>
-#include <errno.h>
 #include <inttypes.h>
 #include <stdarg.h>
 #include <stdlib.h>
 #include <string.h>
 
 enum {
-    HEAD_SIZE = 32,
+    LONGEST_ENDING = 32,
     MISSING_GREY = 128, /* for pixels that a damaged file lacks, as libjpeg has it */
 };
-
-typedef struct format {
-    const char *name;
-    const char *signature; /* ? is any byte; a final _ is white space before a number or comment */
-    size_t size;
-    const image_decoder *decoder; /* NULL: recognised, so that it can be refused by name */
-} format;
-
-#define SIGNATURE(bytes) bytes, sizeof(bytes) - 1
-
-static const format FORMATS[] = {
-    {"JPEG", SIGNATURE("\xff\xd8\xff"), &JPEG_DECODER},
-    {"PNG", SIGNATURE("\x89PNG"), &PNG_DECODER},
-    {"PGM", SIGNATURE("P5_"), &PNM_DECODER},
-    {"PPM", SIGNATURE("P6_"), &PNM_DECODER},
-    {"plain-text PBM", SIGNATURE("P1_"), NULL},
-    {"plain-text PGM", SIGNATURE("P2_"), NULL},
-    {"plain-text PPM", SIGNATURE("P3_"), NULL},
-    {"PBM", SIGNATURE("P4_"), NULL},
-    {"PAM", SIGNATURE("P7_"), NULL},
-    {"WebP", SIGNATURE("RIFF????WEBP"), NULL},
-    {"HEIC", SIGNATURE("????ftyphei"), NULL},
-    {"HEIC", SIGNATURE("????ftyphev"), NULL},
-    {"HEIC", SIGNATURE("????ftypmif1"), NULL},
-    {"HEIC", SIGNATURE("????ftypmsf1"), NULL},
-    {"AVIF", SIGNATURE("????ftypavi"), NULL},
-    {"TIFF", SIGNATURE("II*\0"), NULL},
-    {"TIFF", SIGNATURE("MM\0*"), NULL},
-    {"TIFF", SIGNATURE("II+\0"), NULL},
-    {"TIFF", SIGNATURE("MM\0+"), NULL},
-    {"BMP", SIGNATURE("BM????\0\0\0\0"), NULL},
-    {"GIF", SIGNATURE("GIF8?a"), NULL},
-    {"JPEG XL", SIGNATURE("\0\0\0\x0cJXL "), NULL},
-    {"JPEG 2000", SIGNATURE("\0\0\0\x0cjP  "), NULL},
-};
-
-static bool leads_to_number(const uint8_t *text, size_t size)
-{
-    size_t at = 0;
-    while (at < size && isspace(text[at]))
-        at++;
-    return at == size || text[at] == '#' || (at > 0 && isdigit(text[at]));
-}
-
-static bool matches(const format *format, const uint8_t *head, size_t size)
-{
-    for (size_t i = 0; i < format->size; i++) {
-        const uint8_t wanted = (uint8_t)format->signature[i];
-        if (i == size || (wanted != '?' && wanted != '_' && head[i] != wanted))
-            return false;
-        if (wanted == '_')
-            return leads_to_number(head + i, size - i);
-    }
-    return true;
-}
-
-static ep_status identify(FILE *file, const format **found, ep_error *error)
-{
-    uint8_t head[HEAD_SIZE];
-    const size_t size = fread(head, 1, sizeof head, file);
-    if (ferror(file) || fseek(file, 0, SEEK_SET) != 0)
-        return ep_fail(error, EP_ERROR_IO, "cannot read it: %s", strerror(errno));
-    for (*found = FORMATS; *found < FORMATS + EP_COUNT(FORMATS); ++*found)
-        if (matches(*found, head, size))
-            return EP_OK;
-    return ep_fail(error, EP_ERROR_IO, size ? "not a PNG, JPEG, PGM or PPM image" : "empty file");
-}
-
-bool image_has_signature(FILE *file)
-{
-    const format *format;
-    return identify(file, &format, NULL) == EP_OK;
-}
-
-bool image_has_extension(const char *name)
-{
-    static const char *const EXTENSIONS[] = {".jpg",  ".jpeg", ".jpe",  ".jfif", ".mpo",  ".png",
-                                             ".apng", ".pgm",  ".ppm",  ".pnm",  ".pbm",  ".webp",
-                                             ".heic", ".heif", ".avif", ".tif",  ".tiff", ".bmp",
-                                             ".gif",  ".jxl",  ".jp2"};
-    const char *dot = strrchr(name, '.');
-    for (size_t i = 0; dot && i < EP_COUNT(EXTENSIONS); i++)
-        if (strcasecmp(dot, EXTENSIONS[i]) == 0)
-            return true;
-    return false;
-}
 
 void image_note_damage(image_reader *reader, const char *format, ...)
 {
@@ -156,6 +70,18 @@ void image_convert_row(const image_reader *reader, const uint8_t *from, int chan
         grey_from_channels(from, channels, reader->rules.background, to, step, count);
 }
 
+void image_narrow_row(image_reader *reader, const uint16_t *from, int channels, uint8_t *to,
+                      int count)
+{
+    const size_t samples = (size_t)count * (size_t)channels;
+    const int colours = channels < RGB_CHANNELS ? 1 : RGB_CHANNELS, depth = reader->rules.depth;
+    for (size_t at = 0; at < samples; at += (size_t)channels)
+        for (int i = 0; i < colours; i++)
+            reader->deep_bits |= from[at + (size_t)i];
+    for (size_t at = 0; at < samples; at++)
+        to[at] = narrow_sample(from[at], 16, depth);
+}
+
 static size_t stored_row_bytes(const image_reader *reader)
 {
     return (size_t)reader->stored_width * (size_t)reader->channels;
@@ -168,9 +94,9 @@ static size_t stored_bytes(const image_reader *reader)
 
 ep_status image_open(image_reader *reader, FILE *file, image_rules rules, ep_error *error)
 {
-    const format *format;
+    const image_format *format;
     *reader = (image_reader){.file = file, .rules = rules, .orientation = UPRIGHT};
-    EP_TRY(identify(file, &format, error));
+    EP_TRY(image_identify(file, &format, error));
     if (!format->decoder)
         return ep_fail(error, EP_ERROR_IO, "%s is not supported; convert it to PNG or JPEG",
                        format->name);
@@ -199,6 +125,9 @@ static ep_status decode_stored(image_reader *reader, const plane *stored, ep_err
         return ep_pass_on(error, &failure);
     if (reader->damage[0])
         image_warn(reader, reader->damage);
+    if (!reader->rules.depth && reader->deep_bits && reader->deep_bits < 1 << 12)
+        image_warn(reader, "its 16-bit samples are all below 4096, so it is nearly black; for "
+                           "10- or 12-bit data, give --depth 10 or --depth 12");
     return judge_damage(reader, error);
 }
 
@@ -236,7 +165,7 @@ const image_encoder *image_encoder_named(const char *name)
 
 bool file_ends_with(FILE *file, const void *ending, size_t size)
 {
-    uint8_t tail[HEAD_SIZE];
+    uint8_t tail[LONGEST_ENDING];
     return fseek(file, -(long)size, SEEK_END) == 0 && fread(tail, 1, size, file) == size &&
            memcmp(tail, ending, size) == 0;
 }

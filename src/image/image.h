@@ -27,6 +27,7 @@ static inline uint8_t *plane_row(const plane *plane, int y)
 
 typedef struct image_rules {
     int background;    /* the grey under transparency, or NO_BACKGROUND */
+    int depth;         /* the bits in use at the low end of a 16-bit sample; 0 for all */
     bool keeps_colour; /* a colour image gives RGB, and not grey */
     bool is_lenient;   /* a damaged file gives what can be read of it, with a warning */
 } image_rules;
@@ -56,7 +57,8 @@ struct image_reader {
     int stored_width, stored_height;
     int orientation; /* EXIF's 1 to 8 */
     bool has_pixels;
-    char damage[256]; /* the first that was found */
+    unsigned deep_bits; /* every bit that is set in some 16-bit sample, alpha aside */
+    char damage[256];   /* the first that was found */
 };
 
 /* Whether a file looks like an image, of a supported format or not. */
@@ -89,6 +91,10 @@ void image_set_colour(image_reader *reader, bool has_colour);
 /* For decoders: converts `count` pixels of `channels` bytes, to every `step`th pixel of `to`. */
 void image_convert_row(const image_reader *reader, const uint8_t *from, int channels, uint8_t *to,
                        int step, int count);
+
+/* For decoders: makes `count` pixels of 16-bit samples 8-bit. `to` may be `from`. */
+void image_narrow_row(image_reader *reader, const uint16_t *from, int channels, uint8_t *to,
+                      int count);
 
 extern const image_decoder JPEG_DECODER, PNG_DECODER, PNM_DECODER;
 

@@ -2,6 +2,7 @@
 #include "image/png_errors.h"
 
 #include <ctype.h>
+#include <endian.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -19,7 +20,7 @@ typedef struct png_reader {
     png_structp png;
     png_infop info;
     long place, pixels_end; /* in the file */
-    uint8_t *row;
+    void *row;
 } png_reader;
 
 static ep_status read_exif(image_reader *image, size_t length, ep_error *error)
@@ -85,14 +86,15 @@ static void judge_warning(png_structp png, png_const_charp message)
         image_note_damage(reader->image, "PNG: %s", message);
 }
 
-/* The size of a row with its palette and transparency expanded, at 8 bits a sample. */
+/* The size of a row with its palette and transparency expanded. */
 static size_t row_bytes(const png_reader *reader)
 {
     const int type = png_get_color_type(reader->png, reader->info);
     const bool has_alpha =
         type & PNG_COLOR_MASK_ALPHA || png_get_valid(reader->png, reader->info, PNG_INFO_tRNS);
     const size_t channels = (type & PNG_COLOR_MASK_COLOR ? 3U : 1U) + has_alpha;
-    return channels * png_get_image_width(reader->png, reader->info);
+    const size_t sample_bytes = png_get_bit_depth(reader->png, reader->info) > 8 ? 2 : 1;
+    return channels * sample_bytes * png_get_image_width(reader->png, reader->info);
 }
 
 /* Optimisers store grey images with a palette, so one that holds only greys is no colour. */
@@ -151,6 +153,8 @@ static void read_grid(image_reader *image, const plane *plane, grid grid)
     for (int y = grid.top; y < plane->height && count > 0; y += grid.step_down) {
         png_read_row(reader->png, reader->row, NULL);
         image->has_pixels = true;
+        if (png_get_bit_depth(reader->png, reader->info) == 16)
+            image_narrow_row(image, reader->row, channels, reader->row, count);
         image_convert_row(image, reader->row, channels,
                           plane_row(plane, y) + (ptrdiff_t)grid.left * plane->channels,
                           grid.step_across, count);
@@ -164,7 +168,8 @@ static ep_status read_pixels(image_reader *image, const plane *plane, ep_error *
     if (setjmp(png_jmpbuf(reader->png)))
         return EP_ERROR_IO;
     png_set_expand(reader->png);
-    png_set_strip_16(reader->png);
+    if (BYTE_ORDER == LITTLE_ENDIAN)
+        png_set_swap(reader->png);
     /* This allocates libpng's rows, so it waits until the budget has room for them. */
     png_read_update_info(reader->png, reader->info);
     if (!(reader->row = malloc(png_get_rowbytes(reader->png, reader->info))))

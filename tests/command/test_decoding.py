@@ -161,7 +161,7 @@ def test_missing_or_damaged_image_data_fails(place):
 @pytest.mark.parametrize("name, data", [
     ("WebP", encode(picture(), ".webp")), ("TIFF", encode(picture(), ".tiff")),
     ("BMP", encode(picture(), ".bmp")), ("GIF", pillow(picture(), "GIF")),
-    ("HEIC", b"\0\0\0\x18ftypheic\0\0\0\0mif1heic"), ("plain-text PGM", b"P2\n1 1\n255\n0\n"),
+    ("HEIC", b"\0\0\0\x18ftypheic\0\0\0\0mif1heic"), ("PAM", b"P7\n# a\n"),
     ("12-bit", cjpeg().replace(b"\xff\xc0\0\x11\x08", b"\xff\xc1\0\x11\x0c")),
     ("empty", b""), ("not a PNG", b"<html>404</html>")], ids=lambda value: str(value)[:8])
 def test_other_formats_are_named(place, name, data):
@@ -177,6 +177,46 @@ def test_pnm_headers_and_depths(place, header, maxval):
     scaled = samples >> 8 if maxval == 65535 else np.floor(samples * 255 / maxval + 0.5)
     decoded = place.decode(header + samples.astype(">u2" if maxval > 255 else "u1").tobytes())
     assert np.array_equal(decoded, grey(scaled) if b"P6" in header else scaled[..., 0])
+
+
+@pytest.mark.parametrize("start, line_end", [(b"", b"\n"), (b"\xef\xbb\xbf", b"\r\n")])
+@pytest.mark.parametrize("kind, maxval", [(2, 255), (2, 9), (3, 1000), (3, 65535)])
+def test_plain_text_pnm_as_editors_save_it(place, kind, maxval, start, line_end):
+    samples = np.random.default_rng(1).integers(0, maxval + 1, (4, 5, 3 if kind == 3 else 1))
+    rows = [b" \t".join(b"%d" % sample for sample in row.flat) for row in samples]
+    data = start + line_end.join([b"P%d" % kind, b"5 4", b"%d" % maxval, b"# pixels", *rows])
+    scaled = samples >> 8 if maxval == 65535 else np.floor(samples * 255 / maxval + 0.5)
+    assert np.array_equal(place.decode(data), grey(scaled) if kind == 3 else scaled[..., 0])
+    assert "truncated" in place.refusal(data[:-len(rows[-1])])
+    assert "row 3" in place.refusal(data[:-len(rows[-1])] + b"1.5 " * 20)
+
+
+def test_bitmaps(place):
+    black = picture(1, 13, 9) > 128
+    digits = [b"%d" % bit for bit in black.flat]
+    for data in [b"P4\n13 9\n" + np.packbits(black, axis=1).tobytes(),
+                 b"P1\n13 9\n" + b" ".join(digits), b"P1 13 9\n" + b"".join(digits) + b"\n"]:
+        assert np.array_equal(place.decode(data), np.where(black, 0, 255))
+
+
+@pytest.mark.parametrize("extension", [".png", ".pgm"])
+@pytest.mark.parametrize("depth", [9, 12, 14, 16])
+def test_depth(place, extension, depth):
+    samples = np.arange(1 << 16, dtype=np.uint16).reshape(256, 256)
+    expected = np.minimum(255, np.rint(samples * 255.0 / (2**depth - 1)))
+    assert np.array_equal(place.decode(encode(samples, extension), "--depth", depth), expected)
+
+
+def test_shallow_samples_get_a_warning_and_depth_outdates_the_output(place):
+    def with_peak(peak):
+        return png(np.array([[[0, 65535], [peak, 65535]]]), 4, 16)
+
+    for name, peak in ("black", 0), ("shallow", 4095), ("deep", 4096):
+        place.put(f"in/{name}.png", with_peak(peak))
+    (warning,) = place.run("run", "in", "out").report["warnings"]
+    assert warning["input"] == "in/shallow.png" and "--depth" in warning["reason"]
+    report = place.run("run", "--resume", "--depth", "12", "in", "out").report
+    assert report["warnings"] == [] and report["frames"]["done"] == 3
 
 
 @unsanitized

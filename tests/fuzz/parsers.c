@@ -47,13 +47,14 @@ static void decode_pnm(const uint8_t *bytes, size_t size, bool keeps_colour)
     if (!file)
         return;
     image_reader image;
-    if (image_open(&image, file, (image_rules){128, keeps_colour}, NULL) == EP_OK) {
+    if (image_open(&image, file, (image_rules){.background = 128, .keeps_colour = keeps_colour},
+                   NULL) == EP_OK) {
         const size_t stride = (size_t)image.width * (size_t)image.channels;
         const size_t samples = stride * (size_t)image.height;
-        require(samples > 0 && samples < size);
+        require(stride > 0 && stride < 8 * size);
         const plane plane = {malloc(samples), stride, image.width, image.height, image.channels};
         ep_error error;
-        require(image_decode(&image, &plane, &error) == EP_OK || strstr(error.message, "maxval"));
+        require(image_decode(&image, &plane, &error) == EP_OK || strstr(error.message, "PNM"));
         free(plane.pixels);
     }
     image_close(&image);

@@ -29,6 +29,8 @@ void note_compose(const options *options, const image_encoder *encoder, char not
         ep_append(note, NOTE_SIZE, " background=none");
     else
         ep_append(note, NOTE_SIZE, " background=%d", options->background);
+    if (options->depth)
+        ep_append(note, NOTE_SIZE, " depth=%d", options->depth);
     ep_append(note, NOTE_SIZE, " format=%s", encoder->name);
     if (encoder == &JPEG_ENCODER)
         ep_append(note, NOTE_SIZE, " quality=%d", options->settings.quality);

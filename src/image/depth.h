@@ -1,0 +1,22 @@
+/* From samples of more than 8 bits to bytes. */
+#ifndef EP_IMAGE_DEPTH_H
+#define EP_IMAGE_DEPTH_H
+
+#include "base/common.h"
+
+#include <stdint.h>
+
+/* Scales 0..highest to 0..255, rounded. A larger value gives 255. */
+static inline uint8_t scale_to_byte(unsigned value, unsigned highest)
+{
+    return (uint8_t)((EP_MIN(value, highest) * 255 + highest / 2) / highest);
+}
+
+/* A sample of `bits` bits gives its top eight, unless --depth says how many are in use. */
+static inline uint8_t narrow_sample(unsigned value, int bits, int depth)
+{
+    return depth ? scale_to_byte(value, (1U << depth) - 1)
+                 : (uint8_t)EP_MIN(value >> (bits - 8), 255);
+}
+
+#endif

@@ -1,0 +1,60 @@
+/* Binary PGM and PPM. */
+#include "image/image.h"
+
+#include <string.h>
+
+enum {
+    PIXELS_AT_ONCE = 1024
+};
+
+static void write_grey_as_rgb(FILE *file, const uint8_t *row, size_t width)
+{
+    uint8_t pixels[PIXELS_AT_ONCE][RGB_CHANNELS];
+    for (size_t left = 0; left < width; left += PIXELS_AT_ONCE) {
+        const size_t count = EP_MIN(width - left, PIXELS_AT_ONCE);
+        for (size_t x = 0; x < count; x++)
+            memset(pixels[x], row[left + x], RGB_CHANNELS);
+        fwrite(pixels, RGB_CHANNELS, count, file);
+    }
+}
+
+static void write_pnm(FILE *file, const plane *plane, int channels, const char *note)
+{
+    fprintf(file, "P%d\n# %s\n%d %d\n255\n", channels == 1 ? 5 : 6, note, plane->width,
+            plane->height);
+    for (int y = 0; y < plane->height; y++)
+        if (plane->channels == channels)
+            fwrite(plane_row(plane, y), 1, plane_row_bytes(plane), file);
+        else
+            write_grey_as_rgb(file, plane_row(plane, y), (size_t)plane->width);
+}
+
+static ep_status write_pgm(FILE *file, const plane *plane, const image_settings *settings,
+                           ep_error *error)
+{
+    (void)error;
+    write_pnm(file, plane, 1, settings->note);
+    return EP_OK;
+}
+
+static ep_status write_ppm(FILE *file, const plane *plane, const image_settings *settings,
+                           ep_error *error)
+{
+    (void)error;
+    write_pnm(file, plane, RGB_CHANNELS, settings->note);
+    return EP_OK;
+}
+
+static bool is_whole(FILE *file)
+{
+    image_reader image;
+    rewind(file);
+    /* Reading the header checks the file's length. */
+    const bool is_whole =
+        image_open(&image, file, (image_rules){0}, NULL) == EP_OK && image.decoder == &PNM_DECODER;
+    image_close(&image);
+    return is_whole;
+}
+
+const image_encoder PGM_ENCODER = {"pgm", "pgm", write_pgm, is_whole};
+const image_encoder PPM_ENCODER = {"ppm", "ppm", write_ppm, is_whole};
