@@ -11,5 +11,5 @@ install_packages gcc-aarch64-linux-gnu libc6-dev-arm64-cross cmake ninja-build
 # not link against.
 unpack_debian "$sysroot" bookworm "libc6-dev,opencl-c-headers,libxxhash-dev,libpng-dev,\
 libjpeg62-turbo-dev,libexif-dev,libdeflate-dev,libjansson-dev,libcmocka-dev" \
-    "libglib2.0-0,libglib2.0-dev,libgstreamer1.0-0,libgstreamer1.0-dev,\
+    "libstb-dev,libglib2.0-0,libglib2.0-dev,libgstreamer1.0-0,libgstreamer1.0-dev,\
 libgstreamer-plugins-base1.0-0,libgstreamer-plugins-base1.0-dev"

@@ -34,7 +34,8 @@ static const image_format FORMATS[] = {
     {"TIFF", SIGNATURE("MM\0*"), NULL},
     {"TIFF", SIGNATURE("II+\0"), NULL},
     {"TIFF", SIGNATURE("MM\0+"), NULL},
-    {"BMP", SIGNATURE("BM????\0\0\0\0"), NULL},
+    {"BMP", SIGNATURE("BM????\0\0\0\0"), &BMP_DECODER},
+    {"BMP", SIGNATURE("BM?????????????\0\0\0"), &BMP_DECODER}, /* with the reserved bytes in use */
     {"GIF", SIGNATURE("GIF8?a"), NULL},
     {"JPEG XL", SIGNATURE("\0\0\0\x0cJXL "), NULL},
     {"JPEG 2000", SIGNATURE("\0\0\0\x0cjP  "), NULL},

@@ -12,7 +12,8 @@ endif()
 set(formats ${PROJECT_SOURCE_DIR}/tests/formats)
 foreach(pair KERNELS:${formats}/kernels-1.bin TUNING:${formats}/tuning-1.tuning
         CLOCKS:${formats}/clocks-1,${formats}/clocks-2
-        PNM:${formats}/note-1.pgm Y4M:${CMAKE_CURRENT_SOURCE_DIR}/seed.y4m)
+        PNM:${formats}/note-1.pgm Y4M:${CMAKE_CURRENT_SOURCE_DIR}/seed.y4m
+        BMP:${CMAKE_CURRENT_SOURCE_DIR}/seed.bmp)
     string(REPLACE ":" ";" pair ${pair})
     list(POP_FRONT pair target seed)
     add_executable(fuzz_${target} parsers.c)

@@ -67,6 +67,23 @@ static void fuzz_pnm(const uint8_t *bytes, size_t size)
     decode_pnm(bytes, size, true);
 }
 
+static void fuzz_bmp(const uint8_t *bytes, size_t size)
+{
+    static uint8_t pixels[1 << 12];
+    FILE *file = size > 0 && bytes[0] == 'B' ? fmemopen((void *)bytes, size, "rb") : NULL;
+    if (!file)
+        return;
+    image_reader image;
+    if (image_open(&image, file, (image_rules){0}, NULL) == EP_OK &&
+        image.width * image.height <= (int)sizeof pixels) {
+        const plane plane = {pixels, (size_t)image.width, image.width, image.height, 1};
+        ep_error error;
+        require(image_decode(&image, &plane, &error) == EP_OK || strstr(error.message, "BMP"));
+    }
+    image_close(&image);
+    fclose(file);
+}
+
 /* The output's header must describe exactly the planes that are written after it. */
 static void check_y4m_header(const char *line, bool keeps_color)
 {
@@ -103,13 +120,12 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size)
         TUNING,
         CLOCKS,
         PNM,
+        BMP,
         Y4M,
     };
-    static void (*const TARGETS[])(const uint8_t *, size_t) = {[KERNELS] = fuzz_kernels,
-                                                               [TUNING] = fuzz_tuning,
-                                                               [CLOCKS] = fuzz_clocks,
-                                                               [PNM] = fuzz_pnm,
-                                                               [Y4M] = fuzz_y4m};
+    static void (*const TARGETS[])(const uint8_t *, size_t) = {
+        [KERNELS] = fuzz_kernels, [TUNING] = fuzz_tuning, [CLOCKS] = fuzz_clocks,
+        [PNM] = fuzz_pnm,         [BMP] = fuzz_bmp,       [Y4M] = fuzz_y4m};
     TARGETS[TARGET](bytes, size);
     return 0;
 }

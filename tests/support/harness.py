@@ -125,6 +125,11 @@ class Place:
         path.write_bytes(data if isinstance(data, bytes) else str(data).encode())
         return path
 
+    def open(self, name):
+        """An image's pixels, grey or RGB as they are stored."""
+        pixels = cv2.imread(str(self / name), cv2.IMREAD_UNCHANGED)
+        return pixels if pixels.ndim == 2 else pixels[..., ::-1]
+
     def put_pictures(self, count, folder="in"):
         for number in range(count):
             self.put(f"{folder}/{number:03}.png", encode(picture(number, 40 + number % 3 * 50)))

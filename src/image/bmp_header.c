@@ -1,0 +1,141 @@
+#include "image/bmp_header.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+/* Places in the file. The oldest header, OS/2's, has its own from the width on. */
+enum {
+    AT_PIXELS_START = 10,
+    AT_HEADER_SIZE = 14,
+    AT_WIDTH = 18,
+    AT_HEIGHT = 22,
+    AT_PLANES = 26,
+    AT_BITS = 28,
+    AT_COMPRESSION = 30,
+    AT_MASKS = 54,
+    AT_OS2_HEIGHT = 20,
+    AT_OS2_BITS = 24,
+};
+
+enum {
+    OS2_HEADER_BYTES = 12,
+    SHORTEST_NEWER_HEADER_BYTES = 16,
+    ALPHA_HEADER_BYTES = 56, /* the first version to have a mask for alpha */
+};
+
+typedef enum compression {
+    UNCOMPRESSED = 0,
+    RUNS_OF_8_BITS = 1,
+    RUNS_OF_4_BITS = 2,
+    MASKS = 3,
+    MASKS_WITH_ALPHA = 6,
+} compression;
+
+static uint32_t get(const uint8_t *bytes, size_t count)
+{
+    uint32_t value = 0;
+    while (count-- > 0)
+        value = value << 8 | bytes[count];
+    return value;
+}
+
+static void put(uint8_t *bytes, uint32_t value)
+{
+    for (int i = 0; i < 4; i++)
+        bytes[i] = (uint8_t)(value >> 8 * i);
+}
+
+static ep_status take_compression(bmp_header *header, const uint8_t *bytes, uint32_t size,
+                                  ep_error *error)
+{
+    static const uint32_t USUAL_MASKS[2][4] = {{0x7c00, 0x3e0, 0x1f}, {0xff0000, 0xff00, 0xff}};
+    const unsigned bits = header->bits;
+    const uint32_t kind = BMP_FILE_HEADER_BYTES + size > AT_COMPRESSION
+                              ? get(bytes + AT_COMPRESSION, 4)
+                              : UNCOMPRESSED;
+    const bool has_masks =
+        (kind == MASKS || kind == MASKS_WITH_ALPHA) && (bits == 16 || bits == 32);
+    header->has_runs =
+        (kind == RUNS_OF_8_BITS && bits == 8) || (kind == RUNS_OF_4_BITS && bits == 4);
+    if (bits != 1 && bits != 4 && bits != 8 && bits != 16 && bits != 24 && bits != 32)
+        return ep_fail(error, EP_ERROR_IO, "BMP of %u bits a pixel is not supported", bits);
+    if (kind != UNCOMPRESSED && !has_masks && !header->has_runs)
+        return ep_fail(error, EP_ERROR_IO, "BMP with compression %u is not supported", kind);
+    memcpy(header->masks, USUAL_MASKS[bits > 16], sizeof header->masks);
+    const size_t masks = kind == MASKS_WITH_ALPHA || size >= ALPHA_HEADER_BYTES ? 4 : 3;
+    for (size_t i = 0; has_masks && i < masks; i++)
+        header->masks[i] = get(bytes + AT_MASKS + 4 * i, 4);
+    return EP_OK;
+}
+
+/* The palette lies between the header and the pixels. */
+static void read_palette(bmp_header *header, FILE *file, long start, long end, size_t entry_bytes)
+{
+    if (header->bits > 8 || fseek(file, start, SEEK_SET) != 0)
+        return;
+    for (size_t i = 0; i < 1U << header->bits && start + (long)((i + 1) * entry_bytes) <= end; i++)
+        if (fread(header->palette[i], entry_bytes, 1, file) != 1)
+            return;
+}
+
+ep_status bmp_header_read(bmp_header *header, FILE *file, ep_error *error)
+{
+    uint8_t bytes[AT_MASKS + sizeof header->masks] = {0};
+    const size_t present = fread(bytes, 1, sizeof bytes, file);
+    const uint32_t size = get(bytes + AT_HEADER_SIZE, 4);
+    const long end = BMP_FILE_HEADER_BYTES + (long)size, pixels = get(bytes + AT_PIXELS_START, 4);
+    const bool is_os2 = size == OS2_HEADER_BYTES;
+    if (present < EP_MIN(sizeof bytes, (size_t)end) || pixels < end ||
+        (!is_os2 && size < SHORTEST_NEWER_HEADER_BYTES))
+        return ep_fail(error, EP_ERROR_IO, "its BMP header is damaged or cut short");
+    const int32_t height =
+        (int32_t)(is_os2 ? get(bytes + AT_OS2_HEIGHT, 2) : get(bytes + AT_HEIGHT, 4));
+    *header = (bmp_header){.width = get(bytes + AT_WIDTH, is_os2 ? 2 : 4),
+                           .height = (uint64_t)llabs(height),
+                           .is_top_down = height < 0,
+                           .bits = get(bytes + (is_os2 ? AT_OS2_BITS : AT_BITS), 2)};
+    EP_TRY(take_compression(header, bytes, size, error));
+    read_palette(header, file, end, pixels, is_os2 ? 3 : 4);
+    return fseek(file, pixels, SEEK_SET) == 0
+               ? EP_OK
+               : ep_fail(error, EP_ERROR_IO, "truncated BMP: it ends before its pixels");
+}
+
+static unsigned expanded_bits(const bmp_header *header)
+{
+    return header->has_runs ? 8 : header->bits;
+}
+
+size_t bmp_header_write(const bmp_header *header, int rows, uint8_t to[BMP_MOST_HEADER_BYTES])
+{
+    const size_t end = BMP_FILE_HEADER_BYTES + BMP_V4_HEADER_BYTES;
+    const size_t palette_bytes = header->bits <= 8 ? sizeof header->palette : 0;
+    memset(to, 0, end);
+    to[0] = 'B';
+    to[1] = 'M';
+    put(to + AT_PIXELS_START, (uint32_t)(end + palette_bytes));
+    put(to + AT_HEADER_SIZE, BMP_V4_HEADER_BYTES);
+    put(to + AT_WIDTH, (uint32_t)header->width);
+    put(to + AT_HEIGHT, (uint32_t)-rows);
+    to[AT_PLANES] = 1;
+    to[AT_BITS] = (uint8_t)expanded_bits(header);
+    to[AT_COMPRESSION] = header->bits == 16 || header->bits == 32 ? MASKS : UNCOMPRESSED;
+    for (size_t i = 0; i < EP_COUNT(header->masks); i++)
+        put(to + AT_MASKS + 4 * i, header->masks[i]);
+    memcpy(to + end, header->palette, palette_bytes);
+    return end + palette_bytes;
+}
+
+size_t bmp_row_bytes(const bmp_header *header)
+{
+    return ep_round_up(header->width * expanded_bits(header), 32) / 8;
+}
+
+bool bmp_has_colour(const bmp_header *header)
+{
+    for (size_t i = 0; i < BMP_COLOURS; i++)
+        if (header->palette[i][0] != header->palette[i][1] ||
+            header->palette[i][0] != header->palette[i][2])
+            return true;
+    return header->bits > 8;
+}
