@@ -66,7 +66,7 @@ if(EDGEPIPE_STATIC_CODECS)
         DEPENDS edgepipe_command edgepipe VERBATIM)
     # The licences of the libraries inside the command travel with it.
     foreach(package libpng-dev libjpeg62-turbo-dev libexif-dev libdeflate-dev libjansson-dev
-            zlib1g-dev libxxhash-dev libstb-dev)
+            zlib1g-dev libxxhash-dev libstb-dev libtiff-dev)
         install(FILES ${CMAKE_SYSROOT}/usr/share/doc/${package}/copyright OPTIONAL
             DESTINATION ${CMAKE_INSTALL_DOCDIR}/licences RENAME ${package})
     endforeach()

@@ -1,5 +1,5 @@
 # Run with -P: fails unless COMMAND_FILE and LIBRARY_FILE need nothing but glibc of version GLIBC,
-# and the stripped command is under 2 MB.
+# and the stripped command is under 3 MB.
 foreach(file ${COMMAND_FILE} ${LIBRARY_FILE})
     execute_process(COMMAND ${CMAKE_COMMAND} -E env LC_ALL=C ${READELF} -dV ${file}
         OUTPUT_VARIABLE listing)
@@ -20,7 +20,7 @@ endforeach()
 execute_process(COMMAND ${STRIP} -o ${COMMAND_FILE}.stripped ${COMMAND_FILE})
 file(SIZE ${COMMAND_FILE}.stripped size)
 file(REMOVE ${COMMAND_FILE}.stripped)
-if(size GREATER_EQUAL 2000000)
-    message(FATAL_ERROR "The stripped command has ${size} bytes, and must stay under 2 MB")
+if(size GREATER_EQUAL 3000000)
+    message(FATAL_ERROR "The stripped command has ${size} bytes, and must stay under 3 MB")
 endif()
 message(STATUS "The stripped command has ${size} bytes, and needs only glibc ${GLIBC}")

@@ -31,7 +31,7 @@ install_packages() {
 
 install_build_packages() {
     install_packages gcc libc6-dev cmake ninja-build opencl-c-headers libxxhash-dev libpng-dev \
-        zlib1g-dev libjpeg-dev libexif-dev libdeflate-dev libjansson-dev libstb-dev
+        zlib1g-dev libjpeg-dev libexif-dev libdeflate-dev libjansson-dev libstb-dev libtiff-dev
 }
 
 # A loader and PoCL, the OpenCL device that every machine can have. A loader that is there stays.

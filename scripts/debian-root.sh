@@ -33,3 +33,17 @@ unpack_debian() {
     done
     echo "$contents" >"$root/.unpacked"
 }
+
+# fetch_debian_source ROOT PACKAGE FOLDER: its source, from where ROOT's packages came.
+fetch_debian_source() {
+    local root=$1 package=$2 folder=$3
+    local apt=(apt-get -qq -o "Dir::State::Lists=$folder/lists" -o "Dir::Cache=$folder/cache"
+        -o "Dir::Etc::SourceList=$folder/sources.list" -o Dir::Etc::SourceParts=/dev/null
+        -o "APT::Sandbox::User=$(id -un)")
+    install_packages dpkg-dev
+    rm -rf "$folder"
+    mkdir -p "$folder/lists/partial" "$folder/cache"
+    sed -n '0,/^deb /s/^deb /deb-src /p' "$root/etc/apt/sources.list" >"$folder/sources.list"
+    "${apt[@]}" update
+    (cd "$folder" && "${apt[@]}" source "$package" >/dev/null 2>&1)
+}

@@ -13,3 +13,23 @@ unpack_debian "$sysroot" bookworm "libc6-dev,opencl-c-headers,libxxhash-dev,libp
 libjpeg62-turbo-dev,libexif-dev,libdeflate-dev,libjansson-dev,libcmocka-dev" \
     "libstb-dev,libglib2.0-0,libglib2.0-dev,libgstreamer1.0-0,libgstreamer1.0-dev,\
 libgstreamer-plugins-base1.0-0,libgstreamer-plugins-base1.0-dev"
+
+# Debian's libtiff would bring in JBIG-KIT, which is GPL, and Lerc, which needs libstdc++.
+build_libtiff() {
+    local folder=$PWD/build/libtiff
+    echo "Building libtiff for arm64" >&2
+    install_packages g++-aarch64-linux-gnu # its build looks for one, and does not use it
+    fetch_debian_source "$sysroot" tiff "$folder"
+    cmake -S "$folder"/tiff-*/ -B "$folder/build" -G Ninja --log-level=ERROR --no-warn-unused-cli \
+        --toolchain "$PWD/toolchains/rk3576.cmake" -DCMAKE_INSTALL_PREFIX="$sysroot/usr" \
+        -DCMAKE_BUILD_TYPE=Release -DCMAKE_C_FLAGS_RELEASE="-O2 -DNDEBUG -w -ffunction-sections" \
+        -DCMAKE_CXX_COMPILER=aarch64-linux-gnu-g++ -DBUILD_SHARED_LIBS=OFF \
+        -D{jbig,lerc,webp,zstd,lzma,cxx,logluv,pixarlog}=OFF \
+        -Dtiff-{tools,tests,contrib,docs}=OFF >/dev/null
+    cmake --build "$folder/build" >/dev/null
+    install -D -m 644 "$folder"/tiff-*/LICENSE.md "$sysroot/usr/share/doc/libtiff-dev/copyright"
+    cmake --install "$folder/build" >/dev/null
+}
+
+unset EDGEPIPE_CROSS_COMPILER EDGEPIPE_SYSROOT
+[[ -f $sysroot/usr/include/tiffio.h ]] || build_libtiff

@@ -7,7 +7,7 @@ source "$(dirname "$0")/common.sh"
 install_build_packages
 install_opencl_packages
 install_packages libcmocka-dev oclgrind python3-pytest python3-opencv python3-pil \
-    libjpeg-turbo-progs ffmpeg gstreamer1.0-tools gstreamer1.0-plugins-base \
+    libjpeg-turbo-progs libtiff-tools ffmpeg gstreamer1.0-tools gstreamer1.0-plugins-base \
     gstreamer1.0-plugins-good parallel g++ git pkg-config libopencv-core-dev strace \
     python3-fusepy fuse3 libgstreamer1.0-dev libgstreamer-plugins-base1.0-dev \
     python3-pip python3-venv python3-setuptools python3-wheel

@@ -68,7 +68,8 @@ if(NOT EDGEPIPE_COMMAND)
 endif()
 
 add_library(edgepipe_codecs INTERFACE)
-foreach(pair png.h:png jpeglib.h:jpeg libexif/exif-data.h:exif libdeflate.h:deflate
+# A static library comes before those that it uses.
+foreach(pair tiffio.h:tiff png.h:png jpeglib.h:jpeg libexif/exif-data.h:exif libdeflate.h:deflate
         jansson.h:jansson zlib.h:z)
     string(REPLACE ":" ";" pair ${pair})
     list(POP_FRONT pair header name)

@@ -30,15 +30,26 @@ static const image_format FORMATS[] = {
     {"HEIC", SIGNATURE("????ftypmif1"), NULL},
     {"HEIC", SIGNATURE("????ftypmsf1"), NULL},
     {"AVIF", SIGNATURE("????ftypavi"), NULL},
-    {"TIFF", SIGNATURE("II*\0"), NULL},
-    {"TIFF", SIGNATURE("MM\0*"), NULL},
-    {"TIFF", SIGNATURE("II+\0"), NULL},
-    {"TIFF", SIGNATURE("MM\0+"), NULL},
+    {CAMERA_RAW, SIGNATURE("II*\0????CR\2"), NULL},
+    {"TIFF", SIGNATURE("II*\0"), &TIFF_DECODER},
+    {"TIFF", SIGNATURE("MM\0*"), &TIFF_DECODER},
+    {"TIFF", SIGNATURE("II+\0"), &TIFF_DECODER},
+    {"TIFF", SIGNATURE("MM\0+"), &TIFF_DECODER},
     {"BMP", SIGNATURE("BM????\0\0\0\0"), &BMP_DECODER},
     {"BMP", SIGNATURE("BM?????????????\0\0\0"), &BMP_DECODER}, /* with the reserved bytes in use */
     {"GIF", SIGNATURE("GIF8?a"), NULL},
     {"JPEG XL", SIGNATURE("\0\0\0\x0cJXL "), NULL},
     {"JPEG 2000", SIGNATURE("\0\0\0\x0cjP  "), NULL},
+};
+
+/*
+ * Raw files that are no TIFFs. In a folder they are passed over, so that they neither fail a run
+ * nor change the output name of the JPEG beside them.
+ */
+static const image_format OTHER_RAW_FORMATS[] = {
+    {CAMERA_RAW, SIGNATURE("????ftypcrx "), NULL}, {CAMERA_RAW, SIGNATURE("FUJIFILMCCD"), NULL},
+    {CAMERA_RAW, SIGNATURE("IIR?\b\0"), NULL},     {CAMERA_RAW, SIGNATURE("MMOR"), NULL},
+    {CAMERA_RAW, SIGNATURE("IIU\0"), NULL},
 };
 
 static bool leads_to_number(const uint8_t *text, size_t size)
@@ -70,7 +81,11 @@ ep_status image_identify(FILE *file, const image_format **found, ep_error *error
     for (*found = FORMATS; *found < FORMATS + EP_COUNT(FORMATS); ++*found)
         if (matches(*found, head, size))
             return EP_OK;
-    return ep_fail(error, EP_ERROR_IO, size ? "not a PNG, JPEG, PGM or PPM image" : "empty file");
+    for (size_t i = 0; i < EP_COUNT(OTHER_RAW_FORMATS); i++)
+        if (matches(&OTHER_RAW_FORMATS[i], head, size))
+            return ep_fail(error, EP_ERROR_IO, CAMERA_RAW " " NOT_SUPPORTED);
+    return ep_fail(error, EP_ERROR_IO,
+                   size ? "not a PNG, JPEG, TIFF, BMP or PNM image" : "empty file");
 }
 
 bool image_has_signature(FILE *file)

@@ -4,6 +4,9 @@
 
 #include "image/image.h"
 
+#define NOT_SUPPORTED "is not supported; convert it to PNG or JPEG"
+#define CAMERA_RAW "camera raw"
+
 typedef struct image_format {
     const char *name;
     const char *signature; /* ? is any byte; a final _ is white space before a number or comment */

@@ -98,8 +98,7 @@ ep_status image_open(image_reader *reader, FILE *file, image_rules rules, ep_err
     *reader = (image_reader){.file = file, .rules = rules, .orientation = UPRIGHT};
     EP_TRY(image_identify(file, &format, error));
     if (!format->decoder)
-        return ep_fail(error, EP_ERROR_IO, "%s is not supported; convert it to PNG or JPEG",
-                       format->name);
+        return ep_fail(error, EP_ERROR_IO, "%s " NOT_SUPPORTED, format->name);
     reader->format = format->name;
     reader->decoder = format->decoder;
     EP_TRY(reader->decoder->read_header(reader, error));

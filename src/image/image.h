@@ -96,7 +96,7 @@ void image_convert_row(const image_reader *reader, const uint8_t *from, int chan
 void image_narrow_row(image_reader *reader, const uint16_t *from, int channels, uint8_t *to,
                       int count);
 
-extern const image_decoder BMP_DECODER, JPEG_DECODER, PNG_DECODER, PNM_DECODER;
+extern const image_decoder BMP_DECODER, JPEG_DECODER, PNG_DECODER, PNM_DECODER, TIFF_DECODER;
 
 typedef struct image_settings {
     const char *note; /* one line, stored near the start of the file */

@@ -1,5 +1,7 @@
 #include "image/jpeg_errors.h"
 
+#include "image/formats.h"
+
 #include <jerror.h>
 
 static void escape(j_common_ptr codec)
@@ -12,8 +14,7 @@ static void escape(j_common_ptr codec)
                     codec->err->msg_parm.i[0]);
     else if (codec->err->msg_code == JERR_SOF_UNSUPPORTED &&
              jpeg_is_lossless(codec->err->msg_parm.i[0]))
-        ep_describe(errors->error, EP_ERROR_IO,
-                    "lossless JPEG is not supported; convert it to PNG");
+        ep_describe(errors->error, EP_ERROR_IO, "lossless JPEG " NOT_SUPPORTED);
     else
         ep_describe(errors->error, EP_ERROR_IO, "JPEG: %s", message);
     longjmp(errors->escape, 1);

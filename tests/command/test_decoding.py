@@ -159,7 +159,7 @@ def test_missing_or_damaged_image_data_fails(place):
 
 
 @pytest.mark.parametrize("name, data", [
-    ("WebP", encode(picture(), ".webp")), ("TIFF", encode(picture(), ".tiff")),
+    ("WebP", encode(picture(), ".webp")),
     ("GIF", pillow(picture(), "GIF")),
     ("HEIC", b"\0\0\0\x18ftypheic\0\0\0\0mif1heic"), ("PAM", b"P7\n# a\n"),
     ("12-bit", cjpeg().replace(b"\xff\xc0\0\x11\x08", b"\xff\xc1\0\x11\x0c")),

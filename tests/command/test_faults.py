@@ -51,6 +51,8 @@ def test_every_allocation(place, line, driver):
     place.put_pictures(1)
     place.put("in/turned.jpg", pillow(picture(), exif=b"Exif\0\0" + exif(6)))
     place.put("in/sub/colour.ppm", encode(picture(channels=3), ".ppm"))
+    place.put("in/scan.tif", encode(picture(), ".tif"))
+    place.put("in/camera.bmp", encode(picture(), ".bmp"))
     place.put("list", "000.png\nsub/colour.ppm\n")
     place.put("raw", picture(0, 9, 27).tobytes())
     assert run(0).returncode == 0

@@ -4,7 +4,8 @@
 source "$(dirname "$0")/../../scripts/common.sh"
 source scripts/debian-root.sh
 
-install_packages qemu-user-static openssh-server openssh-client python3-pytest python3-opencv
+install_packages qemu-user-static openssh-server openssh-client python3-pytest python3-opencv \
+    python3-pil
 install_build_packages
 install_opencl_packages
 build build/test -DEDGEPIPE_TESTS=ON

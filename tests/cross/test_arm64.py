@@ -6,6 +6,7 @@ import subprocess
 import numpy as np
 import pytest
 from harness import SOURCE, encode, package, picture, read, tree
+from PIL import Image
 
 ROOT = SOURCE / "build/arm64-pocl"
 BARE_ROOT = SOURCE / "build/sysroot"  # it has no OpenCL
@@ -52,6 +53,10 @@ def put_folder(place):
     place.put("in/scene.jpg", (SOURCE / "images/harbour.jpg").read_bytes())
     place.put("in/sub/alpha.png", encode(picture(1, 333, 77, 4)))
     place.put("in/colour.ppm", encode(picture(2, 65, 130, 3), ".ppm"))
+    place.put("in/camera.bmp", encode(picture(3), ".bmp"))
+    for compression in "tiff_lzw", "tiff_adobe_deflate", "jpeg", "group4":
+        Image.fromarray(picture(4, channels=3)).convert("1" if "4" in compression else "RGB").save(
+            place / f"in/{compression}.tif", compression=compression)
     place.run("run", "in", "x86")
 
 
@@ -89,7 +94,7 @@ def test_the_deb_holds_the_same_command_and_needs_only_glibc(place, command):
     assert fields == "Architecture: arm64\nDepends: libc6 (>= 2.34)\n"
     subprocess.run(["dpkg-deb", "-x", package("deb"), place / "deb"], check=True)
     assert (place / "deb/usr/bin/edgepipe").read_bytes() == command.read_bytes()
-    assert command.stat().st_size < 2000000
+    assert command.stat().st_size < 3000000
 
 
 def test_the_build_fails_on_a_newer_glibc_than_it_states(command):
