@@ -31,7 +31,7 @@ endif()
 install(DIRECTORY binaries DESTINATION ${CMAKE_INSTALL_DATADIR}/edgepipe
     FILE_PERMISSIONS OWNER_READ OWNER_WRITE GROUP_READ WORLD_READ)
 install(DIRECTORY docs TYPE DOC)
-install(FILES README.md TYPE DOC)
+install(FILES README.md LICENSE TYPE DOC)
 if(NOT EDGEPIPE_COMMAND)
     return()
 endif()
@@ -45,7 +45,7 @@ if(NOT EDGEPIPE_BOARD)
 endif()
 set(CPACK_GENERATOR TGZ DEB)
 set(CPACK_PACKAGE_FILE_NAME edgepipe-${PROJECT_VERSION}-${EDGEPIPE_BOARD})
-set(CPACK_PACKAGE_CONTACT "The edgepipe developers")
+set(CPACK_PACKAGE_CONTACT "The edgepipe authors")
 set(CPACK_PACKAGE_DESCRIPTION
     "A library and command that turn images and video into edge maps, through OpenCL or on the CPU.")
 set(CPACK_STRIP_FILES ON)
@@ -64,12 +64,7 @@ if(EDGEPIPE_STATIC_CODECS)
                 -DGLIBC=${EDGEPIPE_GLIBC} -DCOMMAND_FILE=$<TARGET_FILE:edgepipe_command>
                 -DLIBRARY_FILE=$<TARGET_FILE:edgepipe> -P ${CMAKE_CURRENT_LIST_DIR}/portable.cmake
         DEPENDS edgepipe_command edgepipe VERBATIM)
-    # The licences of the libraries inside the command travel with it.
-    foreach(package libpng-dev libjpeg62-turbo-dev libexif-dev libdeflate-dev libjansson-dev
-            zlib1g-dev libxxhash-dev libstb-dev libtiff-dev)
-        install(FILES ${CMAKE_SYSROOT}/usr/share/doc/${package}/copyright OPTIONAL
-            DESTINATION ${CMAKE_INSTALL_DOCDIR}/licences RENAME ${package})
-    endforeach()
+    include(${CMAKE_CURRENT_LIST_DIR}/licences.cmake)
 else()
     set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 endif()

@@ -31,5 +31,13 @@ build_libtiff() {
     cmake --install "$folder/build" >/dev/null
 }
 
+# The LGPL wants libexif's source to go with a program that has it linked in.
+keep_libexif_source() {
+    local folder=$PWD/build/libexif
+    fetch_debian_source "$sysroot" libexif "$folder"
+    install -D -m 644 -t "$sysroot/usr/src/libexif" "$folder"/libexif_* "$folder"/libexif-*/COPYING
+}
+
 unset EDGEPIPE_CROSS_COMPILER EDGEPIPE_SYSROOT
 [[ -f $sysroot/usr/include/tiffio.h ]] || build_libtiff
+[[ -f $sysroot/usr/src/libexif/COPYING ]] || keep_libexif_source

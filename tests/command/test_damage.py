@@ -128,6 +128,16 @@ def test_an_orientation_of_any_integer_type(place, kind, form, mark, order):
                  np.rot90(opencv(pillow(picture())), -1))
 
 
+def test_an_orientation_among_damaged_tags(place):
+    entries = [(0x131, 2, 9999, 1 << 30), (0x10f, 99, 1, 0), (0x112, 3, 1, 6), (0x112, 3, 1, 3),
+               (0x8769, 4, 1, 8), (0x9000, 3, 0, 0)]
+    block = b"II*\0\x08\0\0\0\6\0" + b"".join(struct.pack("<HHII", *entry) for entry in entries)
+    upright = opencv(pillow(picture()))
+    assert_whole(place, pillow(picture(), exif=b"Exif\0\0" + block), np.rot90(upright, -1))
+    for junk in b"", block[:5], block[:12], NOISE:
+        assert_whole(place, pillow(picture(), exif=b"Exif\0\0" + junk), upright)
+
+
 def png_of_stream(pixels, change, piece=1 << 20):
     stream = change(zlib.compress(b"".join(b"\0" + row.tobytes() for row in pixels)))
     pieces = [chunk(b"IDAT", stream[at:at + piece]) for at in range(0, len(stream), piece)]
