@@ -33,17 +33,21 @@ static _Noreturn void leave(outcome outcome)
     _exit((int)outcome);
 }
 
+static bool report_is_at(const options *options, const char *path)
+{
+    return !is_standard_stream(path, STDOUT_FILENO) && same_place(options->report, path);
+}
+
 static bool report_is_in_the_way(const options *options)
 {
-    const char *const paths[] = {options->operands[0], options->operands[1], options->files_from,
-                                 "/dev/stdin"};
     struct stat status;
     if (stat(options->report, &status) == 0 && !S_ISREG(status.st_mode))
         return false;
-    for (size_t i = 0; i < EP_COUNT(paths); i++)
-        if (!is_standard_stream(paths[i], STDOUT_FILENO) && same_place(options->report, paths[i]))
+    for (size_t i = 0; i < options->operand_count; i++)
+        if (report_is_at(options, options->operands[i]))
             return true;
-    return false;
+    return report_is_at(options, options->output) || report_is_at(options, options->files_from) ||
+           report_is_at(options, "/dev/stdin");
 }
 
 static void place_report(const options *options)

@@ -3,12 +3,15 @@
 #include "cli/limits.h"
 #include "cli/messages.h"
 
+#include <limits.h>
 #include <locale.h>
 #include <string.h>
 
 static const command COMMANDS[] = {
-    {RUN, "run", "INPUT OUTPUT", "Filter an image to a file, or a folder tree to a folder tree.", 2,
-     2, run_command},
+    {RUN, "run", "INPUT... OUTPUT\n-o OUTPUT INPUT...",
+     "Filter an image to a file, or images and folders to a folder.\v"
+     "An INPUT or OUTPUT of - is one image on standard input or output.",
+     2, UINT_MAX, run_command},
     {STREAM, "stream", "[INPUT [OUTPUT]]",
      "Filter Y4M or raw video; standard input and output by default.", 0, 2, stream_command},
     {BENCH, "bench", "[FOLDER]", "Measure frame throughput, and the stages of a job on FOLDER.", 0,
@@ -24,11 +27,12 @@ static const command COMMANDS[] = {
 static void print_usage(FILE *to)
 {
     fputs("Usage: edgepipe COMMAND [OPTION...] [ARGUMENT...]\n"
-          "Gaussian blur and sobel edges on OpenCL or the CPU, with the same bytes on each.\n\n",
+          "Blur, sobel and Canny on OpenCL or the CPU, with the same bytes on each.\n\n",
           to);
     for (size_t i = 0; i < EP_COUNT(COMMANDS); i++)
-        fprintf(to, "  %-11s %s\n", COMMANDS[i].name, COMMANDS[i].summary);
-    fputs("\n`edgepipe COMMAND --help` lists a command's options.\n"
+        fprintf(to, "  %-11s %.*s\n", COMMANDS[i].name, (int)strcspn(COMMANDS[i].summary, "\v"),
+                COMMANDS[i].summary);
+    fputs("\n`edgepipe help COMMAND` lists a command's options.\n"
           "Exit status: 0 all done; 1 some input or output failed; 2 wrong usage;\n"
           "3 the device or board could not serve.\n",
           to);
@@ -38,6 +42,10 @@ int main(int argc, char **argv)
 {
     /* Names are shown as UTF-8, and numbers read with a point, whatever the user's locale. */
     setlocale(LC_CTYPE, "C.UTF-8");
+    if (argc == 3 && strcmp(argv[1], "help") == 0) {
+        argv[1] = argv[2];
+        argv[2] = "--help";
+    }
     const char *word = argc > 1 ? argv[1] : "";
     for (size_t i = 0; i < EP_COUNT(COMMANDS); i++) {
         if (strcmp(word, COMMANDS[i].name) == 0) {

@@ -3,6 +3,7 @@
 #include "cli/messages.h"
 
 #include <argp.h>
+#include <argz.h>
 #include <errno.h>
 #include <float.h>
 #include <limits.h>
@@ -38,6 +39,13 @@ static bool parse_text(const option_spec *spec, const char *text, void *field)
     (void)spec;
     *(const char **)field = text;
     return *text;
+}
+
+static bool parse_glob(const option_spec *spec, const char *text, void *field)
+{
+    (void)spec;
+    globs *globs = field;
+    return *text && argz_add(&globs->argz, &globs->size, text) == 0;
 }
 
 static bool parse_real(const option_spec *spec, const char *text, void *field)
@@ -190,6 +198,8 @@ static const option_spec OPTIONS[] = {
      FIELD(flag, lenient)},
     {RUN, "resume", NULL, "skip outputs that are whole, up to date and made with these options",
      FIELD(flag, resume)},
+    {RUN | BENCH, "exclude", "GLOB", "skip files and folders with such a name; it may be repeated",
+     FIELD(glob, excluded)},
     {RUN, "files-from", "LIST", "only these names, relative to INPUT; - is standard input",
      FIELD(text, files_from)},
     {RUN, "null", NULL, "names in the list end in NUL, not in a newline",
@@ -257,6 +267,8 @@ static const option_spec OPTIONS[] = {
      FIELD(text, params.sysfs_root)},
 
     HEADING(ALL, "Output:"),
+    {RUN | STREAM, "output", "OUTPUT", "where to write; every other argument is then an input",
+     FIELD(text, output)},
     {ALL, "report", "FILE", "write a JSON report; - is standard output",
      FIELD(text, report)},
     {ALL, "overwrite", NULL, "do not keep a replaced image or video as NAME~",
@@ -271,8 +283,18 @@ static const option_spec OPTIONS[] = {
 /* clang-format on */
 
 enum {
-    FIRST_KEY = 256 /* past the characters, so that argp makes no short options */
+    FIRST_KEY = 256 /* past the characters, which are the keys of short options */
 };
+
+static int key_of(const option_spec *spec)
+{
+    static const char *const WITH_SHORT_FORM[] = {"output", "quiet", "verbose", NULL};
+    unsigned index;
+    if (!spec->name)
+        return 0;
+    return find_word(WITH_SHORT_FORM, spec->name, &index) ? spec->name[0]
+                                                          : FIRST_KEY + (int)(spec - OPTIONS);
+}
 
 typedef struct parse {
     const command *command;
@@ -329,37 +351,65 @@ static void check_together(struct argp_state *state)
         argp_error(state, "%s", clash ? clash : error.message);
 }
 
-static error_t take_argument(int key, char *text, struct argp_state *state)
+static void take_operands(struct argp_state *state)
 {
     const parse *parse = state->input;
     const command *command = parse->command;
-    if (key == ARGP_KEY_ARG && state->arg_num < command->most_operands && *text)
-        parse->options->operands[state->arg_num] = text;
-    else if (key == ARGP_KEY_ARG)
-        argp_error(state, *text ? "too many arguments" : "an argument is empty");
-    else if (key == ARGP_KEY_END && state->arg_num < command->least_operands)
-        argp_error(state, "expected %s", command->operands);
-    else if (key == ARGP_KEY_END)
+    options *options = parse->options;
+    options->operands = state->argv + state->next;
+    options->operand_count = (size_t)(state->argc - state->next);
+    state->next = state->argc;
+    for (size_t i = 0; i < options->operand_count; i++)
+        if (!*options->operands[i])
+            argp_error(state, "an argument is empty");
+    const size_t count = options->operand_count + (options->output != NULL);
+    if (count > command->most_operands)
+        argp_error(state, "too many arguments");
+    if (command->id & (RUN | STREAM) && !options->output && count >= 2)
+        options->output = options->operands[--options->operand_count];
+}
+
+static void check_operands(struct argp_state *state)
+{
+    const parse *parse = state->input;
+    const options *options = parse->options;
+    const char *usage = parse->command->operands;
+    if (options->operand_count + (options->output != NULL) < parse->command->least_operands)
+        argp_error(state, "expected %.*s", (int)strcspn(usage, "\n"), usage);
+}
+
+static error_t take_argument(int key, char *text, struct argp_state *state)
+{
+    for (size_t i = 0; i < EP_COUNT(OPTIONS); i++)
+        if (OPTIONS[i].name && key == key_of(&OPTIONS[i])) {
+            take_value(state, &OPTIONS[i], text);
+            return 0;
+        }
+    switch (key) {
+    case 'h':
+        argp_state_help(state, state->out_stream, ARGP_HELP_STD_HELP);
+        return 0;
+    case ARGP_KEY_ARGS:
+        take_operands(state);
+        return 0;
+    case ARGP_KEY_END:
+        check_operands(state);
         check_together(state);
-    else if (key >= FIRST_KEY && key < FIRST_KEY + (int)EP_COUNT(OPTIONS))
-        take_value(state, &OPTIONS[key - FIRST_KEY], text);
-    else
+        return 0;
+    default:
         return ARGP_ERR_UNKNOWN;
-    return 0;
+    }
 }
 
 void options_parse(const command *command, int argc, char **argv, options *options)
 {
-    struct argp_option table[EP_COUNT(OPTIONS) + 1] = {{0}}, *entry = table;
-    for (int i = 0; i < (int)EP_COUNT(OPTIONS); i++) {
-        const option_spec *spec = &OPTIONS[i];
+    struct argp_option table[EP_COUNT(OPTIONS) + 2] = {{0}}, *entry = table;
+    for (const option_spec *spec = OPTIONS; spec < OPTIONS + EP_COUNT(OPTIONS); spec++)
         if (spec->commands & command->id)
-            *entry++ = (struct argp_option){.name = spec->name,
-                                            .key = spec->name ? FIRST_KEY + i : 0,
-                                            .arg = spec->value,
-                                            .doc = spec->help};
-    }
-    *options = (struct options){.settings.quality = 95, .background = 128};
+            *entry++ = (struct argp_option){
+                .name = spec->name, .key = key_of(spec), .arg = spec->value, .doc = spec->help};
+    *entry = (struct argp_option){.key = 'h', .doc = "The same as --help", .group = -1};
+    *options = (struct options){.operands = argv + argc, .settings.quality = 95, .background = 128};
     ep_params_init(&options->params);
 
     static char name[32];

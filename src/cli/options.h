@@ -27,11 +27,18 @@ typedef struct write_rules {
     bool syncs;
 } write_rules;
 
+typedef struct globs {
+    char *argz; /* as glibc's argz functions keep a list */
+    size_t size;
+} globs;
+
 typedef struct options {
     ep_params params;
     bool color;
-    int depth; /* 0 unless it is given */
-    const char *operands[2];
+    int depth;             /* 0 unless it is given */
+    char *const *operands; /* all but the output; the first is NULL if there is none */
+    size_t operand_count;
+    const char *output; /* of run and stream: from -o, or the last operand */
     const char *report;
     write_rules writing;
     bool quiet, verbose;
@@ -42,6 +49,7 @@ typedef struct options {
     int background;
     bool lenient, resume, null;
     const char *files_from;
+    globs excluded;
 
     video_layout video; /* for stream; bench and tune use its size */
 

@@ -71,6 +71,32 @@ int standard_stream_at(const char *path)
     return -1;
 }
 
+/* A device or a pipe has no content to lose. */
+static bool would_share_a_file(const char *written, const char *other)
+{
+    struct stat status;
+    return stat(written, &status) == 0 && S_ISREG(status.st_mode) && same_place(written, other);
+}
+
+ep_status check_standard_streams(const char *input, const char *output, const char *report,
+                                 ep_error *error)
+{
+    const bool writes_standard = is_standard_stream(output, STDOUT_FILENO);
+    const ep_path written = file_behind(output, STDOUT_FILENO);
+    if (would_share_a_file(written.text, file_behind(input, STDIN_FILENO).text))
+        return ep_fail(error, EP_ERROR_ARGUMENT, "the output would replace the input");
+    if (report && writes_standard && is_standard_stream(report, STDOUT_FILENO))
+        return ep_fail(error, EP_ERROR_ARGUMENT,
+                       "frames go to standard output, so the report needs a file");
+    if (report && would_share_a_file(written.text, file_behind(report, STDOUT_FILENO).text))
+        return ep_fail(error, EP_ERROR_ARGUMENT,
+                       "the report would go to the same file as the frames");
+    if (writes_standard && isatty(fileno(standard_output())))
+        return ep_fail(error, EP_ERROR_ARGUMENT,
+                       "frames are not written to a terminal; name an OUTPUT or use a pipe");
+    return EP_OK;
+}
+
 void show(const char *format, ...)
 {
     char line[4096], escaped[sizeof line];

@@ -23,4 +23,9 @@ ep_path file_behind(const char *operand, int descriptor);
 /* The descriptor of standard output or standard error if it is open on this file, or else -1. */
 int standard_stream_at(const char *path);
 
+/* For one input and one output, which may be standard streams: refuses what would mix or lose data.
+ */
+ep_status check_standard_streams(const char *input, const char *output, const char *report,
+                                 ep_error *error);
+
 #endif

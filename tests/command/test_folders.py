@@ -205,7 +205,7 @@ def test_more_files_need_no_more_frames(place):
     "--blur 4", "--blur 0", "--blur 65", "--blur 5x", "--sigma -1", "--sigma nan", "--sigma 1,5",
     "--gain 0", "--gain 65", "--threshold 256", "--threshold -1", "--edges canny", "--border wrap",
     "--device tpu", "--device opencl:", "--threads 0", "--memory 0", "--quality 0", "--format gif",
-    "--background 256", "--batch 0", "--null", "--size 2x2", "--nonsense", "extra",
+    "--background 256", "--batch 0", "--null", "--size 2x2", "--nonsense",
     "--no-lock --governor performance", "--no-lock --max-freq 300", "--files-from gone",
     "--min-freq 900 --max-freq 300"])
 def test_wrong_usage_touches_nothing(place, options):

@@ -169,7 +169,8 @@ def test_bad_y4m_names_its_cause(place, data, cause):
     ("--size 8x8 --stride 7", "stride"), ("--size 8x8 --pixel-format yuyv --stride 8", "16"),
     ("--size 8x8 --rows 7", "rows"), ("--size 8x8 --pixel-format nv12 --frame-bytes 64", "96"),
     ("--size 0x8", "size"), ("--size 30000x30000", "size"), ("--stride 64", "--size"),
-    ("--size 8x8 --report -", "report"), ("--size 1x1 in in", "replace")])
+    ("--size 8x8 --report -", "report"), ("--size 1x1 in in", "replace"),
+    ("in out extra", "too many"), ("-o out in extra", "too many")])
 def test_impossible_geometry_is_wrong_usage(place, options, cause):
     place.put("in", "frames")
     assert cause in place.run("stream", *options.split(), code=2).messages

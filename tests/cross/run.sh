@@ -5,7 +5,7 @@ source "$(dirname "$0")/../../scripts/common.sh"
 source scripts/debian-root.sh
 
 install_packages qemu-user-static openssh-server openssh-client python3-pytest python3-opencv \
-    python3-pil
+    python3-pil parallel
 install_build_packages
 install_opencl_packages
 build build/test -DEDGEPIPE_TESTS=ON

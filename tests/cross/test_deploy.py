@@ -1,14 +1,15 @@
-"""deploy.sh against an sshd on loopback, with this machine's build standing in for a board's."""
+"""Work over ssh, against sshd on loopback. This machine's build stands in for a board's."""
 
 import getpass
 import os
 import socket
 import subprocess
 
-from harness import BUILD, IS_ROOT, SOURCE, tree, wait_until
+from harness import BUILD, IS_ROOT, SOURCE, Place, encode, picture, tree, wait_until
+from recipes import recipes, with_stand_ins
 
 
-def start_sshd(place):
+def start_sshd(place, host="board"):
     for key in "host", "user":
         subprocess.run(["ssh-keygen", "-q", "-t", "ed25519", "-N", "", "-f", place / key],
                        check=True)
@@ -28,10 +29,11 @@ def start_sshd(place):
         PidFile none
         SetEnv OCL_ICD_VENDORS={BUILD}/vendors XDG_CACHE_HOME={place / "board-cache"} \
             POCL_CACHE_DIR={SOURCE}/build/pocl-cache
+        ForceCommand PATH={place / "bin"}:$PATH; eval "$SSH_ORIGINAL_COMMAND"
         """)]))
     wait_until(lambda: "listening" in log.read_text())
     place.put("ssh_config", f"""
-        Host board
+        Host {host}
         HostName 127.0.0.1
         Port {port}
         IdentityFile {place / "user"}
@@ -39,6 +41,25 @@ def start_sshd(place):
         StrictHostKeyChecking accept-new
         BatchMode yes
         """)
+
+
+def test_the_manuals_job_on_two_boards(place):
+    boards = [Place(place / name) for name in ("board1", "board2")]
+    for board in boards:
+        board.processes = place.processes
+        board.put("bin/edgepipe", f"""#!/bin/sh
+            exec {BUILD}/edgepipe "$@" --device cpu --sysfs-root {place / "sys"} \\
+                --state-dir {place / "state"} --report {board.root}/report-$$""").chmod(0o755)
+        start_sshd(board, board.root.name)
+    config = place.put("ssh_config", "".join((board / "ssh_config").read_text() for board in boards))
+    for number in range(1200):
+        place.put(f"photos/day {number % 7}/it's\n$({number}).png", encode(picture(number, 9, 9)))
+    (line,) = recipes("folders.md")["Lists, and more than one board"]
+    subprocess.run(with_stand_ins(line, {"/data": str(place.root)}), shell=True, check=True,
+                   env={**os.environ, "PARALLEL_SSH": f"ssh -F {config}",
+                        "PARALLEL_HOME": str(place.root)})
+    place.check_outputs(1200, "photos", "edges")
+    assert all(list(board.root.glob("report-*")) for board in boards)
 
 
 def test_binaries_and_tuning_come_back_and_serve(place):

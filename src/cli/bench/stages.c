@@ -153,9 +153,8 @@ ep_status time_folder_stages(ep_context *context, const options *options, json_t
 {
     file_pairs pairs = {0};
     outputs outputs;
-    outputs_init(&outputs, options, options->encoder ? options->encoder : &PNG_ENCODER, 0);
-    ep_status status =
-        file_pairs_add_tree(&pairs, options->operands[0], "", outputs.encoder, NULL, error);
+    outputs_init(&outputs, options, folder_encoder(options), 0);
+    ep_status status = file_pairs_add_tree(&pairs, options, options->operands[0], "", NULL, error);
     if (status == EP_OK)
         status = time_files(&(trip){.context = context, .options = options, .outputs = &outputs},
                             &pairs, results, error);

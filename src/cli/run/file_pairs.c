@@ -6,11 +6,14 @@
 #include "cli/run/folder.h"
 #include "cli/signals.h"
 
+#include <argz.h>
+#include <fnmatch.h>
 #include <string.h>
 
 typedef struct walk {
     file_pairs *pairs;
-    const char *input, *output, *extension;
+    const options *options;
+    const char *input, *output;
     names subfolders; /* relative, in the order of their visits; unused with a list */
 } walk;
 
@@ -20,37 +23,57 @@ ep_status file_pairs_add(file_pairs *pairs, const char *input, const char *outpu
     return names_add(&pairs->inputs, input, error);
 }
 
-/* `relative` names the folder within INPUT. */
-static ep_status add_image(walk *walk, const folder *folder, const char *relative, const char *name,
-                           ep_error *error)
+const image_encoder *folder_encoder(const options *options)
 {
-    const ep_path input = ep_path_join(folder->path.text, name);
+    return options->encoder ? options->encoder : &PNG_ENCODER;
+}
+
+bool is_excluded(const options *options, const char *path)
+{
+    const globs *globs = &options->excluded;
+    for (const char *given = NULL; (given = argz_next(globs->argz, globs->size, given));) {
+        /* A shell completes a folder's name with a slash. */
+        const int length = (int)strlen(given);
+        const ep_path glob = ep_path_of("%.*s", length - (given[length - 1] == '/'), given);
+        if (fnmatch(glob.text, strchr(glob.text, '/') ? path : ep_path_name(path), 0) == 0)
+            return true;
+    }
+    return false;
+}
+
+/* `relative` names the folder within INPUT. */
+static ep_status add_image(walk *walk, const folder *folder, const char *relative,
+                           const char *input, ep_error *error)
+{
+    const char *extension = folder_encoder(walk->options)->extension;
     ep_path stem;
     ep_error collision;
-    if (folder_output_stem(folder, name, walk->extension, &stem, &collision) != EP_OK) {
-        report_failure(input.text, collision.message);
+    if (folder_output_stem(folder, ep_path_name(input), extension, &stem, &collision) != EP_OK) {
+        report_failure(input, collision.message);
         return EP_OK;
     }
     const ep_path output = ep_path_join(ep_path_join(walk->output, relative).text, stem.text);
-    return file_pairs_add(walk->pairs, input.text,
-                          ep_path_of("%s.%s", output.text, walk->extension).text, error);
+    return file_pairs_add(walk->pairs, input, ep_path_of("%s.%s", output.text, extension).text,
+                          error);
 }
 
 static bool is_output(const walk *walk, const char *folder)
 {
-    return *walk->output && same_place(walk->output, folder);
+    return walk->options->output && same_place(walk->options->output, folder);
 }
 
 static ep_status add_entry(walk *walk, const folder *folder, const char *relative, const char *name,
                            bool descends, ep_error *error)
 {
     const ep_path path = ep_path_join(folder->path.text, name);
-    const char *why;
+    const char *why = "excluded";
     if (signals_caught())
         return ep_fail(error, EP_CANCELLED, "cancelled");
-    const entry_kind kind = folder_entry_kind(folder, name, &why);
+    const entry_kind kind = is_excluded(walk->options, ep_path_join(relative, name).text)
+                                ? ENTRY_OTHER
+                                : folder_entry_kind(folder, name, &why);
     if (kind == ENTRY_IMAGE)
-        return add_image(walk, folder, relative, name, error);
+        return add_image(walk, folder, relative, path.text, error);
     if (kind == ENTRY_FOLDER && !descends)
         say(NORMAL, "%s: a listed folder is not searched; list its files", path.text);
     if (kind == ENTRY_OTHER || !descends)
@@ -111,6 +134,9 @@ static ep_status check_way_to(const walk *walk, const char *relative, const char
         if (S_ISLNK(status.st_mode))
             return ep_fail(error, EP_ERROR_IO, "%s is a link, and could lead outside INPUT",
                            path.text);
+        const int reached = (int)(part - parts.text) + (int)strlen(part);
+        if (!*skip && is_excluded(walk->options, ep_path_of("%.*s", reached, relative).text))
+            *skip = "excluded";
         if (!*skip)
             *skip = is_output(walk, path.text) ? "inside OUTPUT" : why_name_is_skipped(part);
     }
@@ -153,10 +179,34 @@ static ep_status add_listed(walk *walk, names *listed, ep_error *error)
     return EP_OK;
 }
 
-ep_status file_pairs_add_tree(file_pairs *pairs, const char *input, const char *output,
-                              const image_encoder *encoder, names *listed, ep_error *error)
+ep_status file_pairs_add_files(file_pairs *pairs, const options *options, names *files,
+                               ep_error *error)
 {
-    walk walk = {.pairs = pairs, .input = input, .output = output, .extension = encoder->extension};
+    walk walk = {.pairs = pairs, .options = options, .output = options->output};
+    folder siblings = {0};
+    ep_error fault = {0};
+    ep_status status = EP_OK;
+    names_sort(files, compare_folders);
+    for (size_t i = 0; status == EP_OK && i < files->count; i++) {
+        const char *path = files->at[i];
+        const ep_path parent = ep_path_parent(path);
+        if (strcmp(parent.text, siblings.path.text) != 0) {
+            folder_close(&siblings);
+            fault.status = folder_open(&siblings, parent.text, &fault);
+        }
+        if (fault.status != EP_OK)
+            report_failure(path, fault.message);
+        else if (i == 0 || strcmp(path, files->at[i - 1]) != 0)
+            status = add_image(&walk, &siblings, "", path, error);
+    }
+    folder_close(&siblings);
+    return status;
+}
+
+ep_status file_pairs_add_tree(file_pairs *pairs, const options *options, const char *input,
+                              const char *output, names *listed, ep_error *error)
+{
+    walk walk = {.pairs = pairs, .options = options, .input = input, .output = output};
     const ep_status status =
         listed ? add_listed(&walk, listed, error) : add_everything(&walk, error);
     names_free(&walk.subfolders);

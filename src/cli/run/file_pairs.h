@@ -16,8 +16,19 @@ ep_status file_pairs_add(file_pairs *pairs, const char *input, const char *outpu
  * Adds the images under `input`, or those of them that `listed` names if it is not NULL. What is
  * passed over, or cannot be done, goes to the report.
  */
-ep_status file_pairs_add_tree(file_pairs *pairs, const char *input, const char *output,
-                              const image_encoder *encoder, names *listed, ep_error *error);
+ep_status file_pairs_add_tree(file_pairs *pairs, const options *options, const char *input,
+                              const char *output, names *listed, ep_error *error);
+
+/* Adds files into the folder OUTPUT, each under the name that a run on its own folder would give.
+ */
+ep_status file_pairs_add_files(file_pairs *pairs, const options *options, names *files,
+                               ep_error *error);
+
+/* Whether --exclude matches a path's name or, if a glob has a slash inside, the whole path. */
+bool is_excluded(const options *options, const char *path);
+
+/* The format of the outputs in a folder. */
+const image_encoder *folder_encoder(const options *options);
 
 void file_pairs_free(file_pairs *pairs);
 

@@ -61,28 +61,38 @@ static bool starts_like_image(const char *path)
 
 const char *why_name_is_skipped(const char *name)
 {
+    static const char *const SYSTEM_FOLDERS[] = {"@eaDir", "#recycle", "$RECYCLE.BIN",
+                                                 "System Volume Information", "__MACOSX"};
+    for (size_t i = 0; i < EP_COUNT(SYSTEM_FOLDERS); i++)
+        if (strcasecmp(name, SYSTEM_FOLDERS[i]) == 0)
+            return "a system's thumbnails or waste";
     if (name[0] == '.')
         return "hidden";
     return name[strlen(name) - 1] == '~' ? "a backup" : NULL;
 }
 
-entry_kind folder_entry_kind(const folder *folder, const char *name, const char **why)
+entry_kind entry_kind_at(const char *path, const char **why)
 {
-    const ep_path path = ep_path_of("%s/%s", folder->path.text, name);
     struct stat status;
-    if ((*why = why_name_is_skipped(name)))
-        return ENTRY_OTHER;
     /* An entry that cannot be examined may be an image, so it must fail and not be skipped. */
-    if (lstat(path.text, &status) != 0)
+    if (lstat(path, &status) != 0)
         return ENTRY_IMAGE;
     if (S_ISDIR(status.st_mode))
         return ENTRY_FOLDER;
-    if (stat(path.text, &status) == 0 && !S_ISREG(status.st_mode)) {
+    if (stat(path, &status) == 0 && !S_ISREG(status.st_mode)) {
         *why = S_ISDIR(status.st_mode) ? "a link to a folder" : "not a regular file";
         return ENTRY_OTHER;
     }
     *why = "not an image";
-    return image_has_extension(name) || starts_like_image(path.text) ? ENTRY_IMAGE : ENTRY_OTHER;
+    return image_has_extension(ep_path_name(path)) || starts_like_image(path) ? ENTRY_IMAGE
+                                                                              : ENTRY_OTHER;
+}
+
+entry_kind folder_entry_kind(const folder *folder, const char *name, const char **why)
+{
+    *why = why_name_is_skipped(name);
+    return *why ? ENTRY_OTHER
+                : entry_kind_at(ep_path_of("%s/%s", folder->path.text, name).text, why);
 }
 
 static bool has_entry(const folder *folder, const char *name, entry_kind kind)

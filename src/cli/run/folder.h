@@ -20,7 +20,8 @@ typedef enum entry_kind {
 ep_status folder_open(folder *folder, const char *path, ep_error *error);
 void folder_close(folder *folder);
 
-/* For ENTRY_OTHER, *why says what it is. */
+/* For ENTRY_OTHER, *why says what it is. Only the second passes over names such as hidden ones. */
+entry_kind entry_kind_at(const char *path, const char **why);
 entry_kind folder_entry_kind(const folder *folder, const char *name, const char **why);
 
 /*

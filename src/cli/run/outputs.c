@@ -1,8 +1,12 @@
 #include "cli/run/outputs.h"
 
 #include "cli/files/destination.h"
+#include "cli/run/piped_image.h"
 #include "cli/run/resume.h"
+#include "cli/signals.h"
 
+#include <errno.h>
+#include <signal.h>
 #include <string.h>
 
 enum {
@@ -72,8 +76,26 @@ static ep_status commit(outputs *outputs, destination *to, const char *path, ep_
     return status == EP_OK ? destination_sync_name(to, error) : status;
 }
 
+static ep_status write_piped(const outputs *outputs, const plane *plane, ep_error *error)
+{
+    destination to;
+    ep_status status = destination_open_standard(&to, outputs->rules, error);
+    if (status == EP_OK)
+        status = outputs->encoder->write(to.stream, plane, &outputs->settings, error);
+    if (status == EP_OK)
+        status = destination_commit(&to, error);
+    if (status != EP_OK && errno == EPIPE) {
+        signals_raise(SIGPIPE);
+        status = ep_fail(error, EP_CANCELLED, "the output was closed");
+    }
+    destination_close(&to);
+    return status;
+}
+
 ep_status outputs_write(outputs *outputs, const char *path, const plane *plane, ep_error *error)
 {
+    if (is_piped(path))
+        return write_piped(outputs, plane, error);
     char buffer[WRITE_BUFFER_BYTES];
     destination to;
     EP_TRY(destination_make_folders(ep_path_parent(path).text, outputs->rules, error));

@@ -11,6 +11,7 @@
 #include "cli/open_context.h"
 #include "cli/report.h"
 #include "cli/run/image_frames.h"
+#include "cli/run/piped_image.h"
 #include "cli/run/progress.h"
 #include "cli/signals.h"
 
@@ -38,6 +39,12 @@ typedef struct workers {
     progress progress;
     bool has_dropped_colour;
 } workers;
+
+static const char *name_of(const workers *workers, size_t index)
+{
+    const char *path = workers->pairs->inputs.at[index];
+    return is_piped(path) ? "standard input" : path;
+}
 
 static bool take_file(workers *workers, size_t *index)
 {
@@ -67,7 +74,7 @@ static void settle(workers *workers, size_t index, bool was_work)
 static void fail(workers *workers, size_t index, const ep_error *error)
 {
     if (error->status == EP_ERROR_IO || error->status == EP_ERROR_MEMORY) {
-        report_failure(workers->pairs->inputs.at[index], error->message);
+        report_failure(name_of(workers, index), error->message);
         settle(workers, index, true);
         return;
     }
@@ -162,7 +169,7 @@ static ep_status decode_and_submit(workers *workers, size_t index, FILE *file, e
     image_close(&image);
     if (status == EP_OK) {
         if (image.warning[0])
-            report_warning(workers->pairs->inputs.at[index], image.warning);
+            report_warning(name_of(workers, index), image.warning);
         mention_dropped_colour(workers, &image);
         frame->tag = &workers->is_settled[index];
         status = ep_submit(workers->context, frame, error);
@@ -178,7 +185,7 @@ static ep_status start_file(workers *workers, size_t index, ep_error *error)
 {
     const char *path = workers->pairs->inputs.at[index];
     struct stat input;
-    FILE *file = ep_open_regular_stream(path, &input);
+    FILE *file = is_piped(path) ? piped_image_open() : ep_open_regular_stream(path, &input);
     if (!file)
         return ep_fail(error, EP_ERROR_IO, "%s",
                        errno == EMEDIUMTYPE ? "not a regular file" : strerror(errno));

@@ -3,7 +3,6 @@
 #include "base/threads.h"
 #include "cli/commands.h"
 #include "cli/files/destination.h"
-#include "cli/files/place.h"
 #include "cli/open_context.h"
 #include "cli/report.h"
 #include "cli/signals.h"
@@ -141,7 +140,7 @@ static ep_status pump(stream *stream, const char *header, ep_error *error)
 static ep_status pump_to_output(stream *stream, const options *options, const char *header,
                                 ep_error *error)
 {
-    const char *output = options->operands[1];
+    const char *output = options->output;
     destination to;
     ep_status status = is_standard_stream(output, STDOUT_FILENO)
                            ? destination_open_standard(&to, options->writing, error)
@@ -177,35 +176,9 @@ static ep_status run_stream(stream *stream, const options *options, ep_error *er
     return pump_to_output(stream, options, header, error);
 }
 
-/* A device or a pipe has no content to lose. */
-static bool would_share_a_file(const char *written, const char *other)
-{
-    struct stat status;
-    return stat(written, &status) == 0 && S_ISREG(status.st_mode) && same_place(written, other);
-}
-
-static ep_status check_files(const options *options, ep_error *error)
-{
-    const char *report = options->report;
-    const bool writes_standard = is_standard_stream(options->operands[1], STDOUT_FILENO);
-    const ep_path frames = file_behind(options->operands[1], STDOUT_FILENO);
-    if (would_share_a_file(frames.text, file_behind(options->operands[0], STDIN_FILENO).text))
-        return ep_fail(error, EP_ERROR_ARGUMENT, "the output would replace the input");
-    if (report && writes_standard && is_standard_stream(report, STDOUT_FILENO))
-        return ep_fail(error, EP_ERROR_ARGUMENT,
-                       "frames go to standard output, so the report needs a file");
-    if (report && would_share_a_file(frames.text, file_behind(report, STDOUT_FILENO).text))
-        return ep_fail(error, EP_ERROR_ARGUMENT,
-                       "the report would go to the same file as the frames");
-    if (writes_standard && isatty(fileno(standard_output())))
-        return ep_fail(error, EP_ERROR_ARGUMENT,
-                       "frames are not written to a terminal; name an OUTPUT or use a pipe");
-    return EP_OK;
-}
-
 static ep_status check_usage(const options *options, video_layout *layout, ep_error *error)
 {
-    EP_TRY(check_files(options, error));
+    EP_TRY(check_standard_streams(options->operands[0], options->output, options->report, error));
     *layout = options->video;
     layout->keeps_color = options->color;
     if (!layout->width && (layout->format || layout->stride || layout->rows || layout->frame_bytes))
@@ -221,7 +194,7 @@ outcome stream_command(const options *options)
     ep_error error;
     if (check_usage(options, &stream.source.layout, &error) != EP_OK)
         return wrong_usage("%s", error.message);
-    const char *input = options->operands[0], *output = options->operands[1];
+    const char *input = options->operands[0], *output = options->output;
     stream.input_name = is_standard_stream(input, STDIN_FILENO) ? "standard input" : input;
     stream.output_name = is_standard_stream(output, STDOUT_FILENO) ? "standard output" : output;
     if (run_stream(&stream, options, &error) != EP_OK)

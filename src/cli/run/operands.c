@@ -1,0 +1,179 @@
+#include "cli/run/operands.h"
+
+#include "cli/files/place.h"
+#include "cli/report.h"
+#include "cli/run/file_list.h"
+#include "cli/run/folder.h"
+#include "cli/run/guards.h"
+#include "cli/run/piped_image.h"
+#include "cli/standard_streams.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#define refuse(error, ...) ep_fail((error), EP_ERROR_ARGUMENT, __VA_ARGS__)
+
+static bool is_folder(const char *path)
+{
+    struct stat status;
+    return !is_piped(path) && stat(path, &status) == 0 && S_ISDIR(status.st_mode);
+}
+
+static bool can_be_folder(const char *path)
+{
+    return is_folder(path) || (!is_piped(path) && access(path, F_OK) != 0);
+}
+
+static ep_status plan_tree(run_plan *plan, const options *options, const char *input,
+                           const char *output, ep_error *error)
+{
+    if (same_folder(output, input))
+        return refuse(error,
+                      "OUTPUT is INPUT, where outputs could replace inputs; name another folder");
+    if (!can_be_folder(output))
+        return refuse(error, "INPUT is a folder, and the OUTPUT %s is not", output);
+    EP_TRY(names_add(&plan->folders, input, error));
+    if (!options->files_from)
+        return file_pairs_add_tree(&plan->pairs, options, input, output, NULL, error);
+    names listed = {0};
+    ep_status result = file_list_read(options->files_from, options->null, &listed, error);
+    if (result == EP_OK)
+        result = file_pairs_add_tree(&plan->pairs, options, input, output, &listed, error);
+    names_free(&listed);
+    return result;
+}
+
+/* Without slashes at its end. "." and ".." give the path that they stand for. */
+static ep_path with_own_name(const char *operand)
+{
+    ep_path path = ep_path_of("%s", operand);
+    for (size_t end = strlen(path.text); end > 1 && path.text[end - 1] == '/'; end--)
+        path.text[end - 1] = '\0';
+    const char *name = ep_path_name(path.text);
+    return strcmp(name, ".") == 0 || strcmp(name, "..") == 0 ? place_resolve(operand) : path;
+}
+
+/* Several inputs mostly come from a shell's *, which takes all but the hidden names. */
+static const char *why_input_is_skipped(const options *options, const char *path)
+{
+    const char *name = ep_path_name(path), *why = NULL;
+    if (is_excluded(options, path))
+        return "excluded";
+    if (options->operand_count == 1 || !name[0])
+        return NULL;
+    if (name[0] != '.' && (why = why_name_is_skipped(name)))
+        return why;
+    if (is_folder(path))
+        return same_place(options->output, path) ? "it is OUTPUT" : NULL;
+    return entry_kind_at(path, &why) == ENTRY_OTHER ? why : NULL;
+}
+
+static ep_status plan_input(run_plan *plan, const options *options, const char *input, names *files,
+                            ep_error *error)
+{
+    if (is_piped(input))
+        return refuse(error, "- has no name for a folder; give it alone, with a file as OUTPUT");
+    const ep_path path = with_own_name(input);
+    const char *why = why_input_is_skipped(options, path.text);
+    if (why) {
+        report_skipped(input, why);
+        return EP_OK;
+    }
+    if (!is_folder(input))
+        return names_add(files, input, error);
+    return plan_tree(plan, options, input,
+                     ep_path_join(options->output, ep_path_name(path.text)).text, error);
+}
+
+static ep_status plan_into_folder(run_plan *plan, const options *options, ep_error *error)
+{
+    const char *output = options->output;
+    if (options->operand_count > 1 &&
+        (!can_be_folder(output) || (!is_folder(output) && image_has_extension(output))))
+        return refuse(
+            error, "several inputs need a folder as OUTPUT, not %s; add one, such as out/", output);
+    names files = {0};
+    ep_status status = EP_OK;
+    for (size_t i = 0; status == EP_OK && i < options->operand_count; i++)
+        status = plan_input(plan, options, options->operands[i], &files, error);
+    if (status == EP_OK)
+        status = file_pairs_add_files(&plan->pairs, options, &files, error);
+    names_free(&files);
+    return status;
+}
+
+static ep_status plan_to_file(run_plan *plan, const options *options, ep_error *error)
+{
+    const char *input = options->operands[0], *output = options->output;
+    struct stat status;
+    if (is_piped(output))
+        return file_pairs_add(&plan->pairs, input, output, error);
+    /* A file is put in place by renaming, which would replace a device or a link to one. */
+    if ((stat(output, &status) == 0 && !S_ISREG(status.st_mode)) ||
+        is_standard_stream(output, STDOUT_FILENO) || ep_same_file(output, "/dev/stderr"))
+        return refuse(error, "OUTPUT must be a file or a folder, or - for a pipe, not %s", output);
+    const char *dot = strrchr(ep_path_name(output), '.');
+    if (!options->encoder && !(plan->encoder = dot ? image_encoder_named(dot + 1) : NULL))
+        return refuse(
+            error,
+            "the format of %s is unknown: end it in .png, .jpg, .pgm, .ppm or /, or give --format",
+            output);
+    ep_path target;
+    const bool is_link = ep_read_link(output, &target) && realpath(output, target.text);
+    return file_pairs_add(&plan->pairs, input, is_link ? target.text : output, error);
+}
+
+static ep_status pair_files(run_plan *plan, const options *options, ep_error *error)
+{
+    const char *input = options->operands[0], *output = options->output;
+    if (options->operand_count == 1 && is_folder(input))
+        return plan_tree(plan, options, input, output, error);
+    if (options->files_from)
+        return refuse(error, "--files-from needs INPUT to be a folder, and only one");
+    if (options->operand_count > 1 || output[strlen(output) - 1] == '/' || is_folder(output))
+        return plan_into_folder(plan, options, error);
+    return plan_to_file(plan, options, error);
+}
+
+static ep_status check_pairs(run_plan *plan, const options *options, ep_error *error)
+{
+    const ep_path behind = file_behind(options->report, STDOUT_FILENO);
+    const char *report = options->report ? behind.text : NULL;
+    EP_TRY(guard_inputs(&plan->pairs, report, error));
+    EP_TRY(guard_outputs(&plan->pairs, report, error));
+    for (size_t i = 0; i < plan->folders.count; i++) {
+        /* The check takes time for each output, so of many folders only those near OUTPUT get it.
+         */
+        const char *folder = plan->folders.at[i];
+        if (plan->folders.count == 1 || place_is_within(options->output, folder) ||
+            place_is_within(folder, options->output))
+            EP_TRY(guard_originals(&plan->pairs, folder, error));
+    }
+    return drop_collisions(&plan->pairs, error);
+}
+
+static ep_status check_pipes(const options *options, ep_error *error)
+{
+    const char *input = options->operands[0];
+    if (options->resume)
+        return refuse(error, "--resume compares files, so it cannot go with -");
+    if (is_piped(input) && isatty(STDIN_FILENO))
+        return refuse(error, "an image is not read from a terminal; name an INPUT or use a pipe");
+    return check_standard_streams(input, options->output, options->report, error);
+}
+
+ep_status run_plan_make(run_plan *plan, const options *options, ep_error *error)
+{
+    *plan = (run_plan){.encoder = folder_encoder(options)};
+    EP_TRY(pair_files(plan, options, error));
+    return is_piped(options->operands[0]) || is_piped(options->output)
+               ? check_pipes(options, error)
+               : check_pairs(plan, options, error);
+}
+
+void run_plan_free(run_plan *plan)
+{
+    file_pairs_free(&plan->pairs);
+    names_free(&plan->folders);
+}

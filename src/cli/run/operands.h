@@ -1,0 +1,17 @@
+/* From the operands of `run` to pairs of files that are safe to write. It creates no output. */
+#ifndef EP_CLI_RUN_OPERANDS_H
+#define EP_CLI_RUN_OPERANDS_H
+
+#include "cli/run/file_pairs.h"
+
+typedef struct run_plan {
+    file_pairs pairs;
+    const image_encoder *encoder;
+    names folders; /* among the inputs */
+} run_plan;
+
+/* Gives EP_ERROR_ARGUMENT for wrong usage. Free the plan even if it fails. */
+ep_status run_plan_make(run_plan *plan, const options *options, ep_error *error);
+void run_plan_free(run_plan *plan);
+
+#endif
