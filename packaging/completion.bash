@@ -7,10 +7,13 @@ _edgepipe() {
     --edges) choices="l1 l2 x y none" ;;
     --border) choices="reflect101 replicate" ;;
     --format) choices="png jpeg pgm ppm" ;;
-    --pixel-format) choices="gray nv12 nv21 nv16 nv24 yuv420p yuyv uyvy rgb24 bgr24 rgba bgra" ;;
+    --pixel-format)
+        choices="gray nv12 nv21 nv16 nv24 yuv420p yuyv uyvy rgb24 bgr24 rgba bgra gray16le p010 nv15"
+        ;;
+    help) choices="run stream bench precompile tune doctor" ;;
     esac
     if ((COMP_CWORD == 1)); then
-        choices="run stream bench precompile tune doctor --help --version"
+        choices="run stream bench precompile tune doctor help --help --version"
     elif [[ $word == --* ]]; then
         choices=$("${COMP_WORDS[0]}" "${COMP_WORDS[1]}" --help 2>/dev/null |
             sed -n 's/^ \{2\}.\{4\}\(--[a-z-]*\).*/\1/p')

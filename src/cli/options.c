@@ -183,7 +183,10 @@ static const option_spec OPTIONS[] = {
     {ALL, "border", "RULE", "reflect101 or replicate [reflect101]",
      FIELD(border, params.border)},
 
-    HEADING(RUN | BENCH, "Files:"),
+    HEADING(RUN | STREAM | BENCH, "Files:"),
+    {RUN | STREAM | BENCH, "depth", "N",
+     "bits in use at the low end of deeper samples: 9 to 16 [the top 8 bits are taken]",
+     RANGE(int, depth, 9, 16)},
     {RUN | BENCH, "format", "FORMAT", "png, jpeg, pgm or ppm [png; for one file, OUTPUT's extension]",
      FIELD(encoder, encoder)},
     {RUN | BENCH, "quality", "Q", "of JPEG output: 1 to 100 [95]",
@@ -192,8 +195,6 @@ static const option_spec OPTIONS[] = {
      FIELD(flag, settings.is_small)},
     {RUN | BENCH, "background", "B", "grey under transparency: 0 to 255, or none to drop it [128]",
      RANGE(background, background, 0, 255)},
-    {RUN | BENCH, "depth", "N", "bits in use at the low end of 16-bit samples: 9 to 16 [the top 8 are taken]",
-     RANGE(int, depth, 9, 16)},
     {RUN | BENCH, "lenient", NULL, "filter what can be read of a damaged image, with a warning",
      FIELD(flag, lenient)},
     {RUN, "resume", NULL, "skip outputs that are whole, up to date and made with these options",
@@ -209,7 +210,8 @@ static const option_spec OPTIONS[] = {
     {STREAM, "size", "WxH", "the picture: up to 32768 a side and 2^28 pixels",
      RANGE(size, video, 1, EP_MAX_SIDE)},
     {STREAM, "pixel-format", "F",
-     "gray, nv12, nv21, nv16, nv24, yuv420p, yuyv, uyvy, rgb24, bgr24, rgba or bgra [gray]",
+     "gray, nv12, nv21, nv16, nv24, yuv420p, yuyv, uyvy, rgb24, bgr24, rgba, bgra, gray16le, "
+     "p010 or nv15, or ffmpeg's, GStreamer's or V4L2's name for one [gray]",
      FIELD(pixels, video.format)},
     {STREAM, "stride", "BYTES", "from one row to the next [no padding]",
      RANGE(count, video.stride, 1, 1 << 20)},
@@ -428,4 +430,9 @@ void options_parse(const command *command, int argc, char **argv, options *optio
         exit(SOME_FAILED);
     }
     messages_set_verbosity(options->quiet ? QUIET : options->verbose ? VERBOSE : NORMAL);
+}
+
+bool is_blur_alone(const ep_params *params)
+{
+    return params->edges == EP_EDGES_NONE && params->gain == 1 && params->threshold < 0;
 }

@@ -68,6 +68,9 @@ typedef struct command {
 /* Exits on wrong usage, --help and --version. argv[0] is the command's name. */
 void options_parse(const command *command, int argc, char **argv, options *options);
 
+/* Whether the result is a blurred picture, with no gain or threshold. */
+bool is_blur_alone(const ep_params *params);
+
 /* The words that the command line uses, by enum value. */
 extern const char *const EDGES_NAMES[], *const BORDER_NAMES[];
 

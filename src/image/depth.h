@@ -4,7 +4,18 @@
 
 #include "base/common.h"
 
+#include <stdbool.h>
 #include <stdint.h>
+
+#define SHALLOW_WARNING                                                                            \
+    "its 16-bit samples are all below 4096, so it is nearly black; for 10- or 12-bit data, give "  \
+    "--depth 10 or --depth 12"
+
+/* Whether 16-bit samples, in which these bits are set, seem to use only their low end. */
+static inline bool seems_shallow(unsigned bits_seen)
+{
+    return bits_seen > 0 && bits_seen < 4096;
+}
 
 /* Scales 0..highest to 0..255, rounded. A larger value gives 255. */
 static inline uint8_t scale_to_byte(unsigned value, unsigned highest)

@@ -124,9 +124,8 @@ static ep_status decode_stored(image_reader *reader, const plane *stored, ep_err
         return ep_pass_on(error, &failure);
     if (reader->damage[0])
         image_warn(reader, reader->damage);
-    if (!reader->rules.depth && reader->deep_bits && reader->deep_bits < 1 << 12)
-        image_warn(reader, "its 16-bit samples are all below 4096, so it is nearly black; for "
-                           "10- or 12-bit data, give --depth 10 or --depth 12");
+    if (!reader->rules.depth && seems_shallow(reader->deep_bits))
+        image_warn(reader, SHALLOW_WARNING);
     return judge_damage(reader, error);
 }
 

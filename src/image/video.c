@@ -1,58 +1,41 @@
 #include "image/video.h"
 
-#include "base/text.h"
-#include "image/grey.h"
+#include "image/depth.h"
 #include "image/image.h"
 
+#include <fnmatch.h>
 #include <inttypes.h>
-#include <stdlib.h>
-#include <string.h>
-
-#define OWN_TAG "XEDGEPIPE=1"
-#define RANGE_TAG "XCOLORRANGE="
 
 /* clang-format off */
-static const pixel_format RAW_FORMATS[] = {
-    /* name      in colour             pixel  chroma */
-    {"gray",     EP_FORMAT_GREY,       1, 0,  0, 0, 1, 1},
-    {"nv12",     EP_FORMAT_NV12,       1, 0,  1, 2, 2, 2},
-    {"nv21",     EP_FORMAT_NV12,       1, 0,  1, 2, 2, 2},
-    {"nv16",     EP_FORMAT_NV16,       1, 0,  1, 2, 2, 1},
-    {"nv24",     EP_FORMAT_NV24,       1, 0,  1, 2, 1, 1},
-    {"yuv420p",  EP_FORMAT_I420,       1, 0,  2, 1, 2, 2},
-    {"yuyv",     EP_FORMAT_GREY,       2, 0,  0, 0, 2, 1},
-    {"uyvy",     EP_FORMAT_GREY,       2, 1,  0, 0, 2, 1},
-    {"rgb24",    EP_FORMAT_3_CHANNELS, 3, 0,  0, 0, 1, 1},
-    {"bgr24",    EP_FORMAT_3_CHANNELS, 3, 2,  0, 0, 1, 1},
-    {"rgba",     EP_FORMAT_4_CHANNELS, 4, 0,  0, 0, 1, 1},
-    {"bgra",     EP_FORMAT_4_CHANNELS, 4, 2,  0, 0, 1, 1},
-};
-
-/* The first is Y4M's default. */
-static const pixel_format Y4M_FORMATS[] = {
-    {"420jpeg",  EP_FORMAT_I420,       1, 0,  2, 1, 2, 2},
-    {"420mpeg2", EP_FORMAT_I420,       1, 0,  2, 1, 2, 2},
-    {"420paldv", EP_FORMAT_I420,       1, 0,  2, 1, 2, 2},
-    {"420",      EP_FORMAT_I420,       1, 0,  2, 1, 2, 2},
-    {"411",      EP_FORMAT_GREY,       1, 0,  2, 1, 4, 1},
-    {"422",      EP_FORMAT_I422,       1, 0,  2, 1, 2, 1},
-    {"444",      EP_FORMAT_I444,       1, 0,  2, 1, 1, 1},
-    {"444alpha", EP_FORMAT_GREY,       1, 0,  3, 1, 1, 1},
-    {"mono",     EP_FORMAT_GREY,       1, 0,  0, 0, 1, 1},
+static const pixel_format FORMATS[] = {
+    /* name      in colour             bits  pixel  chroma */
+    {"gray",     EP_FORMAT_GREY,       8,    1, 0,  0, 0, 1, 1, "gray8|grey|y8|y800"},
+    {"nv12",     EP_FORMAT_NV12,       8,    1, 0,  1, 2, 2, 2, ""},
+    {"nv21",     EP_FORMAT_NV12,       8,    1, 0,  1, 2, 2, 2, ""},
+    {"nv16",     EP_FORMAT_NV16,       8,    1, 0,  1, 2, 2, 1, ""},
+    {"nv24",     EP_FORMAT_NV24,       8,    1, 0,  1, 2, 1, 1, ""},
+    {"yuv420p",  EP_FORMAT_I420,       8,    1, 0,  2, 1, 2, 2, "yuvj420p|i420|yu12|yuv420|yv12"},
+    {"yuyv",     EP_FORMAT_GREY,       8,    2, 0,  0, 0, 2, 1, "yuyv422|yuy2"},
+    {"uyvy",     EP_FORMAT_GREY,       8,    2, 1,  0, 0, 2, 1, "uyvy422"},
+    {"rgb24",    EP_FORMAT_3_CHANNELS, 8,    3, 0,  0, 0, 1, 1, "rgb|rgb3"},
+    {"bgr24",    EP_FORMAT_3_CHANNELS, 8,    3, 2,  0, 0, 1, 1, "bgr|bgr3"},
+    {"rgba",     EP_FORMAT_4_CHANNELS, 8,    4, 0,  0, 0, 1, 1, "rgb0|rgbx|ab24|xb24|rgba32|rgbx32"},
+    {"bgra",     EP_FORMAT_4_CHANNELS, 8,    4, 2,  0, 0, 1, 1, "bgr0|bgrx|ar24|xr24|abgr32|xbgr32"},
+    {"gray16le", EP_FORMAT_GREY,       16,   1, 0,  0, 0, 1, 1, "gray16|gray16_le|y16|y16 "},
+    {"p010",     EP_FORMAT_GREY,       16,   1, 0,  1, 2, 2, 2, "p010le|p010_10le"},
+    {"nv15",     EP_FORMAT_GREY,       10,   1, 0,  1, 2, 2, 2, "nv12_10le40"},
 };
 /* clang-format on */
 
-static const pixel_format *find_format(const pixel_format *formats, size_t count, const char *name)
-{
-    for (size_t i = 0; i < count; i++)
-        if (strcasecmp(formats[i].name, name) == 0)
-            return &formats[i];
-    return NULL;
-}
-
 const pixel_format *pixel_format_named(const char *name)
 {
-    return find_format(RAW_FORMATS, EP_COUNT(RAW_FORMATS), name);
+    for (const pixel_format *format = FORMATS; format < FORMATS + EP_COUNT(FORMATS); format++) {
+        char names[64];
+        snprintf(names, sizeof names, "@(%s|%s)", format->name, format->other_names);
+        if (*name && fnmatch(names, name, FNM_EXTMATCH | FNM_CASEFOLD) == 0)
+            return format;
+    }
+    return NULL;
 }
 
 static ep_status at_least(uint64_t *value, uint64_t least, const char *what, const char *need,
@@ -66,9 +49,9 @@ static ep_status at_least(uint64_t *value, uint64_t least, const char *what, con
     return EP_OK;
 }
 
-static bool can_keep_color(const pixel_format *format)
+bool pixel_format_keeps_color(const pixel_format *format)
 {
-    const bool has_no_color = format->pixel_bytes == 1 && format->chroma_planes == 0;
+    const bool has_no_color = format->pixel_samples == 1 && format->chroma_planes == 0;
     return has_no_color || format->in_color != EP_FORMAT_GREY;
 }
 
@@ -76,22 +59,26 @@ static bool can_keep_color(const pixel_format *format)
 static video_plane chroma_plane(const video_layout *layout, int index)
 {
     const pixel_format *format = layout->format;
-    const size_t bytes = (size_t)format->chroma_bytes;
+    const size_t samples = (size_t)format->chroma_samples;
+    const size_t sample_bytes = layout->sample_bits == 16 ? 2 : 1;
     const size_t columns = (size_t)format->chroma_columns, rows = (size_t)format->chroma_rows;
-    const uint64_t stride = bytes * ep_divide_up(layout->stride, columns);
+    const uint64_t stride =
+        layout->sample_bits == 10
+            ? layout->stride
+            : samples * sample_bytes * ep_divide_up(layout->stride, columns * sample_bytes);
     const uint64_t size = stride * ep_divide_up(layout->rows, rows);
     return (video_plane){.start = layout->stride * layout->rows + (uint64_t)index * size,
                          .stride = stride,
-                         .row_bytes = bytes * ep_divide_up((size_t)layout->width, columns),
+                         .row_bytes = samples * ep_divide_up((size_t)layout->width, columns),
                          .height = (int)ep_divide_up((size_t)layout->height, rows)};
 }
 
 static void choose_planes(video_layout *layout)
 {
     const pixel_format *format = layout->format;
-    const int channels = layout->keeps_color ? format->pixel_bytes : 1;
+    const int channels = layout->keeps_color ? format->pixel_samples : 1;
     layout->filtered_as = layout->keeps_color ? format->in_color : EP_FORMAT_GREY;
-    layout->needs_grey_rows = channels < format->pixel_bytes;
+    layout->needs_conversion = channels < format->pixel_samples || layout->sample_bits > 8;
     layout->plane_count = layout->keeps_color ? 1 + format->chroma_planes : 1;
     layout->planes[0] = (video_plane){.stride = layout->stride,
                                       .row_bytes = (size_t)layout->width * (size_t)channels,
@@ -100,19 +87,31 @@ static void choose_planes(video_layout *layout)
         layout->planes[i] = chroma_plane(layout, i - 1);
 }
 
+/* Packed 4:2:2 comes in pairs of pixels, and packed 10-bit samples come in fours. */
+static size_t row_bytes(const video_layout *layout)
+{
+    const size_t samples = (size_t)layout->format->pixel_samples,
+                 bits = (size_t)layout->sample_bits;
+    const size_t group = bits == 10 ? 4 : samples == 2 ? 2 : 1;
+    return ep_round_up((size_t)layout->width, group) * samples * bits / 8;
+}
+
 ep_status video_layout_complete(video_layout *layout, ep_error *error)
 {
     const pixel_format *format = layout->format;
-    if (layout->keeps_color && !can_keep_color(format))
+    if (layout->keeps_color && !pixel_format_keeps_color(format))
         return ep_fail(error, EP_ERROR_ARGUMENT,
-                       "--color cannot blur %s, whose rows mix luma with chroma of half its "
-                       "width; convert it to nv16, or leave out --color",
-                       format->name);
+                       "--color cannot blur %s, whose %s; convert it to %s, or leave out --color",
+                       format->name,
+                       format->bits > 8 ? "samples have more than 8 bits"
+                                        : "rows mix luma with chroma of half its width",
+                       format->bits > 8 ? "nv12" : "nv16");
+    layout->sample_bits = layout->value_bits > 8 ? 16 : format->bits;
+    if (!layout->value_bits)
+        layout->value_bits = format->bits;
     EP_TRY(image_set_size(&(image_reader){0}, (uint64_t)layout->width, (uint64_t)layout->height,
                           error));
-    const size_t columns = ep_round_up((size_t)layout->width, format->pixel_bytes == 2 ? 2 : 1);
-    EP_TRY(at_least(&layout->stride, columns * (size_t)format->pixel_bytes, "stride",
-                    "bytes in a row", error));
+    EP_TRY(at_least(&layout->stride, row_bytes(layout), "stride", "bytes in a row", error));
     EP_TRY(at_least(&layout->rows, (uint64_t)layout->height, "rows", "rows in the picture", error));
     choose_planes(layout);
     return at_least(&layout->frame_bytes, chroma_plane(layout, format->chroma_planes).start,
@@ -128,16 +127,17 @@ static inline void rgb_row_to_grey(const uint8_t *restrict from, size_t pixel_by
     }
 }
 
-void video_row_to_grey(const pixel_format *format, const uint8_t *from, uint8_t *to, int width)
+static void row_to_grey(const pixel_format *format, const uint8_t *restrict from,
+                        uint8_t *restrict to, size_t count)
 {
-    const size_t offset = (size_t)format->offset, count = (size_t)width;
+    const size_t offset = (size_t)format->offset;
     /* Constant arguments let the compiler vectorise each case. */
-    if (format->pixel_bytes == 2)
+    if (format->pixel_samples == 2)
         for (size_t x = 0; x < count; x++)
             to[x] = from[2 * x + offset];
-    else if (format->pixel_bytes == 3 && offset == 0)
+    else if (format->pixel_samples == 3 && offset == 0)
         rgb_row_to_grey(from, 3, 0, to, count);
-    else if (format->pixel_bytes == 3)
+    else if (format->pixel_samples == 3)
         rgb_row_to_grey(from, 3, 2, to, count);
     else if (offset == 0)
         rgb_row_to_grey(from, 4, 0, to, count);
@@ -145,82 +145,31 @@ void video_row_to_grey(const pixel_format *format, const uint8_t *from, uint8_t 
         rgb_row_to_grey(from, 4, 2, to, count);
 }
 
-static ep_status parse_side(const char *field, int *side, ep_error *error)
+/* Both kinds of deep sample are little-endian, and lie within two bytes. */
+static inline unsigned narrow_row(const uint8_t *restrict from, size_t bits, int value_bits,
+                                  int depth, uint8_t *restrict to, size_t count)
 {
-    char *end;
-    const long value = strtol(field + 1, &end, 10);
-    if (*end || value < 1 || value > EP_MAX_SIDE)
-        return ep_fail(error, EP_ERROR_IO, "the Y4M %s %s is not from 1 to the limit of %d",
-                       field[0] == 'W' ? "width" : "height", field + 1, EP_MAX_SIDE);
-    *side = (int)value;
-    return EP_OK;
+    unsigned seen = 0;
+    for (size_t x = 0; x < count; x++) {
+        const uint8_t *pair = from + (bits == 16 ? 2 * x : x * bits / 8);
+        const unsigned value = (pair[0] + pair[1] * 256U) >> (x * bits % 8) & ((1U << bits) - 1);
+        seen |= value;
+        to[x] = narrow_sample(value, value_bits, depth);
+    }
+    return seen;
 }
 
-static ep_status parse_colours(const char *name, video_layout *layout, ep_error *error)
+unsigned video_convert_row(const video_layout *layout, const uint8_t *from, uint8_t *to,
+                           size_t count)
 {
-    layout->format = find_format(Y4M_FORMATS, EP_COUNT(Y4M_FORMATS), name);
-    if (layout->format && layout->keeps_color && !can_keep_color(layout->format))
-        return ep_fail(error, EP_ERROR_IO,
-                       "--color cannot blur the Y4M colour space C%s; send 4:2:0, 4:2:2, 4:4:4 or "
-                       "mono, as with ffmpeg -pix_fmt yuv444p",
-                       name);
-    if (layout->format)
-        return EP_OK;
-    /* Deep formats end in their depth: 420p10, mono16. */
-    const char *mark = strncmp(name, "mono", 4) == 0 ? name + 3 : strchr(name, 'p');
-    const long depth = mark ? strtol(mark + 1, NULL, 10) : 0;
-    if (depth > 8)
-        return ep_fail(error, EP_ERROR_IO,
-                       "%ld-bit Y4M (C%s) is not supported; send 8 bits, as with ffmpeg -pix_fmt "
-                       "yuv420p",
-                       depth, name);
-    return ep_fail(error, EP_ERROR_IO, "the Y4M colour space C%s is not supported", name);
-}
-
-/*
- * The header's tags that go to the output: rate, interlacing, aspect and, with colour, range. Mixed
- * interlacing would need each frame's tags. Others stay behind, because ffmpeg 5 refuses a header
- * of more than 96 bytes.
- */
-typedef struct kept_tags {
-    char timing_and_aspect[256], range[32];
-} kept_tags;
-
-static ep_status parse_tag(const char *tag, video_layout *layout, kept_tags *kept, ep_error *error)
-{
-    if (tag[0] == 'W' || tag[0] == 'H')
-        return parse_side(tag, tag[0] == 'W' ? &layout->width : &layout->height, error);
-    if (tag[0] == 'C')
-        return parse_colours(tag + 1, layout, error);
-    if (tag[0] && strchr("FIA", tag[0]) && strcmp(tag, "Im") != 0)
-        ep_append(kept->timing_and_aspect, sizeof kept->timing_and_aspect, " %s", tag);
-    else if (layout->keeps_color && strncmp(tag, RANGE_TAG, strlen(RANGE_TAG)) == 0)
-        ep_append(kept->range, sizeof kept->range, " %s", tag);
-    return EP_OK;
-}
-
-ep_status y4m_parse_header(const char *line, video_layout *layout,
-                           char output_header[Y4M_LINE_SIZE], ep_error *error)
-{
-    char copy[Y4M_LINE_SIZE], *rest = copy;
-    kept_tags kept = {0};
-    snprintf(copy, sizeof copy, "%s", line);
-    if (strcmp(strsep(&rest, " "), Y4M_MAGIC) != 0)
-        return ep_fail(error, EP_ERROR_IO,
-                       "not a Y4M stream: decode a video with ffmpeg -i FILE -f yuv4mpegpipe -, or "
-                       "give --size for raw frames");
-    *layout = (video_layout){.format = Y4M_FORMATS, .keeps_color = layout->keeps_color};
-    for (const char *tag; (tag = strsep(&rest, " "));)
-        EP_TRY(parse_tag(tag, layout, &kept, error));
-    if (!layout->width || !layout->height)
-        return ep_fail(error, EP_ERROR_IO, "the Y4M header lacks its width or height");
-    snprintf(output_header, Y4M_LINE_SIZE, Y4M_MAGIC " W%d H%d%s C%s%s " OWN_TAG "\n",
-             layout->width, layout->height, kept.timing_and_aspect,
-             layout->keeps_color ? layout->format->name : "mono", kept.range);
-    return video_layout_complete(layout, error);
-}
-
-bool y4m_has_own_tag(const char *line)
-{
-    return strstr(line, " " OWN_TAG " ") || strstr(line, " " OWN_TAG "\n");
+    if (layout->sample_bits == 8) {
+        row_to_grey(layout->format, from, to, count);
+        return 0;
+    }
+    /* Constant arguments spare the common cases a division, and let them be vectorised. */
+    if (layout->depth)
+        return narrow_row(from, (size_t)layout->sample_bits, layout->value_bits, layout->depth, to,
+                          count);
+    return layout->sample_bits == 16 ? narrow_row(from, 16, layout->value_bits, 0, to, count)
+                                     : narrow_row(from, 10, 10, 0, to, count);
 }

@@ -25,7 +25,7 @@ def edges_of(raw, width, height, count, stride=None):
 def test_between_two_ffmpegs(place, layout):
     source = [*SOURCE, "-pix_fmt", layout, "-strict", "-1"]
     result = place.run("stream", data=tool([*source, "-f", "yuv4mpegpipe", "-"]))
-    header = b"YUV4MPEG2 W322 H182 F30000:1001 Ip A1:1 Cmono XEDGEPIPE=1\n"
+    header = b"YUV4MPEG2 W322 H182 F30000:1001 Ip A1:1 Cmono XCOLORRANGE=FULL XEDGEPIPE=1\n"
     assert result.output.startswith(header)
     decoded = tool("ffmpeg -v error -i - -f rawvideo -".split(), result.output)
     assert decoded == edges_of(tool([*source, "-f", "rawvideo", "-"]), 322, 182, 5)
@@ -40,7 +40,7 @@ def test_canny_of_each_frames_luma(place, norm, driver):
     edges = [cv2.Canny(cv2.GaussianBlur(frame, (5, 5), 0), 50, 150, L2gradient=norm == "l2")
              for frame in frames]
     assert all(frame.any() for frame in edges)
-    assert result.output == b"YUV4MPEG2 W67 H41 Cmono XEDGEPIPE=1\n" + b"".join(
+    assert result.output == b"YUV4MPEG2 W67 H41 Cmono XCOLORRANGE=FULL XEDGEPIPE=1\n" + b"".join(
         b"FRAME\n" + frame.tobytes() for frame in edges)
 
 
@@ -99,7 +99,7 @@ def test_the_rockchip_decoders_padding_changes_nothing(place, stride, frame_byte
 def test_each_frame_leaves_before_the_next_comes(place, driver):
     process = place.start("stream", driver=driver)
     os.write(process.stdin.fileno(), b"YUV4MPEG2 W67 H41 F25:1 Cmono XYSCSS=whatever\n")
-    assert process.stdout.readline() == b"YUV4MPEG2 W67 H41 F25:1 Cmono XEDGEPIPE=1\n"
+    assert process.stdout.readline() == b"YUV4MPEG2 W67 H41 F25:1 Cmono XCOLORRANGE=FULL XEDGEPIPE=1\n"
     for number in range(20):
         os.write(process.stdin.fileno(), b"FRAME Xcamera=1\n" + picture(number).tobytes())
         expected = b"FRAME\n" + opencv_edges(picture(number)).tobytes()
@@ -118,14 +118,14 @@ def test_a_short_last_frame_comes_after_every_whole_one(place):
     result = place.run("stream", "--size", "4x4", "--pixel-format", "nv12", "--memory", "1",
                        data=bytes(24 * 50 + 17), code=1)
     assert len(result.output) == 16 * 50 and "frame 51 is cut short" in result.messages
-    assert "17 of 24 bytes" in result.report["failures"][0]["reason"]
+    assert "17 of 24 bytes" in result.report["failures"][0]["reason"] and "--stride" in result.messages
 
 
 @pytest.mark.parametrize("options, driver", [
     ("--threads 16", None), ("--threads 16 --memory 1", None), ("--threads 6", {})])
 def test_frames_keep_their_order_on_many_threads(place, options, driver):
     frames = np.random.default_rng(0).integers(0, 256, (60, 500 * 400 * 3 // 2), np.uint8)
-    markers = [b"FRAME\n", b"FRAME Xtake=2\n"] * 30
+    markers = [b"FRAME\n", b"FRAME Xtake=2".ljust(1023) + b"\n"] * 30
     video = b"".join(marker + frame.tobytes() for marker, frame in zip(markers, frames))
     place.put("in", b"YUV4MPEG2 W500 H400\n" + video + b"FRAME\n" + bytes(77))
     result = place.run("stream", *UNFILTERED, *options.split(), "in", driver=driver, code=1)
@@ -156,7 +156,8 @@ def test_a_full_disk_or_lost_device_ends_the_reading_of_a_file(place):
 
 
 @pytest.mark.parametrize("data, cause", [
-    (b"YUV4MPEG2 W4 H4 C420p10\n", "10-bit"), (b"YUV4MPEG2 W4 H4 Cmono16\n", "16-bit"),
+    (b"YUV4MPEG2 W4 H4 C420p17\n", "C420p17"), (b"YUV4MPEG2 W4 H4 X".ljust(1024), "1023 bytes"),
+    (b"YUV4MPEG2 W1 H1 Cmono\n" + b"FRAME ".ljust(1024) + b"\nx", "FRAME line is longer"),
     (b"YUV4MPEG2 W0 H4\n", "width"), (b"YUV4MPEG2 W4\n", "height"), (b"", "empty"),
     (b"YUV4MPEG2 W30000 H30000\n", "limit"), (bytes(5000), "--size"), (b"YUV4MPEG2 W4", "header"),
     (b"YUV4MPEG2 W1 H1 Cmono\nFRAME\nxYUV4MPEG2 W2 H2\n", "FRAME"),

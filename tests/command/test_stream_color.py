@@ -153,7 +153,7 @@ def test_y4m_that_ends_in_its_last_plane(place):
     assert "frame 2 is cut short: it has 47 of 48 bytes" in result.messages
 
 
-@pytest.mark.parametrize("layout", ["C411", "C444alpha", "C420p10"])
+@pytest.mark.parametrize("layout", ["C411", "C444alpha"])
 def test_other_y4m_layouts_are_refused_by_name(place, layout):
     data = f"YUV4MPEG2 W4 H4 {layout}\n".encode()
     assert layout in place.run("stream", "--color", "-", "out", data=data, code=1).messages

@@ -1,7 +1,7 @@
 /* libFuzzer targets for the parsers that this project wrote. The build picks one as TARGET. */
 #include "board/clock_record.h"
 #include "image/image.h"
-#include "image/video.h"
+#include "image/y4m.h"
 #include "support/stored_identity.h"
 
 #include <stdlib.h>
@@ -100,8 +100,8 @@ static void check_y4m_header(const char *line, bool keeps_color)
         written += input.planes[i].row_bytes * (uint64_t)input.planes[i].height;
     }
     require(written == output.frame_bytes && written <= input.frame_bytes);
-    require(written ==
-            (keeps_color ? input.frame_bytes : (uint64_t)input.width * (uint64_t)input.height));
+    require(written == (keeps_color ? input.frame_bytes * 8 / (uint64_t)input.sample_bits
+                                    : (uint64_t)input.width * (uint64_t)input.height));
 }
 
 static void fuzz_y4m(const uint8_t *bytes, size_t size)

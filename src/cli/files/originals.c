@@ -3,6 +3,7 @@
 #include "base/files.h"
 #include "cli/files/note.h"
 #include "cli/messages.h"
+#include "image/y4m.h"
 
 #include <errno.h>
 #include <fcntl.h>

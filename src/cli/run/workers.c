@@ -141,10 +141,8 @@ static ep_status acquire(workers *workers, const image_reader *image, ep_frame *
 /* Only a blur alone could keep its colours, so nothing is said with any other filter. */
 static void mention_dropped_colour(workers *workers, const image_reader *image)
 {
-    const ep_params *params = &workers->options->params;
-    const bool is_blur_alone =
-        params->edges == EP_EDGES_NONE && params->gain == 1 && params->threshold < 0;
-    if (!is_blur_alone || !image->has_colour || image->channels == RGB_CHANNELS)
+    if (!is_blur_alone(&workers->options->params) || !image->has_colour ||
+        image->channels == RGB_CHANNELS)
         return;
     pthread_mutex_lock(&workers->mutex);
     const bool is_first = !workers->has_dropped_colour;

@@ -51,19 +51,25 @@ static ep_status read_bytes(source *source, void *bytes, size_t size, ep_error *
     return fill(source, &vectors, error);
 }
 
-/* A line that is too long is cut short, and its parser then rejects it. */
+/* Leaves what was read in `line`, also if it fails. */
 static ep_status read_line(source *source, char line[Y4M_LINE_SIZE], ep_error *error)
 {
     memset(line, 0, Y4M_LINE_SIZE);
     source->progress = 0;
-    for (int length = 0; length < Y4M_LINE_SIZE - 1; length++) {
-        EP_TRY(read_bytes(source, &line[length], 1, error));
-        if (line[length] == '\n') {
-            line[length] = '\0';
+    for (int length = 0;; length++) {
+        char next = '\0';
+        EP_TRY(read_bytes(source, &next, 1, error));
+        if (next == '\n')
+            return EP_OK;
+        if (length == Y4M_LINE_SIZE - 1)
             break;
-        }
+        line[length] = next;
     }
-    return EP_OK;
+    /* What does not even start like a line of Y4M is left for the caller to name. */
+    if (strncmp(line, Y4M_MAGIC " ", strlen(Y4M_MAGIC " ")) != 0 && strncmp(line, "FRAME ", 6) != 0)
+        return EP_OK;
+    return ep_fail(error, EP_ERROR_IO, "a %.*s line is longer than the limit of %d bytes",
+                   (int)strcspn(line, " "), line, Y4M_LINE_SIZE - 1);
 }
 
 ep_status source_read_y4m_header(source *source, char output_header[Y4M_LINE_SIZE], ep_error *error)
@@ -131,16 +137,27 @@ static ep_status read_planes(source *source, const ep_image *image, ep_error *er
     return fill(source, &vectors, error);
 }
 
-static ep_status read_rows_to_grey(source *source, const ep_image *image, ep_error *error)
+static ep_status skip_to(source *source, uint64_t place, ep_error *error)
 {
-    const size_t stride = source->layout.stride;
+    while (source->progress < place)
+        EP_TRY(read_bytes(source, source->spare,
+                          EP_MIN(place - source->progress, SOURCE_SPARE_BYTES), error));
+    return EP_OK;
+}
+
+static ep_status convert_plane(source *source, const video_plane *plane, const ep_plane *to,
+                               ep_error *error)
+{
+    const size_t stride = plane->stride;
     const int rows_at_once = (int)EP_MAX(SOURCE_SPARE_BYTES / 8 / stride, 1);
-    for (int top = 0; top < image->height; top += rows_at_once) {
-        const int rows = EP_MIN(rows_at_once, image->height - top);
+    EP_TRY(skip_to(source, plane->start, error));
+    for (int top = 0; top < plane->height; top += rows_at_once) {
+        const int rows = EP_MIN(rows_at_once, plane->height - top);
         EP_TRY(read_bytes(source, source->spare, (size_t)rows * stride, error));
         for (int y = 0; y < rows; y++)
-            video_row_to_grey(source->layout.format, source->spare + (size_t)y * stride,
-                              pooled_row(&image->planes[0], top + y), image->width);
+            source->deep_bits |=
+                video_convert_row(&source->layout, source->spare + (size_t)y * stride,
+                                  pooled_row(to, top + y), plane->row_bytes);
     }
     return EP_OK;
 }
@@ -148,13 +165,11 @@ static ep_status read_rows_to_grey(source *source, const ep_image *image, ep_err
 static ep_status read_pixels(source *source, const ep_image *image, ep_error *error)
 {
     const video_layout *layout = &source->layout;
-    EP_TRY(layout->needs_grey_rows ? read_rows_to_grey(source, image, error)
-                                   : read_planes(source, image, error));
-    while (source->progress < layout->frame_bytes)
-        EP_TRY(read_bytes(source, source->spare,
-                          EP_MIN(layout->frame_bytes - source->progress, SOURCE_SPARE_BYTES),
-                          error));
-    return EP_OK;
+    if (!layout->needs_conversion)
+        EP_TRY(read_planes(source, image, error));
+    for (int i = 0; layout->needs_conversion && i < layout->plane_count; i++)
+        EP_TRY(convert_plane(source, &layout->planes[i], &image->planes[i], error));
+    return skip_to(source, layout->frame_bytes, error);
 }
 
 static bool starts_like_y4m(const source *source, const ep_image *image)
@@ -174,8 +189,11 @@ ep_status source_read_frame(source *source, const ep_frame *frame, ep_error *err
     const ep_status status = read_pixels(source, image, error);
     if (status == EP_END && (source->is_y4m || source->progress > 0))
         return ep_fail(error, EP_ERROR_IO,
-                       "frame %" PRIu64 " is cut short: it has %" PRIu64 " of %" PRIu64 " bytes",
-                       source->frame, source->progress, source->layout.frame_bytes);
+                       "frame %" PRIu64 " is cut short: it has %" PRIu64 " of %" PRIu64 " bytes%s",
+                       source->frame, source->progress, source->layout.frame_bytes,
+                       source->is_y4m ? ""
+                                      : "; check --size and --pixel-format, and give --stride and "
+                                        "--rows if frames are padded");
     if (status == EP_OK && source->frame == 1 && !source->is_y4m && starts_like_y4m(source, image))
         return ep_fail(error, EP_ERROR_IO, "it is Y4M, not raw frames; leave out --size");
     return status;

@@ -2,7 +2,7 @@
 #ifndef EP_CLI_STREAM_SOURCE_H
 #define EP_CLI_STREAM_SOURCE_H
 
-#include "image/video.h"
+#include "image/y4m.h"
 
 #include <stdatomic.h>
 
@@ -18,7 +18,8 @@ typedef struct source {
 
     uint64_t frame;                    /* the number of the one being read, from 1 */
     uint64_t progress;                 /* bytes of the current line, or of the frame's pixels */
-    uint8_t spare[SOURCE_SPARE_BYTES]; /* for padding, and for rows that are not grey yet */
+    unsigned deep_bits;                /* every bit that was set in some deep sample */
+    uint8_t spare[SOURCE_SPARE_BYTES]; /* for padding, and for rows that need conversion */
 } source;
 
 /* Sets the layout from a Y4M header, and gives the header for the output. */

@@ -3,16 +3,20 @@
 #include "base/threads.h"
 #include "cli/commands.h"
 #include "cli/files/destination.h"
+#include "cli/messages.h"
 #include "cli/open_context.h"
 #include "cli/report.h"
 #include "cli/signals.h"
 #include "cli/standard_streams.h"
+#include "cli/stream/meter.h"
 #include "cli/stream/pooled_row.h"
 #include "cli/stream/source.h"
 #include "cli/stream/vectors.h"
+#include "image/depth.h"
 
 #include <errno.h>
 #include <fcntl.h>
+#include <fnmatch.h>
 #include <poll.h>
 #include <signal.h>
 #include <string.h>
@@ -48,8 +52,14 @@ static ep_status feed_frame(stream *stream, ep_error *error)
 static void *reader(void *argument)
 {
     stream *stream = argument;
-    while (feed_frame(stream, &stream->input_end) == EP_OK)
-        continue;
+    const source *source = &stream->source;
+    /* The first frame that is not black shows whether 16-bit samples use only their low end. */
+    bool may_be_shallow = source->layout.value_bits == 16 && !source->layout.depth;
+    while (feed_frame(stream, &stream->input_end) == EP_OK) {
+        if (may_be_shallow && seems_shallow(source->deep_bits))
+            report_warning(stream->input_name, SHALLOW_WARNING);
+        may_be_shallow &= source->deep_bits == 0;
+    }
     ep_finish(stream->context);
     return NULL;
 }
@@ -93,7 +103,7 @@ static ep_status write_out(const stream *stream, const char *prefix, const ep_fr
 
 static ep_status write_frames(const stream *stream, ep_error *error)
 {
-    for (;;) {
+    for (meter meter = meter_start();; meter_step(&meter)) {
         ep_frame *frame;
         ep_status status = ep_receive(stream->context, EP_FOREVER, &frame, error);
         if (status == EP_OK)
@@ -131,9 +141,19 @@ static ep_status pump(stream *stream, const char *header, ep_error *error)
     EP_TRY(write_out(stream, header, NULL, error));
     EP_TRY(ep_thread_start(&thread, reader, stream, error));
     const ep_status status = write_frames(stream, error);
+    status_line_show("");
     stop_reader(stream);
     pthread_join(thread, NULL);
     return status == EP_OK ? judge_input(stream, &stream->input_end, error) : status;
+}
+
+static void warn_of_container_name(const stream *stream)
+{
+    static const char CONTAINERS[] =
+        "*.@(mp4|m4v|mkv|mov|avi|webm|mpg|mpeg|ts|flv|wmv|ogv|gif|h264|h265|hevc|mjpeg)";
+    if (fnmatch(CONTAINERS, stream->output_name, FNM_EXTMATCH | FNM_CASEFOLD) == 0)
+        say(QUIET, "warning: %s will hold %s, whatever its name says; pipe to ffmpeg to encode it",
+            stream->output_name, stream->source.is_y4m ? "uncompressed Y4M" : "raw frames");
 }
 
 /* However the stream ends, the output is committed with the frames that were finished. */
@@ -146,6 +166,7 @@ static ep_status pump_to_output(stream *stream, const options *options, const ch
                            ? destination_open_standard(&to, options->writing, error)
                            : destination_open(&to, output, FOR_VIDEO, options->writing, error);
     if (status == EP_OK) {
+        warn_of_container_name(stream);
         stream->output = fileno(to.stream);
         status = pump(stream, header, error);
         ep_error ending;
@@ -181,6 +202,8 @@ static ep_status check_usage(const options *options, video_layout *layout, ep_er
     EP_TRY(check_standard_streams(options->operands[0], options->output, options->report, error));
     *layout = options->video;
     layout->keeps_color = options->color;
+    layout->is_blur_alone = is_blur_alone(&options->params);
+    layout->depth = options->depth;
     if (!layout->width && (layout->format || layout->stride || layout->rows || layout->frame_bytes))
         return ep_fail(error, EP_ERROR_ARGUMENT, "raw frames need --size; Y4M describes its own");
     if (!layout->format)
