@@ -4,6 +4,7 @@ import fcntl
 import os
 import re
 import signal
+import subprocess
 from pathlib import Path
 
 import cv2
@@ -60,8 +61,14 @@ def test_two_branches_share_a_gpu_and_its_lock(place, shell):
     ("device=opencl:x", "device cannot be"), ("device=gpu", "OpenCL"),
     ("min-freq=600 max-freq=500", "above the maximum")])
 def test_wrong_properties_are_an_error(shell, properties, words):
-    result = shell(f"{FILE} ! edgepipe {properties} ! fakesink").finish(None)
-    assert result.returncode > 0
+    result = shell(f"exec {FILE} ! edgepipe {properties} ! fakesink")
+    result.wait_for("ERROR: from element")
+    # gst-launch-1.0 1.22 waits for ever if any element fails before its main loop has started.
+    try:
+        result.wait(5)
+    except subprocess.TimeoutExpired:
+        result.send_signal(signal.SIGINT)
+    assert result.finish(None).returncode > 0
     assert re.search(f"ERROR: from element .*edgepipe0: .*{words}", result.messages)
 
 
