@@ -47,6 +47,9 @@ add_executable(bad_deflate library/bad_deflate.c)
 target_link_libraries(bad_deflate PRIVATE test_support edgepipe_image ${CMOCKA_LIBRARY})
 add_executable(lucky_winners command/lucky_winners.c ${PROJECT_SOURCE_DIR}/src/cli/bench/duel.c)
 target_link_libraries(lucky_winners PRIVATE test_support ${CMOCKA_LIBRARY})
+add_executable(wrong_verdicts command/wrong_verdicts.c
+    ${PROJECT_SOURCE_DIR}/src/cli/bench/verdict.c)
+target_link_libraries(wrong_verdicts PRIVATE test_support ${CMOCKA_LIBRARY})
 add_subdirectory(fuzz)
 
 # OpenCL is PoCL alone, so that no test takes a real GPU's lock; caches stay in the build folder.
@@ -113,6 +116,7 @@ check(fork forked_child ENVIRONMENT TEST_DEVICE=cpu)
 check(deflate bad_deflate)
 check(formats unreadable_formats)
 check(duel lucky_winners)
+check(verdicts wrong_verdicts)
 # Sanitizers hold on to freed memory, and the rest is not what they can check.
 if(NOT EDGEPIPE_SANITIZE)
     check(scarce_memory scarce_memory)

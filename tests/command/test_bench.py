@@ -1,5 +1,7 @@
 """That the benchmark measures and checks what it says. No test here looks at a speed."""
 
+import re
+
 import pytest
 from boards import Board
 
@@ -18,6 +20,10 @@ def test_rows_and_events(place, platform):
     assert ("native_host" in bench) == ("baseline" in bench) == bool(platform)
     assert ("transfers" in bench) == (platform == "discrete")
     assert bench["throttled"] is False
+    assert all(re.search(f"^  {row} +[a-z]", table, re.M)
+               for row in bench if "ms_per_frame" in str(bench[row]))
+    assert f"Verdict: use --device {bench['verdict']['device']} " in table
+    assert "bench.host.frames_per_second" in table
     assert bench["size"] == {"width": 200, "height": 100}
     copied = result.report["pool"]["copied_frames"]
     assert copied >= bench["process"]["frames"] if platform else copied == 0
@@ -37,6 +43,7 @@ def test_a_throttled_run_is_flagged(place):
     place.put("sys/class/thermal/cooling_device1/cur_state", "2\n")
     result = place.run(*SMALL)
     assert result.report["bench"]["throttled"] is True
+    assert result.report["bench"]["verdict"] == {"device": "cpu", "limit": "heat"}
     assert all(fact in result.output.decode()
                for fact in ["THROTTLED", "simple_ondemand", "400 MHz", "40.0 C"])
 

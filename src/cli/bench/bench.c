@@ -1,5 +1,6 @@
 /* `edgepipe bench`. docs/performance.md says what each row measures. */
 #include "base/wait.h"
+#include "cli/bench/explain.h"
 #include "cli/bench/host.h"
 #include "cli/bench/stages.h"
 #include "cli/commands.h"
@@ -18,6 +19,7 @@ typedef struct bench {
     frame_set set;
     json_t *results;
     timing copy;
+    findings findings;
 } bench;
 
 static void show_heading(const char *heading)
@@ -97,6 +99,18 @@ static ep_status add_transfers(bench *bench, ep_error *error)
     return EP_OK;
 }
 
+/* These get no rows, and only show what limits native code. */
+static ep_status time_native_parts(bench *bench, frame_set *set, ep_error *error)
+{
+    timing copy, resident;
+    const int frames = bench->options->frames;
+    EP_TRY(frame_set_time(set, EP_TASK_COPY, frames, MEASURE_SECONDS, &copy, error));
+    EP_TRY(frame_set_time(set, EP_TASK_FILTER, frames, MEASURE_SECONDS, &resident, error));
+    bench->findings.native = (device_times){.copy = timing_milliseconds(&copy),
+                                            .resident = timing_milliseconds(&resident)};
+    return EP_OK;
+}
+
 static ep_status add_native(bench *bench, ep_error *error)
 {
     const ep_params params = native_params(&bench->options->params);
@@ -104,6 +118,8 @@ static ep_status add_native(bench *bench, ep_error *error)
     frame_set set;
     EP_TRY(ep_open(&params, &context, error));
     ep_status status = frame_set_open_sized(&set, context, bench->options, error);
+    if (status == EP_OK)
+        status = time_native_parts(bench, &set, error);
     if (status == EP_OK)
         status = add_host(bench, &set, "native_host", HOST_QUEUE_FULL, error);
     frame_set_close(&set);
@@ -145,8 +161,8 @@ static ep_status add_cold_start(bench *bench, double open_seconds, ep_error *err
 
     show("%s, %s; %dx%d, %d frames in rotation", info.device_name, info.variant, set->width,
          set->height, set->count);
-    show("Cold start: %.1f ms to open%s%s, %.3f ms for the first frame. The rest is warm.",
-         1e3 * open_seconds, info.kernel_origin ? " with kernels from " : "",
+    show("Cold start: %.1f ms to open%s%s, %.3f ms for the first frame.", 1e3 * open_seconds,
+         info.kernel_origin ? " with kernels from " : "",
          info.kernel_origin ? info.kernel_origin : "", 1e3 * first);
     json_object_set_new(bench->results, "size",
                         json_pack("{s:i, s:i}", "width", set->width, "height", set->height));
@@ -172,6 +188,10 @@ static void add_conditions(bench *bench)
     if (is_throttled)
         show("THROTTLED: the board was too hot, so these figures understate it.");
     json_object_set_new(bench->results, "throttled", json_boolean(is_throttled));
+    bench->findings.is_throttled = is_throttled;
+    bench->findings.is_gpu = strcmp(info.device_type, "gpu") == 0;
+    bench->findings.has_canny = bench->options->params.canny_low >= 0;
+    explain_verdict(&bench->findings, bench->options, bench->results);
 }
 
 static ep_status add_rows(bench *bench, ep_error *error)
@@ -193,10 +213,10 @@ static ep_status add_rows(bench *bench, ep_error *error)
         EP_TRY(add_transfers(bench, error));
     EP_TRY(add_host(bench, set, "single_pooled", HOST_ONE_POOLED, error));
     EP_TRY(add_host(bench, set, "single_allocated", HOST_ONE_FRESH, error));
-    if (!is_opencl)
-        return EP_OK;
-    EP_TRY(add_native(bench, error));
-    return add_timeline(bench, error);
+    if (is_opencl)
+        EP_TRY(add_native(bench, error));
+    explain_rows(bench->results);
+    return is_opencl ? add_timeline(bench, error) : EP_OK;
 }
 
 static ep_status measure(ep_context *context, const options *options, ep_error *error)

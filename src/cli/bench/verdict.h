@@ -1,0 +1,28 @@
+/* What `bench` makes of its rows. */
+#ifndef EP_CLI_BENCH_VERDICT_H
+#define EP_CLI_BENCH_VERDICT_H
+
+#include <stdbool.h>
+
+/* Milliseconds a frame, by row; 0 where it was not measured. */
+typedef struct device_times {
+    double copy, resident, host, transfers;
+} device_times;
+
+typedef struct findings {
+    device_times opencl, native;
+    bool is_gpu, has_canny, is_throttled;
+} findings;
+
+typedef struct limit {
+    const char *key, *words;
+} limit;
+
+typedef struct verdict {
+    bool prefers_opencl;
+    const limit *limit; /* of the preferred device */
+} verdict;
+
+verdict verdict_of(const findings *findings);
+
+#endif
