@@ -14,10 +14,11 @@
 #include <wctype.h>
 
 enum {
-    LINE_SIZE = 3 * 4096 /* room for a path, and for a reason that names another path */
+    LINE_SIZE = 3 * 4096, /* room for a path, and for a reason that names another path */
+    NOTICE_COLUMNS = 80,
 };
 
-static const char ERASE_LINE[] = "\r\033[K";
+static const char PREFIX[] = "edgepipe: ", ERASE_LINE[] = "\r\033[K";
 
 static verbosity shown = NORMAL;
 static pthread_mutex_t terminal = PTHREAD_MUTEX_INITIALIZER;
@@ -57,6 +58,35 @@ static void write_to_terminal(const char *prefix, const char *text, bool is_stat
     pthread_mutex_unlock(&terminal);
 }
 
+/* The length of a notice's first line: up to the last clause that fits, or else the last word. */
+static size_t first_line_length(const char *text, size_t room)
+{
+    if (strlen(text) <= room)
+        return strlen(text);
+    size_t clause = 0, word = 0;
+    int depth = 0; /* of brackets */
+    for (size_t at = 1; at <= room; at++) {
+        depth += (text[at] == '(') - (text[at] == ')');
+        if (text[at] == ' ') {
+            word = at;
+            clause = depth == 0 && strchr(",;:", text[at - 1]) ? at : clause;
+        }
+    }
+    return clause ? clause : word ? word : strcspn(text, " ");
+}
+
+/* Errors and warnings stay on one line each, for those who search a log. */
+static void write_notice(char *text)
+{
+    for (const char *prefix = PREFIX; *text; prefix = "  ") {
+        char *end = text + first_line_length(text, NOTICE_COLUMNS - strlen(prefix));
+        char *next = end + strspn(end, " ");
+        *end = '\0';
+        write_to_terminal(prefix, text, false);
+        text = next;
+    }
+}
+
 void say(verbosity level, const char *format, ...)
 {
     if (level > shown)
@@ -67,7 +97,10 @@ void say(verbosity level, const char *format, ...)
     vsnprintf(line, sizeof line, format, arguments);
     va_end(arguments);
     escape_text(line, true, escaped, sizeof escaped);
-    write_to_terminal("edgepipe: ", escaped, false);
+    if (level == NORMAL)
+        write_notice(escaped);
+    else
+        write_to_terminal(PREFIX, escaped, false);
 }
 
 void say_lines(verbosity level, const char *prefix, const char *text)

@@ -12,7 +12,7 @@ typedef enum verbosity {
 
 void messages_set_verbosity(verbosity verbosity);
 
-/* One line, shown from `level` up. */
+/* One line, shown from `level` up. At NORMAL it is a notice, and is wrapped to 80 columns. */
 EP_PRINTF(2) void say(verbosity level, const char *format, ...);
 
 /* The same for a message from the library, which may hold a compiler's log. */

@@ -223,8 +223,8 @@ void report_summary(const char *noun)
     if (tally.skipped)
         ep_append(rest, sizeof rest, ", %" PRIu64 " skipped", tally.skipped);
     if (report.device[0])
-        say(NORMAL, "%" PRIu64 " %s%s in %.2f s (%.1f a second) on %s%s", tally.done, noun,
-            tally.done == 1 ? "" : "s", seconds, (double)tally.done / seconds, report.device, rest);
+        say(NORMAL, "%" PRIu64 " %s%s in %.2f s (%.1f a second)%s, on %s", tally.done, noun,
+            tally.done == 1 ? "" : "s", seconds, (double)tally.done / seconds, rest, report.device);
 }
 
 static json_t *build_report(void)

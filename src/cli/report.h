@@ -34,7 +34,7 @@ tally report_tally(void);
 double report_seconds(void);
 outcome report_outcome(void);
 
-/* "<n> <noun>s in <time> on <device>", and what failed or was skipped. */
+/* "<n> <noun>s in <time>", what failed or was skipped, and the device. */
 void report_summary(const char *noun);
 
 /* Only the first call writes. `path` is "-" for standard output. */

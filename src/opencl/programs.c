@@ -58,7 +58,7 @@ static ep_status load_binary(request *request, ep_error *error)
             status = ep_cl_store_search(&request->self->store, place, &names[i],
                                         EP_CL_BINARY_EXTENSION, try_binary, request, reason, error);
     if (status == EP_ERROR_IO && !reason->message[0])
-        ep_describe(reason, status, "none is stored for this device and these options");
+        ep_describe(reason, status, "no binary is stored for this device and these options");
     return status;
 }
 
@@ -70,8 +70,7 @@ static ep_status load_or_build_filter(request *request, ep_error *error)
     program->is_from_binary = status == EP_OK;
     if (status != EP_ERROR_IO)
         return status;
-    ep_log(request->hooks, EP_LOG_NOTICE,
-           "building the kernels from source, as no stored binary could be used: %s",
+    ep_log(request->hooks, EP_LOG_NOTICE, "building the kernels from source: %s",
            program->no_binary.message);
     EP_TRY(build(request, (ep_cl_binary){0}, error));
     const ep_cl_binary *binary = &program->built.binary;

@@ -97,6 +97,13 @@ def test_system_folders_and_exclusions(place, listed):
     assert report["frames"]["skipped"] == len(left_out)
 
 
+@pytest.mark.parametrize("device", ["auto", "opencl"])
+def test_notices_fit_80_columns(place, device):
+    put(place, "in/a.png", "in/.hidden")
+    lines = place.run("run", "--cache-dir", "new", "in", "out", device=device).messages.splitlines()
+    assert len(lines) > 2 and max(map(len, lines)) <= 80, lines
+
+
 def test_short_options_and_help(place):
     put(place, "in/a.png", "in/.hidden")
     assert place.run("run", "-q", "in", "out").messages == ""
