@@ -186,8 +186,10 @@ void report_context(const ep_info *info)
     lock();
     if (!info->kernel_origin)
         json_object_del(report.keys, "kernels");
-    snprintf(report.device, sizeof report.device, "%s%s", info->device_name,
-             info->kernel_origin ? " (OpenCL)" : "");
+    /* Without any details in brackets, so that the summary is one line. */
+    const char *details = strstr(info->device_name, " (");
+    snprintf(report.device, sizeof report.device, "%.*s",
+             details ? (int)(details - info->device_name) : INT_MAX, info->device_name);
     add_counts(&report.totals, info);
     unlock();
 }
@@ -223,7 +225,7 @@ void report_summary(const char *noun)
     if (tally.skipped)
         ep_append(rest, sizeof rest, ", %" PRIu64 " skipped", tally.skipped);
     if (report.device[0])
-        say(NORMAL, "%" PRIu64 " %s%s in %.2f s (%.1f a second)%s, on %s", tally.done, noun,
+        say(NORMAL, "%" PRIu64 " %s%s in %.2f s (%.1f/s)%s, on %s", tally.done, noun,
             tally.done == 1 ? "" : "s", seconds, (double)tally.done / seconds, rest, report.device);
 }
 
