@@ -1,6 +1,6 @@
 cmake_minimum_required(VERSION 3.18)
-project(edgepipe VERSION 0.1.0 LANGUAGES C
-    DESCRIPTION "Gaussian blur and sobel for Arm Mali boards, byte-exact on every device")
+project(edgepipe VERSION 0.2.0 LANGUAGES C
+    DESCRIPTION "Gaussian blur, sobel and Canny for Arm Mali boards, byte-exact on every device")
 
 string(COMPARE EQUAL "${CMAKE_SOURCE_DIR}" "${PROJECT_SOURCE_DIR}" is_top_level)
 option(EDGEPIPE_COMMAND "Build the command, which needs the codecs" ${is_top_level})

@@ -51,6 +51,10 @@ def test_the_command_does_the_main_job(prefix, place):
     place.check_outputs(4)
 
 
+def test_the_licence_is_installed(prefix):
+    assert (prefix / "share/doc/edgepipe/LICENSE").read_text().startswith("MIT License")
+
+
 def test_the_library_exports_its_api_and_needs_only_glibc(prefix):
     library = prefix / "lib/libedgepipe.so"
     assert (call("nm", "-D", "--defined-only", "-j", library)
@@ -80,9 +84,11 @@ def test_the_header_compiles_alone(prefix, language, standard):
          "-fsyntax-only", prefix / "include/edgepipe.h")
 
 
-def test_a_program_for_the_first_release_still_runs(prefix, tmp_path):
+@pytest.mark.parametrize("release", ["0.1", "0.2"])
+def test_a_program_for_each_release_still_runs(prefix, tmp_path, release):
     flags = call("pkg-config", "--libs", "edgepipe", PKG_CONFIG_PATH=prefix / "lib/pkgconfig")
-    call("cc", HERE / "release-0.1/program.c", "-o", tmp_path / "program", *flags.split())
+    call("cc", HERE / f"release-{release}/program.c", "-o", tmp_path / "program",
+         *flags.split())
     call(tmp_path / "program", LD_LIBRARY_PATH=prefix / "lib")
 
 
