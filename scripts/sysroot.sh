@@ -6,7 +6,7 @@ source scripts/debian-root.sh
 
 sysroot=$PWD/build/sysroot
 
-install_packages gcc-aarch64-linux-gnu libc6-dev-arm64-cross cmake ninja-build
+install_packages g{cc,++}-aarch64-linux-gnu libc6-dev-arm64-cross cmake ninja-build
 # GStreamer comes without its dependencies, which include Mesa and Python and which a plug-in does
 # not link against.
 unpack_debian "$sysroot" bookworm "libc6-dev,opencl-c-headers,libxxhash-dev,libpng-dev,\
@@ -18,13 +18,11 @@ libgstreamer-plugins-base1.0-0,libgstreamer-plugins-base1.0-dev"
 build_libtiff() {
     local folder=$PWD/build/libtiff
     echo "Building libtiff for arm64" >&2
-    install_packages g++-aarch64-linux-gnu # its build looks for one, and does not use it
     fetch_debian_source "$sysroot" tiff "$folder"
     cmake -S "$folder"/tiff-*/ -B "$folder/build" -G Ninja --log-level=ERROR --no-warn-unused-cli \
         --toolchain "$PWD/toolchains/rk3576.cmake" -DCMAKE_INSTALL_PREFIX="$sysroot/usr" \
         -DCMAKE_BUILD_TYPE=Release -DCMAKE_C_FLAGS_RELEASE="-O2 -DNDEBUG -w -ffunction-sections" \
-        -DCMAKE_CXX_COMPILER=aarch64-linux-gnu-g++ -DBUILD_SHARED_LIBS=OFF \
-        -D{jbig,lerc,webp,zstd,lzma,cxx,logluv,pixarlog}=OFF \
+        -DBUILD_SHARED_LIBS=OFF -D{jbig,lerc,webp,zstd,lzma,cxx,logluv,pixarlog}=OFF \
         -Dtiff-{tools,tests,contrib,docs}=OFF >/dev/null
     cmake --build "$folder/build" >/dev/null
     install -D -m 644 "$folder"/tiff-*/LICENSE.md "$sysroot/usr/share/doc/libtiff-dev/copyright"

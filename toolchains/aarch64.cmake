@@ -11,6 +11,8 @@ set(CMAKE_C_COMPILER aarch64-linux-gnu-gcc)
 if(DEFINED ENV{EDGEPIPE_CROSS_COMPILER})
     set(CMAKE_C_COMPILER "$ENV{EDGEPIPE_CROSS_COMPILER}")
 endif()
+# edgepipe has no C++, but a program that uses it may.
+string(REGEX REPLACE "gcc$" "g++" CMAKE_CXX_COMPILER "${CMAKE_C_COMPILER}")
 get_filename_component(CMAKE_SYSROOT "${CMAKE_CURRENT_LIST_DIR}/../build/sysroot" ABSOLUTE)
 if(DEFINED ENV{EDGEPIPE_SYSROOT})
     set(CMAKE_SYSROOT "$ENV{EDGEPIPE_SYSROOT}")
@@ -18,6 +20,7 @@ endif()
 
 # Tuned for the board's cores, but plain ARMv8-A: the wrong board's package still runs.
 set(CMAKE_C_FLAGS_INIT "-march=armv8-a -mtune=${BOARD_CPU}")
+set(CMAKE_CXX_FLAGS_INIT "${CMAKE_C_FLAGS_INIT}")
 
 # Debian's cross compiler prefers its own, perhaps newer, glibc to a sysroot's unless told.
 set(multiarch aarch64-linux-gnu)
