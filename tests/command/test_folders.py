@@ -26,7 +26,7 @@ def test_a_tree_is_mirrored_and_a_bad_file_fails_alone(place):
     assert result.report["frames"] == {"done": 6, "failed": 1, "skipped": 4}
     failure, summary = result.messages.splitlines()
     assert "in/cut.jpg: truncated" in failure
-    assert "6 images" in summary and result.report["device"]["name"] in summary
+    assert "6 images" in summary and summary.endswith("1 failed, 4 skipped, on native CPU")
     assert result.output == b""
 
 

@@ -42,3 +42,23 @@ def test_the_picture_in_the_readme_is_current(place):
     for shown, options in zip(panels, [[], ["--canny", "30,90"]]):
         place.run("run", *options, "in.png", "edges.png", device="opencl")
         assert cv2.PSNR(shown, read(place / "edges.png")) > 30, options
+
+
+def test_the_manuals_opencv_calls(place):
+    page = (SOURCE / "docs/filter.md").read_text()
+    names = {"cv2": cv2, "grey": picture(1, 300, 200)}
+    exec(page.partition("```python")[2].partition("```")[0], names)
+    place.put("in.pgm", encode(names["grey"], ".pgm"))
+    place.run("run", "in.pgm", "out.pgm")
+    assert np.array_equal(read(place / "out.pgm"), names["edges"])
+
+
+@pytest.mark.parametrize("extension, kind", [
+    (".png", "u1"), (".tif", "u1"), (".bmp", "u1"), (".ppm", "u1"), (".png", "u2"), (".tif", "u2"),
+    (".ppm", "u2")])
+def test_the_manuals_grey_for_each_kind_of_file(place, extension, kind):
+    colour = np.random.default_rng(0).integers(0, np.iinfo(kind).max + 1, (90, 120, 3), kind)
+    grey = place.decode(encode(colour, extension))
+    path = str(place / "picture")
+    loaded = cv2.imread(path) if kind == "u1" else cv2.imread(path, cv2.IMREAD_UNCHANGED) >> 8
+    assert np.array_equal(grey, cv2.cvtColor(loaded.astype("u1"), cv2.COLOR_BGR2GRAY))
