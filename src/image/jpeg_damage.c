@@ -101,8 +101,9 @@ static int next_restart(const struct jpeg_decompress_struct *codec)
 }
 
 /*
- * The rest of a scan in which the decoder lost its place would lead to an end marker, or to a
- * restart marker that is out of turn. Other data after a complete image is a maker's trailer.
+ * The rest of a scan in which the decoder lost its place would lead to an end marker, to a restart
+ * marker that is out of turn, or to the file's end. Other data after a complete image is a maker's
+ * trailer.
  */
 static void judge_ending(jpeg_reader *reader, jpeg_gap gap)
 {
@@ -118,6 +119,7 @@ static void judge_ending(jpeg_reader *reader, jpeg_gap gap)
         return;
     }
     const bool may_be_of_scan = gap.marker == MARKER_EOI || gap.marker == MARKER_DNL ||
+                                jpeg_gap_is_coded(image->file, gap) ||
                                 (codec->restart_interval && gap.marker >= MARKER_RST0 &&
                                  gap.marker < MARKER_SOI && gap.marker != next_restart(codec));
     judge_gap(reader, gap, !may_be_of_scan);
@@ -130,7 +132,8 @@ static void judge_ending(jpeg_reader *reader, jpeg_gap gap)
 void jpeg_judge_end(jpeg_reader *reader)
 {
     struct jpeg_decompress_struct *codec = &reader->codec;
-    if (codec->input_iMCU_row < codec->total_iMCU_rows ||
+    /* The arithmetic decoder never says that data is missing, so only an end marker will do. */
+    if (codec->arith_code || codec->input_iMCU_row < codec->total_iMCU_rows ||
         reader->judged_scan == codec->input_scan_number || !has_every_scan(codec, true))
         return;
     reader->judged_scan = codec->input_scan_number;

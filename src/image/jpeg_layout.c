@@ -11,6 +11,7 @@ enum {
     MARKER_APP1 = 0xe1,
     MARKER_APP2 = 0xe2,
     MAX_STRAY_BYTES = 32,
+    TELLING_PAIRS = 3, /* of 0xff and 0; other data would hardly have so many and no marker */
     MAX_BYTES_BETWEEN_FRAMES = 1 << 20, /* V4L2 pads a frame to the size of its buffer */
 };
 
@@ -54,13 +55,26 @@ static bool is_filler(FILE *file, long start, long count, bool may_be_text)
 
 bool jpeg_gap_fills_scan(FILE *file, jpeg_gap gap)
 {
-    return gap.count > 0 &&
-           is_filler(file, gap.start - MAX_STRAY_BYTES, MAX_STRAY_BYTES + gap.count, true);
+    /* Anything may follow the filler. But where a restart is next, it is a flat picture's rows. */
+    const bool meets_restart = gap.marker >= MARKER_RST0 && gap.marker < MARKER_SOI;
+    const long count = meets_restart ? gap.count : EP_MIN(gap.count, MAX_STRAY_BYTES);
+    return count > 0 && is_filler(file, gap.start - MAX_STRAY_BYTES, MAX_STRAY_BYTES + count, true);
 }
 
 bool jpeg_gap_is_slack(FILE *file, jpeg_gap gap)
 {
     return gap.count <= MAX_STRAY_BYTES || is_filler(file, gap.start, gap.count, false);
+}
+
+bool jpeg_gap_is_coded(FILE *file, jpeg_gap gap)
+{
+    const long resume = ftell(file);
+    int pairs = 0;
+    if (gap.marker == EOF && seek(file, gap.start))
+        for (int previous = 0, c; (c = getc_unlocked(file)) != EOF; previous = c)
+            pairs += previous == 0xff && c == 0 && pairs < TELLING_PAIRS;
+    seek(file, resume);
+    return pairs == TELLING_PAIRS;
 }
 
 static bool has_samsung_trailer(FILE *file)

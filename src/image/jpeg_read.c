@@ -179,6 +179,8 @@ static ep_status read_pixels(image_reader *image, const plane *plane, ep_error *
     else
         read_and_convert(codec, plane);
     jpeg_judge_end(reader);
+    if (codec->arith_code)
+        jpeg_finish_decompress(codec);
     return EP_OK;
 }
 

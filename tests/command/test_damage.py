@@ -66,6 +66,14 @@ def test_a_trailer_or_text_does_not_pass_for_the_last_blocks(place, missing):
         assert np.array_equal(salvage(place, cut + ending)[:48], opencv(cjpeg())[:48])
 
 
+@pytest.mark.parametrize("kind", ["-baseline", "-grayscale -optimize", "-arithmetic"])
+def test_other_data_does_not_pass_for_the_rest_of_the_scan(place, kind):
+    whole = cjpeg("-quality", "95", *kind.split())
+    scan = whole[whole.index(b"\xff\xda") + 14:-2]
+    for ending in bytes(30000) + NOISE, scan * 3, whole:
+        assert "--lenient" in place.refusal(whole[:-len(scan) // 2] + ending)
+
+
 @pytest.mark.parametrize("restart", ["1", "2", "5B"])
 def test_a_scanner_codes_more_rows_than_it_declares(place, restart):
     whole = cjpeg("-restart", restart)
