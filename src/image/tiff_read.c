@@ -3,6 +3,7 @@
  * it multiplies by alpha and cuts 16 bits by rules of its own.
  */
 #include "image/depth.h"
+#include "image/tiff_checksum.h"
 #include "image/tiff_file.h"
 #include "image/tiff_layout.h"
 
@@ -171,6 +172,12 @@ static const uint8_t *bytes_of_ycbcr_row(const tiff_reader *reader, int y, size_
     return bytes;
 }
 
+static uint32_t block_at(TIFF *tiff, uint32_t left, uint32_t top, int sample)
+{
+    return TIFFIsTiled(tiff) ? TIFFComputeTile(tiff, left, top, 0, (uint16_t)sample)
+                             : TIFFComputeStrip(tiff, top, (uint16_t)sample);
+}
+
 /* `block` is the part of the plane that it covers. */
 static bool decode_block(tiff_reader *reader, uint32_t left, uint32_t top, const plane *block)
 {
@@ -186,13 +193,33 @@ static bool decode_block(tiff_reader *reader, uint32_t left, uint32_t top, const
     for (int i = 0; i < used_planes(&reader->layout); i++) {
         uint8_t *to = reader->blocks + (size_t)i * reader->block_bytes;
         const tmsize_t size = (tmsize_t)reader->block_bytes;
-        const uint16_t sample = (uint16_t)i;
-        if ((TIFFIsTiled(tiff)
-                 ? TIFFReadEncodedTile(tiff, TIFFComputeTile(tiff, left, top, 0, sample), to, size)
-                 : TIFFReadEncodedStrip(tiff, TIFFComputeStrip(tiff, top, sample), to, size)) < 0)
+        const uint32_t index = block_at(tiff, left, top, i);
+        if ((TIFFIsTiled(tiff) ? TIFFReadEncodedTile(tiff, index, to, size)
+                               : TIFFReadEncodedStrip(tiff, index, to, size)) < 0)
             return false;
     }
     return true;
+}
+
+/* Checks a block that was decoded, if it is deflated. False if it cannot be decoded after all. */
+static bool check_block(tiff_reader *reader, uint32_t left, uint32_t top, const plane *block)
+{
+    const tiff_layout *layout = &reader->layout;
+    TIFF *tiff = reader->file.tiff;
+    if (layout->compression != COMPRESSION_DEFLATE &&
+        layout->compression != COMPRESSION_ADOBE_DEFLATE)
+        return true;
+    const size_t size =
+        TIFFIsTiled(tiff) ? reader->block_bytes : reader->row_bytes * (size_t)block->height;
+    bool has_surplus = false;
+    for (int i = 0; i < used_planes(layout); i++)
+        has_surplus |= tiff_check_deflated(&reader->file, block_at(tiff, left, top, i),
+                                           reader->block_bytes) > size;
+    if (!has_surplus)
+        return true;
+    /* libdeflate leaves out whatever run or stored block crosses the end, and zlib does not. */
+    TIFFSetField(tiff, TIFFTAG_DEFLATE_SUBCODEC, DEFLATE_SUBCODEC_ZLIB);
+    return decode_block(reader, left, top, block);
 }
 
 static void convert_block(image_reader *image, const plane *block)
@@ -219,7 +246,8 @@ static void read_block(image_reader *image, const plane *whole, int left, int to
                          EP_MIN((int)reader->layout.block_height, whole->height - top),
                          whole->channels};
     tiff_file_listen(&reader->file);
-    const bool is_decoded = decode_block(reader, (uint32_t)left, (uint32_t)top, &block);
+    const bool is_decoded = decode_block(reader, (uint32_t)left, (uint32_t)top, &block) &&
+                            check_block(reader, (uint32_t)left, (uint32_t)top, &block);
     if (is_decoded)
         convert_block(image, &block);
     if (first->status == EP_OK && (!is_decoded || reader->file.trouble.status != EP_OK))

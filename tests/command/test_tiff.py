@@ -3,6 +3,7 @@
 import io
 import struct
 import subprocess
+import zlib
 
 import numpy as np
 import pytest
@@ -95,7 +96,7 @@ def test_premultiplied_alpha_is_not_applied_twice(place):
 
 @pytest.mark.parametrize("options", [
     "-c packbits", "-c lzw", "-c lzw:2 -B", "-c zip -r 100", "-c zip:2 -t -w 32 -l 16", "-8",
-    "-p separate -t -w 16 -l 32"])
+    "-p separate -t -w 16 -l 32", "-c zip -p separate -f lsb2msb"])
 def test_compressions_tiles_and_byte_orders(place, options):
     rgb = picture(1, channels=3)
     assert np.array_equal(place.decode(tiffcp(place, tiff(rgb, 8, 2), options)), grey(rgb))
@@ -172,6 +173,14 @@ def test_damage(place):
         whole = tiffcp(place, pillow(source, "TIFF"), options + " -r 16")
         assert np.array_equal(salvage(place, whole[:60] + b"\xff\xd9" + bytes(40) + whole[102:])[16:],
                               place.decode(whole)[16:])
+
+
+def test_deflate_is_held_to_its_checksum(place):
+    """Damage often makes a strip too long, but so does a writer that pads it."""
+    tags = {WIDTH: 67, HEIGHT: 30, BITS: 8, PHOTOMETRIC: 1, COMPRESSION: 8, STRIP_ROWS: 41}
+    strip = zlib.compress(picture().tobytes(), 0)
+    assert np.array_equal(place.decode(container(tags, [strip])), picture()[:30])
+    assert "--lenient" in place.refusal(container(tags, [strip[:99] + bytes(99) + strip[198:]]))
 
 
 @unsanitized
