@@ -101,9 +101,14 @@ static ep_status read_palette(tiff_layout *layout, TIFF *tiff, ep_error *error)
 static void read_alpha(tiff_layout *layout, TIFF *tiff)
 {
     uint16_t count = 0, *kinds = NULL;
-    if (layout->samples == layout->colours ||
-        !TIFFGetField(tiff, TIFFTAG_EXTRASAMPLES, &count, &kinds) || count == 0)
+    if (layout->samples == layout->colours)
         return;
+    if (!TIFFGetField(tiff, TIFFTAG_EXTRASAMPLES, &count, &kinds) || count == 0) {
+        /* OpenCV writes RGBA without the tag. */
+        layout->has_alpha =
+            layout->photometric == PHOTOMETRIC_RGB && layout->samples == RGB_CHANNELS + 1;
+        return;
+    }
     layout->is_premultiplied = kinds[0] == EXTRASAMPLE_ASSOCALPHA;
     layout->has_alpha = layout->is_premultiplied || kinds[0] == EXTRASAMPLE_UNASSALPHA;
 }

@@ -87,6 +87,11 @@ def test_every_depth_and_colour_with_and_without_alpha(place, photometric, bits,
         assert np.array_equal(place.decode(data), expected)
 
 
+def test_the_alpha_that_opencv_leaves_unnamed(place):
+    bgra = picture(1, channels=4)
+    assert np.array_equal(place.decode(encode(bgra, ".tiff")), place.decode(encode(bgra)))
+
+
 def test_premultiplied_alpha_is_not_applied_twice(place):
     alpha = picture(1).astype(int)
     weighted = picture(2) * alpha // 255
