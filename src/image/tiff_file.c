@@ -6,10 +6,12 @@
 
 /*
  * libtiff keeps every tag's value, and an editor's layers can be a tag of many megabytes. It passes
- * over a tag that it cannot read, and those that bear on the pixels come first and are small.
+ * over a tag that it cannot read, and those that bear on the pixels are small.
  */
 enum {
-    MOST_BYTES_IN_TAGS = 1 << 19
+    MOST_BYTES_IN_TAGS = 1 << 19,
+    KEPT_FOR_SMALL_TAGS = 1 << 15, /* a long description comes before the palette */
+    SMALL_TAG_BYTES = 1 << 11,
 };
 
 /* Before version 4.5, libtiff has only handlers for the whole process. */
@@ -75,7 +77,8 @@ ep_status tiff_file_fail(const tiff_file *tiff, ep_error *error)
 static tmsize_t read_bytes(thandle_t handle, void *bytes, tmsize_t size)
 {
     tiff_file *tiff = handle;
-    if (!tiff->tiff && (uint64_t)size > tiff->tag_bytes_left)
+    const uint64_t kept = size > SMALL_TAG_BYTES ? KEPT_FOR_SMALL_TAGS : 0;
+    if (!tiff->tiff && (uint64_t)size + kept > tiff->tag_bytes_left)
         return 0;
     tiff->tag_bytes_left -= tiff->tiff ? 0 : (uint64_t)size;
     const size_t count = fread(bytes, 1, (size_t)size, tiff->file);

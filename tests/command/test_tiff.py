@@ -188,6 +188,13 @@ def test_deflate_is_held_to_its_checksum(place):
     assert "--lenient" in place.refusal(container(tags, [strip[:99] + bytes(99) + strip[198:]]))
 
 
+@pytest.mark.parametrize("length", [491000, 523500, 600000])
+def test_a_long_description_does_not_crowd_out_the_palette(place, length):
+    tags = {270: b"a" * length, PALETTE: np.tile(np.arange(255, -1, -1) * 257, 3)}
+    assert np.array_equal(place.decode(tiff(picture()[..., None], 8, 3, tags=tags)),
+                          255 - picture())
+
+
 @unsanitized
 def test_one_large_strip_and_large_tags_stay_within_the_budget(place):
     layers = {37724: bytes(60 << 20), **{40000 + tag: bytes(400000) for tag in range(150)}}
