@@ -95,7 +95,10 @@ ep_status bmp_header_read(bmp_header *header, FILE *file, ep_error *error)
                            .is_top_down = height < 0,
                            .bits = get(bytes + (is_os2 ? AT_OS2_BITS : AT_BITS), 2)};
     EP_TRY(take_compression(header, bytes, size, error));
-    read_palette(header, file, end, pixels, is_os2 ? 3 : 4);
+    const size_t entry_bytes = is_os2 ? 3 : 4;
+    if (header->bits <= 8 && pixels < end + (long)entry_bytes)
+        return ep_fail(error, EP_ERROR_IO, "damaged BMP: it lacks its palette");
+    read_palette(header, file, end, pixels, entry_bytes);
     return fseek(file, pixels, SEEK_SET) == 0
                ? EP_OK
                : ep_fail(error, EP_ERROR_IO, "truncated BMP: it ends before its pixels");

@@ -88,6 +88,7 @@ def test_bad_files_name_their_cause(place):
     pixels = salvage(place, whole[:-68 * 10])
     assert (pixels[:10] == 128).all() and np.array_equal(pixels[10:], picture()[10:])
     assert "header" in place.refusal(whole[:30])
+    assert "palette" in place.refusal(bmp(4, 1, 8, b"grey"))
     assert "64 bits" in place.refusal(bmp(1, 1, 64, bytes(8)))
     assert "compression 4" in place.refusal(bmp(1, 1, 24, bytes(8), compression=4))
     assert "40000x9 is past the limit" in place.refusal(bmp(40000, -9, 24, b""))
