@@ -97,6 +97,14 @@ def test_system_folders_and_exclusions(place, listed):
     assert report["frames"]["skipped"] == len(left_out)
 
 
+@pytest.mark.parametrize("folder", ["in", "./in/"])
+@pytest.mark.parametrize("glob", ["in/old/", "./in/old", "./old"])
+def test_an_exclusion_as_a_shell_completes_it(place, folder, glob):
+    put(place, "in/old/a.png", "in/x/old/a.png")
+    place.run("run", "--exclude", glob, folder, "out")
+    assert sorted(tree(place / "out")) == ["x/old/a.png"]
+
+
 @pytest.mark.parametrize("device", ["auto", "opencl"])
 def test_notices_fit_80_columns(place, device):
     put(place, "in/a.png", "in/.hidden")

@@ -28,6 +28,11 @@ const image_encoder *folder_encoder(const options *options)
     return options->encoder ? options->encoder : &PNG_ENCODER;
 }
 
+static const char *without_dot(const char *path)
+{
+    return strncmp(path, "./", 2) == 0 ? path + 2 : path;
+}
+
 bool is_excluded(const options *options, const char *path)
 {
     const globs *globs = &options->excluded;
@@ -35,10 +40,18 @@ bool is_excluded(const options *options, const char *path)
         /* A shell completes a folder's name with a slash. */
         const int length = (int)strlen(given);
         const ep_path glob = ep_path_of("%.*s", length - (given[length - 1] == '/'), given);
-        if (fnmatch(glob.text, strchr(glob.text, '/') ? path : ep_path_name(path), 0) == 0)
+        const char *subject = strchr(glob.text, '/') ? without_dot(path) : ep_path_name(path);
+        if (fnmatch(without_dot(glob.text), subject, 0) == 0)
             return true;
     }
     return false;
+}
+
+/* A glob may give the path within INPUT, or the one that a shell completes, with INPUT in it. */
+static bool walk_excludes(const walk *walk, const char *relative)
+{
+    return is_excluded(walk->options, relative) ||
+           is_excluded(walk->options, ep_path_join(walk->input, relative).text);
 }
 
 /* `relative` names the folder within INPUT. */
@@ -69,7 +82,7 @@ static ep_status add_entry(walk *walk, const folder *folder, const char *relativ
     const char *why = "excluded";
     if (signals_caught())
         return ep_fail(error, EP_CANCELLED, "cancelled");
-    const entry_kind kind = is_excluded(walk->options, ep_path_join(relative, name).text)
+    const entry_kind kind = walk_excludes(walk, ep_path_join(relative, name).text)
                                 ? ENTRY_OTHER
                                 : folder_entry_kind(folder, name, &why);
     if (kind == ENTRY_IMAGE)
@@ -135,7 +148,7 @@ static ep_status check_way_to(const walk *walk, const char *relative, const char
             return ep_fail(error, EP_ERROR_IO, "%s is a link, and could lead outside INPUT",
                            path.text);
         const int reached = (int)(part - parts.text) + (int)strlen(part);
-        if (!*skip && is_excluded(walk->options, ep_path_of("%.*s", reached, relative).text))
+        if (!*skip && walk_excludes(walk, ep_path_of("%.*s", reached, relative).text))
             *skip = "excluded";
         if (!*skip)
             *skip = is_output(walk, path.text) ? "inside OUTPUT" : why_name_is_skipped(part);
