@@ -26,8 +26,9 @@ static inline uint8_t scale_to_byte(unsigned value, unsigned highest)
 /* A sample of `bits` bits gives its top eight, unless --depth says how many are in use. */
 static inline uint8_t narrow_sample(unsigned value, int bits, int depth)
 {
-    return depth ? scale_to_byte(value, (1U << depth) - 1)
-                 : (uint8_t)EP_MIN(value >> (bits - 8), 255);
+    if (depth)
+        return scale_to_byte(value, (1U << depth) - 1);
+    return (uint8_t)EP_MIN(value >> (bits - 8), 255);
 }
 
 #endif

@@ -95,7 +95,8 @@ static void unpack(const uint8_t *row, size_t bits, size_t first, size_t step, u
         if (bits == 16)
             memcpy(to, row + 2 * at, 2);
         else
-            *to = (uint16_t)(row[at * bits / 8] >> (8 - bits - at * bits % 8) & ((1U << bits) - 1));
+            *to = (uint16_t)((unsigned)row[at * bits / 8] >> (8 - bits - at * bits % 8) &
+                             ((1U << bits) - 1));
 }
 
 static void unpack_row(const tiff_reader *reader, int y, size_t channels, size_t count)

@@ -176,8 +176,8 @@ def test_damage(place):
     for source, options in [(picture(), "-c zip"), (picture(), "-c jpeg"),
                             (picture(1, 900) > 99, "-c g4")]:
         whole = tiffcp(place, pillow(source, "TIFF"), options + " -r 16")
-        assert np.array_equal(salvage(place, whole[:60] + b"\xff\xd9" + bytes(40) + whole[102:])[16:],
-                              place.decode(whole)[16:])
+        damaged = whole[:60] + b"\xff\xd9" + bytes(40) + whole[102:]
+        assert np.array_equal(salvage(place, damaged)[16:], place.decode(whole)[16:])
 
 
 def test_deflate_is_held_to_its_checksum(place):
