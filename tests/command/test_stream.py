@@ -98,8 +98,9 @@ def test_the_rockchip_decoders_padding_changes_nothing(place, stride, frame_byte
 @pytest.mark.parametrize("driver", [None, {"banner": 1}])
 def test_each_frame_leaves_before_the_next_comes(place, driver):
     process = place.start("stream", driver=driver)
-    os.write(process.stdin.fileno(), b"YUV4MPEG2 W67 H41 F25:1 Cmono XYSCSS=whatever\n")
-    assert process.stdout.readline() == b"YUV4MPEG2 W67 H41 F25:1 Cmono XCOLORRANGE=FULL XEDGEPIPE=1\n"
+    header = b"YUV4MPEG2 W67 H41 F25:1 Cmono"
+    os.write(process.stdin.fileno(), header + b" XYSCSS=whatever\n")
+    assert process.stdout.readline() == header + b" XCOLORRANGE=FULL XEDGEPIPE=1\n"
     for number in range(20):
         os.write(process.stdin.fileno(), b"FRAME Xcamera=1\n" + picture(number).tobytes())
         expected = b"FRAME\n" + opencv_edges(picture(number)).tobytes()
@@ -118,7 +119,8 @@ def test_a_short_last_frame_comes_after_every_whole_one(place):
     result = place.run("stream", "--size", "4x4", "--pixel-format", "nv12", "--memory", "1",
                        data=bytes(24 * 50 + 17), code=1)
     assert len(result.output) == 16 * 50 and "frame 51 is cut short" in result.messages
-    assert "17 of 24 bytes" in result.report["failures"][0]["reason"] and "--stride" in result.messages
+    assert "17 of 24 bytes" in result.report["failures"][0]["reason"]
+    assert "--stride" in result.messages
 
 
 @pytest.mark.parametrize("options, driver", [

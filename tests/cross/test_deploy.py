@@ -51,7 +51,7 @@ def test_the_manuals_job_on_two_boards(place):
             exec {BUILD}/edgepipe "$@" --device cpu --sysfs-root {place / "sys"} \\
                 --state-dir {place / "state"} --report {board.root}/report-$$""").chmod(0o755)
         start_sshd(board, board.root.name)
-    config = place.put("ssh_config", "".join((board / "ssh_config").read_text() for board in boards))
+    config = place.put("hosts", "".join((board / "ssh_config").read_text() for board in boards))
     for number in range(1200):
         place.put(f"photos/day {number % 7}/it's\n$({number}).png", encode(picture(number, 9, 9)))
     (line,) = recipes("folders.md")["Lists, and more than one board"]
