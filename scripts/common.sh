@@ -4,6 +4,7 @@ set -euo pipefail
 # shellcheck disable=SC2034 # for scripts that take paths
 caller_folder=$PWD
 cd "$(dirname "${BASH_SOURCE[0]}")/.."
+project=$PWD
 
 die() {
     echo "$(basename "$0"): $*" >&2
@@ -24,8 +25,10 @@ install_packages() {
         as_root=(sudo)
     fi
     echo "Installing ${missing[*]}" >&2
-    "${as_root[@]}" apt-get -qq update || echo "Some package lists were not updated." >&2
-    "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive \
+    # Two scripts may run at once, and apt does not wait for all of its own locks.
+    local one_at_a_time=(flock "$project/scripts/common.sh" "${as_root[@]}")
+    "${one_at_a_time[@]}" apt-get -qq update || echo "Some package lists were not updated." >&2
+    "${one_at_a_time[@]}" env DEBIAN_FRONTEND=noninteractive \
         apt-get -qq install -y --no-install-recommends "${missing[@]}" >&2
 }
 
@@ -47,11 +50,16 @@ pack_wheel() {
         --no-deps --no-build-isolation --no-cache-dir --wheel-dir "$2" .
 }
 
-# build FOLDER [CMAKE_OPTION...]
-build() {
+# configure FOLDER [CMAKE_OPTION...]
+configure() {
     local folder=$1
     shift
     cmake -S . -B "$folder" -G Ninja --log-level=WARNING --no-warn-unused-cli \
         -DEDGEPIPE_WERROR="${CI:-OFF}" "$@" >/dev/null
-    cmake --build "$folder"
+}
+
+# build FOLDER [CMAKE_OPTION...]
+build() {
+    configure "$@"
+    cmake --build "$1"
 }

@@ -5,14 +5,14 @@ source "$(dirname "$0")/../scripts/common.sh"
 
 install_packages clang libclang-rt-dev valgrind mesa-opencl-icd
 
-echo "== AddressSanitizer and UBSan"
+echo "== AddressSanitizer and UBSan, at $SECONDS s"
 SANITIZE=address,undefined scripts/test.sh
 
-echo "== ThreadSanitizer, on the pipeline and the folder job"
+echo "== ThreadSanitizer, on the pipeline and the folder job, at $SECONDS s"
 SANITIZE=thread scripts/test.sh \
     -R '(pool|live_filter|sharing|waits|races)_cpu|folders|interruptions|heat|memory|stream'
 
-echo "== Valgrind"
+echo "== Valgrind, at $SECONDS s"
 scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
 valgrind=(valgrind -q --error-exitcode=99 --leak-check=full "--errors-for-leak-kinds=definite,indirect"
@@ -22,12 +22,17 @@ TEST_DEVICE=cpu "${valgrind[@]}" build/test/stuck_pool
 "${valgrind[@]}" build/test/edgepipe run "${options[@]}" images "$scratch/edges"
 "${valgrind[@]}" build/test/edgepipe stream "${options[@]}" --size 1x1 README.md /dev/null
 
-echo "== libFuzzer"
-build build/fuzz -DCMAKE_C_COMPILER=clang -DEDGEPIPE_TESTS=ON \
+echo "== libFuzzer, at $SECONDS s"
+configure build/fuzz -DCMAKE_C_COMPILER=clang -DEDGEPIPE_TESTS=ON \
     -DEDGEPIPE_SANITIZE=fuzzer-no-link,address,undefined
+cmake --build build/fuzz --target fuzz_{KERNELS,TUNING,CLOCKS,PNM,BMP,Y4M}
 ctest --test-dir build/fuzz --parallel "$(nproc)" --output-on-failure --no-tests=error -R fuzz_
 
-echo "== Rusticl on llvmpipe"
+echo "== The rest of the filters on PoCL, at $SECONDS s"
+OCL_ICD_VENDORS=$PWD/build/test/vendors POCL_CACHE_DIR=$PWD/build/pocl-cache \
+    build/test/wrong_pixels opencl 7-17
+
+echo "== Rusticl on llvmpipe, at $SECONDS s"
 # Without its cache, Mesa 22 compiles a kernel again at every launch.
 RUSTICL_ENABLE=llvmpipe OCL_ICD_VENDORS=/etc/OpenCL/vendors/rusticl.icd \
     MESA_SHADER_CACHE_DIR=$scratch timeout 300 build/test/wrong_pixels opencl 7
