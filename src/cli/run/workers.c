@@ -186,7 +186,8 @@ static ep_status start_file(workers *workers, size_t index, ep_error *error)
     FILE *file = is_piped(path) ? piped_image_open() : ep_open_regular_stream(path, &input);
     if (!file)
         return ep_fail(error, EP_ERROR_IO, "%s",
-                       errno == EMEDIUMTYPE ? "not a regular file; for a pipe, give - as INPUT" : strerror(errno));
+                       errno == EMEDIUMTYPE ? "not a regular file; for a pipe, give - as INPUT"
+                                            : strerror(errno));
     ep_status status = EP_OK;
     if (workers->options->resume &&
         outputs_keep(workers->outputs, workers->pairs->outputs.at[index], &input)) {
