@@ -2,6 +2,7 @@
 
 #include "base/threads.h"
 
+#include <semaphore.h>
 #include <signal.h>
 #include <stdatomic.h>
 #include <time.h>
@@ -11,6 +12,7 @@ static const struct timespec GRACE = {.tv_sec = 2};
 
 static atomic_int caught;
 static sigset_t watched;
+static sem_t is_watching;
 static void (*first_step)(void), (*last_step)(void);
 
 static void note(int signal_number)
@@ -42,6 +44,7 @@ static void start_kill_timer(void)
 static void *watch(void *unused)
 {
     int signal_number = 0;
+    sem_post(&is_watching);
     sigwait(&watched, &signal_number);
     note(signal_number);
     first_step();
@@ -72,8 +75,11 @@ ep_status signals_start(void (*at_once)(void), void (*at_last)(void), ep_error *
     pthread_sigmask(SIG_BLOCK, &blocked, NULL);
 
     pthread_t thread;
+    sem_init(&is_watching, 0, 0);
     EP_TRY(ep_thread_start(&thread, watch, NULL, error));
     pthread_detach(thread);
+    /* A thread that is starting may hold a sanitizer's lock, on which a forked child would hang. */
+    sem_wait(&is_watching);
     return EP_OK;
 }
 
