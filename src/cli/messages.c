@@ -75,6 +75,11 @@ static size_t first_line_length(const char *text, size_t room)
     return clause ? clause : word ? word : strcspn(text, " ");
 }
 
+bool notice_fits(const char *text)
+{
+    return strlen(PREFIX) + strlen(text) <= NOTICE_COLUMNS;
+}
+
 /* Errors and warnings stay on one line each, for those who search a log. */
 static void write_notice(char *text)
 {

@@ -15,7 +15,10 @@ void messages_set_verbosity(verbosity verbosity);
 /* One line, shown from `level` up. At NORMAL it is a notice, and is wrapped to 80 columns. */
 EP_PRINTF(2) void say(verbosity level, const char *format, ...);
 
-/* The same for a message from the library, which may hold a compiler's log. */
+/* Whether a notice would take one line. */
+bool notice_fits(const char *text);
+
+/* The same as say() for a message from the library, which may hold a compiler's log. */
 void say_lines(verbosity level, const char *prefix, const char *text);
 
 /* Whether there is a terminal to show a status line on. */

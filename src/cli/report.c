@@ -186,10 +186,7 @@ void report_context(const ep_info *info)
     lock();
     if (!info->kernel_origin)
         json_object_del(report.keys, "kernels");
-    /* Without any details in brackets, so that the summary is one line. */
-    const char *details = strstr(info->device_name, " (");
-    snprintf(report.device, sizeof report.device, "%.*s",
-             details ? (int)(details - info->device_name) : INT_MAX, info->device_name);
+    snprintf(report.device, sizeof report.device, "%s", info->device_name);
     add_counts(&report.totals, info);
     unlock();
 }
@@ -219,14 +216,22 @@ void report_summary(const char *noun)
 {
     const tally tally = report_tally();
     const double seconds = report_seconds();
-    char rest[128] = "";
+    char line[512] = "";
+    if (!report.device[0])
+        return;
+    ep_append(line, sizeof line, "%" PRIu64 " %s%s in %.2f s (%.1f/s)", tally.done, noun,
+              tally.done == 1 ? "" : "s", seconds, (double)tally.done / seconds);
     if (tally.failed)
-        ep_append(rest, sizeof rest, ", %" PRIu64 " failed", tally.failed);
+        ep_append(line, sizeof line, ", %" PRIu64 " failed", tally.failed);
     if (tally.skipped)
-        ep_append(rest, sizeof rest, ", %" PRIu64 " skipped", tally.skipped);
-    if (report.device[0])
-        say(NORMAL, "%" PRIu64 " %s%s in %.2f s (%.1f/s)%s, on %s", tally.done, noun,
-            tally.done == 1 ? "" : "s", seconds, (double)tally.done / seconds, rest, report.device);
+        ep_append(line, sizeof line, ", %" PRIu64 " skipped", tally.skipped);
+    const size_t device_start = strlen(line);
+    ep_append(line, sizeof line, ", on %s", report.device);
+    /* The device's details in brackets give way, so that the summary is one line. */
+    char *details = strstr(line + device_start, " (");
+    if (details && !notice_fits(line))
+        *details = '\0';
+    say(NORMAL, "%s", line);
 }
 
 static json_t *build_report(void)
