@@ -25,6 +25,14 @@ void *ep_pages_alloc(size_t alignment, size_t bytes)
     return block;
 }
 
+void *ep_pages_alloc_sparse(size_t alignment, size_t bytes)
+{
+    void *block = aligned_alloc(alignment, bytes);
+    /* Where huge pages are the default, as in Debian's kernel, one touch would take 2 MiB. */
+    advise(block, bytes, (size_t)getpagesize(), MADV_NOHUGEPAGE);
+    return block;
+}
+
 void ep_pages_free(void *block, size_t bytes)
 {
     advise(block, bytes, (size_t)getpagesize(), MADV_DONTNEED);

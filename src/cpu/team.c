@@ -1,5 +1,6 @@
 #include "cpu/team.h"
 
+#include "base/pages.h"
 #include "base/threads.h"
 #include "cpu/hysteresis.h"
 
@@ -175,7 +176,9 @@ void ep_team_close(ep_team *team)
 static ep_status start_threads(ep_team *team, int count, ep_error *error)
 {
     team->threads = calloc((size_t)count, sizeof *team->threads);
-    team->workspaces = aligned_alloc(_Alignof(workspace), (size_t)count * sizeof(workspace));
+    /* A workspace has room for the widest frame, and most frames use little of it. */
+    team->workspaces =
+        ep_pages_alloc_sparse(_Alignof(workspace), (size_t)count * sizeof(workspace));
     if (!team->threads || !team->workspaces)
         return ep_out_of_memory(error);
     for (int i = 0; i < count; i++)
