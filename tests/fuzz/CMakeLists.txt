@@ -20,6 +20,10 @@ foreach(pair KERNELS:${formats}/kernels-1.bin TUNING:${formats}/tuning-1.tuning
     target_compile_definitions(fuzz_${target} PRIVATE TARGET=${target})
     target_link_libraries(fuzz_${target} PRIVATE fuzz_settings edgepipe_image)
     target_link_options(fuzz_${target} PRIVATE -fsanitize=fuzzer)
+    set(runs 300000)
+    if(target STREQUAL BMP)
+        set(runs 40000) # a few bytes can describe thousands of pixels
+    endif()
     add_test(NAME fuzz_${target}
-        COMMAND fuzz_${target} -seed=1 -runs=300000 -max_len=1024 -seed_inputs=${seed})
+        COMMAND fuzz_${target} -seed=1 -runs=${runs} -max_len=1024 -seed_inputs=${seed})
 endforeach()

@@ -96,7 +96,7 @@ static void check_y4m_header(const char *line, bool keeps_color)
     require(y4m_parse_header(header, &output, again, NULL) == EP_OK);
     uint64_t written = 0;
     for (int i = 0; i < input.plane_count; i++) {
-        require(input.planes[i].start == written);
+        require(input.planes[i].start == written * (uint64_t)input.sample_bits / 8);
         written += input.planes[i].row_bytes * (uint64_t)input.planes[i].height;
     }
     require(written == output.frame_bytes && written <= input.frame_bytes);
