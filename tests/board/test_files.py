@@ -63,6 +63,9 @@ def test_resume_has_a_margin_only_where_times_are_coarse(guest, kind, written, d
     guest.put("a.png", PNG)
     guest.sh("edgepipe run a.png b.png && touch -d '2020-01-01 00:00:00' a.png &&"
              f" touch -d '2020-01-01 {written}' b.png")
+    if kind == "ext4":
+        # The guest's clock ticks at exact multiples of 4 ms, so every fifth looks like exFAT's.
+        guest.sh("while stat -c %z a.png | grep -q '[.]..0000000'; do chmod 644 a.png; done")
     assert report_of(guest, "run --resume a.png b.png")["frames"]["done"] == done
 
 
