@@ -26,7 +26,7 @@ install_packages() {
     fi
     echo "Installing ${missing[*]}" >&2
     # Two scripts may run at once, and apt does not wait for all of its own locks.
-    local one_at_a_time=(flock "$project/scripts/common.sh" "${as_root[@]}")
+    local one_at_a_time=(flock --close "$project/scripts/common.sh" "${as_root[@]}")
     "${one_at_a_time[@]}" apt-get -qq update || echo "Some package lists were not updated." >&2
     "${one_at_a_time[@]}" env DEBIAN_FRONTEND=noninteractive \
         apt-get -qq install -y --no-install-recommends "${missing[@]}" >&2
