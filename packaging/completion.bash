@@ -6,6 +6,7 @@ _edgepipe() {
     --device) choices="auto gpu opencl cpu" ;;
     --edges) choices="l1 l2 x y none" ;;
     --border) choices="reflect101 replicate" ;;
+    --window) choices="auto" ;;
     --format) choices="png jpeg pgm ppm" ;;
     --pixel-format)
         choices="gray nv12 nv21 nv16 nv24 yuv420p yuyv uyvy rgb24 bgr24 rgba bgra gray16le p010 nv15"

@@ -141,14 +141,35 @@ static bool parse_size(const option_spec *spec, const char *text, void *field)
            layout->width * layout->height <= EP_MAX_PIXELS;
 }
 
+static bool parse_pair(const option_spec *spec, const char *text, double *first, double *second)
+{
+    char start[64];
+    const size_t length = strcspn(text, ",");
+    snprintf(start, sizeof start, "%.*s", (int)length, text);
+    return text[length] && length < sizeof start && parse_real(spec, start, first) &&
+           parse_real(spec, text + length + 1, second);
+}
+
 static bool parse_canny(const option_spec *spec, const char *text, void *field)
 {
     ep_params *params = field;
-    char low[64];
-    const size_t length = strcspn(text, ",");
-    snprintf(low, sizeof low, "%.*s", (int)length, text);
-    return text[length] && length < sizeof low && parse_real(spec, low, &params->canny_low) &&
-           parse_real(spec, text + length + 1, &params->canny_high);
+    return parse_pair(spec, text, &params->canny_low, &params->canny_high);
+}
+
+static bool parse_window(const option_spec *spec, const char *text, void *field)
+{
+    window *window = field;
+    window->kind = strcasecmp(text, "auto") == 0 ? AUTO_WINDOW : FIXED_WINDOW;
+    return window->kind == AUTO_WINDOW ||
+           (parse_pair(spec, text, &window->low, &window->high) && window->low < window->high);
+}
+
+static bool parse_depth(const option_spec *spec, const char *text, void *field)
+{
+    int bits;
+    const bool is_valid = parse_int(spec, text, &bits);
+    *(window *)field = window_of_depth(bits);
+    return is_valid;
 }
 
 #define ALL (RUN | STREAM | BENCH | PRECOMPILE | TUNE | DOCTOR)
@@ -184,9 +205,12 @@ static const option_spec OPTIONS[] = {
      FIELD(border, params.border)},
 
     HEADING(RUN | STREAM | BENCH, "Files:"),
-    {RUN | STREAM | BENCH, "depth", "N",
-     "bits in use at the low end of deeper samples: 9 to 16 [the top 8 bits are taken]",
-     RANGE(int, depth, 9, 16)},
+    {RUN | STREAM | BENCH, "window", "LOW,HIGH",
+     "the values of black and white in samples of more than 8 bits, LOW below HIGH; or auto, "
+     "for each picture's own [the top 8 bits, unless that is in doubt]",
+     RANGE(window, window, -1e300, 1e300)},
+    {RUN | STREAM | BENCH, "depth", "N", "the window 0,2^N-1, for a camera of 9 to 16 bits",
+     RANGE(depth, window, 9, 16)},
     {RUN | BENCH, "format", "FORMAT", "png, jpeg, pgm or ppm [png; for one file, OUTPUT's extension]",
      FIELD(encoder, encoder)},
     {RUN | BENCH, "quality", "Q", "of JPEG output: 1 to 100 [95]",
@@ -328,9 +352,11 @@ static const char *find_clash(const parse *parse)
 {
     const options *options = parse->options;
     const ep_edges edges = options->params.edges;
-    const bool has_canny = is_given(parse, "canny");
-    const bool has_levels = is_given(parse, "gain") || is_given(parse, "threshold");
-    if (options->color && (has_canny || (is_given(parse, "edges") && edges != EP_EDGES_NONE)))
+    const bool has_canny = options->params.canny_low >= 0;
+    const bool has_levels = options->params.gain != 1 || options->params.threshold >= 0;
+    if (is_given(parse, "window") && is_given(parse, "depth"))
+        return "--depth is a window, so it cannot go with --window";
+    if (options->color && (has_canny || (edges != EP_EDGES_L1 && edges != EP_EDGES_NONE)))
         return "--color only blurs, so it cannot go with --canny, or with --edges other than none";
     if (options->color && has_levels)
         return "--color only blurs, so it cannot go with --gain or --threshold";

@@ -35,7 +35,7 @@ typedef struct globs {
 typedef struct options {
     ep_params params;
     bool color;
-    int depth;             /* 0 unless it is given */
+    window window;         /* from --window or --depth */
     char *const *operands; /* all but the output; the first is NULL if there is none */
     size_t operand_count;
     const char *output; /* of run and stream: from -o, or the last operand */

@@ -1,7 +1,6 @@
 #include "image/image.h"
 
 #include "base/text.h"
-#include "image/depth.h"
 #include "image/formats.h"
 #include "image/orientation.h"
 
@@ -70,18 +69,6 @@ void image_convert_row(const image_reader *reader, const uint8_t *from, int chan
         grey_from_channels(from, channels, reader->rules.background, to, step, count);
 }
 
-void image_narrow_row(image_reader *reader, const uint16_t *from, int channels, uint8_t *to,
-                      int count)
-{
-    const size_t samples = (size_t)count * (size_t)channels;
-    const int colours = channels < RGB_CHANNELS ? 1 : RGB_CHANNELS, depth = reader->rules.depth;
-    for (size_t at = 0; at < samples; at += (size_t)channels)
-        for (int i = 0; i < colours; i++)
-            reader->deep_bits |= from[at + (size_t)i];
-    for (size_t at = 0; at < samples; at++)
-        to[at] = narrow_sample(from[at], 16, depth);
-}
-
 static size_t stored_row_bytes(const image_reader *reader)
 {
     return (size_t)reader->stored_width * (size_t)reader->channels;
@@ -109,10 +96,12 @@ ep_status image_open(image_reader *reader, FILE *file, image_rules rules, ep_err
     reader->height = is_sideways ? reader->stored_width : reader->stored_height;
     if (reader->orientation != UPRIGHT)
         reader->scratch_bytes += stored_bytes(reader);
+    if (reader->deep.bits)
+        reader->scratch_bytes += sizeof(levels);
     return EP_OK;
 }
 
-static ep_status decode_stored(image_reader *reader, const plane *stored, ep_error *error)
+static ep_status decode_once(image_reader *reader, const plane *stored, ep_error *error)
 {
     for (int y = 0; reader->rules.is_lenient && y < stored->height; y++)
         memset(plane_row(stored, y), MISSING_GREY, plane_row_bytes(stored));
@@ -122,11 +111,46 @@ static ep_status decode_stored(image_reader *reader, const plane *stored, ep_err
         image_note_damage(reader, "%s", failure.message);
     else if (status != EP_OK)
         return ep_pass_on(error, &failure);
+    return judge_damage(reader, error);
+}
+
+static void close_decoder(image_reader *reader)
+{
+    if (reader->state)
+        reader->decoder->close(reader);
+    reader->state = NULL;
+}
+
+/* The planes were made for the first header, and a file that is being written may have another. */
+static ep_status reopen(image_reader *reader, ep_error *error)
+{
+    const image_reader before = *reader;
+    close_decoder(reader);
+    rewind(reader->file);
+    EP_TRY(reader->decoder->read_header(reader, error));
+    if (reader->stored_width == before.stored_width &&
+        reader->stored_height == before.stored_height && reader->channels == before.channels &&
+        reader->orientation == before.orientation &&
+        memcmp(&reader->deep, &before.deep, sizeof before.deep) == 0)
+        return EP_OK;
+    return ep_fail(error, EP_ERROR_IO, CHANGED_MEANWHILE);
+}
+
+/* Where the pixels show how they should have been read, they are read again. */
+static ep_status decode_stored(image_reader *reader, const plane *stored, ep_error *error)
+{
+    if (reader->deep.bits && !(reader->levels = malloc(sizeof *reader->levels)))
+        return ep_out_of_memory(error);
+    if (reader->levels)
+        levels_start(reader->levels, reader->deep, reader->rules.window);
+    EP_TRY(decode_once(reader, stored, error));
+    while (reader->levels && levels_need_another_pass(reader->levels)) {
+        EP_TRY(reopen(reader, error));
+        EP_TRY(decode_once(reader, stored, error));
+    }
     if (reader->damage[0])
         image_warn(reader, reader->damage);
-    if (!reader->rules.depth && seems_shallow(reader->deep_bits))
-        image_warn(reader, SHALLOW_WARNING);
-    return judge_damage(reader, error);
+    return reader->levels ? levels_judge(reader->levels, error) : EP_OK;
 }
 
 ep_status image_decode(image_reader *reader, const plane *upright, ep_error *error)
@@ -146,9 +170,9 @@ ep_status image_decode(image_reader *reader, const plane *upright, ep_error *err
 
 void image_close(image_reader *reader)
 {
-    if (reader->state)
-        reader->decoder->close(reader);
-    reader->state = NULL;
+    close_decoder(reader);
+    free(reader->levels);
+    reader->levels = NULL;
 }
 
 const image_encoder *image_encoder_named(const char *name)

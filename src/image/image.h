@@ -4,30 +4,17 @@
 
 #include "base/error.h"
 #include "image/grey.h"
+#include "image/levels.h"
+#include "image/plane.h"
 #include "image/rgb.h"
 
 #include <stdio.h>
 
-typedef struct plane {
-    uint8_t *pixels;
-    size_t stride;
-    int width, height;
-    int channels; /* 1 or RGB_CHANNELS, interleaved */
-} plane;
-
-static inline size_t plane_row_bytes(const plane *plane)
-{
-    return (size_t)plane->width * (size_t)plane->channels;
-}
-
-static inline uint8_t *plane_row(const plane *plane, int y)
-{
-    return plane->pixels + (size_t)y * plane->stride;
-}
+#define CHANGED_MEANWHILE "it changed while it was read"
 
 typedef struct image_rules {
     int background;    /* the grey under transparency, or NO_BACKGROUND */
-    int depth;         /* the bits in use at the low end of a 16-bit sample; 0 for all */
+    window window;     /* for samples of more than 8 bits */
     bool keeps_colour; /* a colour image gives RGB, and not grey */
     bool is_lenient;   /* a damaged file gives what can be read of it, with a warning */
 } image_rules;
@@ -57,8 +44,9 @@ struct image_reader {
     int stored_width, stored_height;
     int orientation; /* EXIF's 1 to 8 */
     bool has_pixels;
-    unsigned deep_bits; /* every bit that is set in some 16-bit sample, alpha aside */
-    char damage[256];   /* the first that was found */
+    sample_type deep; /* set for samples of more than 8 bits, which then go through `levels` */
+    levels *levels;
+    char damage[256]; /* the first that was found */
 };
 
 /* Whether a file looks like an image, of a supported format or not. */
@@ -91,10 +79,6 @@ void image_set_colour(image_reader *reader, bool has_colour);
 /* For decoders: converts `count` pixels of `channels` bytes, to every `step`th pixel of `to`. */
 void image_convert_row(const image_reader *reader, const uint8_t *from, int channels, uint8_t *to,
                        int step, int count);
-
-/* For decoders: makes `count` pixels of 16-bit samples 8-bit. `to` may be `from`. */
-void image_narrow_row(image_reader *reader, const uint16_t *from, int channels, uint8_t *to,
-                      int count);
 
 extern const image_decoder BMP_DECODER, JPEG_DECODER, PNG_DECODER, PNM_DECODER, TIFF_DECODER;
 

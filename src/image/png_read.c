@@ -136,6 +136,7 @@ static ep_status read_header(image_reader *image, ep_error *error)
     EP_TRY(image_set_size(image, png_get_image_width(png, reader->info),
                           png_get_image_height(png, reader->info), error));
     image_set_colour(image, has_colour(reader));
+    image->deep = (sample_type){.bits = png_get_bit_depth(png, reader->info) == 16 ? 16 : 0};
     image->scratch_bytes = ZLIB_BYTES + 5 * row_bytes(reader);
     return EP_OK;
 }
@@ -149,12 +150,14 @@ static void read_grid(image_reader *image, const plane *plane, grid grid)
 {
     const png_reader *reader = image->state;
     const int channels = png_get_channels(reader->png, reader->info);
+    const bool has_alpha = channels % 2 == 0;
     const int count = (plane->width - grid.left + grid.step_across - 1) / grid.step_across;
     for (int y = grid.top; y < plane->height && count > 0; y += grid.step_down) {
         png_read_row(reader->png, reader->row, NULL);
         image->has_pixels = true;
-        if (png_get_bit_depth(reader->png, reader->info) == 16)
-            image_narrow_row(image, reader->row, channels, reader->row, count);
+        if (image->levels)
+            levels_take_row(image->levels, reader->row, channels - has_alpha, has_alpha,
+                            reader->row, (size_t)count);
         image_convert_row(image, reader->row, channels,
                           plane_row(plane, y) + (ptrdiff_t)grid.left * plane->channels,
                           grid.step_across, count);

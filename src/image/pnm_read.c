@@ -1,5 +1,4 @@
 /* PBM, PGM and PPM, binary and in plain text. */
-#include "image/depth.h"
 #include "image/image.h"
 
 #include <ctype.h>
@@ -110,6 +109,8 @@ static ep_status read_header(image_reader *image, ep_error *error)
     if (reader->maxval < 1 || reader->maxval > UINT16_MAX)
         return ep_fail(error, EP_ERROR_IO, "its PNM maxval is not from 1 to 65535");
     image_set_colour(image, reader->channels == RGB_CHANNELS);
+    const unsigned white = reader->maxval < UINT16_MAX ? (unsigned)reader->maxval : 0;
+    image->deep = (sample_type){.bits = reader->maxval > UINT8_MAX ? 16 : 0, .white = white};
     image->scratch_bytes = 4 * row_samples(reader);
     return find_pixels(image, delimiter, error);
 }
@@ -136,9 +137,9 @@ static uint64_t binary_sample(const pnm_reader *reader, size_t index)
 static void scale_samples(image_reader *image)
 {
     const pnm_reader *reader = image->state;
-    if (reader->maxval == UINT16_MAX) {
-        image_narrow_row(image, reader->samples, reader->channels, reader->bytes,
-                         (int)reader->width);
+    if (image->levels) {
+        levels_take_row(image->levels, reader->samples, reader->channels, false, reader->bytes,
+                        reader->width);
         return;
     }
     for (size_t i = 0; i < row_samples(reader); i++)

@@ -2,7 +2,6 @@
  * TIFF, a strip or a tile at a time. libtiff's own conversion to RGBA serves only for YCbCr, since
  * it multiplies by alpha and cuts 16 bits by rules of its own.
  */
-#include "image/depth.h"
 #include "image/tiff_checksum.h"
 #include "image/tiff_file.h"
 #include "image/tiff_layout.h"
@@ -79,6 +78,7 @@ static ep_status read_header(image_reader *image, ep_error *error)
     EP_TRY(tiff_layout_read(&reader->layout, reader->file.tiff, error));
     EP_TRY(image_set_size(image, layout->width, layout->height, error));
     image_set_colour(image, tiff_has_colour(layout));
+    image->deep.bits = layout->bits == 16 && !layout->palette[0] && !is_ycbcr(layout) ? 16 : 0;
     image->orientation = layout->orientation;
     reader->row_bytes = ep_divide_up(
         (size_t)layout->block_width * layout->bits * (layout->is_planar ? 1U : layout->samples), 8);
@@ -121,7 +121,7 @@ static void look_up_colours(const tiff_layout *layout, const uint16_t *samples, 
         for (int i = 0; i < RGB_CHANNELS; i++)
             to[i] = (uint8_t)(layout->palette[i][index] >> layout->palette_shift);
         if (layout->has_alpha)
-            to[RGB_CHANNELS] = layout->bits == 16 ? narrow_sample(alpha, 16, 0)
+            to[RGB_CHANNELS] = layout->bits == 16 ? (uint8_t)(alpha >> 8)
                                                   : scale_to_byte(alpha, (1U << layout->bits) - 1);
     }
 }
@@ -154,7 +154,8 @@ static const uint8_t *bytes_of_row(image_reader *image, int y, size_t channels, 
     if (layout->palette[0])
         look_up_colours(layout, reader->samples, channels, bytes, count);
     else if (layout->bits == 16)
-        image_narrow_row(image, reader->samples, (int)channels, bytes, (int)count);
+        levels_take_row(image->levels, reader->samples, layout->colours, layout->has_alpha, bytes,
+                        count);
     else
         for (size_t i = 0, factor = 255 / ((1U << layout->bits) - 1); i < count * channels; i++)
             bytes[i] = (uint8_t)(reader->samples[i] * factor);

@@ -1,6 +1,5 @@
 #include "image/video.h"
 
-#include "image/depth.h"
 #include "image/image.h"
 
 #include <fnmatch.h>
@@ -146,30 +145,34 @@ static void row_to_grey(const pixel_format *format, const uint8_t *restrict from
 }
 
 /* Both kinds of deep sample are little-endian, and lie within two bytes. */
-static inline unsigned narrow_row(const uint8_t *restrict from, size_t bits, int value_bits,
-                                  int depth, uint8_t *restrict to, size_t count)
+static inline unsigned deep_sample(const uint8_t *row, size_t bits, size_t x)
 {
-    unsigned seen = 0;
-    for (size_t x = 0; x < count; x++) {
-        const uint8_t *pair = from + (bits == 16 ? 2 * x : x * bits / 8);
-        const unsigned value = (pair[0] + pair[1] * 256U) >> (x * bits % 8) & ((1U << bits) - 1);
-        seen |= value;
-        to[x] = narrow_sample(value, value_bits, depth);
-    }
-    return seen;
+    const uint8_t *pair = row + (bits == 16 ? 2 * x : x * bits / 8);
+    return (pair[0] + pair[1] * 256U) >> (x * bits % 8) & ((1U << bits) - 1);
 }
 
-unsigned video_convert_row(const video_layout *layout, const uint8_t *from, uint8_t *to,
-                           size_t count)
+/* Here and below, a constant size lets the compiler vectorise each case. */
+void video_convert_row(const video_layout *layout, const uint8_t *restrict from,
+                       uint8_t *restrict to, size_t count)
 {
-    if (layout->sample_bits == 8) {
+    const int dropped_bits = layout->value_bits - 8;
+    if (layout->sample_bits == 8)
         row_to_grey(layout->format, from, to, count);
-        return 0;
-    }
-    /* Constant arguments spare the common cases a division, and let them be vectorised. */
-    if (layout->depth)
-        return narrow_row(from, (size_t)layout->sample_bits, layout->value_bits, layout->depth, to,
-                          count);
-    return layout->sample_bits == 16 ? narrow_row(from, 16, layout->value_bits, 0, to, count)
-                                     : narrow_row(from, 10, 10, 0, to, count);
+    else if (layout->sample_bits == 16)
+        for (size_t x = 0; x < count; x++)
+            to[x] = (uint8_t)EP_MIN(deep_sample(from, 16, x) >> dropped_bits, 255);
+    else
+        for (size_t x = 0; x < count; x++)
+            to[x] = (uint8_t)(deep_sample(from, 10, x) >> 2);
+}
+
+void video_unpack_row(const video_layout *layout, const uint8_t *restrict from,
+                      uint16_t *restrict to, size_t count)
+{
+    if (layout->sample_bits == 16)
+        for (size_t x = 0; x < count; x++)
+            to[x] = (uint16_t)deep_sample(from, 16, x);
+    else
+        for (size_t x = 0; x < count; x++)
+            to[x] = (uint16_t)deep_sample(from, 10, x);
 }

@@ -2,7 +2,7 @@
 #ifndef EP_IMAGE_VIDEO_H
 #define EP_IMAGE_VIDEO_H
 
-#include "base/error.h"
+#include "image/levels.h"
 
 typedef struct pixel_format {
     const char *name;
@@ -29,7 +29,7 @@ typedef struct video_layout {
     uint64_t stride, rows, frame_bytes; /* 0 is given the value for a frame without padding */
     bool keeps_color;                   /* otherwise only the luma is filtered */
     bool is_blur_alone;                 /* the output's samples then have the input's range */
-    int depth;                          /* from --depth, or 0 */
+    window window;                      /* for samples of more than 8 bits */
     int value_bits;                     /* that a sample's values span; 0 is all that it takes */
 
     /* Set by video_layout_complete(): */
@@ -46,9 +46,11 @@ const pixel_format *pixel_format_named(const char *name);
 /* Fills in the zeros and the planes, and checks that the rest is possible. */
 ep_status video_layout_complete(video_layout *layout, ep_error *error);
 
-/* Makes `count` bytes of grey, or of chroma. Gives every bit that is set in some deep sample. */
-unsigned video_convert_row(const video_layout *layout, const uint8_t *from, uint8_t *to,
-                           size_t count);
+/* Makes `count` bytes of grey, or of chroma. Deep samples give their top eight bits. */
+void video_convert_row(const video_layout *layout, const uint8_t *from, uint8_t *to, size_t count);
+
+/* Gives `count` deep samples whole. */
+void video_unpack_row(const video_layout *layout, const uint8_t *from, uint16_t *to, size_t count);
 
 /* Whether --color can blur the format. */
 bool pixel_format_keeps_color(const pixel_format *format);

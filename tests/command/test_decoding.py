@@ -199,26 +199,6 @@ def test_bitmaps(place):
         assert np.array_equal(place.decode(data), np.where(black, 0, 255))
 
 
-@pytest.mark.parametrize("extension", [".png", ".pgm"])
-@pytest.mark.parametrize("depth", [9, 12, 14, 16])
-def test_depth(place, extension, depth):
-    samples = np.arange(1 << 16, dtype=np.uint16).reshape(256, 256)
-    expected = np.minimum(255, np.rint(samples * 255.0 / (2**depth - 1)))
-    assert np.array_equal(place.decode(encode(samples, extension), "--depth", depth), expected)
-
-
-def test_shallow_samples_get_a_warning_and_depth_outdates_the_output(place):
-    def with_peak(peak):
-        return png(np.array([[[0, 65535], [peak, 65535]]]), 4, 16)
-
-    for name, peak in ("black", 0), ("shallow", 4095), ("deep", 4096):
-        place.put(f"in/{name}.png", with_peak(peak))
-    (warning,) = place.run("run", "in", "out").report["warnings"]
-    assert warning["input"] == "in/shallow.png" and "--depth" in warning["reason"]
-    report = place.run("run", "--resume", "--depth", "12", "in", "out").report
-    assert report["warnings"] == [] and report["frames"]["done"] == 3
-
-
 @unsanitized
 @pytest.mark.parametrize("width, height", [(32769, 1), (1, 65535), (20000, 20000)])
 def test_sizes_past_the_limits_are_refused_from_the_header(place, width, height):

@@ -19,14 +19,22 @@ def check_refused(place, options, reason, command="run in out"):
 
 @pytest.mark.parametrize("options, reason", [
     *((f"--canny 1,2 --edges {edges}", "must be l1 or l2") for edges in ["x", "y", "none"]),
-    ("--canny 1,2 --gain 1", "--canny gives black and white"),
+    ("--canny 1,2 --gain 2", "--canny gives black and white"),
     ("--threshold 9 --canny 1,2", "--canny gives black and white"),
-    *((f"--color --edges {edges}", "--edges other than none") for edges in ["l1", "l2", "x", "y"]),
+    *((f"--color --edges {edges}", "--edges other than none") for edges in ["l2", "x", "y"]),
     ("--canny 1,2 --colour", "cannot go with --canny"),
-    ("--color --gain 1", "cannot go with --gain or --threshold"),
+    ("--color --gain 2", "cannot go with --gain or --threshold"),
     ("--threshold 0 --color", "cannot go with --gain or --threshold")])
 def test_a_clash_is_refused_with_its_reason(place, options, reason):
     check_refused(place, options.split(), reason)
+
+
+@pytest.mark.parametrize("options", NEW_FILTERS)
+def test_an_option_at_its_default_goes_with_anything(place, options):
+    place.put_pictures(1)
+    place.run("run", *options.split(), "in", "plain")
+    place.run("run", *options.split(), "--gain", "1", "--edges", "l1", "in", "out")
+    assert tree(place / "out") == tree(place / "plain")
 
 
 @pytest.mark.parametrize("command", ["stream in out", "bench", "tune", "precompile out", "doctor"])

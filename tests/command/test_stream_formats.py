@@ -61,14 +61,6 @@ def test_gstreamers_deep_frames(place, name):
     assert output == expected[:, :64 * 48].tobytes()
 
 
-def test_shallow_frames_get_one_warning(place):
-    line = ["stream", "--size", "4x4", "--pixel-format", "gray16le"]
-    shallow = bytes(32) + samples_of(48, 12).tobytes()
-    assert place.run(*line, data=shallow).messages.count("--depth 12") == 1
-    assert "warning" not in place.run(*line, "--depth", 12, data=shallow).messages
-    assert "warning" not in place.run(*line, data=b"\xff" * 32 + shallow).messages
-
-
 @pytest.mark.parametrize("names", [
     "gray GRAY8 GREY", "yuv420p I420 YU12 yuvj420p", "yuyv yuyv422 YUY2", "uyvy UYVY422",
     "rgb24 RGB RGB3", "bgr24 BGR BGR3", "rgba RGBx AB24 rgb0", "bgra BGRx AR24 XR24",

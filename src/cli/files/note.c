@@ -29,8 +29,13 @@ void note_compose(const options *options, const image_encoder *encoder, char not
         ep_append(note, NOTE_SIZE, " background=none");
     else
         ep_append(note, NOTE_SIZE, " background=%d", options->background);
-    if (options->depth)
-        ep_append(note, NOTE_SIZE, " depth=%d", options->depth);
+    const window window = options->window;
+    if (window_depth(window))
+        ep_append(note, NOTE_SIZE, " depth=%d", window_depth(window));
+    else if (window.kind == FIXED_WINDOW)
+        ep_append(note, NOTE_SIZE, " window=%.17g,%.17g", window.low, window.high);
+    else if (window.kind == AUTO_WINDOW)
+        ep_append(note, NOTE_SIZE, " window=auto");
     ep_append(note, NOTE_SIZE, " format=%s", encoder->name);
     if (encoder == &JPEG_ENCODER)
         ep_append(note, NOTE_SIZE, " quality=%d", options->settings.quality);

@@ -4,7 +4,7 @@ ep_status open_image_for(const image_encoder *encoder, image_reader *image, FILE
                          const options *options, ep_error *error)
 {
     const image_rules rules = {.background = options->background,
-                               .depth = options->depth,
+                               .window = options->window,
                                .keeps_colour = options->color,
                                .is_lenient = options->lenient};
     EP_TRY(image_open(image, file, rules, error));

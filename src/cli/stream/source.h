@@ -16,15 +16,20 @@ typedef struct source {
     video_layout layout;
     atomic_bool is_stopped; /* any thread may set it to end a wait for input */
 
-    uint64_t frame;                    /* the number of the one being read, from 1 */
-    uint64_t progress;                 /* bytes of the current line, or of the frame's pixels */
-    unsigned deep_bits;                /* every bit that was set in some deep sample */
+    uint64_t frame;    /* the number of the one being read, from 1 */
+    uint64_t progress; /* bytes of the current line, or of the frame's pixels */
+    bool is_unjudged;  /* no frame has shown yet what the samples mean */
+    levels levels;
+    uint16_t samples[EP_MAX_SIDE];
     uint8_t spare[SOURCE_SPARE_BYTES]; /* for padding, and for rows that need conversion */
 } source;
 
 /* Sets the layout from a Y4M header, and gives the header for the output. */
 ep_status source_read_y4m_header(source *source, char output_header[Y4M_LINE_SIZE],
                                  ep_error *error);
+
+/* What source_read_frame() will allocate. */
+size_t source_scratch_bytes(const source *source);
 
 /* EP_END if the input ends between frames. */
 ep_status source_read_frame(source *source, const ep_frame *frame, ep_error *error);

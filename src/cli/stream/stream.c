@@ -12,7 +12,6 @@
 #include "cli/stream/pooled_row.h"
 #include "cli/stream/source.h"
 #include "cli/stream/vectors.h"
-#include "image/depth.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -40,7 +39,8 @@ static ep_status feed_frame(stream *stream, ep_error *error)
     const ep_image pooled =
         ep_image_of(layout->filtered_as, layout->width, layout->height, NULL, 0);
     ep_frame *frame;
-    EP_TRY(ep_acquire_image(stream->context, &pooled, NULL, 0, EP_FOREVER, &frame, error));
+    EP_TRY(ep_acquire_image(stream->context, &pooled, NULL, source_scratch_bytes(&stream->source),
+                            EP_FOREVER, &frame, error));
     ep_status status = source_read_frame(&stream->source, frame, error);
     if (status == EP_OK)
         status = ep_submit(stream->context, frame, error);
@@ -52,14 +52,8 @@ static ep_status feed_frame(stream *stream, ep_error *error)
 static void *reader(void *argument)
 {
     stream *stream = argument;
-    const source *source = &stream->source;
-    /* The first frame that is not black shows whether 16-bit samples use only their low end. */
-    bool may_be_shallow = source->layout.value_bits == 16 && !source->layout.depth;
-    while (feed_frame(stream, &stream->input_end) == EP_OK) {
-        if (may_be_shallow && seems_shallow(source->deep_bits))
-            report_warning(stream->input_name, SHALLOW_WARNING);
-        may_be_shallow &= source->deep_bits == 0;
-    }
+    while (feed_frame(stream, &stream->input_end) == EP_OK)
+        continue;
     ep_finish(stream->context);
     return NULL;
 }
@@ -203,7 +197,7 @@ static ep_status check_usage(const options *options, video_layout *layout, ep_er
     *layout = options->video;
     layout->keeps_color = options->color;
     layout->is_blur_alone = is_blur_alone(&options->params);
-    layout->depth = options->depth;
+    layout->window = options->window;
     if (!layout->width && (layout->format || layout->stride || layout->rows || layout->frame_bytes))
         return ep_fail(error, EP_ERROR_ARGUMENT, "raw frames need --size; Y4M describes its own");
     if (!layout->format)
