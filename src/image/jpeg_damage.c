@@ -27,12 +27,12 @@ long jpeg_place(const jpeg_reader *reader)
 }
 
 /* When much varied data is left over after a scan, the decoder has lost its place. */
-static void judge_gap(jpeg_reader *reader, jpeg_gap gap, bool may_hold_data)
+static void judge_gap(jpeg_reader *reader, jpeg_gap gap)
 {
     image_reader *image = reader->image;
     if (jpeg_gap_fills_scan(image->file, gap))
         image_note_damage(image, FILLED);
-    else if (!may_hold_data && !jpeg_gap_is_slack(image->file, gap))
+    else if (!jpeg_gap_is_slack(image->file, gap))
         image_note_damage(image, "Corrupt JPEG data: %ld bytes are left over after a scan",
                           gap.count);
 }
@@ -50,8 +50,7 @@ void jpeg_judge_warning(jpeg_reader *reader)
     case JWRN_EXTRANEOUS_DATA: {
         const long count = codec->err->msg_parm.i[0];
         if (has_begun)
-            judge_gap(reader, (jpeg_gap){.start = jpeg_place(reader) - count, .count = count},
-                      false);
+            judge_gap(reader, (jpeg_gap){.start = jpeg_place(reader) - count, .count = count});
         return;
     }
     case JWRN_JPEG_EOF:
@@ -101,10 +100,16 @@ static int next_restart(const struct jpeg_decompress_struct *codec)
 }
 
 /*
- * The rest of a scan in which the decoder lost its place would lead to an end marker, to a restart
- * marker that is out of turn, or to the file's end. Other data after a complete image is a maker's
- * trailer.
+ * Other data decodes as well as a scan's own, so a file that was cut and continued shows only in
+ * how it goes on. A whole one has an end marker, or the next picture, or nothing but padding.
  */
+static bool is_known_ending(const jpeg_reader *reader, jpeg_gap gap)
+{
+    if (gap.marker == EOF || gap.marker == MARKER_SOI)
+        return jpeg_gap_is_padding(reader->image->file, gap);
+    return gap.marker == MARKER_EOI || gap.marker == MARKER_DNL;
+}
+
 static void judge_ending(jpeg_reader *reader, jpeg_gap gap)
 {
     const struct jpeg_decompress_struct *codec = &reader->codec;
@@ -118,11 +123,11 @@ static void judge_ending(jpeg_reader *reader, jpeg_gap gap)
             image_note_damage(image, "truncated JPEG: its trailer starts before the image ends");
         return;
     }
-    const bool may_be_of_scan = gap.marker == MARKER_EOI || gap.marker == MARKER_DNL ||
-                                jpeg_gap_is_coded(image->file, gap) ||
-                                (codec->restart_interval && gap.marker >= MARKER_RST0 &&
-                                 gap.marker < MARKER_SOI && gap.marker != next_restart(codec));
-    judge_gap(reader, gap, !may_be_of_scan);
+    const bool has_more_rows = codec->restart_interval && gap.marker == next_restart(codec);
+    if (!has_more_rows)
+        judge_gap(reader, gap);
+    if (!has_more_rows && !is_known_ending(reader, gap))
+        image_note_damage(image, "damaged JPEG: other data stands where its end should be");
     /* A next frame's start marker may have been read already. */
     if (jpeg_starts_video(image->file, gap.start - 2))
         image_warn(image, "it holds more frames, and only the first is filtered; for a video, use "

@@ -11,7 +11,6 @@ enum {
     MARKER_APP1 = 0xe1,
     MARKER_APP2 = 0xe2,
     MAX_STRAY_BYTES = 32,
-    TELLING_PAIRS = 3, /* of 0xff and 0; other data would hardly have so many and no marker */
     MAX_BYTES_BETWEEN_FRAMES = 1 << 20, /* V4L2 pads a frame to the size of its buffer */
 };
 
@@ -61,20 +60,14 @@ bool jpeg_gap_fills_scan(FILE *file, jpeg_gap gap)
     return count > 0 && is_filler(file, gap.start - MAX_STRAY_BYTES, MAX_STRAY_BYTES + count, true);
 }
 
-bool jpeg_gap_is_slack(FILE *file, jpeg_gap gap)
+bool jpeg_gap_is_padding(FILE *file, jpeg_gap gap)
 {
-    return gap.count <= MAX_STRAY_BYTES || is_filler(file, gap.start, gap.count, false);
+    return is_filler(file, gap.start, gap.count, false);
 }
 
-bool jpeg_gap_is_coded(FILE *file, jpeg_gap gap)
+bool jpeg_gap_is_slack(FILE *file, jpeg_gap gap)
 {
-    const long resume = ftell(file);
-    int pairs = 0;
-    if (gap.marker == EOF && seek(file, gap.start))
-        for (int previous = 0, c; (c = getc_unlocked(file)) != EOF; previous = c)
-            pairs += previous == 0xff && c == 0 && pairs < TELLING_PAIRS;
-    seek(file, resume);
-    return pairs == TELLING_PAIRS;
+    return gap.count <= MAX_STRAY_BYTES || jpeg_gap_is_padding(file, gap);
 }
 
 static bool has_samsung_trailer(FILE *file)

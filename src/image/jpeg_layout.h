@@ -27,11 +27,11 @@ jpeg_gap jpeg_gap_at(FILE *file, long start);
 /* Whether a gap is padding or text that began well inside the scan, and so was taken for pixels. */
 bool jpeg_gap_fills_scan(FILE *file, jpeg_gap gap);
 
+/* Whether a gap's bytes all have one value. */
+bool jpeg_gap_is_padding(FILE *file, jpeg_gap gap);
+
 /* Whether a gap is no more than what webcams leave before a marker: a few bytes, or padding. */
 bool jpeg_gap_is_slack(FILE *file, jpeg_gap gap);
-
-/* Whether a gap runs to the file's end and is coded like a scan, with a 0 after each 0xff. */
-bool jpeg_gap_is_coded(FILE *file, jpeg_gap gap);
 
 /* The place from `start` to `end` where a Samsung phone's trailer begins, or -1. */
 long jpeg_find_trailer(FILE *file, long start, long end);

@@ -53,10 +53,28 @@ def salvage(place, data):
 @pytest.mark.parametrize("kind", KINDS)
 def test_a_trailer_in_place_of_the_end_marker(place, kind):
     whole = cjpeg(*kind.split())
-    for trailer in [samsung_trailer(b"1500000000000"), samsung_trailer(NOISE), VARIED,
+    for trailer in [samsung_trailer(b"1500000000000"), samsung_trailer(NOISE), b"\xff" * 99,
                     samsung_trailer(VARIED + END), samsung_trailer(whole),
                     END + samsung_trailer(whole)]:
         assert_whole(place, whole[:-2] + trailer, opencv(whole))
+
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_an_unknown_trailer_in_place_of_the_end_marker_could_be_damage(place, kind):
+    whole = cjpeg(*kind.split())
+    for trailer in VARIED, NOISE, VARIED[:20], b"\xff\xe5" + NOISE, bytes(99) + NOISE:
+        assert np.array_equal(salvage(place, whole[:-2] + trailer), opencv(whole))
+
+
+def test_no_cut_is_hidden_by_the_data_that_follows(place):
+    random = np.random.default_rng(1)
+    for number, kind in enumerate(KINDS):
+        whole = cjpeg(*kind.split())
+        for missing in range(9, 400, 8):
+            other = random.bytes(3000) if missing % 3 else VARIED[missing:]
+            place.put(f"in/{number}-{missing}.jpg", whole[:-missing] + other)
+    assert place.run("run", "in", "out", code=1).report["frames"] == {
+        "done": 0, "failed": 196, "skipped": 0}
 
 
 @pytest.mark.parametrize("missing", [40, 300])
