@@ -6,7 +6,8 @@
 #include <string.h>
 
 enum {
-    ROWS_AT_ONCE = 16
+    ROWS_AT_ONCE = 16,
+    MOST_PADDING = 3, /* after a row */
 };
 
 /* What a count of 0 is followed by, in compressed rows. A larger code counts literal pixels. */
@@ -44,7 +45,12 @@ static ep_status read_header(image_reader *image, ep_error *error)
     image_set_colour(image, bmp_has_colour(header));
     image->scratch_bytes =
         strip_bytes(header) + ROWS_AT_ONCE * header->width * (size_t)decoded_channels(header);
-    return EP_OK;
+    image->doubts_alpha = header->masks[3] != 0;
+    /* Runs can end a whole image in two bytes. */
+    if (header->has_runs)
+        return EP_OK;
+    return image_weigh_claim(image, (double)(bmp_row_bytes(header) * header->height - MOST_PADDING),
+                             (double)file_bytes_left(image->file), error);
 }
 
 /* Adds a run of one byte's pixels. At 4 bits, its two halves take turns. */

@@ -11,7 +11,9 @@
 
 enum {
     LONGEST_ENDING = 32,
-    MISSING_GREY = 128, /* for pixels that a damaged file lacks, as libjpeg has it */
+    SMALL_CLAIM_BYTES = 1 << 22, /* it costs little to let the decoder find the fault in these */
+    LEAST_PART_TO_SALVAGE = 16,  /* a sixteenth */
+    MISSING_GREY = 128,          /* for pixels that a damaged file lacks, as libjpeg has it */
 };
 
 void image_note_damage(image_reader *reader, const char *format, ...)
@@ -54,19 +56,33 @@ ep_status image_set_size(image_reader *reader, uint64_t width, uint64_t height, 
     return EP_OK;
 }
 
+ep_status image_weigh_claim(image_reader *reader, double claimed, double possible, ep_error *error)
+{
+    if (claimed <= EP_MAX(possible, SMALL_CLAIM_BYTES))
+        return EP_OK;
+    image_note_damage(reader, "truncated %s: it is too short to hold the %.0f MiB that it claims",
+                      reader->format, claimed / EP_MIB);
+    return claimed <= possible * LEAST_PART_TO_SALVAGE
+               ? EP_OK
+               : ep_fail(error, EP_ERROR_IO, "%s", reader->damage);
+}
+
 void image_set_colour(image_reader *reader, bool has_colour)
 {
     reader->has_colour = has_colour;
     reader->channels = has_colour && reader->rules.keeps_colour ? RGB_CHANNELS : 1;
 }
 
-void image_convert_row(const image_reader *reader, const uint8_t *from, int channels, uint8_t *to,
+void image_convert_row(image_reader *reader, const uint8_t *from, int channels, uint8_t *to,
                        int step, int count)
 {
+    const int background = reader->ignores_alpha ? NO_BACKGROUND : reader->rules.background;
+    for (ptrdiff_t x = 1; x <= count && reader->doubts_alpha; x++)
+        reader->doubts_alpha = from[x * channels - 1] == 0;
     if (reader->channels == RGB_CHANNELS)
-        rgb_from_channels(from, channels, reader->rules.background, to, step, count);
+        rgb_from_channels(from, channels, background, to, step, count);
     else
-        grey_from_channels(from, channels, reader->rules.background, to, step, count);
+        grey_from_channels(from, channels, background, to, step, count);
 }
 
 static size_t stored_row_bytes(const image_reader *reader)
@@ -136,6 +152,13 @@ static ep_status reopen(image_reader *reader, ep_error *error)
     return ep_fail(error, EP_ERROR_IO, CHANGED_MEANWHILE);
 }
 
+static bool needs_another_pass(image_reader *reader)
+{
+    const bool finds_no_alpha = reader->doubts_alpha && !reader->ignores_alpha;
+    reader->ignores_alpha |= finds_no_alpha;
+    return (reader->levels && levels_need_another_pass(reader->levels)) || finds_no_alpha;
+}
+
 /* Where the pixels show how they should have been read, they are read again. */
 static ep_status decode_stored(image_reader *reader, const plane *stored, ep_error *error)
 {
@@ -144,7 +167,7 @@ static ep_status decode_stored(image_reader *reader, const plane *stored, ep_err
     if (reader->levels)
         levels_start(reader->levels, reader->deep, reader->rules.window);
     EP_TRY(decode_once(reader, stored, error));
-    while (reader->levels && levels_need_another_pass(reader->levels)) {
+    while (needs_another_pass(reader)) {
         EP_TRY(reopen(reader, error));
         EP_TRY(decode_once(reader, stored, error));
     }
@@ -183,6 +206,12 @@ const image_encoder *image_encoder_named(const char *name)
         if (!strcasecmp(name, (*encoder)->name) || !strcasecmp(name, (*encoder)->extension))
             return *encoder;
     return NULL;
+}
+
+long file_bytes_left(FILE *file)
+{
+    const long place = ftell(file), end = fseek(file, 0, SEEK_END) == 0 ? ftell(file) : place;
+    return fseek(file, place, SEEK_SET) == 0 ? EP_MAX(end - place, 0) : 0;
 }
 
 bool file_ends_with(FILE *file, const void *ending, size_t size)

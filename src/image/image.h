@@ -44,7 +44,9 @@ struct image_reader {
     int stored_width, stored_height;
     int orientation; /* EXIF's 1 to 8 */
     bool has_pixels;
-    sample_type deep; /* set for samples of more than 8 bits, which then go through `levels` */
+    bool doubts_alpha;  /* writers of this kind may leave it 0 everywhere, and mean none */
+    bool ignores_alpha; /* since it was */
+    sample_type deep;   /* set for samples of more than 8 bits, which then go through `levels` */
     levels *levels;
     char damage[256]; /* the first that was found */
 };
@@ -73,11 +75,21 @@ void image_warn(image_reader *reader, const char *text);
 /* For decoders: checks a size against the limits, and stores it. */
 ep_status image_set_size(image_reader *reader, uint64_t width, uint64_t height, ep_error *error);
 
+enum {
+    BEST_DEFLATE_COMPRESSION = 258 * 8 / 2 /* the longest match in two bits */
+};
+
+/*
+ * For decoders: weighs the bytes that a header claims against the most that the stored ones can
+ * stand for, so that a small file cannot take much time or memory before it fails.
+ */
+ep_status image_weigh_claim(image_reader *reader, double claimed, double possible, ep_error *error);
+
 /* For decoders: stores whether the file has colour, and the channels that follow from that. */
 void image_set_colour(image_reader *reader, bool has_colour);
 
 /* For decoders: converts `count` pixels of `channels` bytes, to every `step`th pixel of `to`. */
-void image_convert_row(const image_reader *reader, const uint8_t *from, int channels, uint8_t *to,
+void image_convert_row(image_reader *reader, const uint8_t *from, int channels, uint8_t *to,
                        int step, int count);
 
 extern const image_decoder BMP_DECODER, JPEG_DECODER, PNG_DECODER, PNM_DECODER, TIFF_DECODER;
@@ -102,6 +114,9 @@ extern const image_encoder PGM_ENCODER; /* for grey planes only */
 
 /* By name or extension, in any case; NULL if there is none. */
 const image_encoder *image_encoder_named(const char *name);
+
+/* From where it stands, which it does not change. */
+long file_bytes_left(FILE *file);
 
 bool file_ends_with(FILE *file, const void *ending, size_t size);
 

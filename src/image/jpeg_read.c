@@ -33,6 +33,11 @@ static void watch_scans(j_common_ptr codec)
     if (reader->codec.input_scan_number > MAX_SCANS)
         jpeg_refuse(reader, "this JPEG is past the limit of 500 scans");
     jpeg_judge_end(reader);
+    /* libjpeg would go on to make up the rest, however large that is. */
+    if (reader->image->damage[0] && !reader->image->rules.is_lenient) {
+        reader->image->has_pixels = true;
+        jpeg_refuse(reader, reader->image->damage);
+    }
 }
 
 /* With several scans, libjpeg keeps every coefficient of every component. */
@@ -43,6 +48,23 @@ static size_t scratch_bytes(struct jpeg_decompress_struct *codec)
         bytes += (size_t)codec->comp_info[i].width_in_blocks *
                  codec->comp_info[i].height_in_blocks * sizeof(JBLOCK);
     return bytes;
+}
+
+/*
+ * Huffman coding takes a bit for each block's average, and one more for its end unless it is
+ * progressive. Arithmetic coding has no such floor.
+ */
+static ep_status weigh_claim(jpeg_reader *reader, ep_error *error)
+{
+    const struct jpeg_decompress_struct *codec = &reader->codec;
+    double blocks = 0;
+    for (int i = 0; i < codec->num_components && !codec->arith_code; i++)
+        blocks +=
+            (double)codec->comp_info[i].width_in_blocks * codec->comp_info[i].height_in_blocks;
+    const double bits =
+        8 * ((double)file_bytes_left(reader->image->file) + (double)codec->src->bytes_in_buffer);
+    return image_weigh_claim(reader->image, blocks * DCTSIZE2,
+                             bits / (codec->progressive_mode ? 1 : 2) * DCTSIZE2, error);
 }
 
 static void read_bytes(j_decompress_ptr codec, uint8_t *bytes, size_t count)
@@ -114,7 +136,8 @@ static ep_status read_header(image_reader *image, ep_error *error)
         jpeg_refuse(reader, "this JPEG's colour space is unknown");
     codec->dct_method = JDCT_ISLOW;
     image->scratch_bytes = scratch_bytes(codec);
-    return image_set_size(image, codec->image_width, codec->image_height, error);
+    EP_TRY(image_set_size(image, codec->image_width, codec->image_height, error));
+    return weigh_claim(reader, error);
 }
 
 static void read_directly(struct jpeg_decompress_struct *codec, const plane *plane)

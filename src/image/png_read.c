@@ -138,7 +138,10 @@ static ep_status read_header(image_reader *image, ep_error *error)
     image_set_colour(image, has_colour(reader));
     image->deep = (sample_type){.bits = png_get_bit_depth(png, reader->info) == 16 ? 16 : 0};
     image->scratch_bytes = ZLIB_BYTES + 5 * row_bytes(reader);
-    return EP_OK;
+    const long stored = EP_MIN(reader->pixels_end - reader->place, file_bytes_left(image->file));
+    return image_weigh_claim(image,
+                             (double)png_get_rowbytes(png, reader->info) * image->stored_height,
+                             (double)stored * BEST_DEFLATE_COMPRESSION, error);
 }
 
 /* The pixels of an interlaced image come as seven small images, each on a grid of its own. */

@@ -62,13 +62,14 @@ static ep_status find_pixels(image_reader *image, int delimiter, ep_error *error
     const pnm_reader *reader = image->state;
     FILE *file = image->file;
     const long start = ftell(file), needed = (long)(row_bytes(reader) * reader->height);
+    const long present = file_bytes_left(file);
     const bool has_line_feed = getc(file) == '\n';
-    const long present = fseek(file, 0, SEEK_END) == 0 ? ftell(file) - start : 0;
     if (present < (long)row_bytes(reader))
         return ep_fail(error, EP_ERROR_IO, "truncated PNM: it ends within its first row");
     if (present < needed && !reader->is_text)
         image_note_damage(image, "truncated PNM: it holds %ld of %ld bytes of pixels", present,
                           needed);
+    EP_TRY(image_weigh_claim(image, (double)needed, (double)present, error));
     /*
      * A header from Windows ends in CR LF. An LF after CR could also be a first pixel of 10, so it
      * counts as part of the header only if the file has a byte too many.

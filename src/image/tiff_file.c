@@ -12,25 +12,32 @@ enum {
     MOST_BYTES_IN_TAGS = 1 << 19,
     KEPT_FOR_SMALL_TAGS = 1 << 15, /* a long description comes before the palette */
     SMALL_TAG_BYTES = 1 << 11,
+    ANY_BLOCK_MAY_TAKE = 1 << 20,
 };
 
 /* Before version 4.5, libtiff has only handlers for the whole process. */
 static _Thread_local tiff_file *listener;
 
-static void keep_trouble(const char *message)
+void tiff_file_note_trouble(tiff_file *tiff, const char *message)
 {
-    if (!listener || listener->trouble.status != EP_OK)
+    if (tiff->trouble.status != EP_OK)
         return;
-    if (errno == ENOMEM)
-        ep_describe(&listener->trouble, EP_ERROR_MEMORY, "out of memory");
-    else if (listener->has_hit_end)
-        ep_describe(&listener->trouble, EP_ERROR_IO,
+    if (!message)
+        ep_describe(&tiff->trouble, EP_ERROR_MEMORY, "out of memory");
+    else if (tiff->has_hit_end)
+        ep_describe(&tiff->trouble, EP_ERROR_IO,
                     "truncated TIFF: the file ends before the image does");
     else if (strstr(message, "missing required \"Image"))
-        ep_describe(&listener->trouble, EP_ERROR_IO,
+        ep_describe(&tiff->trouble, EP_ERROR_IO,
                     "this TIFF's first page has no picture, as in a camera raw file");
     else
-        ep_describe(&listener->trouble, EP_ERROR_IO, "TIFF: %s", message);
+        ep_describe(&tiff->trouble, EP_ERROR_IO, "TIFF: %s", message);
+}
+
+static void keep_trouble(const char *message)
+{
+    if (listener)
+        tiff_file_note_trouble(listener, errno == ENOMEM ? NULL : message);
 }
 
 static void take_error(const char *module, const char *format, va_list arguments)
@@ -97,6 +104,17 @@ static toff_t seek(thandle_t handle, toff_t offset, int whence)
     tiff_file *tiff = handle;
     tiff->has_hit_end |= whence == SEEK_SET && offset > tiff->size;
     return (toff_t)(fseeko(tiff->file, (off_t)offset, whence) == 0 ? ftello(tiff->file) : -1);
+}
+
+size_t tiff_file_read(tiff_file *tiff, uint64_t place, uint8_t *bytes, size_t size)
+{
+    return seek(tiff, place, SEEK_SET) == place ? (size_t)read_bytes(tiff, bytes, (tmsize_t)size)
+                                                : 0;
+}
+
+size_t tiff_file_most_stored(const tiff_file *tiff, size_t size)
+{
+    return EP_MIN(tiff->size, ANY_BLOCK_MAY_TAKE + 10 * size);
 }
 
 static int leave_open(thandle_t handle)

@@ -22,6 +22,15 @@ void tiff_file_close(tiff_file *tiff);
 /* Clears `trouble`, and sends this thread's messages from libtiff there. Call it before libtiff. */
 void tiff_file_listen(tiff_file *tiff);
 
+/* Sets `trouble` unless it is set. No message means a lack of memory. */
+void tiff_file_note_trouble(tiff_file *tiff, const char *message);
+
+/* Gives the number of bytes that were there. */
+size_t tiff_file_read(tiff_file *tiff, uint64_t place, uint8_t *bytes, size_t size);
+
+/* The most that is read of the file for a block of `size` bytes. That is libtiff's own limit. */
+size_t tiff_file_most_stored(const tiff_file *tiff, size_t size);
+
 /* Passes on the trouble for which libtiff has failed. */
 ep_status tiff_file_fail(const tiff_file *tiff, ep_error *error);
 

@@ -5,7 +5,7 @@
 enum {
     PHOTOMETRIC_LINEAR_RAW = 34892,
     LONGEST_TILE_SIDE = 2 * EP_MAX_SIDE,
-    MOST_SAMPLES = 16,
+    MOST_SAMPLES = 64,
 };
 
 static uint16_t short_field(TIFF *tiff, uint32_t tag, uint16_t otherwise)
@@ -32,23 +32,50 @@ static bool is_camera_raw(const tiff_layout *layout, TIFF *tiff)
            (is_preview && TIFFGetField(tiff, TIFFTAG_SUBIFD, &count, &values));
 }
 
-/* Every build reads the same ones, whatever else its libtiff has. */
-static ep_status check_compression(uint16_t compression, ep_error *error)
+/* Every build reads the same compressions, whatever else its libtiff has. Others give 0. */
+double tiff_best_compression(const tiff_layout *layout)
 {
-    static const uint16_t READ[] = {
-        COMPRESSION_NONE,      COMPRESSION_PACKBITS,      COMPRESSION_LZW,
-        COMPRESSION_DEFLATE,   COMPRESSION_ADOBE_DEFLATE, COMPRESSION_CCITTRLE,
-        COMPRESSION_CCITTRLEW, COMPRESSION_CCITTFAX3,     COMPRESSION_CCITTFAX4,
-        COMPRESSION_JPEG,      COMPRESSION_OJPEG};
-    for (size_t i = 0; i < EP_COUNT(READ); i++)
-        if (compression == READ[i])
-            return EP_OK;
-    const TIFFCodec *codec = TIFFFindCODEC(compression);
-    return ep_fail(error, EP_ERROR_IO, "TIFF with %s compression (%u) " NOT_SUPPORTED,
-                   codec ? codec->name : "unknown", compression);
+    switch (layout->compression) {
+    case COMPRESSION_NONE:
+        return 1;
+    case COMPRESSION_PACKBITS:
+        return 128 / 2.0; /* a run in two bytes */
+    case COMPRESSION_LZW:
+        return 4096 / 1.5; /* the longest string in a code of 12 bits */
+    case COMPRESSION_DEFLATE:
+    case COMPRESSION_ADOBE_DEFLATE:
+        return BEST_DEFLATE_COMPRESSION;
+    case COMPRESSION_CCITTRLE:
+    case COMPRESSION_CCITTRLEW:
+    case COMPRESSION_CCITTFAX3:
+    case COMPRESSION_CCITTFAX4:
+        return 8.0 * (double)layout->row_bytes; /* a row in a bit */
+    case COMPRESSION_JPEG:
+    case COMPRESSION_OJPEG:
+        return 8 * 64 * RGB_CHANNELS; /* a block of luma in a bit, and its chroma in less */
+    default:
+        return 0;
+    }
 }
 
-static const char *name_of_unsupported_colours(uint16_t photometric)
+static ep_status check_compression(tiff_layout *layout, TIFF *tiff, ep_error *error)
+{
+    const TIFFCodec *codec = TIFFFindCODEC(layout->compression);
+    if (tiff_best_compression(layout) == 0)
+        return ep_fail(error, EP_ERROR_IO, "TIFF with %s compression (%u) " NOT_SUPPORTED,
+                       codec ? codec->name : "unknown", layout->compression);
+    /* libtiff keeps the tag in another form where the compression does not know it. */
+    layout->predictor = tiff_is_deflated(layout)
+                            ? short_field(tiff, TIFFTAG_PREDICTOR, PREDICTOR_NONE)
+                            : PREDICTOR_NONE;
+    if (layout->predictor > PREDICTOR_FLOATINGPOINT ||
+        (layout->predictor > PREDICTOR_NONE && layout->bits % 8 != 0))
+        return ep_fail(error, EP_ERROR_IO, "%u-bit TIFF with predictor %u " NOT_SUPPORTED,
+                       layout->bits, layout->predictor);
+    return EP_OK;
+}
+
+static const char *name_of_unsupported_colours(uint16_t photometric, TIFF *tiff)
 {
     switch (photometric) {
     case PHOTOMETRIC_MINISWHITE:
@@ -58,7 +85,8 @@ static const char *name_of_unsupported_colours(uint16_t photometric)
     case PHOTOMETRIC_YCBCR:
         return NULL;
     case PHOTOMETRIC_SEPARATED:
-        return "CMYK";
+        return short_field(tiff, TIFFTAG_INKSET, INKSET_CMYK) == INKSET_CMYK ? NULL
+                                                                             : "spot colours";
     case PHOTOMETRIC_CIELAB:
     case PHOTOMETRIC_ICCLAB:
     case PHOTOMETRIC_ITULAB:
@@ -68,21 +96,37 @@ static const char *name_of_unsupported_colours(uint16_t photometric)
     }
 }
 
-static ep_status check_samples(const tiff_layout *layout, TIFF *tiff, ep_error *error)
+static ep_status read_sample_type(tiff_layout *layout, TIFF *tiff, ep_error *error)
 {
     const uint16_t format = short_field(tiff, TIFFTAG_SAMPLEFORMAT, SAMPLEFORMAT_UINT);
     const unsigned bits = layout->bits;
-    const char *colours = name_of_unsupported_colours(layout->photometric);
+    const bool is_float = format == SAMPLEFORMAT_IEEEFP;
+    const bool is_packed = bits > 0 && bits < 16 && !is_float;
+    const bool may_be_wide =
+        layout->photometric != PHOTOMETRIC_PALETTE && layout->photometric != PHOTOMETRIC_YCBCR;
+    layout->type = (sample_type){.kind = is_float                     ? FLOAT_SAMPLES
+                                         : format == SAMPLEFORMAT_INT ? SIGNED_SAMPLES
+                                                                      : UNSIGNED_SAMPLES,
+                                 .bits = (int)bits,
+                                 .white = is_packed ? (1U << bits) - 1 : 0};
+    if (format > SAMPLEFORMAT_VOID)
+        return ep_fail(error, EP_ERROR_IO, "TIFF of complex samples " NOT_SUPPORTED);
+    if ((!is_packed && bits != 16 && bits != 32 && bits != 64) ||
+        (sample_is_wide(layout->type) && !may_be_wide))
+        return ep_fail(error, EP_ERROR_IO, "this %u-bit TIFF " NOT_SUPPORTED, bits);
+    return EP_OK;
+}
+
+static ep_status check_samples(const tiff_layout *layout, TIFF *tiff, ep_error *error)
+{
+    const char *colours = name_of_unsupported_colours(layout->photometric, tiff);
     if (colours)
         return ep_fail(error, EP_ERROR_IO, "TIFF in %s " NOT_SUPPORTED, colours);
-    if (format != SAMPLEFORMAT_UINT && format != SAMPLEFORMAT_VOID)
-        return ep_fail(error, EP_ERROR_IO, "TIFF of %s samples " NOT_SUPPORTED,
-                       format == SAMPLEFORMAT_INT ? "signed" : "floating-point");
-    if (bits != 1 && bits != 2 && bits != 4 && bits != 8 && bits != 16)
-        return ep_fail(error, EP_ERROR_IO, "%u-bit TIFF " NOT_SUPPORTED, bits);
     if (layout->samples < layout->colours || layout->samples > MOST_SAMPLES)
         return ep_fail(error, EP_ERROR_IO, "TIFF of %u samples a pixel " NOT_SUPPORTED,
                        layout->samples);
+    if (long_field(tiff, TIFFTAG_IMAGEDEPTH, 1) > 1)
+        return ep_fail(error, EP_ERROR_IO, "TIFF with a volume in one page " NOT_SUPPORTED);
     return EP_OK;
 }
 
@@ -98,19 +142,41 @@ static ep_status read_palette(tiff_layout *layout, TIFF *tiff, ep_error *error)
     return EP_OK;
 }
 
-static void read_alpha(tiff_layout *layout, TIFF *tiff)
+/* Gives 0 without the tag. With it, libtiff pads the list to reach the pixel's last sample. */
+static uint16_t extra_samples(TIFF *tiff, uint16_t **kinds)
 {
-    uint16_t count = 0, *kinds = NULL;
-    if (layout->samples == layout->colours)
-        return;
-    if (!TIFFGetField(tiff, TIFFTAG_EXTRASAMPLES, &count, &kinds) || count == 0) {
-        /* OpenCV writes RGBA without the tag. */
-        layout->has_alpha =
-            layout->photometric == PHOTOMETRIC_RGB && layout->samples == RGB_CHANNELS + 1;
-        return;
+    uint16_t count;
+    return TIFFGetField(tiff, TIFFTAG_EXTRASAMPLES, &count, kinds) ? count : 0;
+}
+
+/* Without the tag, the number of samples tells. */
+static uint16_t read_photometric(const tiff_layout *layout, TIFF *tiff)
+{
+    uint16_t *kinds;
+    const int colours = layout->samples - (extra_samples(tiff, &kinds) > 0);
+    const uint16_t grey = layout->bits == 1 ? PHOTOMETRIC_MINISWHITE : PHOTOMETRIC_MINISBLACK;
+    const uint16_t colour = colours == INKS ? PHOTOMETRIC_SEPARATED : PHOTOMETRIC_RGB;
+    const uint16_t photometric =
+        short_field(tiff, TIFFTAG_PHOTOMETRIC, colours < RGB_CHANNELS ? grey : colour);
+    /* Luma alone is grey. */
+    return photometric == PHOTOMETRIC_YCBCR && layout->samples == 1 ? PHOTOMETRIC_MINISBLACK
+                                                                    : photometric;
+}
+
+static void choose_samples(tiff_layout *layout, TIFF *tiff)
+{
+    uint16_t *kinds = NULL;
+    const int extras = EP_MIN(extra_samples(tiff, &kinds), layout->samples - layout->colours);
+    for (uint16_t i = 0; i <= layout->colours; i++)
+        layout->used[i] = i;
+    /* OpenCV writes RGBA without the tag. */
+    layout->has_alpha = layout->is_alpha_untagged =
+        !extras && layout->photometric == PHOTOMETRIC_RGB && layout->samples == RGB_CHANNELS + 1;
+    for (int i = 0; i < extras && !layout->has_alpha; i++) {
+        layout->is_premultiplied = kinds[i] == EXTRASAMPLE_ASSOCALPHA;
+        layout->has_alpha = layout->is_premultiplied || kinds[i] == EXTRASAMPLE_UNASSALPHA;
+        layout->used[layout->colours] = (uint16_t)(layout->colours + i);
     }
-    layout->is_premultiplied = kinds[0] == EXTRASAMPLE_ASSOCALPHA;
-    layout->has_alpha = layout->is_premultiplied || kinds[0] == EXTRASAMPLE_UNASSALPHA;
 }
 
 static ep_status read_blocks(tiff_layout *layout, TIFF *tiff, ep_error *error)
@@ -124,6 +190,9 @@ static ep_status read_blocks(tiff_layout *layout, TIFF *tiff, ep_error *error)
         (is_tiled && EP_MAX(layout->block_width, layout->block_height) > LONGEST_TILE_SIDE))
         return ep_fail(error, EP_ERROR_IO, "damaged TIFF: its strips or tiles are %ux%u",
                        layout->block_width, layout->block_height);
+    const size_t pixel_bits = (size_t)layout->bits * (layout->is_planar ? 1U : layout->samples);
+    layout->row_bytes = ep_divide_up(layout->block_width * pixel_bits, 8);
+    layout->block_bytes = layout->row_bytes * layout->block_height;
     return EP_OK;
 }
 
@@ -136,24 +205,23 @@ ep_status tiff_layout_read(tiff_layout *layout, TIFF *tiff, ep_error *error)
         .bits = short_field(tiff, TIFFTAG_BITSPERSAMPLE, 1),
         .orientation = short_field(tiff, TIFFTAG_ORIENTATION, ORIENTATION_TOPLEFT),
         .samples = short_field(tiff, TIFFTAG_SAMPLESPERPIXEL, 1),
+        .is_swapped = TIFFIsByteSwapped(tiff),
         .is_planar = short_field(tiff, TIFFTAG_PLANARCONFIG, 0) == PLANARCONFIG_SEPARATE};
-    const uint16_t usual_grey = layout->bits == 1 ? PHOTOMETRIC_MINISWHITE : PHOTOMETRIC_MINISBLACK;
-    layout->photometric = short_field(
-        tiff, TIFFTAG_PHOTOMETRIC, layout->samples < RGB_CHANNELS ? usual_grey : PHOTOMETRIC_RGB);
-    /* Luma alone is grey. */
-    if (layout->photometric == PHOTOMETRIC_YCBCR && layout->samples == 1)
-        layout->photometric = PHOTOMETRIC_MINISBLACK;
+    layout->photometric = read_photometric(layout, tiff);
     const bool has_three =
         layout->photometric == PHOTOMETRIC_RGB || layout->photometric == PHOTOMETRIC_YCBCR;
-    layout->colours = has_three ? RGB_CHANNELS : 1;
+    layout->colours = has_three                                      ? RGB_CHANNELS
+                      : layout->photometric == PHOTOMETRIC_SEPARATED ? INKS
+                                                                     : 1;
     if (is_camera_raw(layout, tiff))
         return ep_fail(error, EP_ERROR_IO, CAMERA_RAW " " NOT_SUPPORTED);
-    EP_TRY(check_compression(layout->compression, error));
     EP_TRY(check_samples(layout, tiff, error));
+    EP_TRY(read_sample_type(layout, tiff, error));
     if (layout->photometric == PHOTOMETRIC_PALETTE)
         EP_TRY(read_palette(layout, tiff, error));
-    read_alpha(layout, tiff);
-    return read_blocks(layout, tiff, error);
+    choose_samples(layout, tiff);
+    EP_TRY(read_blocks(layout, tiff, error));
+    return check_compression(layout, tiff, error);
 }
 
 bool tiff_has_colour(const tiff_layout *layout)
@@ -162,5 +230,5 @@ bool tiff_has_colour(const tiff_layout *layout)
     for (size_t i = 0; palette[0] && i < 1U << layout->bits; i++)
         if (palette[0][i] != palette[1][i] || palette[0][i] != palette[2][i])
             return true;
-    return layout->colours == RGB_CHANNELS;
+    return layout->colours > 1;
 }

@@ -65,6 +65,13 @@ def test_alpha_counts_only_with_a_mask(place, size, compression):
                           grey(rgba[..., 2::-1]))
 
 
+def test_an_alpha_of_zeros_is_none(place):
+    rgba = picture(2, 9, 20, 4)
+    rgba[..., 3] = 0
+    data = bmp(9, -20, 32, rgba.tobytes(), 124, 3, [0xff << 8 * i for i in range(4)])
+    assert np.array_equal(place.decode(data), grey(rgba[..., :3]))
+
+
 def test_16_bits(place):
     for settings, pixels in [({}, [0x7fff, 0x7c00, 0x3e0, 0]),
                              ({"compression": 3, "masks": [0xf800, 0x7e0, 0x1f]},

@@ -11,6 +11,7 @@ from harness import UNFILTERED, encode, picture, unsanitized
 from PIL import Image
 from test_damage import salvage
 from test_decoding import cjpeg, grey, over, pillow
+from test_levels import CAMERA, THERMAL, automatic, windowed
 from test_memory import run_within
 
 WIDTH, HEIGHT, BITS, COMPRESSION, PHOTOMETRIC, STRIPS, ORIENTATION = (
@@ -44,17 +45,18 @@ def container(tags, strips):
 
 def tiff(samples, bits, photometric, planar=False, tags=()):
     def packed(row):
-        if bits >= 8:
-            return row.astype(f"<u{bits // 8}").tobytes()
-        return np.packbits(np.unpackbits(row.astype("u1").reshape(-1, 1), 1)[:, -bits:]).tobytes()
+        if bits % 8 == 0:
+            return row.astype(f"<{row.dtype.kind}{bits // 8}").tobytes()
+        digits = np.unpackbits(row.astype(">u2").reshape(-1, 1).view("u1"), 1)
+        return np.packbits(digits[:, -bits:]).tobytes()
 
     height, width, count = samples.shape
     planes = [samples[..., index] for index in range(count)] if planar else [samples]
     strips = [b"".join(map(packed, plane[top:top + 8]))
               for plane in planes for top in range(0, height, 8)]
-    return container({WIDTH: width, HEIGHT: height, BITS: [bits] * count, SAMPLES: count,
-                      PHOTOMETRIC: photometric, STRIP_ROWS: 8, PLANAR: 1 + planar, **dict(tags)},
-                     strips)
+    tags = {WIDTH: width, HEIGHT: height, BITS: [bits] * count, SAMPLES: count,
+            PHOTOMETRIC: photometric, STRIP_ROWS: 8, PLANAR: 1 + planar, **dict(tags)}
+    return container({tag: value for tag, value in tags.items() if value is not None}, strips)
 
 
 def tiffcp(place, data, options):
@@ -92,6 +94,84 @@ def test_the_alpha_that_opencv_leaves_unnamed(place):
     assert np.array_equal(place.decode(encode(bgra, ".tiff")), place.decode(encode(bgra)))
 
 
+@pytest.mark.parametrize("scale", [np.uint8(1), np.uint16(257)])
+def test_an_unnamed_alpha_of_zeros_is_none(place, scale):
+    bgra = picture(1, channels=4)
+    bgra[..., 3] = 0
+    luma = grey(bgra[..., 2::-1])
+    assert np.array_equal(place.decode(encode(bgra * scale, ".tiff")), luma)
+    assert (place.decode(tiff(bgra, 8, 2, tags={EXTRA: 2})) == 128).all()
+    bgra[-1, -1, 3] = 255
+    assert np.array_equal(place.decode(encode(bgra * scale, ".tiff")), over(luma, bgra[..., 3]))
+
+
+@pytest.mark.parametrize("planar", [False, True])
+@pytest.mark.parametrize("bits", [6, 10, 12, 14, 15])
+def test_packed_samples_have_their_declared_depth(place, bits, planar):
+    rgb = np.random.default_rng(bits).integers(0, 1 << bits, (19, 13, 3))
+    for samples in rgb, rgb >> 4:
+        assert np.array_equal(place.decode(tiff(samples, bits, 2, planar)),
+                              grey(windowed(samples, 0, 2**bits - 1)))
+
+
+def test_signed_samples(place):
+    def decode(samples, bits, *options):
+        return place.decode(tiff(samples[..., None], bits, 1, tags={FORMAT: 2}), *options)
+
+    scan = THERMAL.astype(int) - 7500
+    assert np.array_equal(decode(picture().astype(int) - 128, 8), picture())
+    assert np.array_equal(decode(CAMERA.astype(int) * 4 - 32768, 16), CAMERA >> 6)
+    assert f"{scan.min()} to {scan.max()}" in place.refusal(
+        tiff(scan[..., None], 16, 1, tags={FORMAT: 2}))
+    for bits in 12, 16, 32, 64:
+        assert np.array_equal(decode(scan, bits, "--window=-300,400"), windowed(scan, -300, 400))
+        assert np.array_equal(decode(scan, bits, "--window", "auto"), automatic(scan))
+
+
+@pytest.mark.parametrize("bits", [16, 32, 64])
+def test_floats(place, bits):
+    def file(samples):
+        return tiff(samples[..., None], bits, 1, tags={FORMAT: 3})
+
+    unit = np.random.default_rng(bits).random((70, 90)).astype(f"f{bits // 8}")
+    assert np.array_equal(place.decode(file(unit)), windowed(unit, 0, 1))
+    heights = (unit * 900 - 300).astype(unit.dtype)
+    assert "--window" in place.refusal(file(heights))
+    assert np.array_equal(place.decode(file(heights), "--window=-9,99"), windowed(heights, -9, 99))
+    gaps = np.tile(np.array([np.nan, np.inf, -np.inf], unit.dtype), (9, 30))
+    result = place.decode(file(np.vstack([heights, gaps])), "--window", "auto")
+    assert np.array_equal(result, np.vstack([automatic(heights), (gaps == np.inf) * 255]))
+
+
+def test_32_bit_integers_need_a_window(place):
+    counts = CAMERA.astype(int) * 99999
+    data = tiff(counts[..., None], 32, 1)
+    assert f"{counts.min()} to {counts.max()}" in place.refusal(data)
+    assert np.array_equal(place.decode(data, "--window", "auto"), automatic(counts))
+
+
+@pytest.mark.parametrize("photometric", [5, None])
+@pytest.mark.parametrize("bits, planar", [(8, False), (8, True), (16, False)])
+def test_cmyk_with_or_without_its_tag(place, photometric, bits, planar):
+    samples = picture(1, channels=5).astype(int)
+    luma = grey(np.rint((255 - samples[..., :3]) * (255 - samples[..., 3:4]) / 255))
+    stored = samples * (2**bits - 1) // 255
+    assert np.array_equal(place.decode(tiff(stored[..., :4], bits, photometric, planar)), luma)
+    assert np.array_equal(place.decode(tiff(stored, bits, photometric, planar, {EXTRA: 2})),
+                          over(luma, samples[..., 4]))
+
+
+@pytest.mark.parametrize("options", ["-c zip -B", "-c zip:2", "-c zip:2 -B -t -w 32 -l 16"])
+@pytest.mark.parametrize("bits, kind", [(16, 1), (32, 1), (32, 3), (64, 3)])
+def test_deflate_with_each_predictor(place, bits, kind, options):
+    rgb = np.dstack([CAMERA, THERMAL, CAMERA[::-1]]).astype(float if kind == 3 else int)
+    if kind == 3:
+        # tiffcp swaps the bytes of floats wrongly for their predictor.
+        options = options.replace(":2 -B", ":2").replace(":2", ":3")
+    data = tiffcp(place, tiff(rgb, bits, 2, tags={FORMAT: [kind] * 3}), options)
+    assert np.array_equal(place.decode(data, "--depth", "14"), grey(windowed(rgb, 0, 16383)))
+
+
 def test_premultiplied_alpha_is_not_applied_twice(place):
     alpha = picture(1).astype(int)
     weighted = picture(2) * alpha // 255
@@ -126,8 +206,11 @@ def test_jpeg(place, options):
 
 def test_old_jpeg_and_subsampled_ycbcr(place):
     tags = {WIDTH: 99, HEIGHT: 75, BITS: [8] * 3, SAMPLES: 3, PHOTOMETRIC: 6, 530: [2, 2]}
-    for data in [container({**tags, COMPRESSION: 6, 512: 1}, [cjpeg()]),
-                 container(tags, [picture(1, 50 * 6, 38).tobytes()])]:
+    stored = picture(1, 50 * 6, 38).tobytes()
+    deflated = container({**tags, COMPRESSION: 8}, [zlib.compress(stored)])
+    assert "fails its check" in place.refusal(deflated[:-4] + b"oops")
+    for data in [container({**tags, COMPRESSION: 6, 512: 1}, [cjpeg()]), container(tags, [stored]),
+                 deflated]:
         subprocess.run(["tiff2rgba", "-n", place.put("from.tif", data), place / "rgb"], check=True)
         assert np.array_equal(place.decode(data), by_pillow((place / "rgb").read_bytes()))
 
@@ -154,8 +237,8 @@ def test_the_first_page_in_colour(place):
 
 
 @pytest.mark.parametrize("name, tags", [
-    ("CMYK", {PHOTOMETRIC: 5}), ("Lab", {PHOTOMETRIC: 8}), ("floating-point", {FORMAT: 3}),
-    ("signed", {FORMAT: 2}), ("12-bit", {BITS: 12}), ("ZSTD", {COMPRESSION: 50000}),
+    ("spot colours", {PHOTOMETRIC: 5, 332: 2}), ("Lab", {PHOTOMETRIC: 8}), ("complex", {FORMAT: 6}),
+    ("volume", {32997: 2}), ("24-bit", {BITS: 24}), ("ZSTD", {COMPRESSION: 50000}),
     ("camera raw", {PHOTOMETRIC: 32803}), ("camera raw", {50706: b"\1\4\0\0"}),
     ("camera raw", {254: 1, 330: 1 << 20}),
     ("40000x9 is past the limit", {WIDTH: 40000, HEIGHT: 9})])
@@ -186,6 +269,8 @@ def test_deflate_is_held_to_its_checksum(place):
     strip = zlib.compress(picture().tobytes(), 0)
     assert np.array_equal(place.decode(container(tags, [strip])), picture()[:30])
     assert "--lenient" in place.refusal(container(tags, [strip[:99] + bytes(99) + strip[198:]]))
+    exact = zlib.compress(picture()[:30].tobytes())
+    assert np.array_equal(salvage(place, container(tags, [exact[:-4] + b"oops"])), picture()[:30])
 
 
 @pytest.mark.parametrize("length", [491000, 523500, 600000])
