@@ -4,6 +4,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <fnmatch.h>
+#include <string.h>
 #include <sys/file.h>
 #include <time.h>
 #include <unistd.h>
@@ -70,6 +71,24 @@ ep_status ep_atomic_commit(ep_atomic_file *file, ep_error *error)
         return ep_fail_io(error, "write", file->path);
     file->temporary.text[0] = '\0';
     return EP_OK;
+}
+
+/* NFS and some FUSE file systems lack RENAME_NOREPLACE, so there an empty file takes the name. */
+static bool rename_unless_taken(const char *from, const char *to)
+{
+    if (renameat2(AT_FDCWD, from, AT_FDCWD, to, RENAME_NOREPLACE) == 0)
+        return true;
+    const int empty =
+        errno == EEXIST ? -1 : open(to, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
+    return empty >= 0 && close(empty) == 0 && rename(from, to) == 0;
+}
+
+bool ep_atomic_move(ep_atomic_file *file, const char *name)
+{
+    if (!rename_unless_taken(file->temporary.text, name))
+        return false;
+    file->temporary = ep_path_of("%s", strcmp(name, file->path) == 0 ? "" : name);
+    return true;
 }
 
 void ep_atomic_close(ep_atomic_file *file)

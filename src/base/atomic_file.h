@@ -25,6 +25,12 @@ ep_status ep_atomic_finish(ep_atomic_file *file, ep_error *error);
 /* Finishes the file if need be, then renames it. The file stays locked until it is closed. */
 ep_status ep_atomic_commit(ep_atomic_file *file, ep_error *error);
 
+/*
+ * Renames the temporary unless `name` is taken, which commits it if that is its path. Otherwise
+ * gives false and errno, such as EEXIST.
+ */
+bool ep_atomic_move(ep_atomic_file *file, const char *name);
+
 /* Removes the file unless it was committed. */
 void ep_atomic_close(ep_atomic_file *file);
 

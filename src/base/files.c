@@ -66,6 +66,12 @@ bool ep_same_file(const char *a, const char *b)
     return ep_same_inode(a, b, stat, &status);
 }
 
+bool ep_same_content(const struct stat *a, const struct stat *b)
+{
+    return a->st_size == b->st_size && a->st_mtim.tv_sec == b->st_mtim.tv_sec &&
+           a->st_mtim.tv_nsec == b->st_mtim.tv_nsec;
+}
+
 void ep_describe_io(ep_error *error, const char *verb, const char *path)
 {
     ep_describe(error, EP_ERROR_IO, "cannot %s %s: %s", verb, path, strerror(errno));
@@ -116,6 +122,20 @@ FILE *ep_open_regular_stream(const char *path, struct stat *status)
     if (file >= 0 && !stream)
         close(file);
     return stream;
+}
+
+ep_status ep_open_scratch(FILE **file, ep_error *error)
+{
+    const char *given = getenv("TMPDIR"), *folder = given && *given ? given : P_tmpdir;
+    ep_path path = ep_path_join(folder, "edgepipe-XXXXXX");
+    const int descriptor = mkostemp(path.text, O_CLOEXEC);
+    if (descriptor < 0)
+        return ep_fail_io(error, "create a temporary file in", folder);
+    unlink(path.text);
+    if ((*file = fdopen(descriptor, "w+b")))
+        return EP_OK;
+    close(descriptor);
+    return ep_out_of_memory(error);
 }
 
 bool ep_read_text(const char *path, char *text, size_t size)

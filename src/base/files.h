@@ -37,6 +37,9 @@ bool ep_same_inode(const char *a, const char *b, int (*look)(const char *, struc
 /* The same through any links. On FUSE, one file can have two numbers: see cli/files/place.h. */
 bool ep_same_file(const char *a, const char *b);
 
+/* Whether two looks at a file found the same length and time of writing. */
+bool ep_same_content(const struct stat *a, const struct stat *b);
+
 /* Describes errno as "cannot <verb> <path>: <cause>". */
 #define ep_fail_io(error, verb, path)                                                              \
     (ep_describe_io((error), (verb), (path)), (ep_status)EP_ERROR_IO)
@@ -50,6 +53,9 @@ int ep_open_regular(const char *path, int flags, struct stat *status);
 
 /* The same as a stream, or NULL and errno. */
 FILE *ep_open_regular_stream(const char *path, struct stat *status);
+
+/* A file without a name, in TMPDIR, which tmpfile() ignores. */
+ep_status ep_open_scratch(FILE **file, ep_error *error);
 
 /* Reads the start of a file as a string without its last newline. Sets errno if it cannot. */
 bool ep_read_text(const char *path, char *text, size_t size);

@@ -1,5 +1,6 @@
 #include "cli/lifecycle.h"
 
+#include "cli/files/destination.h"
 #include "cli/files/place.h"
 #include "cli/open_context.h"
 #include "cli/report.h"
@@ -13,13 +14,13 @@
 #endif
 
 static const char *report_path;
-static write_rules report_rules;
+static const options *report_options;
 
 static void write_report(void)
 {
     retire_context();
     if (report_path)
-        report_write(report_path, report_rules);
+        report_write(report_path, report_options);
 }
 
 /* exit() would run the driver's handlers, which can hang or crash while a thread is stuck in it. */
@@ -55,8 +56,11 @@ static void place_report(const options *options)
     const bool is_named = !is_standard_stream(options->report, STDOUT_FILENO);
     if (is_named && report_is_in_the_way(options))
         leave(wrong_usage("the report would replace an input or output"));
+    ep_error error;
+    if (is_named && destination_check(options->report, options->writing, &error) != EP_OK)
+        leave(wrong_usage("the report %s", error.message));
     report_path = is_named ? options->report : "-";
-    report_rules = options->writing;
+    report_options = options;
     if (!is_named || standard_stream_at(report_path) == fileno(standard_output()))
         standard_output_take();
 }

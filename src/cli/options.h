@@ -23,7 +23,7 @@ typedef enum command_id {
 } command_id;
 
 typedef struct write_rules {
-    bool overwrites; /* images that edgepipe did not make get no backup */
+    bool overwrites; /* whatever is there, and not only edgepipe's own files */
     bool syncs;
 } write_rules;
 

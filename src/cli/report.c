@@ -95,6 +95,13 @@ void report_done(uint64_t frames)
     unlock();
 }
 
+void report_replaced_other_input(void)
+{
+    lock();
+    report.tally.of_other_input++;
+    unlock();
+}
+
 void report_skipped(const char *input, const char *why)
 {
     say(VERBOSE, "%s: skipped: %s", input, why);
@@ -225,6 +232,9 @@ void report_summary(const char *noun)
         ep_append(line, sizeof line, ", %" PRIu64 " failed", tally.failed);
     if (tally.skipped)
         ep_append(line, sizeof line, ", %" PRIu64 " skipped", tally.skipped);
+    if (tally.of_other_input)
+        ep_append(line, sizeof line, ", %" PRIu64 " had been made from other input",
+                  tally.of_other_input);
     const size_t device_start = strlen(line);
     ep_append(line, sizeof line, ", on %s", report.device);
     /* The device's details in brackets give way, so that the summary is one line. */
@@ -239,12 +249,14 @@ static json_t *build_report(void)
     const ep_info *totals = &report.totals;
     const double seconds = report_seconds();
     lock();
+    /* occupant.c knows a report by its first two keys. */
     /* clang-format off */
     json_t *root = json_pack(
-        "{s:{s:I, s:I, s:I}, s:o, s:o, s:{s:I, s:I, s:I, s:I}, s:{s:o, s:I, s:f, s:I}, s:f, s:f, s:f}",
+        "{s:{s:I, s:I, s:I}, s:I, s:o, s:o, s:{s:I, s:I, s:I, s:I}, s:{s:o, s:I, s:f, s:I}, s:f, s:f, s:f}",
         "frames", "done", (json_int_t)report.tally.done,
                   "failed", (json_int_t)report.tally.failed,
                   "skipped", (json_int_t)report.tally.skipped,
+        "replaced_from_other_input", (json_int_t)report.tally.of_other_input,
         "failures", json_copy(report.failures),
         "warnings", json_copy(report.warnings),
         "pool", "buffers_created", (json_int_t)totals->buffers_created,
@@ -277,21 +289,20 @@ static ep_status dump(const json_t *root, FILE *file, const char *path, ep_error
                           : ep_fail_io(error, "write", path);
 }
 
-static ep_status save(const json_t *root, const char *path, write_rules rules, ep_error *error)
+static ep_status save(const json_t *root, const char *path, const options *options, ep_error *error)
 {
-    if (strcmp(path, "-") == 0)
-        return dump(root, standard_output(), "the report", error);
-    destination to;
-    ep_status status = destination_open(&to, path, FOR_REPORT, rules, error);
+    destination to = {
+        .kind = FOR_REPORT, .rules = options->writing, .audience = audience_of_operands(options)};
+    ep_status status = destination_open(&to, path, error);
     if (status == EP_OK)
-        status = dump(root, to.stream, path, error);
+        status = dump(root, to.stream, to.path.text, error);
     if (status == EP_OK)
         status = destination_commit(&to, error);
     destination_close(&to);
     return status;
 }
 
-void report_write(const char *path, write_rules rules)
+void report_write(const char *path, const options *options)
 {
     static pthread_mutex_t writing = PTHREAD_MUTEX_INITIALIZER;
     static bool is_written;
@@ -302,7 +313,7 @@ void report_write(const char *path, write_rules rules)
             report_set("signal", json_integer(signals_caught()));
         ep_error error;
         json_t *root = build_report();
-        if ((root ? save(root, path, rules, &error) : ep_out_of_memory(&error)) != EP_OK)
+        if ((root ? save(root, path, options, &error) : ep_out_of_memory(&error)) != EP_OK)
             report_error(&error);
         json_decref(root);
     }

@@ -8,12 +8,14 @@
 
 typedef struct tally {
     uint64_t done, failed, skipped;
+    uint64_t of_other_input; /* outputs that were replaced, and had been made from that */
 } tally;
 
 void report_start(void);
 void report_filter(const options *options);
 
 void report_done(uint64_t frames);
+void report_replaced_other_input(void);
 void report_skipped(const char *input, const char *why);
 
 /* These three also print the message for the user. */
@@ -38,7 +40,7 @@ outcome report_outcome(void);
 void report_summary(const char *noun);
 
 /* Only the first call writes. `path` is "-" for standard output. */
-void report_write(const char *path, write_rules rules);
+void report_write(const char *path, const options *options);
 
 /* Any bytes as a JSON string. */
 json_t *json_text(const char *bytes);

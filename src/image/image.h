@@ -105,8 +105,8 @@ typedef struct image_encoder {
     /* A failed write only sets the stream's error flag, which whoever closes it must check. */
     ep_status (*write)(FILE *file, const plane *plane, const image_settings *settings,
                        ep_error *error);
-    /* Whether a file of this format is complete, and was not cut short while being written. */
-    bool (*is_whole)(FILE *file);
+    const char *ending; /* the last bytes of every file, or NULL */
+    size_t ending_size;
 } image_encoder;
 
 extern const image_encoder JPEG_ENCODER, PNG_ENCODER, PPM_ENCODER;

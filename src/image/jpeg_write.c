@@ -34,9 +34,4 @@ static ep_status write_jpeg(FILE *file, const plane *plane, const image_settings
     return status;
 }
 
-static bool is_whole(FILE *file)
-{
-    return file_ends_with(file, "\xff\xd9", 2);
-}
-
-const image_encoder JPEG_ENCODER = {"jpeg", "jpg", write_jpeg, is_whole};
+const image_encoder JPEG_ENCODER = {"jpeg", "jpg", write_jpeg, "\xff\xd9", 2};

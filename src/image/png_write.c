@@ -46,9 +46,4 @@ static ep_status write_png(FILE *file, const plane *plane, const image_settings 
     return status;
 }
 
-static bool is_whole(FILE *file)
-{
-    return file_ends_with(file, "\0\0\0\0IEND\xae\x42\x60\x82", 12);
-}
-
-const image_encoder PNG_ENCODER = {"png", "png", write_png, is_whole};
+const image_encoder PNG_ENCODER = {"png", "png", write_png, "IEND\xae\x42\x60\x82", 8};

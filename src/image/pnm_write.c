@@ -45,16 +45,5 @@ static ep_status write_ppm(FILE *file, const plane *plane, const image_settings 
     return EP_OK;
 }
 
-static bool is_whole(FILE *file)
-{
-    image_reader image;
-    rewind(file);
-    /* Reading the header checks the file's length. */
-    const bool is_whole =
-        image_open(&image, file, (image_rules){0}, NULL) == EP_OK && image.decoder == &PNM_DECODER;
-    image_close(&image);
-    return is_whole;
-}
-
-const image_encoder PGM_ENCODER = {"pgm", "pgm", write_pgm, is_whole};
-const image_encoder PPM_ENCODER = {"ppm", "ppm", write_ppm, is_whole};
+const image_encoder PGM_ENCODER = {"pgm", "pgm", write_pgm, NULL, 0};
+const image_encoder PPM_ENCODER = {"ppm", "ppm", write_ppm, NULL, 0};

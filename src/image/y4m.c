@@ -115,7 +115,8 @@ ep_status y4m_parse_header(const char *line, video_layout *layout,
     return video_layout_complete(layout, error);
 }
 
-bool y4m_has_own_tag(const char *line)
+bool y4m_has_own_tag(const char *start)
 {
-    return strstr(line, " " OWN_TAG " ") || strstr(line, " " OWN_TAG "\n");
+    const char *end = strchr(start, '\n'), *tag = strstr(start, " " OWN_TAG);
+    return end && tag && tag < end && strchr(" \n", tag[strlen(" " OWN_TAG)]);
 }

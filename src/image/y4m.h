@@ -14,7 +14,7 @@ enum {
 ep_status y4m_parse_header(const char *line, video_layout *layout,
                            char output_header[Y4M_LINE_SIZE], ep_error *error);
 
-/* Whether a stream's first line, with its newline, says that edgepipe wrote it. */
-bool y4m_has_own_tag(const char *line);
+/* Whether a stream's first line says that edgepipe wrote it. */
+bool y4m_has_own_tag(const char *start);
 
 #endif

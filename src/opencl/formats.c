@@ -1,17 +1,12 @@
 #include "opencl/formats.h"
 
+#include "base/hash.h"
 #include "base/record.h"
 #include "opencl/sources.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
-
-/* Compiled in, so that the library links nothing for it; the analyser is spared its body. */
-#ifndef __clang_analyzer__
-#define XXH_INLINE_ALL
-#endif
-#include <xxhash.h>
 
 enum {
     BINARY_FORMAT = 1,

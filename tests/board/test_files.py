@@ -44,29 +44,29 @@ def test_the_same_twin_loses_every_time(guest, kind):
 
 
 @each_kind
-def test_originals_are_kept(guest, kind):
+def test_other_files_are_kept_and_own_ones_replaced(guest, kind):
     guest.mount(kind)
-    originals = {"a.jpg": JPEG, "b.jpg": PNG, "b.jpg~": VIDEO, "a.y4m": VIDEO, "b.y4m": VIDEO,
-                 "r.png": PNG}
+    originals = {"a.jpg": JPEG, "b.jpg": PNG, "a.y4m": VIDEO, "b.y4m": VIDEO, "r.png": PNG}
     for name, data in originals.items():
         guest.put(f"d/{name}", data)
-    guest.sh("set -e; cd d; for _ in 1 2; do"
-             " edgepipe run *.jpg --report r.png; edgepipe stream *.y4m; done")
-    assert {name: data for name, data in guest.tree("d").items() if "~" in name} == {
-        "b.jpg~": VIDEO, "b.jpg.~1~": PNG, "b.y4m~": VIDEO, "r.png~": PNG}
+    for line in "run *.jpg", "stream *.y4m", "run a.jpg new.png --report r.png":
+        guest.sh(f"cd d; edgepipe {line}", code=2)
+    assert guest.tree("d") == originals
+    guest.sh(f"set -e; for _ in 1 2; do edgepipe run d/a.jpg o/a.png --report o/r; {FORGET};"
+             " edgepipe stream d/a.y4m o/v; done")
+    assert sorted(guest.tree("o")) == ["a.png", "r", "v"]
+    assert report_of(guest, "run --resume d/a.jpg o/a.png")["frames"]["skipped"] == 1
 
 
-@pytest.mark.parametrize("kind, written, done", [
-    ("vfat", "00:00:01", 1), ("vfat", "00:00:02", 0), ("ext4", "00:00:00", 0)])
-def test_resume_has_a_margin_only_where_times_are_coarse(guest, kind, written, done):
+@each_fat
+def test_a_shard_does_not_replace_its_twins_output(guest, kind):
+    guest.put("in/IMG_1.png", PNG)
+    guest.put("in/img_1.png", JPEG)
     guest.mount(kind)
-    guest.put("a.png", PNG)
-    guest.sh("edgepipe run a.png b.png && touch -d '2020-01-01 00:00:00' a.png &&"
-             f" touch -d '2020-01-01 {written}' b.png")
-    if kind == "ext4":
-        # The guest's clock ticks at exact multiples of 4 ms, so every fifth looks like exFAT's.
-        guest.sh("while stat -c %z a.png | grep -q '[.]..0000000'; do chmod 644 a.png; done")
-    assert report_of(guest, "run --resume a.png b.png")["frames"]["done"] == done
+    guest.sh("edgepipe run /tmp/work/in/IMG_1.png out/")
+    first = guest.tree("out")
+    guest.sh("edgepipe run --overwrite /tmp/work/in/img_1.png out/", code=1)
+    assert guest.tree("out") == first
 
 
 def test_concurrent_runs_are_not_misled_by_reused_inodes(guest):
@@ -85,10 +85,11 @@ def test_what_was_synced_outlasts_a_power_cut(guest, kind):
     guest.put("in/day/a.png", PNG)
     guest.put("in/v.y4m", VIDEO)
     guest.put("out/v.y4m", VIDEO)
-    guest.sh("sync; edgepipe run --sync in out && edgepipe stream --sync in/v.y4m out/v.y4m")
+    guest.sh("sync; edgepipe run --sync in out && "
+             "edgepipe stream --sync --overwrite in/v.y4m out/v.y4m")
     written = guest.tree("out")
     guest.cut_power()
     guest.reset()
     guest.mount(kind, is_new=False)
     assert guest.tree("out") == written
-    assert sorted(written) == ["day/a.png", "v.y4m", "v.y4m~"]
+    assert sorted(written) == ["day/a.png", "v.y4m"] and written["v.y4m"] != VIDEO

@@ -1,7 +1,6 @@
-"""On FUSE, where case is ignored, inode numbers mean nothing, and times are coarse."""
+"""On FUSE, where case is ignored and inode numbers mean nothing."""
 
 import importlib.util
-import os
 import subprocess
 import sys
 
@@ -73,15 +72,26 @@ def test_twins_are_two_files_where_case_matters(place):
     assert sorted(tree(place / "IN")) == ["A.PNG", *names]
 
 
-def test_a_backup_takes_no_name_that_is_taken_in_another_case(place, card):
-    place.put("stored/R.PNG~", "earlier")
-    place.run("run", "card/g/a.jpg", "card/R.png")
-    assert (card / "r.png~").read_text() == "earlier" and (card / "r.png.~1~").read_bytes() == PNG
+@pytest.mark.parametrize("options", [[], ["--overwrite"], ["--resume"]])
+@pytest.mark.parametrize("winner, loser", TWINS)
+def test_a_shard_does_not_replace_its_twins_output(place, card, winner, loser, options):
+    place.put(f"in/{winner}", PNG)
+    place.put(f"in/{loser}", JPEG)
+    for name, code in (winner, 0), (loser, 1), (winner, 0):
+        result = place.run("run", *options, "--files-from", "-", "in", "card/out",
+                           data=name.encode(), code=code)
+        assert ("letter case" in result.messages) == bool(code)
+        assert np.array_equal(read(card / "out" / winner), opencv_edges(picture(1)))
 
 
-@pytest.mark.parametrize("written, done", [(1001, 1), (1002, 0)])
-def test_resume_distrusts_an_output_from_its_inputs_own_tick(place, card, written, done):
-    place.run("run", "card/r.png", "out.png")
-    os.utime(place / "stored/r.png", (1001.5, 1001.5))
-    os.utime(place / "out.png", (written, written))
-    assert place.run("run", "--resume", "card/r.png", "out.png").report["frames"]["done"] == done
+def test_of_two_shards_at_once_one_fails_for_each_twin(place, card):
+    for number in range(30):
+        place.put(f"upper/IMG_{number}.png", PNG)
+        place.put(f"lower/img_{number}.png", JPEG)
+    shards = [place.start("run", name, "card/out") for name in ("upper", "lower")]
+    assert sum(shard.finish(None).report["frames"]["done"] for shard in shards) == 30
+
+
+def test_a_named_file_in_another_case_is_not_replaced(place, card):
+    place.run("run", "--overwrite", "card/g/a.jpg", "card/R.png", code=2)
+    assert tree(place / "stored") == CARD

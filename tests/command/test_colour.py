@@ -157,15 +157,6 @@ def test_resume_redoes_an_output_that_is_cut_short(place, kind):
     assert tree(place / "out") == whole
 
 
-def test_an_original_ppm_is_kept_and_an_earlier_output_is_not(place):
-    place.put("in.png", encode(PHOTO))
-    place.put("out/photo.ppm", original := encode(PHOTO, ".ppm"))
-    for _ in range(2):
-        place.run("run", "--color", "in.png", "out/photo.ppm")
-    files = tree(place / "out")
-    assert sorted(files) == ["photo.ppm", "photo.ppm~"] and files["photo.ppm~"] == original
-
-
 def test_the_budget_counts_every_channel_of_a_frame_and_of_a_turned_copy(place):
     pixels = picture(0, 512, 256, 3)
     place.put("in/fits.jpg", pillow(pixels))

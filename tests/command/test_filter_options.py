@@ -57,8 +57,8 @@ def test_bad_thresholds_are_refused(place, value):
 def test_the_note_names_an_option_only_where_it_is_on(place, options, words):
     place.put_pictures(1)
     place.run("run", *options.split(), "in/000.png", "out.pgm")
-    assert re.search(rb"# (.*)\n", (place / "out.pgm").read_bytes())[1].decode() == (
-        f"edgepipe-options 1: blur=5 sigma=0 {words} border=reflect101 background=128 format=pgm.")
+    assert re.search(rb"# (.*) input=", (place / "out.pgm").read_bytes())[1].decode() == (
+        f"edgepipe-options 2: blur=5 sigma=0 {words} border=reflect101 background=128 format=pgm.")
 
 
 def test_resume_redoes_an_output_when_its_filter_changes(place):

@@ -1,15 +1,14 @@
-"""Signals, kills and full disks lose nothing, and --resume does exactly what is left."""
+"""Signals, kills and full disks lose nothing."""
 
 import fcntl
 import os
 import resource
-import shutil
 import signal
 import subprocess
 
 import pytest
 from boards import Board
-from harness import SOURCE, encode, picture, tree, wait_until
+from harness import encode, picture, tree, wait_until
 
 
 def put_large(place, count):
@@ -43,50 +42,6 @@ def test_only_abandoned_temporaries_are_removed(place):
         fcntl.flock(writer, fcntl.LOCK_EX)
         place.run("run", "in", "out")
     assert not dead.exists() and live.exists() and users.exists()
-
-
-@pytest.mark.parametrize("kind, extension", [("png", "png"), ("jpeg", "jpg"), ("pgm", "pgm")])
-def test_resume_redoes_exactly_what_is_wrong(place, kind, extension):
-    def run(*options):
-        return place.run("run", "--format", kind, "--resume", *options).report["frames"]["done"]
-
-    place.put_pictures(7)
-    assert run("in", "out") == 7
-    whole = tree(place / "out")
-    outputs = sorted((place / "out").glob(f"*.{extension}"))
-    outputs[0].unlink()
-    outputs[1].write_bytes(outputs[1].read_bytes()[:-1])
-    os.utime(outputs[2], (1, 1))
-    run("--gain", "2", "in/003.png", outputs[3])
-    foreign = encode(picture(), f".{extension}")
-    outputs[4].write_bytes(foreign)
-    outputs[5].write_bytes(outputs[5].read_bytes()[:12])
-    assert run("in", "out") == 6
-    assert tree(place / "out") == {**whole, f"{outputs[4].name}~": foreign}
-    assert run("--blur", "5", "--threads", "1", "in", "out") == 0
-    assert run("--quality", "9", "in", "out") == (7 if kind == "jpeg" else 0)
-    assert run("--background", "12", "in", "out") == 7
-
-
-def test_a_round_time_on_a_precise_file_system_gets_no_margin(place):
-    place.put_pictures(1)
-    place.run("run", "in", "out")
-    for folder in "in", "out":
-        os.utime(place / folder / "000.png", (1000, 1000))
-    assert place.run("run", "--resume", "in", "out").report["frames"]["skipped"] == 1
-
-
-def test_concurrent_runs_resume_into_one_folder(place):
-    place.put_pictures(150)
-    for process in [place.start("run", "--resume", "in", "out") for _ in range(4)]:
-        process.finish()
-    place.check_outputs(150)
-
-
-def test_a_note_of_format_1_is_still_recognised(place):
-    place.put("in.png", encode(picture(0, 2, 2)))
-    shutil.copy(SOURCE / "tests/formats/note-1.pgm", place / "out.pgm")
-    assert place.run("run", "--resume", "in.png", "out.pgm").report["frames"]["skipped"] == 1
 
 
 @pytest.mark.parametrize("kind", ["png", "jpeg", "pgm"])

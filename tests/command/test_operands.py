@@ -19,12 +19,12 @@ def put(place, *names):
 
 @pytest.mark.parametrize("line", ["{} out", "{} out/", "-o out {}", "{} --output out"])
 def test_a_shells_star_into_a_folder(place, line):
-    put(place, "p/a.png", "p/a.jpg", "p/b.png", "p/b.png~", "p/day/c.png", "p/@eaDir/d.png")
+    put(place, "p/a.png", "p/a.jpg", "p/b.png", "p/day/c.png", "p/@eaDir/d.png")
     place.put("p/notes.txt", "text")
     star = " ".join(f"p/{name}" for name in os.listdir(place / "p"))
     report = place.run("run", *line.format(star + " p/b.png").split()).report
     assert sorted(tree(place / "out")) == ["a.jpg.png", "a.png.png", "b.png", "day/c.png"]
-    assert report["frames"] == {"done": 4, "failed": 0, "skipped": 3}
+    assert report["frames"] == {"done": 4, "failed": 0, "skipped": 2}
     assert np.array_equal(read(place / "out/day/c.png"), EDGES)
 
 
@@ -68,6 +68,13 @@ def test_one_image_in_a_pipe(place):
     assert np.array_equal(read(place / "out.pgm"), EDGES)
     result = place.run("run", "-", "-", data=b"", code=1)
     assert result.output == b"" and "standard input: empty" in result.messages
+
+
+def test_standard_input_is_saved_in_tmpdir(place):
+    line, settings = ["run", "-", "-"], {"data": IMAGE, "env": {"TMPDIR": place / "tmp"}}
+    assert str(place / "tmp") in place.run(*line, code=1, **settings).messages
+    (place / "tmp").mkdir()
+    assert place.run(*line, **settings).output and not os.listdir(place / "tmp")
 
 
 def test_a_pipe_does_not_lose_a_file_or_reach_a_terminal(place):

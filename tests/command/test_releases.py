@@ -3,26 +3,16 @@
 import shutil
 
 import pytest
-from harness import SOURCE, encode, picture
+from harness import SOURCE
 
 FILES = SOURCE / "tests/formats/release-0.2"
 DRIVER = {"device": "OpenCL 3.0 v1.g13p0-01eac0"}
-OUTPUTS = {"canny.png": "--canny 50,150 --edges l2", "color.ppm": "--color --sigma 2",
-           "depth.jpg": "--depth 12 --threshold 40 --quality 80"}
-
-
-@pytest.mark.parametrize("name", OUTPUTS)
-def test_an_outputs_note_is_recognised(place, name):
-    place.put("in.png", encode(picture(0, 2, 2, 3)))
-    shutil.copy(FILES / name, place / name)
-    report = place.run("run", "--resume", *OUTPUTS[name].split(), "in.png", name).report
-    assert report["frames"]["skipped"] == 1
 
 
 def test_a_video_is_known_as_edgepipes_own(place):
     shutil.copy(FILES / "video.y4m", place.root)
     place.run("stream", "-", "video.y4m", data=b"YUV4MPEG2 W2 H2\n")
-    assert not (place / "video.y4m~").exists()
+    assert b"FRAME" not in (place / "video.y4m").read_bytes()
 
 
 @pytest.mark.parametrize("options, width", [("--gain 2", 48), ("--canny 10,20", 8)])

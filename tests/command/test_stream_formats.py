@@ -97,11 +97,6 @@ def test_faint_edges_survive_encoding(place):
     assert cv2.absdiff(luma, np.rint(16 + edges * (219 / 255)).astype("u1")).max() <= 1
 
 
-def test_an_output_named_like_a_container(place):
-    assert "Y4M" in place.run("stream", "-", "out.MP4", data=b"YUV4MPEG2 W2 H2\n").messages
-    assert "Y4M" not in place.run("stream", "-", "out.y4m", data=b"YUV4MPEG2 W2 H2\n").messages
-
-
 def test_a_terminal_shows_frames_and_rate_live(place):
     screen, terminal = os.openpty()
     process = place.hold(stderr=terminal, env={"TERM": "xterm"})

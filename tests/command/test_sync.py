@@ -31,12 +31,11 @@ def test_an_image_and_its_new_folders(place):
     assert steps(place, "run --sync --resume in out") == []
 
 
-def test_a_video_and_its_backup(place):
-    place.put("to/x", VIDEO)
-    assert steps(place, "stream --sync - to/x", data=VIDEO) == [
-        "fsync to/TEMPORARY", "rename to/x~", "fsync to/x~", "fsync to",
-        "rename to/x", "fsync to/x", "fsync to"]
+def test_a_video_that_replaces_another(place):
+    (place / "to").mkdir()
     assert steps(place, "stream - to/x", data=VIDEO) == []
+    assert steps(place, "stream --sync - to/x", data=VIDEO) == [
+        "rename to/x.part", "fsync to/x.part", "rename to/x", "fsync to/x", "fsync to"]
 
 
 def test_standard_output_as_a_file_or_a_pipe(place):

@@ -74,16 +74,16 @@ static ep_status encode(trip *trip, ep_error *error)
     FILE *file = open_memstream(&trip->encoded, &trip->encoded_size);
     if (!file)
         return ep_out_of_memory(error);
-    const ep_status status =
-        trip->outputs->encoder->write(file, &result, &trip->outputs->settings, error);
+    image_settings settings = trip->options->settings;
+    settings.note = trip->outputs->note.options;
+    const ep_status status = trip->outputs->encoder->write(file, &result, &settings, error);
     return fclose(file) == 0 ? status : ep_out_of_memory(error);
 }
 
 static ep_status write_file(trip *trip, ep_error *error)
 {
-    FILE *file = tmpfile();
-    if (!file)
-        return ep_fail_io(error, "create", "a temporary file");
+    FILE *file;
+    EP_TRY(ep_open_scratch(&file, error));
     const bool is_written =
         fwrite(trip->encoded, 1, trip->encoded_size, file) == trip->encoded_size;
     return fclose(file) == 0 && is_written ? EP_OK : ep_fail_io(error, "write", "a temporary file");

@@ -1,6 +1,6 @@
 #include "cli/files/destination.h"
 
-#include "cli/files/originals.h"
+#include "cli/messages.h"
 #include "cli/standard_streams.h"
 
 #include <errno.h>
@@ -30,52 +30,23 @@ static ep_status sync_parent(const char *path, ep_error *error)
 
 static bool is_missing(const char *folder)
 {
-    return strcmp(folder, ".") != 0 && access(folder, F_OK) != 0 && errno == ENOENT;
+    return strcmp(folder, ".") != 0 && access(folder, F_OK) != 0;
 }
 
-ep_status destination_make_folders(const char *path, write_rules rules, ep_error *error)
+ep_status destination_make_folders(const char *path, const char *source, const options *options,
+                                   ep_error *error)
 {
-    int missing = 0;
-    ep_path folder = ep_path_of("%s", path);
-    for (; rules.syncs && is_missing(folder.text); missing++)
-        folder = ep_path_parent(folder.text);
-    EP_TRY(ep_make_folders(path, 0777, error));
-    for (folder = ep_path_of("%s", path); missing > 0; missing--) {
-        EP_TRY(sync_parent(folder.text, error));
-        folder = ep_path_parent(folder.text);
+    while (is_missing(path)) {
+        ep_path top = ep_path_of("%s", path), mirrored = ep_path_of("%s", source ? source : "");
+        for (; is_missing(ep_path_parent(top.text).text); top = ep_path_parent(top.text))
+            mirrored = ep_path_parent(mirrored.text);
+        const audience audience = source && strlen(top.text) > strlen(options->output)
+                                      ? audience_of(mirrored.text)
+                                      : audience_of_operands(options);
+        EP_TRY(ep_make_folders(top.text, audience_mode(audience, top.text), error));
+        if (options->writing.syncs)
+            EP_TRY(sync_parent(top.text, error));
     }
-    return EP_OK;
-}
-
-/* The file is synced again, since FAT stores its size and location in the renamed entry. */
-static ep_status sync_renamed(const char *path, int file, ep_error *error)
-{
-    if (file >= 0 && !sync_descriptor(file))
-        return ep_fail_io(error, "sync", path);
-    return sync_parent(path, error);
-}
-
-static ep_status back_up_original(const destination *to, ep_error *error)
-{
-    if (to->rules.overwrites)
-        return EP_OK;
-    ep_path backup;
-    EP_TRY(set_original_aside(to->path.text, &backup, error));
-    if (!backup.text[0] || !to->rules.syncs)
-        return EP_OK;
-    struct stat status;
-    const int file = ep_open_regular(backup.text, 0, &status);
-    const ep_status result = sync_renamed(backup.text, file, error);
-    if (file >= 0)
-        close(file);
-    return result;
-}
-
-static ep_status open_temporary(destination *to, ep_error *error)
-{
-    to->is_renamed = true;
-    EP_TRY(ep_atomic_open(&to->temporary, to->path.text, 0666, error));
-    to->stream = to->temporary.stream;
     return EP_OK;
 }
 
@@ -90,32 +61,16 @@ static ep_status attach(destination *to, int descriptor, ep_error *error)
     return EP_ERROR_IO;
 }
 
-static ep_status open_path(destination *to, int flags, ep_error *error)
-{
-    return attach(to, open(to->path.text, O_WRONLY | O_CLOEXEC | O_NOCTTY | flags, 0666), error);
-}
-
-static ep_status open_in_place(destination *to, ep_error *error)
-{
-    struct stat status;
-    EP_TRY(back_up_original(to, error));
-    /* Emptying a file would empty it under its other names too. */
-    if (lstat(to->path.text, &status) == 0 && status.st_nlink > 1 && unlink(to->path.text) != 0)
-        return ep_fail_io(error, "replace", to->path.text);
-    return open_path(to, O_CREAT | O_TRUNC, error);
-}
-
 /*
  * Opens a device, a pipe, or a link such as /dev/fd/3. The mode of such a link says whether its
  * descriptor is open for writing.
  */
-static ep_status open_special(destination *to, const struct stat *status, ep_error *error)
+static ep_status open_special(destination *to, mode_t mode, ep_error *error)
 {
-    if (!S_ISLNK(status->st_mode))
-        return open_path(to, 0, error);
-    if (!(status->st_mode & S_IWUSR))
+    if (S_ISLNK(mode) && !(mode & S_IWUSR))
         return ep_fail(error, EP_ERROR_IO, "%s is not open for writing", to->path.text);
-    return open_path(to, O_APPEND, error);
+    const int flags = O_WRONLY | O_CLOEXEC | O_NOCTTY | (S_ISLNK(mode) ? O_APPEND : 0);
+    return attach(to, open(to->path.text, flags), error);
 }
 
 /* /dev/fd/3 and its like stand for a file that the caller has opened, and not for a name. */
@@ -137,74 +92,155 @@ static ep_path follow_links(const char *path)
     return at;
 }
 
-ep_status destination_open(destination *to, const char *path, destination_kind kind,
-                           write_rules rules, ep_error *error)
+/* The mode of what the path leads to, unless that is a regular file or nothing. */
+static mode_t special_mode(const char *path)
 {
-    *to = (destination){.rules = rules, .path = ep_path_of("%s", path)};
-    if (kind == FOR_IMAGE)
-        return open_temporary(to, error);
-    /* A copy of the descriptor shares its position, so neither writer overwrites the other. */
-    const int standard = standard_stream_at(path);
-    if (standard >= 0)
-        return attach(to, fcntl(standard, F_DUPFD_CLOEXEC, 0), error);
-
     struct stat status;
-    to->path = follow_links(path);
-    const bool exists = lstat(to->path.text, &status) == 0;
-    if (exists && !S_ISREG(status.st_mode))
-        return open_special(to, &status, error);
-    /* A link's target may be writable in a folder that is not. */
-    const bool is_in_place = kind == FOR_VIDEO || strcmp(to->path.text, path) != 0;
-    /* A file that would be written in place keeps its permissions, even if it is replaced. */
-    const bool inherits = exists && is_in_place;
-    if (inherits && faccessat(AT_FDCWD, to->path.text, W_OK, AT_EACCESS) != 0)
-        return ep_fail_io(error, "write", to->path.text);
-    if (is_in_place && !rules.syncs) {
-        EP_TRY(open_in_place(to, error));
-    } else {
-        ep_atomic_sweep(ep_path_parent(to->path.text).text);
-        EP_TRY(open_temporary(to, error));
-    }
-    if (inherits)
-        fchmod(fileno(to->stream), status.st_mode & ACCESSPERMS);
+    return lstat(follow_links(path).text, &status) == 0 && !S_ISREG(status.st_mode) ? status.st_mode
+                                                                                    : 0;
+}
+
+ep_status destination_check(const char *path, write_rules rules, ep_error *error)
+{
+    if (standard_stream_at(path) >= 0 || special_mode(path))
+        return EP_OK;
+    const ep_status status =
+        occupant_check(&(occupant){0}, follow_links(path).text, rules.overwrites, NULL, error);
+    /* Any other trouble shows again when the file is written. */
+    return status == EP_ERROR_ARGUMENT ? status : EP_OK;
+}
+
+/* Once work has begun, a refusal is the failure of one file. */
+static ep_status check_occupant(destination *to, ep_error *error)
+{
+    const ep_status status =
+        occupant_check(&to->occupant, to->path.text, to->rules.overwrites, to->note, error);
+    return status == EP_ERROR_ARGUMENT ? (error->status = EP_ERROR_IO) : status;
+}
+
+static mode_t new_mode(const destination *to)
+{
+    return audience_mode(to->audience, to->path.text) & DEFFILEMODE;
+}
+
+/* A file system may have no modes, and the group may not be this user's to give. */
+static void inherit_permissions(const destination *to)
+{
+    struct stat old;
+    if (lstat(to->path.text, &old) != 0 || !S_ISREG(old.st_mode))
+        return;
+    const int file = to->temporary.lock;
+    const bool has_group =
+        fchown(file, old.st_uid, old.st_gid) == 0 || fchown(file, (uid_t)-1, old.st_gid) == 0;
+    const mode_t stranger = S_IRWXG & ~(old.st_mode << 3);
+    fchmod(file, old.st_mode & ACCESSPERMS & ~(has_group ? 0 : stranger));
+}
+
+static ep_status open_temporary(destination *to, ep_error *error)
+{
+    EP_TRY(check_occupant(to, error));
+    to->is_renamed = true;
+    EP_TRY(ep_atomic_open(&to->temporary, to->path.text,
+                          S_ISREG(to->occupant.status.st_mode) ? 0600 : new_mode(to), error));
+    to->stream = to->temporary.stream;
     return EP_OK;
 }
 
-ep_status destination_open_standard(destination *to, write_rules rules, ep_error *error)
+/* The name is in plain sight from the start, so that the frames outlast even kill -9. */
+static ep_status open_part(destination *to, ep_error *error)
 {
-    *to = (destination){.rules = rules, .path = {"standard output"}};
-    return attach(to, fcntl(fileno(standard_output()), F_DUPFD_CLOEXEC, 0), error);
+    EP_TRY(open_temporary(to, error));
+    inherit_permissions(to);
+    const ep_path stem =
+        ep_path_of("%.*s", (int)(ep_path_name(to->path.text) - to->path.text) + 240, to->path.text);
+    ep_path part = ep_path_of("%s.part", stem.text);
+    for (unsigned number = 2; !ep_atomic_move(&to->temporary, part.text); number++) {
+        if (errno != EEXIST)
+            return ep_fail_io(error, "write", part.text);
+        part = ep_path_of("%s.part%u", stem.text, number);
+    }
+    return EP_OK;
+}
+
+/* The lock is not flock's, which the user may hold around the command. */
+static ep_status open_video(destination *to, ep_error *error)
+{
+    const int file =
+        open(to->path.text, O_WRONLY | O_CLOEXEC | (to->rules.syncs ? 0 : O_CREAT), new_mode(to));
+    if (file < 0 && errno == ENOENT && to->rules.syncs)
+        return open_part(to, error);
+    EP_TRY(attach(to, file, error));
+    if (fcntl(file, F_OFD_SETLK, &(struct flock){.l_type = F_WRLCK}) != 0 &&
+        (errno == EAGAIN || errno == EACCES))
+        return ep_fail(error, EP_ERROR_IO, "another program is writing %s", to->path.text);
+    struct stat status;
+    if (!to->rules.syncs && fstat(file, &status) == 0 && status.st_size == 0 &&
+        status.st_nlink == 1)
+        return check_occupant(to, error);
+    to->locked = to->stream;
+    to->stream = NULL;
+    return open_part(to, error);
+}
+
+ep_status destination_open(destination *to, const char *path, ep_error *error)
+{
+    const bool is_dash = strcmp(path, "-") == 0;
+    to->path = ep_path_of("%s", is_dash ? "standard output" : path);
+    if (to->kind == FOR_IMAGE && !is_dash)
+        return open_temporary(to, error);
+    /* A copy of the descriptor shares its position, so neither writer overwrites the other. */
+    const int standard = is_dash ? fileno(standard_output()) : standard_stream_at(path);
+    if (standard >= 0)
+        return attach(to, fcntl(standard, F_DUPFD_CLOEXEC, 0), error);
+    to->path = follow_links(path);
+    if (special_mode(path))
+        return open_special(to, special_mode(path), error);
+    ep_atomic_sweep(ep_path_parent(to->path.text).text);
+    return to->kind == FOR_VIDEO ? open_video(to, error) : open_temporary(to, error);
 }
 
 ep_status destination_finish(destination *to, ep_error *error)
 {
-    const char *path = to->path.text;
     if (ferror(to->stream) || fflush(to->stream) != 0 ||
         (to->rules.syncs && !sync_descriptor(fileno(to->stream))))
-        return ep_fail_io(error, "write", path);
+        return ep_fail_io(error, "write", to->path.text);
     FILE *stream = to->stream;
     to->stream = NULL;
-    if (!to->is_renamed)
-        return fclose(stream) == 0 ? EP_OK : ep_fail_io(error, "write", path);
-    EP_TRY(ep_atomic_finish(&to->temporary, error));
-    struct stat status;
-    if (lstat(path, &status) != 0)
-        return EP_OK;
-    if (!S_ISREG(status.st_mode) && !S_ISLNK(status.st_mode))
-        return ep_fail(error, EP_ERROR_IO, "%s is there, and is not a regular file", path);
-    return back_up_original(to, error);
+    if (to->is_renamed)
+        return ep_atomic_finish(&to->temporary, error);
+    return fclose(stream) == 0 ? EP_OK : ep_fail_io(error, "write", to->path.text);
 }
 
+/* Another run may take the name meanwhile. An image then meets the rule again, but a video yields.
+ */
 ep_status destination_name(destination *to, ep_error *error)
 {
-    return to->is_renamed ? ep_atomic_commit(&to->temporary, error) : EP_OK;
+    const char *path = to->path.text;
+    while (to->is_renamed) {
+        const bool is_unchanged = occupant_is_unchanged(&to->occupant, path);
+        if (!is_unchanged && to->kind == FOR_VIDEO)
+            return ep_fail(error, EP_ERROR_IO, "another program has written %s meanwhile", path);
+        if (!is_unchanged)
+            EP_TRY(check_occupant(to, error));
+        if (to->occupant.status.st_mode) {
+            inherit_permissions(to);
+            return ep_atomic_commit(&to->temporary, error);
+        }
+        if (ep_atomic_move(&to->temporary, path))
+            break;
+        if (errno != EEXIST || occupant_is_unchanged(&to->occupant, path))
+            return ep_fail_io(error, "write", path);
+    }
+    return EP_OK;
 }
 
+/* The file is synced again, since FAT stores its size and location in the renamed entry. */
 ep_status destination_sync_name(const destination *to, ep_error *error)
 {
-    return to->is_renamed && to->rules.syncs
-               ? sync_renamed(to->path.text, to->temporary.lock, error)
-               : EP_OK;
+    if (!to->is_renamed || !to->rules.syncs)
+        return EP_OK;
+    return sync_descriptor(to->temporary.lock) ? sync_parent(to->path.text, error)
+                                               : ep_fail_io(error, "sync", to->path.text);
 }
 
 ep_status destination_commit(destination *to, ep_error *error)
@@ -216,8 +252,15 @@ ep_status destination_commit(destination *to, ep_error *error)
 
 void destination_close(destination *to)
 {
+    char *left = to->temporary.temporary.text;
+    if (to->kind == FOR_VIDEO && strstr(ep_path_name(left), ".part")) {
+        say(QUIET, "the new video is in %s, and %s is left as it was", left, to->path.text);
+        *left = '\0';
+    }
     if (to->is_renamed)
         ep_atomic_close(&to->temporary);
     else if (to->stream)
         fclose(to->stream);
+    if (to->locked)
+        fclose(to->locked);
 }

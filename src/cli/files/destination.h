@@ -1,48 +1,55 @@
 /*
- * Every image, video and report is written through a destination. If an original (see originals.h)
- * has the name, it is backed up as late as possible. Under --sync, the file's content reaches the
- * disk before its name does.
+ * Every image, video and report is written through a destination, which holds it to the rule in
+ * occupant.h. Under --sync, the file's content reaches the disk before its name does.
  */
 #ifndef EP_CLI_FILES_DESTINATION_H
 #define EP_CLI_FILES_DESTINATION_H
 
 #include "base/atomic_file.h"
-#include "cli/options.h"
+#include "cli/files/audience.h"
+#include "cli/files/occupant.h"
 
 /* A report or a video follows links, and goes straight into a device, a pipe or an open stream. */
 typedef enum destination_kind {
     FOR_IMAGE,  /* it appears whole, by a rename, which replaces a link */
-    FOR_REPORT, /* it appears whole, unless it is written through a link */
-    FOR_VIDEO,  /* it grows under its own name, unless it is to be synced */
+    FOR_REPORT, /* it appears whole */
+    FOR_VIDEO,  /* it grows under its name if that is free, and otherwise beside it */
 } destination_kind;
 
 typedef struct destination {
-    FILE *stream;
+    /* The caller sets these: */
+    destination_kind kind;
     write_rules rules;
+    audience audience;
+    const note *note; /* of an image */
+
+    FILE *stream;
     ep_path path;
+    occupant occupant;
     bool is_renamed; /* whether it is written to `temporary` and renamed, or in place */
     ep_atomic_file temporary;
+    FILE *locked; /* the video that is to be replaced */
 } destination;
 
-/* Call destination_close() afterwards, even if this fails. */
-ep_status destination_open(destination *to, const char *path, destination_kind kind,
-                           write_rules rules, ep_error *error);
+/* Before any work: gives EP_ERROR_ARGUMENT if a file that the user has named must stay. */
+ep_status destination_check(const char *path, write_rules rules, ep_error *error);
 
-/* The same for standard output, whatever it is. */
-ep_status destination_open_standard(destination *to, write_rules rules, ep_error *error);
+/* A path of - is standard output. Call destination_close() afterwards, even if this fails. */
+ep_status destination_open(destination *to, const char *path, ep_error *error);
 
 /* Takes the three steps below, for a caller that has nothing to do between them. */
 ep_status destination_commit(destination *to, ep_error *error);
 
-/* Finishing ends the writing and backs up any original. Naming renames any temporary. */
+/* Finishing ends the writing. Naming renames any temporary. */
 ep_status destination_finish(destination *to, ep_error *error);
 ep_status destination_name(destination *to, ep_error *error);
 ep_status destination_sync_name(const destination *to, ep_error *error);
 
-/* Removes a temporary that did not get its name. */
+/* What did not get its name is removed, unless it is a video: then the user is told where it is. */
 void destination_close(destination *to);
 
-/* As mkdir -p. Under --sync, the new folders' names are durable too. */
-ep_status destination_make_folders(const char *path, write_rules rules, ep_error *error);
+/* As mkdir -p. Folders within OUTPUT mirror `source` and those above it, if it is not NULL. */
+ep_status destination_make_folders(const char *path, const char *source, const options *options,
+                                   ep_error *error);
 
 #endif

@@ -2,7 +2,11 @@
 
 #include "base/atomic_file.h"
 
+#include <ctype.h>
+#include <dirent.h>
 #include <pthread.h>
+#include <search.h>
+#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 #include <wchar.h>
@@ -170,4 +174,57 @@ bool place_is_within(const char *written, const char *folder)
         above = ep_path_parent(above.text);
     }
     return true;
+}
+
+static int compare_texts(const void *a, const void *b)
+{
+    return strcmp(a, b);
+}
+
+/* False if the folder cannot be listed, or there is no memory for that. */
+static bool add_listing(void **tree, const char *folder)
+{
+    DIR *listing = opendir(folder);
+    bool is_added = listing != NULL;
+    for (const struct dirent *entry; is_added && (entry = readdir(listing));) {
+        char *path = strdup(ep_path_join(folder, entry->d_name).text);
+        char **kept = path ? tsearch(path, tree, compare_texts) : NULL;
+        if (!(is_added = kept != NULL) || *kept != path)
+            free(path);
+    }
+    if (listing)
+        closedir(listing);
+    return is_added;
+}
+
+/* Listings are remembered, so a folder is read again only for a name that is new or misspelt. */
+static bool is_listed(const char *folder, const char *name)
+{
+    static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
+    static void *listed;
+    const ep_path path = ep_path_join(folder, name);
+    pthread_mutex_lock(&mutex);
+    const bool is_found = tfind(path.text, &listed, compare_texts) ||
+                          !add_listing(&listed, folder) || tfind(path.text, &listed, compare_texts);
+    pthread_mutex_unlock(&mutex);
+    return is_found;
+}
+
+static bool is_misspelt(const char *path)
+{
+    const char *name = ep_path_name(path);
+    ep_path other_case = ep_path_of("%s", path);
+    for (char *letter = other_case.text + (name - path); *letter; letter++)
+        *letter ^= isalpha((uint8_t)*letter) ? 'a' ^ 'A' : 0;
+    return name[strspn(name, ".")] && access(other_case.text, F_OK) == 0 &&
+           !is_listed(ep_path_parent(path).text, name);
+}
+
+ep_status place_check_spelling(const char *path, bool with_folders, ep_error *error)
+{
+    for (ep_path at = ep_path_of("%s", path); !is_misspelt(at.text); at = ep_path_parent(at.text))
+        if (!with_folders || !strchr(at.text + 1, '/'))
+            return EP_OK;
+    return ep_fail(error, EP_ERROR_ARGUMENT,
+                   "%s collides with a file whose name differs only in letter case", path);
 }

@@ -24,6 +24,12 @@ bool same_folder(const char *written, const char *other);
 /* Whether `written` is `folder`, or lies at any depth under it. */
 bool place_is_within(const char *written, const char *folder);
 
+/*
+ * Gives EP_ERROR_ARGUMENT if a file that exists has another name on the disk, as IMG_1 has for
+ * img_1 on FAT. The folders on the way count too if asked.
+ */
+ep_status place_check_spelling(const char *path, bool with_folders, ep_error *error);
+
 /* The absolute path with every link followed, as far as it exists and beyond: realpath -m. */
 ep_path place_resolve(const char *path);
 

@@ -66,9 +66,7 @@ const char *why_name_is_skipped(const char *name)
     for (size_t i = 0; i < EP_COUNT(SYSTEM_FOLDERS); i++)
         if (strcasecmp(name, SYSTEM_FOLDERS[i]) == 0)
             return "a system's thumbnails or waste";
-    if (name[0] == '.')
-        return "hidden";
-    return name[strlen(name) - 1] == '~' ? "a backup" : NULL;
+    return name[0] == '.' ? "hidden" : NULL;
 }
 
 entry_kind entry_kind_at(const char *path, const char **why)

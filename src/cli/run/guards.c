@@ -1,9 +1,9 @@
 #include "cli/run/guards.h"
 
-#include "cli/files/originals.h"
 #include "cli/files/place.h"
 #include "cli/files/place_set.h"
 #include "cli/report.h"
+#include "image/note.h"
 
 #include <string.h>
 
@@ -71,6 +71,15 @@ ep_status guard_outputs(const file_pairs *pairs, const char *report, ep_error *e
         if (same_place(report, pairs->outputs.at[i]))
             return refuse_report(error);
     return EP_OK;
+}
+
+static bool is_original(const char *path)
+{
+    FILE *file = ep_open_regular_stream(path, &(struct stat){0});
+    const bool result = file && image_has_signature(file) && !note_read(file).version;
+    if (file)
+        fclose(file);
+    return result;
 }
 
 ep_status guard_originals(const file_pairs *pairs, const char *input, ep_error *error)

@@ -10,7 +10,8 @@ ep_status guard_inputs(const file_pairs *pairs, const char *report, ep_error *er
 /* The same if the report would replace an output. */
 ep_status guard_outputs(const file_pairs *pairs, const char *report, ep_error *error);
 
-/* The same if an output would replace any original under `input`, even one that is not read. */
+/* The same if an output would replace an image without a note under `input`, even one that is not
+ * read. */
 ep_status guard_originals(const file_pairs *pairs, const char *input, ep_error *error);
 
 /* Where several inputs have the same output, keeps the first, and fails and removes the others. */

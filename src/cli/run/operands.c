@@ -1,11 +1,12 @@
 #include "cli/run/operands.h"
 
+#include "cli/files/destination.h"
 #include "cli/files/place.h"
 #include "cli/report.h"
 #include "cli/run/file_list.h"
 #include "cli/run/folder.h"
 #include "cli/run/guards.h"
-#include "cli/run/piped_image.h"
+#include "cli/run/input.h"
 #include "cli/standard_streams.h"
 
 #include <stdlib.h>
@@ -119,6 +120,7 @@ static ep_status plan_to_file(run_plan *plan, const options *options, ep_error *
             error,
             "the format of %s is unknown: end it in .png, .jpg, .pgm, .ppm or /, or give --format",
             output);
+    plan->names_its_output = true;
     ep_path target;
     const bool is_link = ep_read_link(output, &target) && realpath(output, target.text);
     return file_pairs_add(&plan->pairs, input, is_link ? target.text : output, error);
@@ -167,9 +169,12 @@ ep_status run_plan_make(run_plan *plan, const options *options, ep_error *error)
 {
     *plan = (run_plan){.encoder = folder_encoder(options)};
     EP_TRY(pair_files(plan, options, error));
-    return is_piped(options->operands[0]) || is_piped(options->output)
+    EP_TRY(is_piped(options->operands[0]) || is_piped(options->output)
                ? check_pipes(options, error)
-               : check_pairs(plan, options, error);
+               : check_pairs(plan, options, error));
+    for (size_t i = 0; plan->names_its_output && i < plan->pairs.outputs.count; i++)
+        EP_TRY(destination_check(plan->pairs.outputs.at[i], options->writing, error));
+    return EP_OK;
 }
 
 void run_plan_free(run_plan *plan)

@@ -7,7 +7,8 @@
 typedef struct run_plan {
     file_pairs pairs;
     const image_encoder *encoder;
-    names folders; /* among the inputs */
+    bool names_its_output; /* as a file */
+    names folders;         /* among the inputs */
 } run_plan;
 
 /* Gives EP_ERROR_ARGUMENT for wrong usage. Free the plan even if it fails. */

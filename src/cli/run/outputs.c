@@ -1,9 +1,11 @@
 #include "cli/run/outputs.h"
 
+#include "base/text.h"
 #include "cli/files/destination.h"
-#include "cli/run/piped_image.h"
-#include "cli/run/resume.h"
+#include "cli/report.h"
+#include "cli/run/option_words.h"
 #include "cli/signals.h"
+#include "image/own_image.h"
 
 #include <errno.h>
 #include <signal.h>
@@ -16,10 +18,8 @@ enum {
 void outputs_init(outputs *outputs, const options *options, const image_encoder *encoder,
                   size_t count)
 {
-    *outputs = (struct outputs){
-        .encoder = encoder, .settings = options->settings, .rules = options->writing};
-    note_compose(options, encoder, outputs->note);
-    outputs->settings.note = outputs->note;
+    *outputs = (struct outputs){.encoder = encoder, .options = options};
+    option_words(options, encoder, outputs->note.options, sizeof outputs->note.options);
     pthread_mutex_init(&outputs->mutex, NULL);
     place_set_init(&outputs->written, BY_ENTRY, count);
 }
@@ -47,14 +47,53 @@ static place_keys keys_of(const outputs *outputs, const char *path)
     return (place_keys){.inode = place_set_inode_key(&outputs->written, path)};
 }
 
-bool outputs_keep(outputs *outputs, const char *path, const struct stat *input)
+static note note_for(const outputs *outputs, const origin *origin)
 {
-    if (!is_up_to_date(path, input, outputs->encoder, outputs->note))
-        return false;
-    pthread_mutex_lock(&outputs->mutex);
-    const bool collides = place_set_find(&outputs->written, path, keys_of(outputs, path)) != NULL;
-    pthread_mutex_unlock(&outputs->mutex);
-    return !collides;
+    note note = outputs->note;
+    note.input = origin->checksum;
+    if (origin->is_damaged)
+        ep_append(note.options, sizeof note.options, " lenient");
+    return note;
+}
+
+/* --lenient changes nothing for a whole input, so it is in the note only where it was needed. */
+static bool has_these_options(const outputs *outputs, const note *found)
+{
+    for (int is_damaged = 0; is_damaged <= outputs->options->lenient; is_damaged++)
+        if (!strcmp(found->options, note_for(outputs, &(origin){.is_damaged = is_damaged}).options))
+            return true;
+    return false;
+}
+
+earlier_output outputs_look_back(const outputs *outputs, const char *path, input *input)
+{
+    FILE *file = outputs->options->resume ? ep_open_regular_stream(path, &(struct stat){0}) : NULL;
+    if (!file)
+        return TO_BE_REPLACED;
+    const note found = note_read(file);
+    const bool is_up_to_date = found.version == NOTE_VERSION &&
+                               has_these_options(outputs, &found) &&
+                               input_sum(input, NULL) == EP_OK && input->checksum == found.input &&
+                               note_verify(file) == FILE_INTACT;
+    fclose(file);
+    return is_up_to_date ? UP_TO_DATE : found.version == 1 ? TO_BE_COMPARED : TO_BE_REPLACED;
+}
+
+static ep_status compare_with_old(const destination *to, ep_error *error)
+{
+    FILE *old = fopen(to->path.text, "re"), *fresh = fopen(to->temporary.temporary.text, "re");
+    bool differs = false;
+    const ep_status status = old && fresh ? own_image_differs(old, fresh, &differs, error)
+                                          : ep_fail_io(error, "compare", to->path.text);
+    if (old)
+        fclose(old);
+    if (fresh)
+        fclose(fresh);
+    return differs ? ep_fail(error, EP_ERROR_IO,
+                             "%s is from an earlier release and has other pixels, so it may have "
+                             "been edited; --overwrite replaces it",
+                             to->path.text)
+                   : status;
 }
 
 static ep_status name_unless_taken(outputs *outputs, destination *to, const char *path,
@@ -70,42 +109,40 @@ static ep_status name_unless_taken(outputs *outputs, destination *to, const char
 static ep_status commit(outputs *outputs, destination *to, const char *path, ep_error *error)
 {
     EP_TRY(destination_finish(to, error));
+    if (!to->is_renamed)
+        return EP_OK;
+    if (outputs->options->resume && !to->rules.overwrites && to->occupant.note.version == 1)
+        EP_TRY(compare_with_old(to, error));
     pthread_mutex_lock(&outputs->mutex);
     const ep_status status = name_unless_taken(outputs, to, path, error);
     pthread_mutex_unlock(&outputs->mutex);
+    if (status == EP_OK && to->occupant.is_of_other_input)
+        report_replaced_other_input();
     return status == EP_OK ? destination_sync_name(to, error) : status;
 }
 
-static ep_status write_piped(const outputs *outputs, const plane *plane, ep_error *error)
+ep_status outputs_write(outputs *outputs, const char *path, const origin *origin,
+                        const plane *plane, ep_error *error)
 {
-    destination to;
-    ep_status status = destination_open_standard(&to, outputs->rules, error);
-    if (status == EP_OK)
-        status = outputs->encoder->write(to.stream, plane, &outputs->settings, error);
-    if (status == EP_OK)
-        status = destination_commit(&to, error);
-    if (status != EP_OK && errno == EPIPE) {
-        signals_raise(SIGPIPE);
-        status = ep_fail(error, EP_CANCELLED, "the output was closed");
-    }
-    destination_close(&to);
-    return status;
-}
-
-ep_status outputs_write(outputs *outputs, const char *path, const plane *plane, ep_error *error)
-{
-    if (is_piped(path))
-        return write_piped(outputs, plane, error);
+    const options *options = outputs->options;
+    const note note = note_for(outputs, origin);
     char buffer[WRITE_BUFFER_BYTES];
-    destination to;
-    EP_TRY(destination_make_folders(ep_path_parent(path).text, outputs->rules, error));
-    ep_status status = destination_open(&to, path, FOR_IMAGE, outputs->rules, error);
+    destination to = {
+        .kind = FOR_IMAGE, .rules = options->writing, .audience = origin->audience, .note = &note};
+    EP_TRY(destination_make_folders(ep_path_parent(path).text, ep_path_parent(origin->path).text,
+                                    options, error));
+    ep_status status = destination_open(&to, path, error);
     if (status == EP_OK) {
         setvbuf(to.stream, buffer, _IOFBF, sizeof buffer);
-        status = outputs->encoder->write(to.stream, plane, &outputs->settings, error);
+        status = note_write_image(to.stream, to.is_renamed, outputs->encoder, plane,
+                                  options->settings, &note, error);
     }
     if (status == EP_OK)
         status = commit(outputs, &to, path, error);
+    if (status != EP_OK && is_piped(path) && errno == EPIPE) {
+        signals_raise(SIGPIPE);
+        status = ep_fail(error, EP_CANCELLED, "the output was closed");
+    }
     destination_close(&to);
     return status;
 }

@@ -2,8 +2,8 @@
 #include "cli/commands.h"
 #include "cli/files/destination.h"
 #include "cli/report.h"
+#include "cli/run/input.h"
 #include "cli/run/operands.h"
-#include "cli/run/piped_image.h"
 #include "cli/run/workers.h"
 
 #include <errno.h>
@@ -13,10 +13,10 @@
 static ep_status filter_files(const options *options, const run_plan *plan, ep_error *error)
 {
     if (plan->folders.count > 0)
-        EP_TRY(destination_make_folders(options->output, options->writing, error));
+        EP_TRY(destination_make_folders(options->output, NULL, options, error));
     /* This comes before the device is opened, so that a slow pipe does not hold the GPU's lock. */
     if (is_piped(options->operands[0]))
-        EP_TRY(piped_image_save(error));
+        EP_TRY(input_save_piped(error));
     outputs_sweep(&plan->pairs);
     outputs outputs;
     outputs_init(&outputs, options, plan->encoder, plan->pairs.outputs.count);

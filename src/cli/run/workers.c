@@ -11,19 +11,21 @@
 #include "cli/open_context.h"
 #include "cli/report.h"
 #include "cli/run/image_frames.h"
-#include "cli/run/piped_image.h"
 #include "cli/run/progress.h"
 #include "cli/signals.h"
 
-#include <errno.h>
 #include <stdlib.h>
-#include <string.h>
 
 /* A worker that waits for a frame holds its input open, and writes an output meanwhile. */
 enum {
     DESCRIPTORS_PER_WORKER = 4,
     SPARE_DESCRIPTORS = 4, /* for the sensors, the clocks and the report */
 };
+
+typedef struct item {
+    bool is_settled; /* done, skipped or failed */
+    origin origin;
+} item;
 
 typedef struct workers {
     const options *options;
@@ -32,7 +34,7 @@ typedef struct workers {
     ep_context *context;
 
     pthread_mutex_t mutex; /* guards the rest */
-    bool *is_settled;      /* by file: done, skipped or failed. A frame's tag points in here */
+    item *items;           /* one for each pair. A frame's tag points to its own */
     size_t next;
     size_t unclaimed; /* submitted frames that no worker has set out to receive */
     ep_error stop;    /* why no more files are started */
@@ -49,7 +51,7 @@ static const char *name_of(const workers *workers, size_t index)
 static bool take_file(workers *workers, size_t *index)
 {
     pthread_mutex_lock(&workers->mutex);
-    while (workers->next < workers->pairs->inputs.count && workers->is_settled[workers->next])
+    while (workers->next < workers->pairs->inputs.count && workers->items[workers->next].is_settled)
         workers->next++;
     const bool is_taken = workers->next < workers->pairs->inputs.count &&
                           workers->stop.status == EP_OK && !signals_caught();
@@ -62,7 +64,7 @@ static bool take_file(workers *workers, size_t *index)
 static void settle(workers *workers, size_t index, bool was_work)
 {
     pthread_mutex_lock(&workers->mutex);
-    workers->is_settled[index] = true;
+    workers->items[index].is_settled = true;
     progress_step(&workers->progress, was_work);
     pthread_mutex_unlock(&workers->mutex);
 }
@@ -112,11 +114,12 @@ static bool encode_one(workers *workers, double timeout)
         offer_frame(workers);
         return false;
     }
-    const size_t index = (size_t)((bool *)frame->tag - workers->is_settled);
+    const item *item = frame->tag;
+    const size_t index = (size_t)(item - workers->items);
     const plane result = plane_of(frame->output_image);
     if (status == EP_OK)
-        status =
-            outputs_write(workers->outputs, workers->pairs->outputs.at[index], &result, &error);
+        status = outputs_write(workers->outputs, workers->pairs->outputs.at[index], &item->origin,
+                               &result, &error);
     ep_release(workers->context, frame);
     if (status == EP_OK) {
         report_done(1);
@@ -152,51 +155,59 @@ static void mention_dropped_colour(workers *workers, const image_reader *image)
         say(NORMAL, "colour inputs become grey; --color keeps their colours");
 }
 
-static ep_status decode_and_submit(workers *workers, size_t index, FILE *file, ep_error *error)
+static ep_status decode(workers *workers, input *input, size_t extra_bytes, ep_frame **frame,
+                        ep_error *error)
 {
-    image_reader image;
+    image_reader *image = &input->image;
+    EP_TRY(open_image_for(workers->outputs->encoder, image, input->file, workers->options, error));
+    EP_TRY(input_sum(input, error));
+    image->scratch_bytes += extra_bytes * (size_t)image->width * (size_t)image->height;
+    EP_TRY(acquire(workers, image, frame, error));
+    const plane pixels = plane_of((*frame)->input_image);
+    const ep_status status = image_decode(image, &pixels, error);
+    EP_TRY(input_check_unchanged(input, error));
+    return status;
+}
+
+static ep_status submit(workers *workers, size_t index, input *input, ep_frame *frame,
+                        ep_error *error)
+{
+    if (input->image.warning[0])
+        report_warning(name_of(workers, index), input->image.warning);
+    mention_dropped_colour(workers, &input->image);
+    workers->items[index].origin = input_origin(input);
+    frame->tag = &workers->items[index];
+    EP_TRY(ep_submit(workers->context, frame, error));
+    offer_frame(workers);
+    return EP_OK;
+}
+
+static ep_status start_output(workers *workers, size_t index, input *input, ep_error *error)
+{
+    const earlier_output earlier =
+        outputs_look_back(workers->outputs, workers->pairs->outputs.at[index], input);
+    if (earlier == UP_TO_DATE) {
+        report_skipped(input->path, "up to date");
+        settle(workers, index, false);
+        return EP_OK;
+    }
     ep_frame *frame = NULL;
     ep_status status =
-        open_image_for(workers->outputs->encoder, &image, file, workers->options, error);
+        decode(workers, input, earlier == TO_BE_COMPARED ? RGB_CHANNELS : 0, &frame, error);
     if (status == EP_OK)
-        status = acquire(workers, &image, &frame, error);
-    if (status == EP_OK) {
-        const plane input = plane_of(frame->input_image);
-        status = image_decode(&image, &input, error);
-    }
-    image_close(&image);
-    if (status == EP_OK) {
-        if (image.warning[0])
-            report_warning(name_of(workers, index), image.warning);
-        mention_dropped_colour(workers, &image);
-        frame->tag = &workers->is_settled[index];
-        status = ep_submit(workers->context, frame, error);
-    }
-    if (status == EP_OK)
-        offer_frame(workers);
-    else
+        status = submit(workers, index, input, frame, error);
+    if (status != EP_OK)
         ep_release(workers->context, frame);
     return status;
 }
 
 static ep_status start_file(workers *workers, size_t index, ep_error *error)
 {
-    const char *path = workers->pairs->inputs.at[index];
-    struct stat input;
-    FILE *file = is_piped(path) ? piped_image_open() : ep_open_regular_stream(path, &input);
-    if (!file)
-        return ep_fail(error, EP_ERROR_IO, "%s",
-                       errno == EMEDIUMTYPE ? "not a regular file; for a pipe, give - as INPUT"
-                                            : strerror(errno));
-    ep_status status = EP_OK;
-    if (workers->options->resume &&
-        outputs_keep(workers->outputs, workers->pairs->outputs.at[index], &input)) {
-        report_skipped(path, "up to date");
-        settle(workers, index, false);
-    } else {
-        status = decode_and_submit(workers, index, file, error);
-    }
-    fclose(file);
+    input input;
+    ep_status status = input_open(&input, workers->pairs->inputs.at[index], error);
+    if (status == EP_OK)
+        status = start_output(workers, index, &input, error);
+    input_close(&input);
     return status;
 }
 
@@ -270,9 +281,9 @@ ep_status workers_run(const options *options, const file_pairs *pairs, outputs *
     workers workers = {.options = options,
                        .pairs = pairs,
                        .outputs = outputs,
-                       .is_settled = calloc(pairs->inputs.count + 1, sizeof(bool)),
+                       .items = calloc(pairs->inputs.count + 1, sizeof(item)),
                        .progress = progress_start(pairs->inputs.count)};
-    if (!workers.is_settled)
+    if (!workers.items)
         return ep_out_of_memory(error);
     pthread_mutex_init(&workers.mutex, NULL);
     ep_status status = work_on_device(&workers, &options->params, error);
@@ -280,6 +291,6 @@ ep_status workers_run(const options *options, const file_pairs *pairs, outputs *
         status = finish_natively(&workers, error);
     progress_end(&workers.progress);
     pthread_mutex_destroy(&workers.mutex);
-    free(workers.is_settled);
+    free(workers.items);
     return status;
 }

@@ -141,30 +141,25 @@ static ep_status pump(stream *stream, const char *header, ep_error *error)
     return status == EP_OK ? judge_input(stream, &stream->input_end, error) : status;
 }
 
-static void warn_of_container_name(const stream *stream)
-{
-    static const char CONTAINERS[] =
-        "*.@(mp4|m4v|mkv|mov|avi|webm|mpg|mpeg|ts|flv|wmv|ogv|gif|h264|h265|hevc|mjpeg)";
-    if (fnmatch(CONTAINERS, stream->output_name, FNM_EXTMATCH | FNM_CASEFOLD) == 0)
-        say(QUIET, "warning: %s will hold %s, whatever its name says; pipe to ffmpeg to encode it",
-            stream->output_name, stream->source.is_y4m ? "uncompressed Y4M" : "raw frames");
-}
-
-/* However the stream ends, the output is committed with the frames that were finished. */
+/* A video has ended when its input has, or at a signal. After a failure it replaces nothing.
+ */
 static ep_status pump_to_output(stream *stream, const options *options, const char *header,
                                 ep_error *error)
 {
-    const char *output = options->output;
-    destination to;
-    ep_status status = is_standard_stream(output, STDOUT_FILENO)
-                           ? destination_open_standard(&to, options->writing, error)
-                           : destination_open(&to, output, FOR_VIDEO, options->writing, error);
+    const bool is_standard = is_standard_stream(options->output, STDOUT_FILENO);
+    destination to = {.kind = FOR_VIDEO,
+                      .rules = options->writing,
+                      .audience = audience_of(options->operands[0])};
+    ep_status status = destination_open(&to, is_standard ? "-" : options->output, error);
     if (status == EP_OK) {
-        warn_of_container_name(stream);
         stream->output = fileno(to.stream);
         status = pump(stream, header, error);
+        const bool has_ended =
+            status == EP_CANCELLED ||
+            (status == EP_OK && (stream->input_end.status == EP_END || signals_caught()));
         ep_error ending;
-        if (destination_commit(&to, &ending) != EP_OK)
+        if ((has_ended || !to.locked ? destination_commit : destination_finish)(&to, &ending) !=
+            EP_OK)
             report_error(&ending);
     }
     destination_close(&to);
@@ -191,9 +186,29 @@ static ep_status run_stream(stream *stream, const options *options, ep_error *er
     return pump_to_output(stream, options, header, error);
 }
 
+static ep_status check_output(const options *options, ep_error *error)
+{
+    static const char CONTAINERS[] =
+        "*.@(mp4|m4v|mkv|mov|avi|webm|mpg|mpeg|ts|mts|m2ts|flv|wmv|ogv|"
+        "3gp|mxf|gif|264|265|h264|h265|hevc|mjpeg|mjpg)";
+    const char *output = options->output;
+    struct stat status;
+    if (is_standard_stream(output, STDOUT_FILENO) ||
+        (stat(output, &status) == 0 && !S_ISREG(status.st_mode)))
+        return EP_OK;
+    if (fnmatch(CONTAINERS, output, FNM_EXTMATCH | FNM_CASEFOLD) != 0)
+        return destination_check(output, options->writing, error);
+    return ep_fail(error, EP_ERROR_ARGUMENT,
+                   "%s is named like an encoded video, and stream writes only Y4M or raw frames; "
+                   "pipe them on: edgepipe stream | ffmpeg %s-i - -pix_fmt yuv420p NEW%s",
+                   output, options->video.width ? "-f rawvideo -pix_fmt gray -s WxH " : "",
+                   strrchr(output, '.'));
+}
+
 static ep_status check_usage(const options *options, video_layout *layout, ep_error *error)
 {
     EP_TRY(check_standard_streams(options->operands[0], options->output, options->report, error));
+    EP_TRY(check_output(options, error));
     *layout = options->video;
     layout->keeps_color = options->color;
     layout->is_blur_alone = is_blur_alone(&options->params);

@@ -1,0 +1,42 @@
+/*
+ * The line near the start of each output image. It says that edgepipe made the file, with which
+ * options and from which bytes, and it holds what is needed to tell whether the file is still so.
+ */
+#ifndef EP_IMAGE_NOTE_H
+#define EP_IMAGE_NOTE_H
+
+#include "image/image.h"
+
+enum {
+    NOTE_VERSION = 2,
+    NOTE_OPTIONS_SIZE = 384,
+    NOTE_IS_KNOWN_BY = 96, /* bytes into an output */
+};
+
+typedef struct note {
+    int version; /* 0 if a file has no note. Version 1 has only the options */
+    char options[NOTE_OPTIONS_SIZE];
+    uint64_t input; /* the checksum of the input's bytes */
+} note;
+
+typedef enum integrity {
+    FILE_INTACT,
+    FILE_HOLED, /* it has its length, and more disk blocks of zeros than it had */
+    FILE_SHORTER,
+    FILE_CHANGED,
+} integrity;
+
+/* These three do not move the file's position. */
+ep_status note_checksum(FILE *file, uint64_t *checksum, ep_error *error);
+note note_read(FILE *file);
+integrity note_verify(FILE *file);
+
+/* Whether a file has no byte but 0. */
+bool file_is_blank(FILE *file);
+
+/* Encodes an image with its note. That takes two passes unless the file is new and can seek. */
+ep_status note_write_image(FILE *file, bool can_seek, const image_encoder *encoder,
+                           const plane *plane, image_settings settings, const note *note,
+                           ep_error *error);
+
+#endif
