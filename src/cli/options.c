@@ -219,6 +219,8 @@ static const option_spec OPTIONS[] = {
      FIELD(flag, settings.is_small)},
     {RUN | BENCH, "background", "B", "grey under transparency: 0 to 255, or none to drop it [128]",
      RANGE(background, background, 0, 255)},
+    {RUN | BENCH, "page", "N", "only this page or channel, from 1, under the plain name [all]",
+     RANGE(int, page, 1, INT_MAX)},
     {RUN | BENCH, "lenient", NULL, "filter what can be read of a damaged image, with a warning",
      FIELD(flag, lenient)},
     {RUN, "resume", NULL, "skip outputs that are intact, and of the same input and options",

@@ -94,6 +94,12 @@ bool image_has_signature(FILE *file)
     return image_identify(file, &format, NULL) == EP_OK;
 }
 
+bool image_may_have_pages(FILE *file)
+{
+    const image_format *format;
+    return image_identify(file, &format, NULL) == EP_OK && format->decoder == &TIFF_DECODER;
+}
+
 bool image_has_extension(const char *name)
 {
     static const char *const EXTENSIONS[] = {".jpg",  ".jpeg", ".jpe",  ".jfif", ".mpo",  ".png",

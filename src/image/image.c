@@ -1,6 +1,5 @@
 #include "image/image.h"
 
-#include "base/text.h"
 #include "image/formats.h"
 #include "image/orientation.h"
 
@@ -26,17 +25,17 @@ void image_note_damage(image_reader *reader, const char *format, ...)
     va_end(arguments);
 }
 
-void image_warn(image_reader *reader, const char *text)
+/* What has been found so far. */
+static ep_status judge(const image_reader *reader, ep_error *error)
 {
-    ep_append(reader->warning, sizeof reader->warning, "%s%s", reader->warning[0] ? "; " : "",
-              text);
-}
-
-static ep_status judge_damage(const image_reader *reader, ep_error *error)
-{
-    if (!reader->damage[0] || reader->rules.is_lenient)
-        return EP_OK;
-    return ep_fail(error, EP_ERROR_IO, "%s; --lenient filters what can be read", reader->damage);
+    if (reader->damage[0] && !reader->rules.is_lenient)
+        return ep_fail(error, EP_ERROR_IO, "%s; --lenient filters what can be read",
+                       reader->damage);
+    if (reader->is_followed && reader->page == ONLY_PAGE)
+        return ep_fail(error, EP_ERROR_IO,
+                       "it holds several pictures in a row; --page 1 takes the first, and ffmpeg "
+                       "can feed them all to edgepipe stream");
+    return EP_OK;
 }
 
 ep_status image_set_size(image_reader *reader, uint64_t width, uint64_t height, ep_error *error)
@@ -95,17 +94,61 @@ static size_t stored_bytes(const image_reader *reader)
     return stored_row_bytes(reader) * (size_t)reader->stored_height;
 }
 
+static void close_decoder(image_reader *reader)
+{
+    if (reader->state)
+        reader->decoder->close(reader);
+    reader->state = NULL;
+}
+
 ep_status image_open(image_reader *reader, FILE *file, image_rules rules, ep_error *error)
 {
     const image_format *format;
-    *reader = (image_reader){.file = file, .rules = rules, .orientation = UPRIGHT};
+    *reader = (image_reader){.file = file, .rules = rules};
     EP_TRY(image_identify(file, &format, error));
     if (!format->decoder)
         return ep_fail(error, EP_ERROR_IO, "%s " NOT_SUPPORTED, format->name);
     reader->format = format->name;
     reader->decoder = format->decoder;
+    if (reader->decoder->list_pages)
+        return reader->decoder->list_pages(&reader->pages, file, error);
+    reader->pages.count = 1;
+    return EP_OK;
+}
+
+static void leave_page(image_reader *reader)
+{
+    close_decoder(reader);
+    free(reader->levels);
+    *reader = (image_reader){.file = reader->file,
+                             .format = reader->format,
+                             .rules = reader->rules,
+                             .decoder = reader->decoder,
+                             .pages = reader->pages,
+                             .orientation = UPRIGHT};
+}
+
+static ep_status check_page(image_reader *reader, int page, ep_error *error)
+{
+    const int count = reader->pages.count;
+    if (page == ONLY_PAGE && count > 1)
+        return ep_fail(error, EP_ERROR_IO, "it holds %d pages; choose one with --page N", count);
+    if (page > count)
+        return ep_fail(error, EP_ERROR_IO, "it has no page %d, as %d can be read", page, count);
+    if (reader->pages.break_off && EP_MAX(page, 1) == count)
+        image_note_damage(reader, "truncated or damaged %s: its pages break off after page %d",
+                          reader->format, count);
+    return EP_OK;
+}
+
+ep_status image_turn_to(image_reader *reader, int page, ep_error *error)
+{
+    leave_page(reader);
+    rewind(reader->file);
+    reader->page = page;
+    EP_TRY(check_page(reader, page, error));
     EP_TRY(reader->decoder->read_header(reader, error));
-    EP_TRY(judge_damage(reader, error));
+    EP_TRY(judge(reader, error));
 
     const bool is_sideways = orientation_is_sideways(reader->orientation);
     reader->width = is_sideways ? reader->stored_height : reader->stored_width;
@@ -127,14 +170,7 @@ static ep_status decode_once(image_reader *reader, const plane *stored, ep_error
         image_note_damage(reader, "%s", failure.message);
     else if (status != EP_OK)
         return ep_pass_on(error, &failure);
-    return judge_damage(reader, error);
-}
-
-static void close_decoder(image_reader *reader)
-{
-    if (reader->state)
-        reader->decoder->close(reader);
-    reader->state = NULL;
+    return judge(reader, error);
 }
 
 /* The planes were made for the first header, and a file that is being written may have another. */
@@ -171,8 +207,6 @@ static ep_status decode_stored(image_reader *reader, const plane *stored, ep_err
         EP_TRY(reopen(reader, error));
         EP_TRY(decode_once(reader, stored, error));
     }
-    if (reader->damage[0])
-        image_warn(reader, reader->damage);
     return reader->levels ? levels_judge(reader->levels, error) : EP_OK;
 }
 
@@ -193,9 +227,9 @@ ep_status image_decode(image_reader *reader, const plane *upright, ep_error *err
 
 void image_close(image_reader *reader)
 {
-    close_decoder(reader);
-    free(reader->levels);
-    reader->levels = NULL;
+    leave_page(reader);
+    free(reader->pages.at);
+    reader->pages = (image_pages){0};
 }
 
 const image_encoder *image_encoder_named(const char *name)

@@ -19,6 +19,21 @@ typedef struct image_rules {
     bool is_lenient;   /* a damaged file gives what can be read of it, with a warning */
 } image_rules;
 
+typedef struct image_page {
+    uint64_t place; /* in the file */
+    int channel;
+} image_page;
+
+typedef struct image_pages {
+    image_page *at; /* NULL in a format that has no pages */
+    int count;
+    bool break_off; /* the file promises another, which cannot be found */
+} image_pages;
+
+enum {
+    ONLY_PAGE = 0 /* the first, of a file that must hold no other picture */
+};
+
 typedef struct image_reader image_reader;
 
 typedef struct image_decoder {
@@ -27,6 +42,7 @@ typedef struct image_decoder {
     /* Fills a plane of the stored size. If it fails after setting has_pixels, that is damage. */
     ep_status (*read_pixels)(image_reader *reader, const plane *plane, ep_error *error);
     void (*close)(image_reader *reader);
+    ep_status (*list_pages)(image_pages *pages, FILE *file, ep_error *error); /* may be NULL */
 } image_decoder;
 
 struct image_reader {
@@ -34,12 +50,15 @@ struct image_reader {
     bool has_colour;      /* in the file, by its header */
     int channels;         /* that decoding will give */
     size_t scratch_bytes; /* what decoding will allocate */
-    char warning[512];    /* for the user, after decoding; empty if there is none */
+    char damage[256];     /* the first that was found; empty if there is none */
+    image_pages pages;
 
     FILE *file;
     const char *format;
     image_rules rules;
     const image_decoder *decoder;
+    int page;
+    bool is_followed; /* by another picture, as in MJPEG */
     void *state;
     int stored_width, stored_height;
     int orientation; /* EXIF's 1 to 8 */
@@ -48,18 +67,22 @@ struct image_reader {
     bool ignores_alpha; /* since it was */
     sample_type deep;   /* set for samples of more than 8 bits, which then go through `levels` */
     levels *levels;
-    char damage[256]; /* the first that was found */
 };
 
 /* Whether a file looks like an image, of a supported format or not. */
 bool image_has_signature(FILE *file);
+bool image_may_have_pages(FILE *file);
 bool image_has_extension(const char *name);
 
 /*
- * Reads the header. The caller keeps the file, which must be seekable, and must call image_close()
- * afterwards.
+ * Finds the format and the pages. The caller keeps the file, which must be seekable, and must call
+ * image_close() afterwards.
  */
 ep_status image_open(image_reader *reader, FILE *file, image_rules rules, ep_error *error);
+
+/* Reads the header of a page, counted from 1, or of ONLY_PAGE. Each page may be turned to in turn.
+ */
+ep_status image_turn_to(image_reader *reader, int page, ep_error *error);
 
 /* Fills a plane of the reader's size and channels with the upright image. */
 ep_status image_decode(image_reader *reader, const plane *upright, ep_error *error);
@@ -68,9 +91,6 @@ void image_close(image_reader *reader);
 
 /* For decoders: records damage that they go on after. Only lenient rules accept the image then. */
 EP_PRINTF(2) void image_note_damage(image_reader *reader, const char *format, ...);
-
-/* For decoders: adds to the warning. */
-void image_warn(image_reader *reader, const char *text);
 
 /* For decoders: checks a size against the limits, and stores it. */
 ep_status image_set_size(image_reader *reader, uint64_t width, uint64_t height, ep_error *error);

@@ -129,9 +129,7 @@ static void judge_ending(jpeg_reader *reader, jpeg_gap gap)
     if (!has_more_rows && !is_known_ending(reader, gap))
         image_note_damage(image, "damaged JPEG: other data stands where its end should be");
     /* A next frame's start marker may have been read already. */
-    if (jpeg_starts_video(image->file, gap.start - 2))
-        image_warn(image, "it holds more frames, and only the first is filtered; for a video, use "
-                          "ffmpeg and edgepipe stream");
+    image->is_followed = jpeg_is_followed(image->file, gap.start - 2);
 }
 
 void jpeg_judge_end(jpeg_reader *reader)

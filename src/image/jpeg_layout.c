@@ -99,7 +99,7 @@ long jpeg_find_trailer(FILE *file, long start, long end)
 }
 
 typedef struct header_facts {
-    uint8_t size[4];     /* the height and the width, as they are stored */
+    unsigned long pixels;
     bool has_companions; /* an MPF or XMP segment, which is how further pictures are announced */
 } header_facts;
 
@@ -113,7 +113,7 @@ static header_facts read_header(FILE *file)
         if (marker == MARKER_SOI || !fread(head, sizeof head, 1, file))
             continue;
         if (marker >= MARKER_SOF0 && marker <= MARKER_SOF2)
-            memcpy(facts.size, head + 3, sizeof facts.size);
+            facts.pixels = (head[3] * 256UL + head[4]) * (head[5] * 256UL + head[6]);
         facts.has_companions |= (marker == MARKER_APP2 && memcmp(head + 2, "MPF", 4) == 0) ||
                                 (marker == MARKER_APP1 && memcmp(head + 2, "http:", 5) == 0);
         seek(file, start + head[0] * 256L + head[1]);
@@ -158,17 +158,17 @@ static bool finds_next_image(FILE *file)
     return false;
 }
 
-bool jpeg_starts_video(FILE *file, long end)
+bool jpeg_is_followed(FILE *file, long end)
 {
     const long resume = ftell(file);
-    bool is_video = seek(file, end) && finds_next_image(file);
-    if (is_video) {
+    bool is_followed = seek(file, end) && finds_next_image(file);
+    if (is_followed) {
         const header_facts second = read_header(file);
         rewind(file);
         const header_facts first = read_header(file);
-        is_video = memcmp(first.size, second.size, sizeof first.size) == 0 &&
-                   !first.has_companions && !has_samsung_trailer(file);
+        is_followed = second.pixels > 0 && second.pixels >= first.pixels && !first.has_companions &&
+                      !has_samsung_trailer(file);
     }
     seek(file, resume);
-    return is_video;
+    return is_followed;
 }

@@ -39,7 +39,7 @@ long jpeg_find_trailer(FILE *file, long start, long end);
 /* The height in a DNL segment after the first scan, if it corrects `declared`. Else `declared`. */
 unsigned jpeg_true_height(FILE *file, unsigned declared);
 
-/* Whether the image that ends at `end` is the first frame of an MJPEG video. */
-bool jpeg_starts_video(FILE *file, long end);
+/* Whether the image that ends at `end` has another after it that is no preview or companion. */
+bool jpeg_is_followed(FILE *file, long end);
 
 #endif

@@ -214,4 +214,4 @@ static void close_reader(image_reader *image)
     free(reader);
 }
 
-const image_decoder JPEG_DECODER = {read_header, read_pixels, close_reader};
+const image_decoder JPEG_DECODER = {read_header, read_pixels, close_reader, NULL};

@@ -48,6 +48,8 @@ static ep_status decode(FILE *file, const pixels *expected, pixels *found, ep_er
     rewind(file);
     ep_status status = image_open(&image, file, ANY_PICTURE, error);
     if (status == EP_OK)
+        status = image_turn_to(&image, 1, error);
+    if (status == EP_OK)
         status = sum_pixels(&image, expected, found, error);
     image_close(&image);
     return status == EP_ERROR_MEMORY ? status : EP_OK;

@@ -46,7 +46,12 @@ static ep_status skim_chunks(png_reader *reader, ep_error *error)
     for (long at = SIGNATURE_BYTES;
          fseek(image->file, at, SEEK_SET) == 0 && fread(head, 1, 8, image->file) == 8;) {
         const png_uint_32 length = png_get_uint_32(head);
-        if (memcmp(head + 4, "IEND", 4) == 0 || head[4] < 'A')
+        if (memcmp(head + 4, "IEND", 4) == 0) {
+            const bool has_more = fread(head, CRC_BYTES + SIGNATURE_BYTES, 1, image->file) == 1;
+            image->is_followed = has_more && png_sig_cmp(head + CRC_BYTES, 0, SIGNATURE_BYTES) == 0;
+            break;
+        }
+        if (head[4] < 'A')
             break;
         if (memcmp(head + 4, "eXIf", 4) == 0 && !has_exif) {
             has_exif = true;
@@ -199,4 +204,4 @@ static void close_reader(image_reader *image)
     free(reader);
 }
 
-const image_decoder PNG_DECODER = {read_header, read_pixels, close_reader};
+const image_decoder PNG_DECODER = {read_header, read_pixels, close_reader, NULL};

@@ -184,6 +184,7 @@ static ep_status read_pixels(image_reader *image, const plane *plane, ep_error *
                           plane->width);
         image->has_pixels = true;
     }
+    image->is_followed = next_visible_character(image->file) == 'P' && isdigit(getc(image->file));
     return EP_OK;
 }
 
@@ -195,4 +196,4 @@ static void close_reader(image_reader *image)
     free(reader);
 }
 
-const image_decoder PNM_DECODER = {read_header, read_pixels, close_reader};
+const image_decoder PNM_DECODER = {read_header, read_pixels, close_reader, NULL};

@@ -85,9 +85,9 @@ static tmsize_t read_bytes(thandle_t handle, void *bytes, tmsize_t size)
 {
     tiff_file *tiff = handle;
     const uint64_t kept = size > SMALL_TAG_BYTES ? KEPT_FOR_SMALL_TAGS : 0;
-    if (!tiff->tiff && (uint64_t)size + kept > tiff->tag_bytes_left)
+    if ((uint64_t)size + kept > tiff->tag_bytes_left)
         return 0;
-    tiff->tag_bytes_left -= tiff->tiff ? 0 : (uint64_t)size;
+    tiff->tag_bytes_left -= (uint64_t)size;
     const size_t count = fread(bytes, 1, (size_t)size, tiff->file);
     tiff->has_hit_end |= count < (size_t)size;
     return (tmsize_t)count;
@@ -130,17 +130,27 @@ static toff_t size_of(thandle_t handle)
 
 ep_status tiff_file_open(tiff_file *tiff, FILE *file, ep_error *error)
 {
-    *tiff = (tiff_file){.file = file, .tag_bytes_left = MOST_BYTES_IN_TAGS};
+    *tiff = (tiff_file){.file = file, .tag_bytes_left = UINT64_MAX};
     tiff->size = seek(tiff, 0, SEEK_END);
     rewind(file);
     tiff_file_listen(tiff);
-    /* O: the table of strips is read when it is needed. m: the file is not mapped. */
-    tiff->tiff = TIFFClientOpen("the file", "rOm", tiff, read_bytes, refuse_to_write, seek,
+    /* h: no directory is read yet. O: nor a table of strips until it is needed. m: no mapping. */
+    tiff->tiff = TIFFClientOpen("the file", "rhOm", tiff, read_bytes, refuse_to_write, seek,
                                 leave_open, size_of, NULL, NULL);
+    return tiff->tiff ? EP_OK : tiff_file_fail(tiff, error);
+}
+
+ep_status tiff_file_read_directory(tiff_file *tiff, uint64_t place, ep_error *error)
+{
+    tiff_file_listen(tiff);
+    tiff->tag_bytes_left = MOST_BYTES_IN_TAGS;
+    const bool is_read =
+        place ? TIFFSetSubDirectory(tiff->tiff, place) : TIFFReadDirectory(tiff->tiff);
+    tiff->tag_bytes_left = UINT64_MAX;
     /* A tag that was dropped for lack of memory could have been the orientation. */
     if (errno == ENOMEM)
         return ep_out_of_memory(error);
-    return tiff->tiff ? EP_OK : tiff_file_fail(tiff, error);
+    return is_read ? EP_OK : tiff_file_fail(tiff, error);
 }
 
 void tiff_file_close(tiff_file *tiff)

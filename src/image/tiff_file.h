@@ -10,14 +10,17 @@ typedef struct tiff_file {
     TIFF *tiff;
     FILE *file;
     uint64_t size;
-    uint64_t tag_bytes_left; /* that opening may still read */
+    uint64_t tag_bytes_left; /* that a directory may still take, while one is read */
     bool has_hit_end;
     ep_error trouble; /* the first error, or warning of lost pixels, since it was cleared */
 } tiff_file;
 
-/* Opens the first page. */
+/* Call tiff_file_close() afterwards, even if this fails. */
 ep_status tiff_file_open(tiff_file *tiff, FILE *file, ep_error *error);
 void tiff_file_close(tiff_file *tiff);
+
+/* Reads the directory at a place in the file, or the next one if that is 0. */
+ep_status tiff_file_read_directory(tiff_file *tiff, uint64_t place, ep_error *error);
 
 /* Clears `trouble`, and sends this thread's messages from libtiff there. Call it before libtiff. */
 void tiff_file_listen(tiff_file *tiff);

@@ -21,13 +21,13 @@ static uint32_t long_field(TIFF *tiff, uint32_t tag, uint32_t otherwise)
 }
 
 /* A raw file's first page is the sensor's mosaic, or a preview with the real picture below it. */
-static bool is_camera_raw(const tiff_layout *layout, TIFF *tiff)
+bool tiff_is_camera_raw(TIFF *tiff)
 {
     uint16_t count;
     void *values;
+    const uint16_t photometric = short_field(tiff, TIFFTAG_PHOTOMETRIC, 0);
     const bool is_preview = long_field(tiff, TIFFTAG_SUBFILETYPE, 0) & FILETYPE_REDUCEDIMAGE;
-    return layout->photometric == PHOTOMETRIC_CFA ||
-           layout->photometric == PHOTOMETRIC_LINEAR_RAW ||
+    return photometric == PHOTOMETRIC_CFA || photometric == PHOTOMETRIC_LINEAR_RAW ||
            TIFFGetField(tiff, TIFFTAG_DNGVERSION, &values) ||
            (is_preview && TIFFGetField(tiff, TIFFTAG_SUBIFD, &count, &values));
 }
@@ -179,6 +179,14 @@ static void choose_samples(tiff_layout *layout, TIFF *tiff)
     }
 }
 
+static void choose_channel(tiff_layout *layout, int channel)
+{
+    const bool is_grey = layout->colours == 1 && !layout->palette[0];
+    layout->channels = is_grey ? layout->samples - layout->has_alpha : 1;
+    channel = EP_MIN(channel, layout->channels - 1);
+    layout->used[0] = (uint16_t)(channel + (layout->has_alpha && channel >= layout->used[1]));
+}
+
 static ep_status read_blocks(tiff_layout *layout, TIFF *tiff, ep_error *error)
 {
     const uint32_t rows = long_field(tiff, TIFFTAG_ROWSPERSTRIP, UINT32_MAX);
@@ -196,7 +204,7 @@ static ep_status read_blocks(tiff_layout *layout, TIFF *tiff, ep_error *error)
     return EP_OK;
 }
 
-ep_status tiff_layout_read(tiff_layout *layout, TIFF *tiff, ep_error *error)
+ep_status tiff_layout_read(tiff_layout *layout, TIFF *tiff, int channel, ep_error *error)
 {
     *layout = (tiff_layout){
         .width = long_field(tiff, TIFFTAG_IMAGEWIDTH, 0),
@@ -213,13 +221,12 @@ ep_status tiff_layout_read(tiff_layout *layout, TIFF *tiff, ep_error *error)
     layout->colours = has_three                                      ? RGB_CHANNELS
                       : layout->photometric == PHOTOMETRIC_SEPARATED ? INKS
                                                                      : 1;
-    if (is_camera_raw(layout, tiff))
-        return ep_fail(error, EP_ERROR_IO, CAMERA_RAW " " NOT_SUPPORTED);
     EP_TRY(check_samples(layout, tiff, error));
     EP_TRY(read_sample_type(layout, tiff, error));
     if (layout->photometric == PHOTOMETRIC_PALETTE)
         EP_TRY(read_palette(layout, tiff, error));
     choose_samples(layout, tiff);
+    choose_channel(layout, channel);
     EP_TRY(read_blocks(layout, tiff, error));
     return check_compression(layout, tiff, error);
 }

@@ -19,6 +19,7 @@ typedef struct tiff_layout {
     uint16_t samples;        /* of a pixel, in the file */
     uint16_t used[INKS + 1]; /* those that make the picture: its colours, and then any alpha */
     int colours;             /* 1, 3 or INKS */
+    int channels;            /* pictures in the directory: in grey, every sample but alpha is one */
     bool has_alpha, is_premultiplied;
     bool is_alpha_untagged;
     bool is_planar;       /* each sample has blocks of its own */
@@ -27,9 +28,10 @@ typedef struct tiff_layout {
     int palette_shift;    /* that makes an entry 8-bit */
 } tiff_layout;
 
-/* Fails with the name of whatever is not supported. */
-ep_status tiff_layout_read(tiff_layout *layout, TIFF *tiff, ep_error *error);
+/* For one of the channels, from 0. Fails with the name of whatever is not supported. */
+ep_status tiff_layout_read(tiff_layout *layout, TIFF *tiff, int channel, ep_error *error);
 
+bool tiff_is_camera_raw(TIFF *tiff);
 bool tiff_has_colour(const tiff_layout *layout);
 
 /* The most bytes that one stored byte can stand for. */

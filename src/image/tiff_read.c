@@ -3,6 +3,7 @@
  * it multiplies by alpha and cuts 16 bits by rules of its own.
  */
 #include "image/tiff_deflate.h"
+#include "image/tiff_pages.h"
 #include "image/tiff_pixels.h"
 
 #include <stdlib.h>
@@ -93,7 +94,9 @@ static ep_status read_header(image_reader *image, ep_error *error)
         return ep_out_of_memory(error);
     const tiff_layout *layout = &reader->layout;
     EP_TRY(tiff_file_open(&reader->file, image->file, error));
-    EP_TRY(tiff_layout_read(&reader->layout, reader->file.tiff, error));
+    const image_page page = image->pages.at[EP_MAX(image->page, 1) - 1];
+    EP_TRY(tiff_file_read_directory(&reader->file, page.place, error));
+    EP_TRY(tiff_layout_read(&reader->layout, reader->file.tiff, page.channel, error));
     EP_TRY(image_set_size(image, layout->width, layout->height, error));
     image_set_colour(image, tiff_has_colour(layout));
     const bool is_deep = layout->bits > 8 && !layout->palette[0] && !is_ycbcr(layout);
@@ -238,4 +241,4 @@ static void close_reader(image_reader *image)
     free(reader);
 }
 
-const image_decoder TIFF_DECODER = {read_header, read_pixels, close_reader};
+const image_decoder TIFF_DECODER = {read_header, read_pixels, close_reader, tiff_list_pages};

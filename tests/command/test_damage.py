@@ -130,14 +130,7 @@ def test_a_lossless_jpeg_is_named(place):
     assert "lossless JPEG" in place.refusal(data)
 
 
-@pytest.mark.parametrize("between", [END, b"", END + bytes(9000), END + b"\r\n--frame\r\n\r\n"])
-def test_mjpeg_gives_its_first_frame_and_a_warning(place, between):
-    frames = [pillow(picture(number))[:-2] + between for number in range(3)]
-    pixels, (warning,) = decode(place, b"".join(frames))
-    assert np.array_equal(pixels, opencv(pillow(picture(0)))) and "more frames" in warning
-
-
-def test_a_photographs_companions_get_no_warning(place):
+def test_a_photographs_companions_are_passed_over(place):
     photo = pillow(picture())
     xmp = segment(0xe1, b"http://ns.adobe.com/xap/1.0/\0<hdrgm:Version/>")
     for data in [photo[:2] + xmp + photo[2:] + photo, photo + pillow(picture(0, 16, 16)),

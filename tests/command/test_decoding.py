@@ -136,7 +136,7 @@ def test_rgb_cmyk_and_ycck_jpegs(place):
 
 def test_blemishes_that_lose_no_pixels_pass(place):
     clean, restarts = cjpeg(), cjpeg("-restart", "1")
-    for data in [without_segments(clean, b"\xff\xc4"), clean + b"trailer" * 99, clean + clean,
+    for data in [without_segments(clean, b"\xff\xc4"), clean + b"trailer" * 99,
                  clean[:-2], clean[:-2] + bytes(5000) + clean[-2:],
                  clean.replace(b"\xff\xdb", bytes(range(99)) + b"\xff\xdb", 1),
                  restarts.replace(b"\xff\xd1", b"stray bytes here\xff\xd1"),

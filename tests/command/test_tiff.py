@@ -229,11 +229,11 @@ def test_orientations(place, orientation):
         assert np.array_equal(place.decode((place / "to.tif").read_bytes()), turn(by_pillow(jpeg)))
 
 
-def test_the_first_page_in_colour(place):
+def test_a_page_in_colour(place):
     rgb = picture(channels=3)
     place.put("in.tif", pillow(rgb, "TIFF", save_all=True, append_images=[Image.new("L", (9, 9))]))
     place.run("run", "--color", "--blur", "1", "in.tif", "out.png")
-    assert np.array_equal(place.open("out.png"), rgb)
+    assert np.array_equal(place.open("out.png"), rgb) and place.open("out.p2.png").shape == (9, 9)
 
 
 @pytest.mark.parametrize("name, tags", [

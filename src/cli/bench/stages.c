@@ -27,6 +27,7 @@ typedef struct trip {
     const options *options;
     const outputs *outputs;
     const char *path;
+    int page;
     char *original, *encoded;
     size_t original_size, encoded_size;
     ep_frame *frame;
@@ -50,7 +51,9 @@ static ep_status decode(trip *trip, ep_error *error)
     if (!file)
         return ep_fail_io(error, "read", "it");
     image_reader image;
-    ep_status status = open_image_for(trip->outputs->encoder, &image, file, trip->options, error);
+    ep_status status = image_open(&image, file, reading_rules(trip->options), error);
+    if (status == EP_OK)
+        status = turn_to_page_for(trip->outputs->encoder, &image, trip->page, error);
     if (status == EP_OK)
         status = acquire_for_image(trip->context, &image, 0, &trip->frame, error);
     if (status == EP_OK) {
@@ -131,9 +134,10 @@ static ep_status time_files(const trip *common, const file_pairs *pairs, json_t 
 {
     double totals[STAGE_COUNT] = {0};
     int images = 0;
-    for (size_t i = 0; i < pairs->inputs.count && !signals_caught(); i++) {
+    for (size_t i = 0; i < pairs->count && !signals_caught(); i++) {
         trip trip = *common;
-        trip.path = pairs->inputs.at[i];
+        trip.path = pairs->at[i].input;
+        trip.page = pairs->at[i].page;
         const ep_status status = time_trip(&trip, totals, error);
         if (status == EP_ERROR_IO || status == EP_ERROR_MEMORY)
             report_failure(trip.path, error->message);

@@ -4,10 +4,12 @@
 #include "cli/messages.h"
 #include "cli/report.h"
 #include "cli/run/folder.h"
+#include "cli/run/input.h"
 #include "cli/signals.h"
 
 #include <argz.h>
 #include <fnmatch.h>
+#include <stdlib.h>
 #include <string.h>
 
 typedef struct walk {
@@ -17,10 +19,32 @@ typedef struct walk {
     names subfolders; /* relative, in the order of their visits; unused with a list */
 } walk;
 
-ep_status file_pairs_add(file_pairs *pairs, const char *input, const char *output, ep_error *error)
+static ep_status add_pair(file_pairs *pairs, const char *input, const char *output, int page,
+                          ep_error *error)
 {
-    EP_TRY(names_add(&pairs->outputs, output, error));
-    return names_add(&pairs->inputs, input, error);
+    if (pairs->count == pairs->capacity) {
+        file_pair *larger = realloc(pairs->at, (2 * pairs->count + 16) * sizeof *larger);
+        if (!larger)
+            return ep_out_of_memory(error);
+        pairs->at = larger;
+        pairs->capacity = 2 * pairs->count + 16;
+    }
+    const file_pair pair = pairs->at[pairs->count++] =
+        (file_pair){strdup(input), strdup(output), page};
+    return pair.input && pair.output ? EP_OK : ep_out_of_memory(error);
+}
+
+ep_status file_pairs_add(file_pairs *pairs, const options *options, const char *input,
+                         const char *output, ep_error *error)
+{
+    const int pages = options->page || is_piped(output) ? 1 : input_count_pages(input);
+    const int stem = (int)(ep_path_name(output) - output) + (int)stem_length(ep_path_name(output));
+    EP_TRY(add_pair(pairs, input, output, pages > 1 ? 1 : options->page, error));
+    for (int page = 2; page <= pages; page++)
+        EP_TRY(add_pair(pairs, input,
+                        ep_path_of("%.*s.p%d%s", stem, output, page, output + stem).text, page,
+                        error));
+    return EP_OK;
 }
 
 const image_encoder *folder_encoder(const options *options)
@@ -66,8 +90,8 @@ static ep_status add_image(walk *walk, const folder *folder, const char *relativ
         return EP_OK;
     }
     const ep_path output = ep_path_join(ep_path_join(walk->output, relative).text, stem.text);
-    return file_pairs_add(walk->pairs, input, ep_path_of("%s.%s", output.text, extension).text,
-                          error);
+    return file_pairs_add(walk->pairs, walk->options, input,
+                          ep_path_of("%s.%s", output.text, extension).text, error);
 }
 
 static bool is_output(const walk *walk, const char *folder)
@@ -228,6 +252,9 @@ ep_status file_pairs_add_tree(file_pairs *pairs, const options *options, const c
 
 void file_pairs_free(file_pairs *pairs)
 {
-    names_free(&pairs->inputs);
-    names_free(&pairs->outputs);
+    for (size_t i = 0; i < pairs->count; i++) {
+        free(pairs->at[i].input);
+        free(pairs->at[i].output);
+    }
+    free(pairs->at);
 }

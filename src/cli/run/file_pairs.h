@@ -5,12 +5,19 @@
 #include "cli/options.h"
 #include "cli/run/names.h"
 
+typedef struct file_pair {
+    char *input, *output;
+    int page; /* for image_turn_to() */
+} file_pair;
+
 typedef struct file_pairs {
-    names inputs, outputs; /* paths, in pairs; those of one folder are together */
+    file_pair *at; /* those of one folder are together, and a file's pages are in order */
+    size_t count, capacity;
 } file_pairs;
 
-/* Adds one pair. */
-ep_status file_pairs_add(file_pairs *pairs, const char *input, const char *output, ep_error *error);
+/* Adds a pair for each of the input's pages that is wanted. `output` is the first one's. */
+ep_status file_pairs_add(file_pairs *pairs, const options *options, const char *input,
+                         const char *output, ep_error *error);
 
 /*
  * Adds the images under `input`, or those of them that `listed` names if it is not NULL. What is

@@ -4,6 +4,7 @@
 
 #include <dirent.h>
 #include <errno.h>
+#include <fnmatch.h>
 #include <string.h>
 
 size_t stem_length(const char *name)
@@ -48,15 +49,15 @@ void folder_close(folder *folder)
     names_free(&folder->entries);
 }
 
-static bool starts_like_image(const char *path)
+static bool content_is(const char *path, bool (*test)(FILE *))
 {
     struct stat status;
     FILE *file = ep_open_regular_stream(path, &status);
     if (!file)
         return false;
-    const bool is_image = image_has_signature(file);
+    const bool result = test(file);
     fclose(file);
-    return is_image;
+    return result;
 }
 
 const char *why_name_is_skipped(const char *name)
@@ -82,8 +83,9 @@ entry_kind entry_kind_at(const char *path, const char **why)
         return ENTRY_OTHER;
     }
     *why = "not an image";
-    return image_has_extension(ep_path_name(path)) || starts_like_image(path) ? ENTRY_IMAGE
-                                                                              : ENTRY_OTHER;
+    return image_has_extension(ep_path_name(path)) || content_is(path, image_has_signature)
+               ? ENTRY_IMAGE
+               : ENTRY_OTHER;
 }
 
 entry_kind folder_entry_kind(const folder *folder, const char *name, const char **why)
@@ -116,10 +118,24 @@ static bool shares_stem(const folder *folder, const char *name)
     return false;
 }
 
+/* scan.p2.jpg would take the output name of scan.tif's second page. */
+static bool shares_stem_with_page(const folder *folder, const char *name)
+{
+    const names *entries = &folder->entries;
+    const ep_path stem = ep_path_of("%.*s", (int)stem_length(name), name);
+    if (fnmatch("*.p+([0-9])", stem.text, FNM_EXTMATCH) != 0)
+        return false;
+    for (size_t i = names_find(entries, stem.text, compare_stems);
+         i < entries->count && compare_stems(entries->at[i], stem.text) == 0; i++)
+        if (content_is(ep_path_join(folder->path.text, entries->at[i]).text, image_may_have_pages))
+            return true;
+    return false;
+}
+
 ep_status folder_output_stem(const folder *folder, const char *name, const char *extension,
                              ep_path *stem, ep_error *error)
 {
-    const bool keeps_extension = shares_stem(folder, name);
+    const bool keeps_extension = shares_stem(folder, name) || shares_stem_with_page(folder, name);
     *stem = ep_path_of("%.*s", (int)(keeps_extension ? strlen(name) : stem_length(name)), name);
     const ep_path output = ep_path_of("%s.%s", stem->text, extension);
     /* If a.png exists, a.jpg is written as a.jpg.png, which a.jpg.gif would want too. */

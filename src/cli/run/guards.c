@@ -5,6 +5,7 @@
 #include "cli/report.h"
 #include "image/note.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 static ep_status add_path(place_set *set, const char *path, ep_error *error)
@@ -38,11 +39,11 @@ static ep_status refuse_report(ep_error *error)
 static ep_status check_inputs(place_set *inputs, const file_pairs *pairs, const char *report,
                               ep_error *error)
 {
-    for (size_t i = 0; i < pairs->outputs.count; i++)
-        if (has_path(inputs, pairs->outputs.at[i]))
+    for (size_t i = 0; i < pairs->count; i++)
+        if (has_path(inputs, pairs->at[i].output))
             return ep_fail(error, EP_ERROR_ARGUMENT,
                            "the output %s would replace an input; choose another OUTPUT",
-                           pairs->outputs.at[i]);
+                           pairs->at[i].output);
     return report && has_path(inputs, place_resolve(report).text) ? refuse_report(error) : EP_OK;
 }
 
@@ -50,10 +51,10 @@ ep_status guard_inputs(const file_pairs *pairs, const char *report, ep_error *er
 {
     place_set inputs;
     names targets = {0};
-    place_set_init(&inputs, BY_FILE, pairs->inputs.count);
+    place_set_init(&inputs, BY_FILE, pairs->count);
     ep_status status = EP_OK;
-    for (size_t i = 0; status == EP_OK && i < pairs->inputs.count; i++)
-        status = add_input(&inputs, &targets, pairs->inputs.at[i], error);
+    for (size_t i = 0; status == EP_OK && i < pairs->count; i++)
+        status = add_input(&inputs, &targets, pairs->at[i].input, error);
     if (status == EP_OK)
         status = check_inputs(&inputs, pairs, report, error);
     place_set_free(&inputs);
@@ -67,8 +68,8 @@ ep_status guard_outputs(const file_pairs *pairs, const char *report, ep_error *e
     if (!report ||
         !(image_has_extension(report) || image_has_extension(place_resolve(report).text)))
         return EP_OK;
-    for (size_t i = 0; i < pairs->outputs.count; i++)
-        if (same_place(report, pairs->outputs.at[i]))
+    for (size_t i = 0; i < pairs->count; i++)
+        if (same_place(report, pairs->at[i].output))
             return refuse_report(error);
     return EP_OK;
 }
@@ -86,8 +87,8 @@ ep_status guard_originals(const file_pairs *pairs, const char *input, ep_error *
 {
     ep_path checked = {""};
     bool is_in_input = false;
-    for (size_t i = 0; i < pairs->outputs.count; i++) {
-        const char *path = pairs->outputs.at[i];
+    for (size_t i = 0; i < pairs->count; i++) {
+        const char *path = pairs->at[i].output;
         const ep_path folder = ep_path_parent(path);
         if (strcmp(folder.text, checked.text) != 0) {
             is_in_input = place_is_within(folder.text, input);
@@ -102,30 +103,35 @@ ep_status guard_originals(const file_pairs *pairs, const char *input, ep_error *
     return EP_OK;
 }
 
-static ep_status claim_output(place_set *claimed, file_pairs *pairs, size_t index, ep_error *error)
+static void drop(file_pair pair, const char *earlier)
 {
-    const char *path = pairs->outputs.at[index];
-    const place_keys keys = place_set_keys(claimed, path);
-    const char *earlier = place_set_find(claimed, path, keys);
-    if (!earlier)
-        return place_set_add(claimed, path, keys, error);
     ep_error collision;
-    ep_describe(&collision, EP_ERROR_IO, "its output name %s collides with %s", path, earlier);
-    report_failure(pairs->inputs.at[index], collision.message);
-    names_drop(&pairs->inputs, index);
-    names_drop(&pairs->outputs, index);
-    return EP_OK;
+    ep_describe(&collision, EP_ERROR_IO, "its output name %s collides with %s", pair.output,
+                earlier);
+    report_failure(pair.input, collision.message);
+    free(pair.input);
+    free(pair.output);
 }
 
 ep_status drop_collisions(file_pairs *pairs, ep_error *error)
 {
     place_set claimed;
-    place_set_init(&claimed, BY_ENTRY, pairs->outputs.count);
+    place_set_init(&claimed, BY_ENTRY, pairs->count);
     ep_status status = EP_OK;
-    for (size_t i = 0; status == EP_OK && i < pairs->outputs.count; i++)
-        status = claim_output(&claimed, pairs, i, error);
+    size_t kept = 0;
+    for (size_t i = 0; i < pairs->count; i++) {
+        const file_pair pair = pairs->at[i];
+        const place_keys keys = place_set_keys(&claimed, pair.output);
+        const char *earlier = place_set_find(&claimed, pair.output, keys);
+        if (earlier) {
+            drop(pair, earlier);
+            continue;
+        }
+        pairs->at[kept++] = pair;
+        if (status == EP_OK)
+            status = place_set_add(&claimed, pair.output, keys, error);
+    }
+    pairs->count = kept;
     place_set_free(&claimed);
-    names_close_gaps(&pairs->inputs);
-    names_close_gaps(&pairs->outputs);
     return status;
 }

@@ -1,13 +1,17 @@
 #include "cli/run/image_frames.h"
 
-ep_status open_image_for(const image_encoder *encoder, image_reader *image, FILE *file,
-                         const options *options, ep_error *error)
+image_rules reading_rules(const options *options)
 {
-    const image_rules rules = {.background = options->background,
-                               .window = options->window,
-                               .keeps_colour = options->color,
-                               .is_lenient = options->lenient};
-    EP_TRY(image_open(image, file, rules, error));
+    return (image_rules){.background = options->background,
+                         .window = options->window,
+                         .keeps_colour = options->color,
+                         .is_lenient = options->lenient};
+}
+
+ep_status turn_to_page_for(const image_encoder *encoder, image_reader *image, int page,
+                           ep_error *error)
+{
+    EP_TRY(image_turn_to(image, page, error));
     if (image->channels == RGB_CHANNELS && encoder == &PGM_ENCODER)
         return ep_fail(error, EP_ERROR_IO,
                        "PGM cannot hold its colours; write PPM, PNG or JPEG, or use --edges none "

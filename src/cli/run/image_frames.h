@@ -4,9 +4,11 @@
 
 #include "cli/options.h"
 
-/* As image_open(), and fails before any decoding if `encoder` could not hold the result. */
-ep_status open_image_for(const image_encoder *encoder, image_reader *image, FILE *file,
-                         const options *options, ep_error *error);
+image_rules reading_rules(const options *options);
+
+/* As image_turn_to(), and fails before any decoding if `encoder` could not hold the result. */
+ep_status turn_to_page_for(const image_encoder *encoder, image_reader *image, int page,
+                           ep_error *error);
 
 /* As ep_acquire(), for the image's pixels and its decoder's memory. */
 ep_status acquire_for_image(ep_context *context, const image_reader *image, double timeout,

@@ -28,7 +28,7 @@ ep_status input_save_piped(ep_error *error)
                : ep_fail_io(error, "write", "a temporary file for standard input");
 }
 
-ep_status input_open(input *input, const char *path, ep_error *error)
+ep_status input_open(input *input, const char *path, image_rules rules, ep_error *error)
 {
     *input = (struct input){.path = path, .audience = audience_of(path)};
     if (!is_piped(path))
@@ -36,7 +36,7 @@ ep_status input_open(input *input, const char *path, ep_error *error)
     else if (fstat(fileno(piped), &input->status) == 0 && lseek(fileno(piped), 0, SEEK_SET) == 0)
         input->file = fdopen(fcntl(fileno(piped), F_DUPFD_CLOEXEC, 0), "rb");
     if (input->file)
-        return EP_OK;
+        return image_open(&input->image, input->file, rules, error);
     return ep_fail(error, EP_ERROR_IO, "%s",
                    errno == EMEDIUMTYPE ? "not a regular file; for a pipe, give - as INPUT"
                                         : strerror(errno));
@@ -47,6 +47,15 @@ void input_close(input *input)
     image_close(&input->image);
     if (input->file)
         fclose(input->file);
+}
+
+int input_count_pages(const char *path)
+{
+    input input;
+    const bool is_open = input_open(&input, path, (image_rules){0}, NULL) == EP_OK;
+    const int count = is_open ? input.image.pages.count : 1;
+    input_close(&input);
+    return count;
 }
 
 ep_status input_sum(input *input, ep_error *error)
@@ -70,5 +79,6 @@ origin input_origin(input *input)
     return (origin){.path = input->path,
                     .audience = input->audience,
                     .checksum = input->checksum,
+                    .page = input->image.page,
                     .is_damaged = input->image.damage[0]};
 }

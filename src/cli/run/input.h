@@ -19,6 +19,7 @@ typedef struct origin {
     const char *path;
     audience audience;
     uint64_t checksum;
+    int page;
     bool is_damaged;
 } origin;
 
@@ -29,8 +30,11 @@ bool is_piped(const char *operand);
 ep_status input_save_piped(ep_error *error);
 
 /* Call input_close() afterwards, even if this fails. */
-ep_status input_open(input *input, const char *path, ep_error *error);
+ep_status input_open(input *input, const char *path, image_rules rules, ep_error *error);
 void input_close(input *input);
+
+/* 1 for a file that cannot be opened, which will fail in its turn. */
+int input_count_pages(const char *path);
 
 /* Sets the checksum, once. It comes before decoding, so that no later change can hide behind it. */
 ep_status input_sum(input *input, ep_error *error);

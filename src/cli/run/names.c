@@ -49,21 +49,6 @@ size_t names_find(const names *names, const char *key, int (*compare)(const char
     return low;
 }
 
-void names_drop(names *names, size_t index)
-{
-    free(names->at[index]);
-    names->at[index] = NULL;
-}
-
-void names_close_gaps(names *names)
-{
-    size_t kept = 0;
-    for (size_t i = 0; i < names->count; i++)
-        if (names->at[i])
-            names->at[kept++] = names->at[i];
-    names->count = kept;
-}
-
 void names_free(names *names)
 {
     for (size_t i = 0; i < names->count; i++)

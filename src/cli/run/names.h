@@ -13,10 +13,6 @@ ep_status names_add(names *names, const char *name, ep_error *error);
 void names_sort(names *names, int (*compare)(const char *, const char *));
 void names_free(names *names);
 
-/* Leaves NULL in a name's place, until names_close_gaps(). */
-void names_drop(names *names, size_t index);
-void names_close_gaps(names *names);
-
 /* In a sorted list: the index of the first name that is not less than `key`. */
 size_t names_find(const names *names, const char *key, int (*compare)(const char *, const char *));
 

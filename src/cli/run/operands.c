@@ -104,12 +104,34 @@ static ep_status plan_into_folder(run_plan *plan, const options *options, ep_err
     return status;
 }
 
+static ep_status check_pipes(const options *options, ep_error *error)
+{
+    const char *input = options->operands[0];
+    if (options->resume)
+        return refuse(error, "--resume compares files, so it cannot go with -");
+    if (is_piped(input) && isatty(STDIN_FILENO))
+        return refuse(error, "an image is not read from a terminal; name an INPUT or use a pipe");
+    return check_standard_streams(input, options->output, options->report, error);
+}
+
+/* Standard input is saved before the device is opened, so that a slow pipe holds no lock. */
+static ep_status add_file(run_plan *plan, const options *options, const char *output,
+                          ep_error *error)
+{
+    const char *input = options->operands[0];
+    if (is_piped(input) || is_piped(output))
+        EP_TRY(check_pipes(options, error));
+    if (is_piped(input))
+        EP_TRY(input_save_piped(error));
+    return file_pairs_add(&plan->pairs, options, input, output, error);
+}
+
 static ep_status plan_to_file(run_plan *plan, const options *options, ep_error *error)
 {
-    const char *input = options->operands[0], *output = options->output;
+    const char *output = options->output;
     struct stat status;
     if (is_piped(output))
-        return file_pairs_add(&plan->pairs, input, output, error);
+        return add_file(plan, options, output, error);
     /* A file is put in place by renaming, which would replace a device or a link to one. */
     if ((stat(output, &status) == 0 && !S_ISREG(status.st_mode)) ||
         is_standard_stream(output, STDOUT_FILENO) || ep_same_file(output, "/dev/stderr"))
@@ -123,7 +145,7 @@ static ep_status plan_to_file(run_plan *plan, const options *options, ep_error *
     plan->names_its_output = true;
     ep_path target;
     const bool is_link = ep_read_link(output, &target) && realpath(output, target.text);
-    return file_pairs_add(&plan->pairs, input, is_link ? target.text : output, error);
+    return add_file(plan, options, is_link ? target.text : output, error);
 }
 
 static ep_status pair_files(run_plan *plan, const options *options, ep_error *error)
@@ -155,25 +177,14 @@ static ep_status check_pairs(run_plan *plan, const options *options, ep_error *e
     return drop_collisions(&plan->pairs, error);
 }
 
-static ep_status check_pipes(const options *options, ep_error *error)
-{
-    const char *input = options->operands[0];
-    if (options->resume)
-        return refuse(error, "--resume compares files, so it cannot go with -");
-    if (is_piped(input) && isatty(STDIN_FILENO))
-        return refuse(error, "an image is not read from a terminal; name an INPUT or use a pipe");
-    return check_standard_streams(input, options->output, options->report, error);
-}
-
 ep_status run_plan_make(run_plan *plan, const options *options, ep_error *error)
 {
     *plan = (run_plan){.encoder = folder_encoder(options)};
     EP_TRY(pair_files(plan, options, error));
-    EP_TRY(is_piped(options->operands[0]) || is_piped(options->output)
-               ? check_pipes(options, error)
-               : check_pairs(plan, options, error));
-    for (size_t i = 0; plan->names_its_output && i < plan->pairs.outputs.count; i++)
-        EP_TRY(destination_check(plan->pairs.outputs.at[i], options->writing, error));
+    if (!is_piped(options->output))
+        EP_TRY(check_pairs(plan, options, error));
+    for (size_t i = 0; plan->names_its_output && i < plan->pairs.count; i++)
+        EP_TRY(destination_check(plan->pairs.at[i].output, options->writing, error));
     return EP_OK;
 }
 

@@ -33,8 +33,8 @@ void outputs_destroy(outputs *outputs)
 void outputs_sweep(const file_pairs *pairs)
 {
     ep_path swept = {""};
-    for (size_t i = 0; i < pairs->outputs.count; i++) {
-        const ep_path folder = ep_path_parent(pairs->outputs.at[i]);
+    for (size_t i = 0; i < pairs->count; i++) {
+        const ep_path folder = ep_path_parent(pairs->at[i].output);
         if (strcmp(folder.text, swept.text) != 0)
             ep_atomic_sweep(folder.text);
         swept = folder;
@@ -51,28 +51,32 @@ static note note_for(const outputs *outputs, const origin *origin)
 {
     note note = outputs->note;
     note.input = origin->checksum;
+    if (origin->page > 1 || outputs->options->page)
+        ep_append(note.options, sizeof note.options, " page=%d", origin->page);
     if (origin->is_damaged)
         ep_append(note.options, sizeof note.options, " lenient");
     return note;
 }
 
 /* --lenient changes nothing for a whole input, so it is in the note only where it was needed. */
-static bool has_these_options(const outputs *outputs, const note *found)
+static bool has_these_options(const outputs *outputs, int page, const note *found)
 {
     for (int is_damaged = 0; is_damaged <= outputs->options->lenient; is_damaged++)
-        if (!strcmp(found->options, note_for(outputs, &(origin){.is_damaged = is_damaged}).options))
+        if (!strcmp(found->options,
+                    note_for(outputs, &(origin){.page = page, .is_damaged = is_damaged}).options))
             return true;
     return false;
 }
 
-earlier_output outputs_look_back(const outputs *outputs, const char *path, input *input)
+earlier_output outputs_look_back(const outputs *outputs, const file_pair *pair, input *input)
 {
-    FILE *file = outputs->options->resume ? ep_open_regular_stream(path, &(struct stat){0}) : NULL;
+    FILE *file =
+        outputs->options->resume ? ep_open_regular_stream(pair->output, &(struct stat){0}) : NULL;
     if (!file)
         return TO_BE_REPLACED;
     const note found = note_read(file);
     const bool is_up_to_date = found.version == NOTE_VERSION &&
-                               has_these_options(outputs, &found) &&
+                               has_these_options(outputs, pair->page, &found) &&
                                input_sum(input, NULL) == EP_OK && input->checksum == found.input &&
                                note_verify(file) == FILE_INTACT;
     fclose(file);

@@ -32,7 +32,7 @@ typedef enum earlier_output {
 } earlier_output;
 
 /* What --resume, if it is given, makes of the file at an output's path. */
-earlier_output outputs_look_back(const outputs *outputs, const char *path, input *input);
+earlier_output outputs_look_back(const outputs *outputs, const file_pair *pair, input *input);
 
 /* `path` must last until outputs_destroy(). */
 ep_status outputs_write(outputs *outputs, const char *path, const origin *origin,

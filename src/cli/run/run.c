@@ -14,12 +14,9 @@ static ep_status filter_files(const options *options, const run_plan *plan, ep_e
 {
     if (plan->folders.count > 0)
         EP_TRY(destination_make_folders(options->output, NULL, options, error));
-    /* This comes before the device is opened, so that a slow pipe does not hold the GPU's lock. */
-    if (is_piped(options->operands[0]))
-        EP_TRY(input_save_piped(error));
     outputs_sweep(&plan->pairs);
     outputs outputs;
-    outputs_init(&outputs, options, plan->encoder, plan->pairs.outputs.count);
+    outputs_init(&outputs, options, plan->encoder, plan->pairs.count);
     const ep_status status = workers_run(options, &plan->pairs, &outputs, error);
     outputs_destroy(&outputs);
     return status;

@@ -15,6 +15,7 @@
 #include "cli/signals.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 /* A worker that waits for a frame holds its input open, and writes an output meanwhile. */
 enum {
@@ -42,23 +43,39 @@ typedef struct workers {
     bool has_dropped_colour;
 } workers;
 
-static const char *name_of(const workers *workers, size_t index)
+/* Gives a failure or a warning to the report, with its page if there are several. */
+static void tell(void (*report)(const char *, const char *), const workers *workers, size_t index,
+                 const char *reason)
 {
-    const char *path = workers->pairs->inputs.at[index];
-    return is_piped(path) ? "standard input" : path;
+    const file_pair *pair = &workers->pairs->at[index];
+    ep_error with_page;
+    ep_describe(&with_page, EP_ERROR_IO, "page %d: %s", pair->page, reason);
+    report(is_piped(pair->input) ? "standard input" : pair->input,
+           pair->page == workers->options->page ? reason : with_page.message);
 }
 
-static bool take_file(workers *workers, size_t *index)
+static bool is_stopping(workers *workers)
 {
     pthread_mutex_lock(&workers->mutex);
-    while (workers->next < workers->pairs->inputs.count && workers->items[workers->next].is_settled)
-        workers->next++;
-    const bool is_taken = workers->next < workers->pairs->inputs.count &&
-                          workers->stop.status == EP_OK && !signals_caught();
-    *index = workers->next;
-    workers->next += is_taken;
+    const bool result = workers->stop.status != EP_OK || signals_caught();
     pthread_mutex_unlock(&workers->mutex);
-    return is_taken;
+    return result;
+}
+
+/* One worker takes all of a file's pages, so that the file is listed and summed once. */
+static bool take_file(workers *workers, size_t *first, size_t *end)
+{
+    const file_pairs *pairs = workers->pairs;
+    pthread_mutex_lock(&workers->mutex);
+    while (workers->next < pairs->count && workers->items[workers->next].is_settled)
+        workers->next++;
+    *first = workers->next;
+    while (workers->next < pairs->count &&
+           strcmp(pairs->at[workers->next].input, pairs->at[*first].input) == 0)
+        workers->next++;
+    *end = workers->next;
+    pthread_mutex_unlock(&workers->mutex);
+    return *first < *end && !is_stopping(workers);
 }
 
 static void settle(workers *workers, size_t index, bool was_work)
@@ -76,7 +93,7 @@ static void settle(workers *workers, size_t index, bool was_work)
 static void fail(workers *workers, size_t index, const ep_error *error)
 {
     if (error->status == EP_ERROR_IO || error->status == EP_ERROR_MEMORY) {
-        report_failure(name_of(workers, index), error->message);
+        tell(report_failure, workers, index, error->message);
         settle(workers, index, true);
         return;
     }
@@ -118,7 +135,7 @@ static bool encode_one(workers *workers, double timeout)
     const size_t index = (size_t)(item - workers->items);
     const plane result = plane_of(frame->output_image);
     if (status == EP_OK)
-        status = outputs_write(workers->outputs, workers->pairs->outputs.at[index], &item->origin,
+        status = outputs_write(workers->outputs, workers->pairs->at[index].output, &item->origin,
                                &result, &error);
     ep_release(workers->context, frame);
     if (status == EP_OK) {
@@ -155,11 +172,11 @@ static void mention_dropped_colour(workers *workers, const image_reader *image)
         say(NORMAL, "colour inputs become grey; --color keeps their colours");
 }
 
-static ep_status decode(workers *workers, input *input, size_t extra_bytes, ep_frame **frame,
-                        ep_error *error)
+static ep_status decode(workers *workers, input *input, int page, size_t extra_bytes,
+                        ep_frame **frame, ep_error *error)
 {
     image_reader *image = &input->image;
-    EP_TRY(open_image_for(workers->outputs->encoder, image, input->file, workers->options, error));
+    EP_TRY(turn_to_page_for(workers->outputs->encoder, image, page, error));
     EP_TRY(input_sum(input, error));
     image->scratch_bytes += extra_bytes * (size_t)image->width * (size_t)image->height;
     EP_TRY(acquire(workers, image, frame, error));
@@ -172,8 +189,8 @@ static ep_status decode(workers *workers, input *input, size_t extra_bytes, ep_f
 static ep_status submit(workers *workers, size_t index, input *input, ep_frame *frame,
                         ep_error *error)
 {
-    if (input->image.warning[0])
-        report_warning(name_of(workers, index), input->image.warning);
+    if (input->image.damage[0])
+        tell(report_warning, workers, index, input->image.damage);
     mention_dropped_colour(workers, &input->image);
     workers->items[index].origin = input_origin(input);
     frame->tag = &workers->items[index];
@@ -184,16 +201,16 @@ static ep_status submit(workers *workers, size_t index, input *input, ep_frame *
 
 static ep_status start_output(workers *workers, size_t index, input *input, ep_error *error)
 {
-    const earlier_output earlier =
-        outputs_look_back(workers->outputs, workers->pairs->outputs.at[index], input);
+    const file_pair *pair = &workers->pairs->at[index];
+    const earlier_output earlier = outputs_look_back(workers->outputs, pair, input);
     if (earlier == UP_TO_DATE) {
         report_skipped(input->path, "up to date");
         settle(workers, index, false);
         return EP_OK;
     }
     ep_frame *frame = NULL;
-    ep_status status =
-        decode(workers, input, earlier == TO_BE_COMPARED ? RGB_CHANNELS : 0, &frame, error);
+    ep_status status = decode(workers, input, pair->page,
+                              earlier == TO_BE_COMPARED ? RGB_CHANNELS : 0, &frame, error);
     if (status == EP_OK)
         status = submit(workers, index, input, frame, error);
     if (status != EP_OK)
@@ -201,26 +218,27 @@ static ep_status start_output(workers *workers, size_t index, input *input, ep_e
     return status;
 }
 
-static ep_status start_file(workers *workers, size_t index, ep_error *error)
+static void work_on_file(workers *workers, size_t first, size_t end)
 {
     input input;
-    ep_status status = input_open(&input, workers->pairs->inputs.at[index], error);
-    if (status == EP_OK)
-        status = start_output(workers, index, &input, error);
+    ep_error error;
+    const ep_status opening = input_open(&input, workers->pairs->at[first].input,
+                                         reading_rules(workers->options), &error);
+    for (size_t index = first; index < end && !is_stopping(workers); index++) {
+        if (!workers->items[index].is_settled &&
+            (opening != EP_OK || start_output(workers, index, &input, &error) != EP_OK))
+            fail(workers, index, &error);
+        while (encode_one(workers, 0))
+            continue;
+    }
     input_close(&input);
-    return status;
 }
 
 static void *work(void *argument)
 {
     workers *workers = argument;
-    for (size_t index; take_file(workers, &index);) {
-        ep_error error;
-        if (start_file(workers, index, &error) != EP_OK)
-            fail(workers, index, &error);
-        while (encode_one(workers, 0))
-            continue;
-    }
+    for (size_t first, end; take_file(workers, &first, &end);)
+        work_on_file(workers, first, end);
     while (encode_one(workers, EP_FOREVER))
         continue;
     return NULL;
@@ -228,7 +246,7 @@ static void *work(void *argument)
 
 static size_t count_workers(const workers *workers, int threads)
 {
-    const int wanted = (int)EP_MIN((size_t)threads, workers->pairs->inputs.count);
+    const int wanted = (int)EP_MIN((size_t)threads, workers->pairs->count);
     const int descriptors =
         limits_free_descriptors(SPARE_DESCRIPTORS + wanted * DESCRIPTORS_PER_WORKER);
     const int affordable = EP_MAX((descriptors - SPARE_DESCRIPTORS) / DESCRIPTORS_PER_WORKER, 1);
@@ -281,8 +299,8 @@ ep_status workers_run(const options *options, const file_pairs *pairs, outputs *
     workers workers = {.options = options,
                        .pairs = pairs,
                        .outputs = outputs,
-                       .items = calloc(pairs->inputs.count + 1, sizeof(item)),
-                       .progress = progress_start(pairs->inputs.count)};
+                       .items = calloc(pairs->count + 1, sizeof(item)),
+                       .progress = progress_start(pairs->count)};
     if (!workers.items)
         return ep_out_of_memory(error);
     pthread_mutex_init(&workers.mutex, NULL);

@@ -1,0 +1,64 @@
+#include "image/tiff_pages.h"
+
+#include "image/formats.h"
+#include "image/tiff_file.h"
+#include "image/tiff_layout.h"
+
+#include <stdlib.h>
+
+static ep_status add_page(image_pages *pages, image_page page, ep_error *error)
+{
+    const bool is_full = (pages->count & (pages->count - 1)) == 0; /* at each power of two */
+    image_page *at =
+        is_full ? realloc(pages->at, (2 * (size_t)pages->count + 1) * sizeof *at) : pages->at;
+    if (!at)
+        return ep_out_of_memory(error);
+    pages->at = at;
+    pages->at[pages->count++] = page;
+    return EP_OK;
+}
+
+/* A directory that is not supported is one page, which will fail with the reason. */
+static ep_status add_directory(image_pages *pages, TIFF *tiff, ep_error *error)
+{
+    uint32_t kind = 0;
+    TIFFGetField(tiff, TIFFTAG_SUBFILETYPE, &kind);
+    if (kind & (FILETYPE_REDUCEDIMAGE | FILETYPE_MASK))
+        return EP_OK;
+    tiff_layout layout;
+    const int channels = tiff_layout_read(&layout, tiff, 0, NULL) == EP_OK ? layout.channels : 1;
+    for (int channel = 0; channel < channels; channel++)
+        EP_TRY(add_page(pages, (image_page){TIFFCurrentDirOffset(tiff), channel}, error));
+    return EP_OK;
+}
+
+static ep_status add_directories(image_pages *pages, tiff_file *file, ep_error *error)
+{
+    TIFF *tiff = file->tiff;
+    const image_page first = {TIFFCurrentDirOffset(tiff), 0};
+    if (tiff_is_camera_raw(tiff))
+        return ep_fail(error, EP_ERROR_IO, CAMERA_RAW " " NOT_SUPPORTED);
+    EP_TRY(add_directory(pages, tiff, error));
+    while (!TIFFLastDirectory(tiff) && !pages->break_off) {
+        const ep_status status = tiff_file_read_directory(file, 0, error);
+        if (status == EP_ERROR_MEMORY)
+            return status;
+        pages->break_off = status != EP_OK;
+        if (status == EP_OK)
+            EP_TRY(add_directory(pages, tiff, error));
+    }
+    /* A reduced copy that was saved alone is all that there is. */
+    return pages->count > 0 ? EP_OK : add_page(pages, first, error);
+}
+
+ep_status tiff_list_pages(image_pages *pages, FILE *file, ep_error *error)
+{
+    tiff_file tiff;
+    ep_status status = tiff_file_open(&tiff, file, error);
+    if (status == EP_OK)
+        status = tiff_file_read_directory(&tiff, 0, error);
+    if (status == EP_OK)
+        status = add_directories(pages, &tiff, error);
+    tiff_file_close(&tiff);
+    return status;
+}
