@@ -217,7 +217,8 @@ static const option_spec OPTIONS[] = {
      RANGE(int, settings.quality, 1, 100)},
     {RUN | BENCH, "small", NULL, "smaller PNG files, written more slowly",
      FIELD(flag, settings.is_small)},
-    {RUN | BENCH, "background", "B", "grey under transparency: 0 to 255, or none to drop it [128]",
+    {RUN | BENCH, "background", "B",
+     "grey under transparency: 0 to 255, or none to drop it [128; with --color, PNG keeps alpha]",
      RANGE(background, background, 0, 255)},
     {RUN | BENCH, "page", "N", "only this page or channel, from 1, under the plain name [all]",
      RANGE(int, page, 1, INT_MAX)},
@@ -375,6 +376,7 @@ static void check_together(struct argp_state *state)
     ep_params *params = &parse->options->params;
     const char *clash = find_clash(parse);
     ep_error error;
+    parse->options->has_background = is_given(parse, "background");
     if (parse->options->color)
         params->edges = EP_EDGES_NONE;
     if (clash || ep_params_check(params, &error) != EP_OK)

@@ -47,7 +47,8 @@ typedef struct options {
     const image_encoder *encoder; /* NULL unless it is given */
     image_settings settings;
     int background;
-    int page; /* 0 for all */
+    bool has_background; /* whether it was given */
+    int page;            /* 0 for all */
     bool lenient, resume, null;
     const char *files_from;
     globs excluded;

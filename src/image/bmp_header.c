@@ -12,7 +12,10 @@ enum {
     AT_PLANES = 26,
     AT_BITS = 28,
     AT_COMPRESSION = 30,
+    AT_RESOLUTION = 38,
     AT_MASKS = 54,
+    AT_COLOUR_SPACE = 70,
+    AT_PROFILE = 126,
     AT_OS2_HEIGHT = 20,
     AT_OS2_BITS = 24,
 };
@@ -21,6 +24,7 @@ enum {
     OS2_HEADER_BYTES = 12,
     SHORTEST_NEWER_HEADER_BYTES = 16,
     ALPHA_HEADER_BYTES = 56, /* the first version to have a mask for alpha */
+    PROFILE_HEADER_BYTES = 124,
 };
 
 typedef enum compression {
@@ -68,6 +72,19 @@ static ep_status take_compression(bmp_header *header, const uint8_t *bytes, uint
     return EP_OK;
 }
 
+static void take_metadata(bmp_header *header, const uint8_t *bytes, long end)
+{
+    if (end >= AT_RESOLUTION + 8) {
+        header->across = (int32_t)get(bytes + AT_RESOLUTION, 4);
+        header->down = (int32_t)get(bytes + AT_RESOLUTION + 4, 4);
+    }
+    /* MBED, for an embedded profile, is stored backwards. */
+    if (end >= AT_PROFILE + 8 && memcmp(bytes + AT_COLOUR_SPACE, "DEBM", 4) == 0) {
+        header->profile_start = BMP_FILE_HEADER_BYTES + get(bytes + AT_PROFILE, 4);
+        header->profile_size = get(bytes + AT_PROFILE + 4, 4);
+    }
+}
+
 /* The palette lies between the header and the pixels. */
 static void read_palette(bmp_header *header, FILE *file, long start, long end, size_t entry_bytes)
 {
@@ -80,7 +97,7 @@ static void read_palette(bmp_header *header, FILE *file, long start, long end, s
 
 ep_status bmp_header_read(bmp_header *header, FILE *file, ep_error *error)
 {
-    uint8_t bytes[AT_MASKS + sizeof header->masks] = {0};
+    uint8_t bytes[BMP_FILE_HEADER_BYTES + PROFILE_HEADER_BYTES] = {0};
     const size_t present = fread(bytes, 1, sizeof bytes, file);
     const uint32_t size = get(bytes + AT_HEADER_SIZE, 4);
     const long end = BMP_FILE_HEADER_BYTES + (long)size, pixels = get(bytes + AT_PIXELS_START, 4);
@@ -95,6 +112,7 @@ ep_status bmp_header_read(bmp_header *header, FILE *file, ep_error *error)
                            .is_top_down = height < 0,
                            .bits = get(bytes + (is_os2 ? AT_OS2_BITS : AT_BITS), 2)};
     EP_TRY(take_compression(header, bytes, size, error));
+    take_metadata(header, bytes, end);
     const size_t entry_bytes = is_os2 ? 3 : 4;
     if (header->bits <= 8 && pixels < end + (long)entry_bytes)
         return ep_fail(error, EP_ERROR_IO, "damaged BMP: it lacks its palette");

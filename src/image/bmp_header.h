@@ -20,9 +20,11 @@ enum {
 typedef struct bmp_header {
     uint64_t width, height;
     bool is_top_down, has_runs;
-    unsigned bits;                   /* in a pixel */
-    uint32_t masks[4];               /* of red, green, blue and alpha, at 16 and 32 bits */
-    uint8_t palette[BMP_COLOURS][4]; /* blue, green and red, up to 8 bits; the rest is black */
+    unsigned bits;                        /* in a pixel */
+    uint32_t masks[4];                    /* of red, green, blue and alpha, at 16 and 32 bits */
+    int32_t across, down;                 /* pixels in a metre */
+    uint32_t profile_start, profile_size; /* in the file */
+    uint8_t palette[BMP_COLOURS][4];      /* blue, green and red, up to 8 bits; the rest is black */
 } bmp_header;
 
 /* Leaves the file at the pixels. */

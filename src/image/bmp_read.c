@@ -34,6 +34,23 @@ static size_t strip_bytes(const bmp_header *header)
     return BMP_MOST_HEADER_BYTES + ROWS_AT_ONCE * bmp_row_bytes(header);
 }
 
+static ep_status read_profile(image_reader *image, const bmp_header *header, ep_error *error)
+{
+    const size_t size = header->profile_size;
+    if (!image->rules.keeps_colour || size == 0 || size > MOST_PROFILE_BYTES)
+        return EP_OK;
+    uint8_t *profile = malloc(size);
+    if (!profile)
+        return ep_out_of_memory(error);
+    const long pixels = ftell(image->file);
+    const bool is_read = fseek(image->file, header->profile_start, SEEK_SET) == 0 &&
+                         fread(profile, size, 1, image->file) == 1;
+    const ep_status status = is_read ? image_set_profile(image, profile, size, error) : EP_OK;
+    fseek(image->file, pixels, SEEK_SET);
+    free(profile);
+    return status;
+}
+
 static ep_status read_header(image_reader *image, ep_error *error)
 {
     bmp_reader *reader = image->state = calloc(1, sizeof *reader);
@@ -42,7 +59,9 @@ static ep_status read_header(image_reader *image, ep_error *error)
     const bmp_header *header = &reader->header;
     EP_TRY(bmp_header_read(&reader->header, image->file, error));
     EP_TRY(image_set_size(image, header->width, header->height, error));
-    image_set_colour(image, bmp_has_colour(header));
+    image_set_channels(image, bmp_has_colour(header), header->masks[3] != 0);
+    metadata_set_resolution(&image->metadata, header->across, header->down, INCHES_IN_A_METRE);
+    EP_TRY(read_profile(image, header, error));
     image->scratch_bytes =
         strip_bytes(header) + ROWS_AT_ONCE * header->width * (size_t)decoded_channels(header);
     image->doubts_alpha = header->masks[3] != 0;

@@ -66,10 +66,19 @@ ep_status image_weigh_claim(image_reader *reader, double claimed, double possibl
                : ep_fail(error, EP_ERROR_IO, "%s", reader->damage);
 }
 
-void image_set_colour(image_reader *reader, bool has_colour)
+void image_set_channels(image_reader *reader, bool has_colour, bool has_alpha)
 {
     reader->has_colour = has_colour;
-    reader->channels = has_colour && reader->rules.keeps_colour ? RGB_CHANNELS : 1;
+    reader->channels = (has_colour && reader->rules.keeps_colour ? RGB_CHANNELS : 1) +
+                       (has_alpha && reader->rules.keeps_alpha);
+}
+
+ep_status image_set_profile(image_reader *reader, const uint8_t *profile, size_t size,
+                            ep_error *error)
+{
+    return reader->rules.keeps_colour
+               ? metadata_set_profile(&reader->metadata, profile, size, reader->has_colour, error)
+               : EP_OK;
 }
 
 void image_convert_row(image_reader *reader, const uint8_t *from, int channels, uint8_t *to,
@@ -78,7 +87,9 @@ void image_convert_row(image_reader *reader, const uint8_t *from, int channels, 
     const int background = reader->ignores_alpha ? NO_BACKGROUND : reader->rules.background;
     for (ptrdiff_t x = 1; x <= count && reader->doubts_alpha; x++)
         reader->doubts_alpha = from[x * channels - 1] == 0;
-    if (reader->channels == RGB_CHANNELS)
+    if (channels_have_alpha(reader->channels))
+        copy_with_alpha(from, channels, to, reader->channels, step, count);
+    else if (reader->channels == RGB_CHANNELS)
         rgb_from_channels(from, channels, background, to, step, count);
     else
         grey_from_channels(from, channels, background, to, step, count);
@@ -120,6 +131,7 @@ static void leave_page(image_reader *reader)
 {
     close_decoder(reader);
     free(reader->levels);
+    metadata_free(&reader->metadata);
     *reader = (image_reader){.file = reader->file,
                              .format = reader->format,
                              .rules = reader->rules,
@@ -155,15 +167,24 @@ ep_status image_turn_to(image_reader *reader, int page, ep_error *error)
     reader->height = is_sideways ? reader->stored_width : reader->stored_height;
     if (reader->orientation != UPRIGHT)
         reader->scratch_bytes += stored_bytes(reader);
-    if (reader->deep.bits)
-        reader->scratch_bytes += sizeof(levels);
+    reader->scratch_bytes +=
+        (reader->deep.bits ? sizeof(levels) : 0) + reader->metadata.profile_size;
     return EP_OK;
+}
+
+static void fill_with_grey(const plane *plane)
+{
+    for (int y = 0; y < plane->height; y++) {
+        uint8_t *row = memset(plane_row(plane, y), MISSING_GREY, plane_row_bytes(plane));
+        for (int x = 1; channels_have_alpha(plane->channels) && x <= plane->width; x++)
+            row[x * plane->channels - 1] = UINT8_MAX;
+    }
 }
 
 static ep_status decode_once(image_reader *reader, const plane *stored, ep_error *error)
 {
-    for (int y = 0; reader->rules.is_lenient && y < stored->height; y++)
-        memset(plane_row(stored, y), MISSING_GREY, plane_row_bytes(stored));
+    if (reader->rules.is_lenient)
+        fill_with_grey(stored);
     ep_error failure;
     const ep_status status = reader->decoder->read_pixels(reader, stored, &failure);
     if (status == EP_ERROR_IO && reader->has_pixels)
@@ -221,6 +242,9 @@ ep_status image_decode(image_reader *reader, const plane *upright, ep_error *err
     const ep_status status = decode_stored(reader, &stored, error);
     if (status == EP_OK)
         orientation_apply(reader->orientation, &stored, upright);
+    resolution *density = &reader->metadata.resolution;
+    if (orientation_is_sideways(reader->orientation))
+        *density = (resolution){density->down, density->across, density->is_relative};
     free(stored.pixels);
     return status;
 }

@@ -5,6 +5,7 @@
 #include "base/error.h"
 #include "image/grey.h"
 #include "image/levels.h"
+#include "image/metadata.h"
 #include "image/plane.h"
 #include "image/rgb.h"
 
@@ -15,8 +16,9 @@
 typedef struct image_rules {
     int background;    /* the grey under transparency, or NO_BACKGROUND */
     window window;     /* for samples of more than 8 bits */
-    bool keeps_colour; /* a colour image gives RGB, and not grey */
-    bool is_lenient;   /* a damaged file gives what can be read of it, with a warning */
+    bool keeps_colour; /* a colour image gives RGB, and not grey; and any gives its profile */
+    bool keeps_alpha;
+    bool is_lenient; /* a damaged file gives what can be read of it, with a warning */
 } image_rules;
 
 typedef struct image_page {
@@ -52,6 +54,7 @@ struct image_reader {
     size_t scratch_bytes; /* what decoding will allocate */
     char damage[256];     /* the first that was found; empty if there is none */
     image_pages pages;
+    metadata metadata; /* after decoding; the caller may then take it over */
 
     FILE *file;
     const char *format;
@@ -64,7 +67,7 @@ struct image_reader {
     int orientation; /* EXIF's 1 to 8 */
     bool has_pixels;
     bool doubts_alpha;  /* writers of this kind may leave it 0 everywhere, and mean none */
-    bool ignores_alpha; /* since it was */
+    bool ignores_alpha; /* since it was. Any alpha that is kept is then 0 too */
     sample_type deep;   /* set for samples of more than 8 bits, which then go through `levels` */
     levels *levels;
 };
@@ -105,8 +108,12 @@ enum {
  */
 ep_status image_weigh_claim(image_reader *reader, double claimed, double possible, ep_error *error);
 
-/* For decoders: stores whether the file has colour, and the channels that follow from that. */
-void image_set_colour(image_reader *reader, bool has_colour);
+/* For decoders: stores what the file has, and the channels that follow from that. */
+void image_set_channels(image_reader *reader, bool has_colour, bool has_alpha);
+
+/* For decoders, after that: stores a profile, if it is wanted. */
+ep_status image_set_profile(image_reader *reader, const uint8_t *profile, size_t size,
+                            ep_error *error);
 
 /* For decoders: converts `count` pixels of `channels` bytes, to every `step`th pixel of `to`. */
 void image_convert_row(image_reader *reader, const uint8_t *from, int channels, uint8_t *to,
@@ -116,8 +123,9 @@ extern const image_decoder BMP_DECODER, JPEG_DECODER, PNG_DECODER, PNM_DECODER, 
 
 typedef struct image_settings {
     const char *note; /* one line, stored near the start of the file */
-    int quality;      /* JPEG */
-    bool is_small;    /* PNG: slower, for smaller files */
+    metadata metadata;
+    int quality;   /* JPEG */
+    bool is_small; /* PNG: slower, for smaller files */
 } image_settings;
 
 typedef struct image_encoder {
@@ -129,7 +137,8 @@ typedef struct image_encoder {
     size_t ending_size;
 } image_encoder;
 
-extern const image_encoder JPEG_ENCODER, PNG_ENCODER, PPM_ENCODER;
+extern const image_encoder JPEG_ENCODER, PPM_ENCODER;
+extern const image_encoder PNG_ENCODER; /* the only one for planes with alpha */
 extern const image_encoder PGM_ENCODER; /* for grey planes only */
 
 /* By name or extension, in any case; NULL if there is none. */

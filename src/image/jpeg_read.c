@@ -1,6 +1,6 @@
+#include "image/exif.h"
 #include "image/jpeg_damage.h"
 #include "image/jpeg_layout.h"
-#include "image/orientation.h"
 
 #include <jerror.h>
 #include <stdlib.h>
@@ -83,7 +83,7 @@ static void read_bytes(j_decompress_ptr codec, uint8_t *bytes, size_t count)
 }
 
 /*
- * Takes the orientation from the first EXIF block. No block is kept in memory, since a file may
+ * Reads the first EXIF block. No block is kept in memory, since a file may
  * hold any number of them.
  */
 static boolean read_app1(j_decompress_ptr codec)
@@ -97,9 +97,24 @@ static boolean read_app1(j_decompress_ptr codec)
         memcmp(block, EXIF_PREFIX, sizeof EXIF_PREFIX) != 0)
         return TRUE;
     reader->has_exif = true;
-    if (orientation_from_exif(block, size, &reader->image->orientation, NULL) != EP_OK)
+    if (exif_read(block, size, &reader->image->orientation, &reader->image->metadata, NULL) !=
+        EP_OK)
         ERREXIT1(codec, JERR_OUT_OF_MEMORY, 0);
     return TRUE;
+}
+
+/* JFIF's resolution comes before EXIF's, and it numbers its units from one lower. */
+static ep_status read_metadata(image_reader *image, struct jpeg_decompress_struct *codec,
+                               ep_error *error)
+{
+    JOCTET *profile = NULL;
+    unsigned size = 0;
+    metadata_set_tagged_resolution(&image->metadata, codec->X_density, codec->Y_density,
+                                   codec->density_unit + 1U);
+    jpeg_read_icc_profile(codec, &profile, &size);
+    const ep_status status = image_set_profile(image, profile, size, error);
+    free(profile);
+    return status;
 }
 
 static ep_status read_header(image_reader *image, ep_error *error)
@@ -123,12 +138,15 @@ static ep_status read_header(image_reader *image, ep_error *error)
     codec->progress = &reader->progress;
     jpeg_stdio_src(codec, image->file);
     jpeg_set_marker_processor(codec, JPEG_APP0 + 1, read_app1);
+    if (image->rules.keeps_colour)
+        jpeg_save_markers(codec, JPEG_APP0 + 2, UINT16_MAX);
     jpeg_read_header(codec, TRUE);
     reader->first_scan = jpeg_place(reader);
     if (codec->data_precision != 8)
         ERREXIT1(codec, JERR_BAD_PRECISION, codec->data_precision);
 
-    image_set_colour(image, codec->jpeg_color_space != JCS_GRAYSCALE);
+    image_set_channels(image, codec->jpeg_color_space != JCS_GRAYSCALE, false);
+    EP_TRY(read_metadata(image, codec, error));
     /* Asking for grey spares the chroma's transforms, upsampling and conversion. */
     if (codec->jpeg_color_space == JCS_YCbCr && image->channels == 1)
         codec->out_color_space = JCS_GRAYSCALE;

@@ -2,17 +2,13 @@
 #ifndef EP_IMAGE_ORIENTATION_H
 #define EP_IMAGE_ORIENTATION_H
 
-#include "image/image.h"
+#include "image/plane.h"
 
-#define EXIF_PREFIX "Exif\0" /* with its terminator, the six bytes that start an EXIF block */
+#include <stdbool.h>
 
 enum {
     UPRIGHT = 1
 };
-
-/* Reads a block that starts with EXIF_PREFIX. One that names no valid orientation is UPRIGHT. */
-ep_status orientation_from_exif(const uint8_t *block, size_t size, int *orientation,
-                                ep_error *error);
 
 static inline bool orientation_is_sideways(int orientation)
 {

@@ -1,6 +1,7 @@
 #ifndef EP_IMAGE_PLANE_H
 #define EP_IMAGE_PLANE_H
 
+#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
@@ -8,8 +9,13 @@ typedef struct plane {
     uint8_t *pixels;
     size_t stride;
     int width, height;
-    int channels; /* 1 or RGB_CHANNELS, interleaved */
+    int channels; /* interleaved: grey or RGB, and then alpha if any */
 } plane;
+
+static inline bool channels_have_alpha(int channels)
+{
+    return channels % 2 == 0;
+}
 
 static inline size_t plane_row_bytes(const plane *plane)
 {

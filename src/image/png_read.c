@@ -1,4 +1,4 @@
-#include "image/orientation.h"
+#include "image/exif.h"
 #include "image/png_errors.h"
 
 #include <ctype.h>
@@ -30,8 +30,9 @@ static ep_status read_exif(image_reader *image, size_t length, ep_error *error)
     const size_t size = fread(data, 1, EP_MIN(length, MAX_EXIF_BYTES), image->file);
     /* The chunk should lack the prefix, but some writers keep it. */
     if (memcmp(data, EXIF_PREFIX, sizeof EXIF_PREFIX) == 0)
-        return orientation_from_exif(data, size, &image->orientation, error);
-    return orientation_from_exif(block, sizeof EXIF_PREFIX + size, &image->orientation, error);
+        return exif_read(data, size, &image->orientation, &image->metadata, error);
+    return exif_read(block, sizeof EXIF_PREFIX + size, &image->orientation, &image->metadata,
+                     error);
 }
 
 /*
@@ -91,13 +92,17 @@ static void judge_warning(png_structp png, png_const_charp message)
         image_note_damage(reader->image, "PNG: %s", message);
 }
 
+static bool has_alpha(const png_reader *reader)
+{
+    return png_get_color_type(reader->png, reader->info) & PNG_COLOR_MASK_ALPHA ||
+           png_get_valid(reader->png, reader->info, PNG_INFO_tRNS);
+}
+
 /* The size of a row with its palette and transparency expanded. */
 static size_t row_bytes(const png_reader *reader)
 {
     const int type = png_get_color_type(reader->png, reader->info);
-    const bool has_alpha =
-        type & PNG_COLOR_MASK_ALPHA || png_get_valid(reader->png, reader->info, PNG_INFO_tRNS);
-    const size_t channels = (type & PNG_COLOR_MASK_COLOR ? 3U : 1U) + has_alpha;
+    const size_t channels = (type & PNG_COLOR_MASK_COLOR ? 3U : 1U) + has_alpha(reader);
     const size_t sample_bytes = png_get_bit_depth(reader->png, reader->info) > 8 ? 2 : 1;
     return channels * sample_bytes * png_get_image_width(reader->png, reader->info);
 }
@@ -115,6 +120,18 @@ static bool has_colour(const png_reader *reader)
         if (palette[i].red != palette[i].green || palette[i].red != palette[i].blue)
             return true;
     return false;
+}
+
+static ep_status read_metadata(image_reader *image, const png_reader *reader, ep_error *error)
+{
+    png_uint_32 across = 0, down = 0, size = 0;
+    int unit = PNG_RESOLUTION_UNKNOWN;
+    png_bytep profile = NULL;
+    png_get_pHYs(reader->png, reader->info, &across, &down, &unit);
+    png_get_iCCP(reader->png, reader->info, &(png_charp){NULL}, &(int){0}, &profile, &size);
+    metadata_set_resolution(&image->metadata, across, down,
+                            unit == PNG_RESOLUTION_METER ? INCHES_IN_A_METRE : 0);
+    return image_set_profile(image, profile, size, error);
 }
 
 static ep_status read_header(image_reader *image, ep_error *error)
@@ -135,12 +152,15 @@ static ep_status read_header(image_reader *image, ep_error *error)
     png_set_crc_action(png, PNG_CRC_WARN_USE, PNG_CRC_DEFAULT);
     /* Some old encoders understate the window that they used. */
     png_set_option(png, PNG_MAXIMUM_INFLATE_WINDOW, PNG_OPTION_ON);
-    /* Skips, without inflating it, every chunk that does not bear on the pixels. */
+    /* Skips, without inflating it, every chunk that does not bear on the output. */
     png_set_keep_unknown_chunks(png, PNG_HANDLE_CHUNK_NEVER, NULL, -1);
+    png_set_keep_unknown_chunks(png, PNG_HANDLE_CHUNK_AS_DEFAULT, (png_const_bytep) "pHYs\0iCCP",
+                                image->rules.keeps_colour ? 2 : 1);
     png_read_info(png, reader->info);
     EP_TRY(image_set_size(image, png_get_image_width(png, reader->info),
                           png_get_image_height(png, reader->info), error));
-    image_set_colour(image, has_colour(reader));
+    image_set_channels(image, has_colour(reader), has_alpha(reader));
+    EP_TRY(read_metadata(image, reader, error));
     image->deep = (sample_type){.bits = png_get_bit_depth(png, reader->info) == 16 ? 16 : 0};
     image->scratch_bytes = ZLIB_BYTES + 5 * row_bytes(reader);
     const long stored = EP_MIN(reader->pixels_end - reader->place, file_bytes_left(image->file));
@@ -158,13 +178,13 @@ static void read_grid(image_reader *image, const plane *plane, grid grid)
 {
     const png_reader *reader = image->state;
     const int channels = png_get_channels(reader->png, reader->info);
-    const bool has_alpha = channels % 2 == 0;
+    const bool with_alpha = channels_have_alpha(channels);
     const int count = (plane->width - grid.left + grid.step_across - 1) / grid.step_across;
     for (int y = grid.top; y < plane->height && count > 0; y += grid.step_down) {
         png_read_row(reader->png, reader->row, NULL);
         image->has_pixels = true;
         if (image->levels)
-            levels_take_row(image->levels, reader->row, channels - has_alpha, has_alpha,
+            levels_take_row(image->levels, reader->row, channels - with_alpha, with_alpha,
                             reader->row, (size_t)count);
         image_convert_row(image, reader->row, channels,
                           plane_row(plane, y) + (ptrdiff_t)grid.left * plane->channels,

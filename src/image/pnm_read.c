@@ -109,7 +109,7 @@ static ep_status read_header(image_reader *image, ep_error *error)
     EP_TRY(image_set_size(image, reader->width, reader->height, error));
     if (reader->maxval < 1 || reader->maxval > UINT16_MAX)
         return ep_fail(error, EP_ERROR_IO, "its PNM maxval is not from 1 to 65535");
-    image_set_colour(image, reader->channels == RGB_CHANNELS);
+    image_set_channels(image, reader->channels == RGB_CHANNELS, false);
     const unsigned white = reader->maxval < UINT16_MAX ? (unsigned)reader->maxval : 0;
     image->deep = (sample_type){.bits = reader->maxval > UINT8_MAX ? 16 : 0, .white = white};
     image->scratch_bytes = 4 * row_samples(reader);

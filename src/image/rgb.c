@@ -27,3 +27,15 @@ void rgb_from_channels(const uint8_t *from, int channels, int background, uint8_
     else
         convert(from, (size_t)channels, background, to, (size_t)step, (size_t)count);
 }
+
+void copy_with_alpha(const uint8_t *from, int channels, uint8_t *to, int to_channels, int step,
+                     int count)
+{
+    if (channels == to_channels && step == 1) {
+        memcpy(to, from, (size_t)count * (size_t)channels);
+        return;
+    }
+    for (ptrdiff_t x = 0; x < count; x++)
+        memcpy(to + x * step * to_channels, from + (x + 1) * channels - to_channels,
+               (size_t)to_channels);
+}

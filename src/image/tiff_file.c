@@ -140,10 +140,11 @@ ep_status tiff_file_open(tiff_file *tiff, FILE *file, ep_error *error)
     return tiff->tiff ? EP_OK : tiff_file_fail(tiff, error);
 }
 
-ep_status tiff_file_read_directory(tiff_file *tiff, uint64_t place, ep_error *error)
+ep_status tiff_file_read_directory(tiff_file *tiff, uint64_t place, bool with_profile,
+                                   ep_error *error)
 {
     tiff_file_listen(tiff);
-    tiff->tag_bytes_left = MOST_BYTES_IN_TAGS;
+    tiff->tag_bytes_left = MOST_BYTES_IN_TAGS + (with_profile ? MOST_PROFILE_BYTES : 0U);
     const bool is_read =
         place ? TIFFSetSubDirectory(tiff->tiff, place) : TIFFReadDirectory(tiff->tiff);
     tiff->tag_bytes_left = UINT64_MAX;

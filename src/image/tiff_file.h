@@ -20,7 +20,8 @@ ep_status tiff_file_open(tiff_file *tiff, FILE *file, ep_error *error);
 void tiff_file_close(tiff_file *tiff);
 
 /* Reads the directory at a place in the file, or the next one if that is 0. */
-ep_status tiff_file_read_directory(tiff_file *tiff, uint64_t place, ep_error *error);
+ep_status tiff_file_read_directory(tiff_file *tiff, uint64_t place, bool with_profile,
+                                   ep_error *error);
 
 /* Clears `trouble`, and sends this thread's messages from libtiff there. Call it before libtiff. */
 void tiff_file_listen(tiff_file *tiff);

@@ -40,7 +40,7 @@ static ep_status add_directories(image_pages *pages, tiff_file *file, ep_error *
         return ep_fail(error, EP_ERROR_IO, CAMERA_RAW " " NOT_SUPPORTED);
     EP_TRY(add_directory(pages, tiff, error));
     while (!TIFFLastDirectory(tiff) && !pages->break_off) {
-        const ep_status status = tiff_file_read_directory(file, 0, error);
+        const ep_status status = tiff_file_read_directory(file, 0, false, error);
         if (status == EP_ERROR_MEMORY)
             return status;
         pages->break_off = status != EP_OK;
@@ -56,7 +56,7 @@ ep_status tiff_list_pages(image_pages *pages, FILE *file, ep_error *error)
     tiff_file tiff;
     ep_status status = tiff_file_open(&tiff, file, error);
     if (status == EP_OK)
-        status = tiff_file_read_directory(&tiff, 0, error);
+        status = tiff_file_read_directory(&tiff, 0, false, error);
     if (status == EP_OK)
         status = add_directories(pages, &tiff, error);
     tiff_file_close(&tiff);

@@ -87,6 +87,20 @@ static ep_status weigh_claim(image_reader *image, ep_error *error)
                              error);
 }
 
+static ep_status read_metadata(image_reader *image, TIFF *tiff, ep_error *error)
+{
+    float across = 0, down = 0;
+    uint16_t unit = RESUNIT_INCH;
+    uint32_t size = 0;
+    void *profile = NULL;
+    TIFFGetField(tiff, TIFFTAG_XRESOLUTION, &across);
+    TIFFGetField(tiff, TIFFTAG_YRESOLUTION, &down);
+    TIFFGetField(tiff, TIFFTAG_RESOLUTIONUNIT, &unit);
+    TIFFGetField(tiff, TIFFTAG_ICCPROFILE, &size, &profile);
+    metadata_set_tagged_resolution(&image->metadata, across, down, unit);
+    return image_set_profile(image, profile, size, error);
+}
+
 static ep_status read_header(image_reader *image, ep_error *error)
 {
     tiff_reader *reader = image->state = calloc(1, sizeof *reader);
@@ -95,10 +109,11 @@ static ep_status read_header(image_reader *image, ep_error *error)
     const tiff_layout *layout = &reader->layout;
     EP_TRY(tiff_file_open(&reader->file, image->file, error));
     const image_page page = image->pages.at[EP_MAX(image->page, 1) - 1];
-    EP_TRY(tiff_file_read_directory(&reader->file, page.place, error));
+    EP_TRY(tiff_file_read_directory(&reader->file, page.place, image->rules.keeps_colour, error));
     EP_TRY(tiff_layout_read(&reader->layout, reader->file.tiff, page.channel, error));
     EP_TRY(image_set_size(image, layout->width, layout->height, error));
-    image_set_colour(image, tiff_has_colour(layout));
+    image_set_channels(image, tiff_has_colour(layout), layout->has_alpha && !is_ycbcr(layout));
+    EP_TRY(read_metadata(image, reader->file.tiff, error));
     const bool is_deep = layout->bits > 8 && !layout->palette[0] && !is_ycbcr(layout);
     image->deep = is_deep ? layout->type : (sample_type){0};
     image->doubts_alpha = layout->is_alpha_untagged;

@@ -102,8 +102,8 @@ def test_public_images(place):
         # OpenCV's older releases do not turn a PNG.
         if path.name not in ("monkey12.jpg", "exif2c08.png"):
             (place / f"in/{number}-{path.name}").symlink_to(path)
-    report = place.run("run", "--color", "--background", "none", "--format", "ppm", "in",
-                       "out").report
+    report = place.run("run", "--color", "--background", "none", "--format", "ppm", "--page", "1",
+                       "in", "out").report
     assert report["frames"]["done"] > 180
     for source in (place / "in").iterdir():
         assert np.array_equal(load(place / f"out/{source.stem}.ppm"),

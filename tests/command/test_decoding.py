@@ -273,7 +273,7 @@ def test_public_jpegs(place):
         if path.name == "monkey12.jpg":
             assert "12-bit" in place.refusal(path.read_bytes())
             continue
-        difference = place.decode(path.read_bytes()).astype(int) - read(path)
+        difference = place.decode(path.read_bytes(), "--page", "1").astype(int) - read(path)
         assert np.abs(difference).max() <= (2 if "pil_sample" in path.name else 0), path
 
 

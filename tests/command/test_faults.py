@@ -35,7 +35,7 @@ def test_every_opencl_call(place, platform, cache):
 
 
 @pytest.mark.parametrize("line, driver", [
-    ("run in {}", None), ("run --files-from list in {}", None), ("run --resume in/000.png {}/", {}),
+    ("run in {}", None), ("run --color in {}", None), ("run --files-from list in {}", None), ("run --resume in/000.png {}/", {}),
     ("stream --size 9x9 raw {}.raw", None)])
 def test_every_allocation(place, line, driver):
     def run(number):
@@ -53,6 +53,7 @@ def test_every_allocation(place, line, driver):
     place.put("in/sub/colour.ppm", encode(picture(channels=3), ".ppm"))
     place.put("in/scan.tif", encode(picture(), ".tif"))
     place.put("in/camera.bmp", encode(picture(), ".bmp"))
+    place.put("in/deep.png", encode(picture(channels=4).astype("u2") * 257))
     place.put("list", "000.png\nsub/colour.ppm\n")
     place.put("raw", picture(0, 9, 27).tobytes())
     assert run(0).returncode == 0

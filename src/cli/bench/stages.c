@@ -29,8 +29,10 @@ typedef struct trip {
     const char *path;
     int page;
     char *original, *encoded;
+    void *copy;
     size_t original_size, encoded_size;
     ep_frame *frame;
+    alpha_step alpha;
 } trip;
 
 static ep_status read_file(trip *trip, ep_error *error)
@@ -51,15 +53,14 @@ static ep_status decode(trip *trip, ep_error *error)
     if (!file)
         return ep_fail_io(error, "read", "it");
     image_reader image;
-    ep_status status = image_open(&image, file, reading_rules(trip->options), error);
+    ep_status status =
+        image_open(&image, file, reading_rules(trip->options, trip->outputs->encoder), error);
     if (status == EP_OK)
         status = turn_to_page_for(trip->outputs->encoder, &image, trip->page, error);
     if (status == EP_OK)
         status = acquire_for_image(trip->context, &image, 0, &trip->frame, error);
-    if (status == EP_OK) {
-        const plane input = plane_of(trip->frame->input_image);
-        status = image_decode(&image, &input, error);
-    }
+    if (status == EP_OK)
+        status = decode_into_frame(&image, trip->frame, &trip->alpha, error);
     image_close(&image);
     fclose(file);
     return status;
@@ -73,7 +74,8 @@ static ep_status filter(trip *trip, ep_error *error)
 
 static ep_status encode(trip *trip, ep_error *error)
 {
-    const plane result = plane_of(trip->frame->output_image);
+    plane result;
+    EP_TRY(result_of_frame(trip->frame, trip->alpha, &result, &trip->copy, error));
     FILE *file = open_memstream(&trip->encoded, &trip->encoded_size);
     if (!file)
         return ep_out_of_memory(error);
@@ -108,6 +110,7 @@ static ep_status time_trip(trip *trip, double totals[STAGE_COUNT], ep_error *err
     ep_release(trip->context, trip->frame);
     free(trip->original);
     free(trip->encoded);
+    free(trip->copy);
     return status;
 }
 

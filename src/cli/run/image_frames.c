@@ -1,10 +1,19 @@
 #include "cli/run/image_frames.h"
 
-image_rules reading_rules(const options *options)
+#include "image/alpha.h"
+#include "inspect/filter.h"
+
+#include <stdlib.h>
+
+_Static_assert(EP_FORMAT_GREY == 0 && EP_FORMAT_4_CHANNELS == 3, "a format counts its channels");
+
+image_rules reading_rules(const options *options, const image_encoder *encoder)
 {
     return (image_rules){.background = options->background,
                          .window = options->window,
                          .keeps_colour = options->color,
+                         .keeps_alpha =
+                             options->color && encoder == &PNG_ENCODER && !options->has_background,
                          .is_lenient = options->lenient};
 }
 
@@ -22,17 +31,50 @@ ep_status turn_to_page_for(const image_encoder *encoder, image_reader *image, in
 ep_status acquire_for_image(ep_context *context, const image_reader *image, double timeout,
                             ep_frame **frame, ep_error *error)
 {
-    const ep_format format =
-        image->channels == RGB_CHANNELS ? EP_FORMAT_3_CHANNELS : EP_FORMAT_GREY;
-    const ep_image input = ep_image_of(format, image->width, image->height, NULL, 0);
-    return ep_acquire_image(context, &input, NULL, image->scratch_bytes, timeout, frame, error);
+    const ep_image input =
+        ep_image_of((ep_format)(image->channels - 1), image->width, image->height, NULL, 0);
+    const size_t samples = (size_t)image->width * (size_t)image->height * (size_t)image->channels;
+    /* The copy is made once the decoder's memory is free. */
+    const size_t extra =
+        EP_MAX(image->scratch_bytes, channels_have_alpha(image->channels) ? samples : 0);
+    return ep_acquire_image(context, &input, NULL, extra, timeout, frame, error);
 }
 
-plane plane_of(const ep_image *side)
+static plane plane_of(const ep_image *side)
 {
     return (plane){.pixels = side->planes[0].data,
                    .stride = (size_t)side->planes[0].stride,
                    .width = side->width,
                    .height = side->height,
-                   .channels = side->format == EP_FORMAT_3_CHANNELS ? RGB_CHANNELS : 1};
+                   .channels = (int)side->format + 1};
+}
+
+/* Weighing rounds the colours, so it is left out where there is no blur. */
+ep_status decode_into_frame(image_reader *image, const ep_frame *frame, alpha_step *step,
+                            ep_error *error)
+{
+    const plane pixels = plane_of(frame->input_image);
+    EP_TRY(image_decode(image, &pixels, error));
+    *step = !channels_have_alpha(pixels.channels) ? ALPHA_AS_IT_IS
+            : image->ignores_alpha                ? ALPHA_DROP
+            : ep_frame_blur_radius(frame) > 0     ? ALPHA_UNWEIGH
+                                                  : ALPHA_AS_IT_IS;
+    if (*step == ALPHA_UNWEIGH)
+        alpha_weigh(&pixels);
+    return EP_OK;
+}
+
+ep_status result_of_frame(const ep_frame *frame, alpha_step step, plane *result, void **copy,
+                          ep_error *error)
+{
+    const plane filtered = *result = plane_of(frame->output_image);
+    *copy = NULL;
+    if (step == ALPHA_AS_IT_IS)
+        return EP_OK;
+    result->channels -= step == ALPHA_DROP;
+    result->stride = plane_row_bytes(result);
+    if (!(*copy = result->pixels = malloc(result->stride * (size_t)result->height)))
+        return ep_out_of_memory(error);
+    (step == ALPHA_DROP ? alpha_drop : alpha_unweigh)(&filtered, result);
+    return EP_OK;
 }

@@ -1,20 +1,32 @@
-/* Joins image files to the pool's frames, grey or RGB. */
+/* Joins image files to the pool's frames. */
 #ifndef EP_CLI_RUN_IMAGE_FRAMES_H
 #define EP_CLI_RUN_IMAGE_FRAMES_H
 
 #include "cli/options.h"
 
-image_rules reading_rules(const options *options);
+image_rules reading_rules(const options *options, const image_encoder *encoder);
 
 /* As image_turn_to(), and fails before any decoding if `encoder` could not hold the result. */
 ep_status turn_to_page_for(const image_encoder *encoder, image_reader *image, int page,
                            ep_error *error);
 
-/* As ep_acquire(), for the image's pixels and its decoder's memory. */
+/* As ep_acquire(), for the image's pixels, its decoder's memory and any copy of the result. */
 ep_status acquire_for_image(ep_context *context, const image_reader *image, double timeout,
                             ep_frame **frame, ep_error *error);
 
-/* Either side of such a frame. */
-plane plane_of(const ep_image *side);
+/* What has to be done to a frame's alpha between the filter and the file. */
+typedef enum alpha_step {
+    ALPHA_AS_IT_IS, /* or there is none */
+    ALPHA_UNWEIGH,
+    ALPHA_DROP,
+} alpha_step;
+
+/* Fills the frame's input. */
+ep_status decode_into_frame(image_reader *image, const ep_frame *frame, alpha_step *step,
+                            ep_error *error);
+
+/* Gives the frame's output as it is to be encoded. Free *copy afterwards. */
+ep_status result_of_frame(const ep_frame *frame, alpha_step step, plane *result, void **copy,
+                          ep_error *error);
 
 #endif

@@ -76,9 +76,12 @@ ep_status input_check_unchanged(const input *input, ep_error *error)
 
 origin input_origin(input *input)
 {
+    const metadata metadata = input->image.metadata;
+    input->image.metadata = (struct metadata){0};
     return (origin){.path = input->path,
                     .audience = input->audience,
                     .checksum = input->checksum,
+                    .metadata = metadata,
                     .page = input->image.page,
                     .is_damaged = input->image.damage[0]};
 }

@@ -19,6 +19,7 @@ typedef struct origin {
     const char *path;
     audience audience;
     uint64_t checksum;
+    metadata metadata;
     int page;
     bool is_damaged;
 } origin;
@@ -41,7 +42,7 @@ ep_status input_sum(input *input, ep_error *error);
 
 ep_status input_check_unchanged(const input *input, ep_error *error);
 
-/* After decoding. */
+/* After decoding. The caller frees its metadata. */
 origin input_origin(input *input);
 
 #endif

@@ -1,6 +1,7 @@
 #include "cli/run/option_words.h"
 
 #include "base/text.h"
+#include "cli/run/image_frames.h"
 #include "inspect/filter.h"
 
 #include <math.h>
@@ -18,7 +19,9 @@ void option_words(const options *options, const image_encoder *encoder, char *wo
     if (options->color)
         ep_append(words, size, " color");
     ep_append(words, size, " border=%s", BORDER_NAMES[params->border]);
-    if (options->background == NO_BACKGROUND)
+    if (reading_rules(options, encoder).keeps_alpha)
+        ep_append(words, size, " background=alpha");
+    else if (options->background == NO_BACKGROUND)
         ep_append(words, size, " background=none");
     else
         ep_append(words, size, " background=%d", options->background);

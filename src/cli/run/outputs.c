@@ -130,6 +130,8 @@ ep_status outputs_write(outputs *outputs, const char *path, const origin *origin
 {
     const options *options = outputs->options;
     const note note = note_for(outputs, origin);
+    image_settings settings = options->settings;
+    settings.metadata = origin->metadata;
     char buffer[WRITE_BUFFER_BYTES];
     destination to = {
         .kind = FOR_IMAGE, .rules = options->writing, .audience = origin->audience, .note = &note};
@@ -138,8 +140,8 @@ ep_status outputs_write(outputs *outputs, const char *path, const origin *origin
     ep_status status = destination_open(&to, path, error);
     if (status == EP_OK) {
         setvbuf(to.stream, buffer, _IOFBF, sizeof buffer);
-        status = note_write_image(to.stream, to.is_renamed, outputs->encoder, plane,
-                                  options->settings, &note, error);
+        status = note_write_image(to.stream, to.is_renamed, outputs->encoder, plane, settings,
+                                  &note, error);
     }
     if (status == EP_OK)
         status = commit(outputs, &to, path, error);

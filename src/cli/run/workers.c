@@ -25,6 +25,7 @@ enum {
 
 typedef struct item {
     bool is_settled; /* done, skipped or failed */
+    alpha_step alpha;
     origin origin;
 } item;
 
@@ -119,6 +120,18 @@ static void offer_frame(workers *workers)
     pthread_mutex_unlock(&workers->mutex);
 }
 
+static ep_status write_frame(workers *workers, size_t index, const ep_frame *frame, ep_error *error)
+{
+    const item *item = &workers->items[index];
+    plane result;
+    void *copy;
+    EP_TRY(result_of_frame(frame, item->alpha, &result, &copy, error));
+    const ep_status status = outputs_write(workers->outputs, workers->pairs->at[index].output,
+                                           &item->origin, &result, error);
+    free(copy);
+    return status;
+}
+
 /* False if there was no frame to be had in time. */
 static bool encode_one(workers *workers, double timeout)
 {
@@ -131,12 +144,11 @@ static bool encode_one(workers *workers, double timeout)
         offer_frame(workers);
         return false;
     }
-    const item *item = frame->tag;
+    item *item = frame->tag;
     const size_t index = (size_t)(item - workers->items);
-    const plane result = plane_of(frame->output_image);
     if (status == EP_OK)
-        status = outputs_write(workers->outputs, workers->pairs->at[index].output, &item->origin,
-                               &result, &error);
+        status = write_frame(workers, index, frame, &error);
+    metadata_free(&item->origin.metadata);
     ep_release(workers->context, frame);
     if (status == EP_OK) {
         report_done(1);
@@ -162,7 +174,7 @@ static ep_status acquire(workers *workers, const image_reader *image, ep_frame *
 static void mention_dropped_colour(workers *workers, const image_reader *image)
 {
     if (!is_blur_alone(&workers->options->params) || !image->has_colour ||
-        image->channels == RGB_CHANNELS)
+        image->rules.keeps_colour)
         return;
     pthread_mutex_lock(&workers->mutex);
     const bool is_first = !workers->has_dropped_colour;
@@ -172,16 +184,16 @@ static void mention_dropped_colour(workers *workers, const image_reader *image)
         say(NORMAL, "colour inputs become grey; --color keeps their colours");
 }
 
-static ep_status decode(workers *workers, input *input, int page, size_t extra_bytes,
+static ep_status decode(workers *workers, size_t index, input *input, size_t extra_bytes,
                         ep_frame **frame, ep_error *error)
 {
     image_reader *image = &input->image;
-    EP_TRY(turn_to_page_for(workers->outputs->encoder, image, page, error));
+    EP_TRY(
+        turn_to_page_for(workers->outputs->encoder, image, workers->pairs->at[index].page, error));
     EP_TRY(input_sum(input, error));
     image->scratch_bytes += extra_bytes * (size_t)image->width * (size_t)image->height;
     EP_TRY(acquire(workers, image, frame, error));
-    const plane pixels = plane_of((*frame)->input_image);
-    const ep_status status = image_decode(image, &pixels, error);
+    const ep_status status = decode_into_frame(image, *frame, &workers->items[index].alpha, error);
     EP_TRY(input_check_unchanged(input, error));
     return status;
 }
@@ -194,9 +206,12 @@ static ep_status submit(workers *workers, size_t index, input *input, ep_frame *
     mention_dropped_colour(workers, &input->image);
     workers->items[index].origin = input_origin(input);
     frame->tag = &workers->items[index];
-    EP_TRY(ep_submit(workers->context, frame, error));
-    offer_frame(workers);
-    return EP_OK;
+    const ep_status status = ep_submit(workers->context, frame, error);
+    if (status == EP_OK)
+        offer_frame(workers);
+    else
+        metadata_free(&workers->items[index].origin.metadata);
+    return status;
 }
 
 static ep_status start_output(workers *workers, size_t index, input *input, ep_error *error)
@@ -209,8 +224,8 @@ static ep_status start_output(workers *workers, size_t index, input *input, ep_e
         return EP_OK;
     }
     ep_frame *frame = NULL;
-    ep_status status = decode(workers, input, pair->page,
-                              earlier == TO_BE_COMPARED ? RGB_CHANNELS : 0, &frame, error);
+    ep_status status =
+        decode(workers, index, input, earlier == TO_BE_COMPARED ? RGB_CHANNELS : 0, &frame, error);
     if (status == EP_OK)
         status = submit(workers, index, input, frame, error);
     if (status != EP_OK)
@@ -222,8 +237,9 @@ static void work_on_file(workers *workers, size_t first, size_t end)
 {
     input input;
     ep_error error;
-    const ep_status opening = input_open(&input, workers->pairs->at[first].input,
-                                         reading_rules(workers->options), &error);
+    const ep_status opening =
+        input_open(&input, workers->pairs->at[first].input,
+                   reading_rules(workers->options, workers->outputs->encoder), &error);
     for (size_t index = first; index < end && !is_stopping(workers); index++) {
         if (!workers->items[index].is_settled &&
             (opening != EP_OK || start_output(workers, index, &input, &error) != EP_OK))

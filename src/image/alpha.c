@@ -1,0 +1,36 @@
+#include "image/alpha.h"
+
+#include "image/grey.h"
+#include "image/levels.h"
+
+#include <string.h>
+
+void alpha_weigh(const plane *pixels)
+{
+    const int colours = pixels->channels - 1;
+    for (int y = 0; y < pixels->height; y++) {
+        uint8_t *pixel = plane_row(pixels, y);
+        for (int x = 0; x < pixels->width; x++, pixel += colours + 1)
+            for (int i = 0; i < colours && pixel[colours] < UINT8_MAX; i++)
+                pixel[i] = over_background(pixel[i], pixel[colours], 0);
+    }
+}
+
+void alpha_unweigh(const plane *from, const plane *to)
+{
+    const int colours = to->channels - 1;
+    for (int y = 0; y < to->height; y++) {
+        uint8_t *pixel = memcpy(plane_row(to, y), plane_row(from, y), plane_row_bytes(to));
+        for (int x = 0; x < to->width; x++, pixel += colours + 1)
+            for (int i = 0; i < colours && pixel[colours] % UINT8_MAX != 0; i++)
+                pixel[i] = scale_to_byte(pixel[i], pixel[colours]);
+    }
+}
+
+void alpha_drop(const plane *from, const plane *to)
+{
+    for (int y = 0; y < to->height; y++)
+        for (ptrdiff_t x = 0; x < to->width; x++)
+            memcpy(plane_row(to, y) + x * to->channels, plane_row(from, y) + x * from->channels,
+                   (size_t)to->channels);
+}
