@@ -29,6 +29,14 @@ void messages_set_verbosity(verbosity verbosity)
     shown = verbosity;
 }
 
+/* Beside the control characters, those that reorder the text around them. */
+static bool acts_on_terminal(wchar_t character)
+{
+    return iswcntrl((wint_t)character) || character == 0x61c || character == 0x200e ||
+           character == 0x200f || (character >= 0x202a && character <= 0x202e) ||
+           (character >= 0x2066 && character <= 0x2069);
+}
+
 void escape_text(const char *text, bool escapes_controls, char *escaped, size_t size)
 {
     size_t used = 0;
@@ -36,7 +44,7 @@ void escape_text(const char *text, bool escapes_controls, char *escaped, size_t 
         wchar_t character = 0;
         const size_t length = mbrtowc(&character, text, strnlen(text, 4), &(mbstate_t){0});
         const bool is_valid = length <= 4 && character <= 0x10ffff;
-        if (is_valid && !(escapes_controls && iswcntrl((wint_t)character))) {
+        if (is_valid && !(escapes_controls && acts_on_terminal(character))) {
             memcpy(escaped + used, text, length);
             used += length;
             text += length;
@@ -45,6 +53,25 @@ void escape_text(const char *text, bool escapes_controls, char *escaped, size_t 
         }
     }
     escaped[used] = '\0';
+}
+
+static ssize_t write_escaped(void *file, const char *bytes, size_t size)
+{
+    char text[LINE_SIZE], escaped[LINE_SIZE], *rest = text;
+    snprintf(text, sizeof text, "%.*s", (int)size, bytes);
+    for (const char *line; (line = strsep(&rest, "\n"));) {
+        escape_text(line, true, escaped, sizeof escaped);
+        fprintf(file, "%s%s", escaped, rest ? "\n" : "");
+    }
+    return (ssize_t)size;
+}
+
+FILE *escaping_stream(FILE *file)
+{
+    FILE *stream = fopencookie(file, "w", (cookie_io_functions_t){.write = write_escaped});
+    if (stream)
+        setlinebuf(stream);
+    return stream;
 }
 
 static void write_to_terminal(const char *prefix, const char *text, bool is_status)

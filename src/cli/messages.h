@@ -4,6 +4,8 @@
 
 #include "base/error.h"
 
+#include <stdio.h>
+
 typedef enum verbosity {
     QUIET, /* errors and warnings, which are always shown */
     NORMAL,
@@ -29,5 +31,8 @@ void status_line_show(const char *line);
 
 /* Copies text with each byte that is not UTF-8, and control characters if asked, as \xNN. */
 void escape_text(const char *text, bool escapes_controls, char *escaped, size_t size);
+
+/* For what others print: a stream that escapes each line, and passes it to `file`. Or NULL. */
+FILE *escaping_stream(FILE *file);
 
 #endif

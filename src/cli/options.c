@@ -228,7 +228,7 @@ static const option_spec OPTIONS[] = {
      FIELD(flag, resume)},
     {RUN | BENCH, "exclude", "GLOB", "skip files and folders with such a name; it may be repeated",
      FIELD(glob, excluded)},
-    {RUN, "files-from", "LIST", "only these names, relative to INPUT; - is standard input",
+    {RUN, "files-from", "LIST", "only these names, relative to INPUT or absolute; - is standard input",
      FIELD(text, files_from)},
     {RUN, "null", NULL, "names in the list end in NUL, not in a newline",
      FIELD(flag, null)},
@@ -433,6 +433,21 @@ static error_t take_argument(int key, char *text, struct argp_state *state)
     }
 }
 
+/* getopt prints an unknown option on stderr as it was typed. glibc lets a program replace stderr.
+ */
+static error_t parse_with_safe_messages(const struct argp *parser, int argc, char **argv,
+                                        parse *parse)
+{
+    FILE *plain = stderr, *escaping = escaping_stream(plain);
+    if (!escaping)
+        return ENOMEM;
+    stderr = escaping;
+    const error_t failure = argp_parse(parser, argc, argv, 0, NULL, parse);
+    stderr = plain;
+    fclose(escaping);
+    return failure;
+}
+
 void options_parse(const command *command, int argc, char **argv, options *options)
 {
     struct argp_option table[EP_COUNT(OPTIONS) + 2] = {{0}}, *entry = table;
@@ -453,8 +468,8 @@ void options_parse(const command *command, int argc, char **argv, options *optio
                                 .parser = take_argument,
                                 .args_doc = command->operands,
                                 .doc = command->summary};
-    const error_t failure =
-        argp_parse(&parser, argc, argv, 0, NULL, &(parse){.command = command, .options = options});
+    const error_t failure = parse_with_safe_messages(
+        &parser, argc, argv, &(parse){.command = command, .options = options});
     if (failure) {
         say(QUIET, "%s", strerror(failure));
         exit(SOME_FAILED);

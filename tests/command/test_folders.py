@@ -32,7 +32,8 @@ def test_a_tree_is_mirrored_and_a_bad_file_fails_alone(place):
 
 def test_names_are_literal_and_never_reach_the_terminal_raw(place):
     names = ["a b", "größe 写真", os.fsdecode(b"latin\xe9"), "two\nlines", "50%d off", "-dash",
-             "cam:1", "\x1b[31mred\x9b", 'quo"te\\', "$(touch x)", "n" * 240]
+             "cam:1", "\x1b[31mred\x9b", 'quo"te\\', "$(touch x)", "n" * 240,
+             "a\u202egpj.exe", "\u2067isolated"]
     for name in names:
         place.put(f"in/{name}.jpg", JPEG)
         place.put(f"in/{name} bad.jpg", b"")
@@ -43,6 +44,12 @@ def test_names_are_literal_and_never_reach_the_terminal_raw(place):
     lines = result.messages.split("\n")
     assert len(lines) == len(names) + 2 and all(line.isprintable() for line in lines)
     assert "größe 写真" in result.messages
+
+
+@pytest.mark.parametrize("option", ["--\x1b[2J\u202e", "-\x1b", "--s=\x1b", "--blur=\x1b"])
+def test_nor_does_a_wrong_option(place, option):
+    messages = place.run("run", option, "in", "out", code=2).messages
+    assert "\\x1b" in messages and messages.replace("\n", "").isprintable()
 
 
 def test_special_files_do_not_hang_a_run(place):
@@ -159,6 +166,25 @@ def test_a_list_in_another_form_names_the_cause(place, listing, cause):
     place.put("in/a.png", PNG)
     result = place.run("run", "--files-from", "-", "in", "out", data=listing, code=2)
     assert cause in result.messages
+
+
+@pytest.mark.parametrize("operand", ["in", "./in/", "link"])
+def test_absolute_names_inside_input(place, operand):
+    place.put_pictures(3, "in/sub")
+    (place / "link").symlink_to("in")
+    names = [place / name for name in ("in", "in/sub/000.png", "link/sub/001.png")]
+    place.run("run", "--files-from", place.put("list", "\n".join(map(str, names))), operand, "out")
+    assert sorted(tree(place / "out")) == ["sub/000.png", "sub/001.png"]
+
+
+def test_a_slip_in_a_list_is_named_unless_the_file_is_called_so(place):
+    for name in "a.png", "in/b.png", "c.png ":
+        place.put(f"in/{name}", PNG)
+    report = place.run("run", "--files-from", "-", "in", "out", code=1,
+                       data=b"./in/a.png\na.png \nin/b.png\nc.png \n").report
+    before, after = (failure["reason"] for failure in report["failures"])
+    assert "INPUT before it" in before and "space after it" in after
+    assert sorted(tree(place / "out")) == ["c.png", "in/b.png"]
 
 
 def test_a_listed_name_cannot_lead_outside(place):

@@ -38,7 +38,7 @@ static ep_status plan_tree(run_plan *plan, const options *options, const char *i
     if (!options->files_from)
         return file_pairs_add_tree(&plan->pairs, options, input, output, NULL, error);
     names listed = {0};
-    ep_status result = file_list_read(options->files_from, options->null, &listed, error);
+    ep_status result = file_list_read(options->files_from, options->null, input, &listed, error);
     if (result == EP_OK)
         result = file_pairs_add_tree(&plan->pairs, options, input, output, &listed, error);
     names_free(&listed);
