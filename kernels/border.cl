@@ -3,9 +3,12 @@ INLINE int fold_by(bool replicates, int index, int size)
 {
     if (replicates)
         return clamp(index, 0, size - 1);
+    /* Not in the loop, where it makes PoCL 6's optimiser abort the process. */
+    if (size == 1)
+        return 0;
     /* Each turn mirrors at both ends. Only a frame smaller than the blur needs a second. */
     while ((uint)index >= (uint)size)
-        index = size == 1 ? 0 : size - 1 - (int)abs(size - 1 - (int)abs(index));
+        index = size - 1 - (int)abs(size - 1 - (int)abs(index));
     return index;
 }
 
