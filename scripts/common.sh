@@ -11,25 +11,42 @@ die() {
     exit 1
 }
 
-# install_packages NAME...: installs those that are missing, through sudo unless run by root.
+is_installed() {
+    dpkg-query -W -f '${db:Status-Status}\n' "$1" 2>/dev/null | grep -x installed >/dev/null
+}
+
+# run_apt ARGUMENT...: apt-get, through sudo unless run by root.
+run_apt() {
+    local as_root=()
+    ((EUID == 0)) || as_root=(sudo)
+    # Two scripts may run at once, and apt does not wait for all of its own locks.
+    flock --close "$project/scripts/common.sh" "${as_root[@]}" \
+        env DEBIAN_FRONTEND=noninteractive apt-get -qq "$@" >&2
+}
+
+update_package_lists() {
+    run_apt update || echo "Some package lists were not updated." >&2
+}
+
+# install_packages NAME...: installs those that are missing.
 install_packages() {
-    local package missing=() as_root=()
+    local package missing=()
     command -v dpkg-query >/dev/null || die "this is not Debian or Ubuntu; it needs: $*"
     for package in "$@"; do
-        dpkg-query -W -f '${db:Status-Status}\n' "$package" 2>/dev/null | grep -x installed >/dev/null ||
-            missing+=("$package")
+        is_installed "$package" || missing+=("$package")
     done
     ((${#missing[@]})) || return 0
-    if ((EUID != 0)); then
-        command -v sudo >/dev/null || die "have root run: apt-get install ${missing[*]}"
-        as_root=(sudo)
-    fi
+    ((EUID == 0)) || command -v sudo >/dev/null || die "have root run: apt-get install ${missing[*]}"
     echo "Installing ${missing[*]}" >&2
-    # Two scripts may run at once, and apt does not wait for all of its own locks.
-    local one_at_a_time=(flock --close "$project/scripts/common.sh" "${as_root[@]}")
-    "${one_at_a_time[@]}" apt-get -qq update || echo "Some package lists were not updated." >&2
-    "${one_at_a_time[@]}" env DEBIAN_FRONTEND=noninteractive \
-        apt-get -qq install -y --no-install-recommends "${missing[@]}" >&2
+    update_package_lists
+    run_apt install -y --no-install-recommends "${missing[@]}"
+}
+
+# install_if_offered NAME: for a package that some releases lack. Its check must then skip itself.
+install_if_offered() {
+    ! is_installed "$1" || return 0
+    [[ -n $(apt-get indextargets) ]] || update_package_lists
+    [[ -z $(apt-cache madison "$1") ]] || install_packages "$1"
 }
 
 install_build_packages() {

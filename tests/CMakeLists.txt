@@ -125,6 +125,7 @@ if(NOT EDGEPIPE_SANITIZE)
     check(soak_mali slow_leak ENVIRONMENT ${driver})
     check(oclgrind ${CMAKE_CURRENT_SOURCE_DIR}/library/races_and_overruns.sh
         $<TARGET_FILE:wrong_pixels>)
+    set_tests_properties(oclgrind PROPERTIES SKIP_RETURN_CODE 77)
     set(packaging_tests packaging/test_*.py)
 endif()
 

@@ -4,6 +4,10 @@ set -euo pipefail
 log=$(mktemp) output=$(mktemp)
 trap 'rm -f "$log" "$output"' EXIT
 runtime=$(find /usr/lib -name liboclgrind-rt.so -print -quit)
+if [[ -z $runtime ]]; then
+    echo "SKIPPED oclgrind: it is not installed, and Debian 13 has no such package"
+    exit 77
+fi
 
 # edgepipe loads OpenCL by name, so Oclgrind is named instead of preloaded.
 EDGEPIPE_OPENCL_LIBRARY=$runtime OCLGRIND_DATA_RACES=1 OCLGRIND_UNIFORM_WRITES=1 \
