@@ -8,6 +8,7 @@ import pytest
 from harness import opencv_blur, opencv_edges, picture
 from numpy.lib.stride_tricks import as_strided
 from numpy.testing import assert_array_equal
+from PIL import Image
 
 WITH_WHOLE_ROWS = {
     "whole": lambda a: a,
@@ -111,6 +112,34 @@ def test_read_only_inputs_and_other_buffers(process):
     image = np.frombuffer(picture().tobytes(), np.uint8).reshape(41, 67)
     assert_array_equal(process(image), opencv_edges(picture()))
     assert_array_equal(process(memoryview(image)), opencv_edges(picture()))
+
+
+LEVELS = ["L", "LA", "La", "RGB", "RGBA", "RGBa", "RGBX"]
+
+
+@pytest.mark.parametrize("mode", LEVELS)
+def test_a_pillow_image_of_grey_levels_or_rgb(process, mode):
+    pixels = picture(channels=Image.getmodebands(mode))
+    image = Image.frombytes(mode, (67, 41), pixels.tobytes())
+    assert_array_equal(process(image, edges="none"), opencv_blur(pixels))
+
+
+@pytest.mark.parametrize("mode", sorted({*Image.MODES, "PA", "I;16"} - {*LEVELS}))
+@pytest.mark.parametrize("edges", ["l1", "none"])
+def test_any_other_pillow_image_is_refused(process, mode, edges):
+    with pytest.raises(TypeError, match=f"not mode {mode};"):
+        process(Image.new(mode, (9, 5)), edges=edges)
+
+
+def test_a_palette_file_gives_its_edges_only_once_it_is_converted(process, place):
+    indices, greys = picture(), np.random.default_rng(0).permutation(256).astype(np.uint8)
+    stored = Image.fromarray(indices)
+    stored.putpalette(greys.repeat(3).tobytes())
+    stored.save(place / "palette.png")
+    with Image.open(place / "palette.png") as image:
+        with pytest.raises(TypeError, match="convert it to mode L"):
+            process(image)
+        assert_array_equal(process(image.convert("L")), opencv_edges(greys[indices]))
 
 
 def test_a_later_call_leaves_an_earlier_result_alone(process):

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import ctypes as c
+import re
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
@@ -45,7 +46,15 @@ def describe(image_format: int, planes: Sequence[Array]) -> _abi.Image:
     return image
 
 
+def _check_bands(image: Any) -> None:
+    """NumPy takes a Pillow image's samples as stored, be they indices, inks or hues."""
+    if hasattr(image, "getbands") and not re.fullmatch("(L|RGB)[AaX]?", image.mode):
+        raise TypeError(f"a Pillow image must hold 8-bit grey or RGB, not mode {image.mode}; "
+                        "convert it to mode L for edges, or to RGB for a blur")
+
+
 def _check_input(image: object) -> Array:
+    _check_bands(image)
     array = np.asarray(image)
     if array.dtype != _UINT8:
         given = array.dtype if isinstance(image, np.ndarray) else type(image).__name__
