@@ -188,3 +188,23 @@ PLANE = np.zeros((41, 67), np.int16)
 def test_a_bad_output(process, edges, out, kind, words):
     with pytest.raises(kind, match=words):
         process(picture(), out=out, edges=edges)
+
+
+@pytest.mark.parametrize("shape, strides, dtype", [
+    ((41, 67), (66, 1), np.uint8), ((41, 67), (-66, 1), np.uint8), ((41, 67), (1, 40), np.uint8),
+    ((41, 67), (132, 2), np.uint8), ((41, 67, 3), (201, 2, 1), np.uint8),
+    ((41, 67, 3), (201, 3, 0), np.uint8), ((41, 67), (133, 2), np.int16),
+    ((41, 67), (134, 1), np.int16)])
+def test_an_output_that_overlaps_itself_is_refused_untouched(process, shape, strides, dtype):
+    memory = np.zeros(20000, dtype)
+    out, edges = as_strided(memory[10000:], shape, strides), "none"
+    if dtype is np.int16:
+        out, edges = (np.zeros(shape, dtype), out), "gradients"
+    with pytest.raises(ValueError, match="overlaps itself"):
+        process(np.ones(shape, np.uint8), out=out, edges=edges)
+    assert not memory.any()
+
+
+def test_rows_of_an_output_may_interleave(process):
+    out = as_strided(np.zeros(20000, np.uint8), (41, 67), (67, 2))
+    assert_array_equal(process(picture(), out=out), opencv_edges(picture()))

@@ -69,14 +69,21 @@ def _check_input(image: object) -> Array:
     return array
 
 
+def _overlaps_itself(array: Array) -> bool:
+    """Slices are evenly spaced, so if any two share a byte, the first shares one with another."""
+    if array.flags.c_contiguous:
+        return False
+    return bool(np.shares_memory(array[:1], array[1:])) or _overlaps_itself(array[0])
+
+
 def _check_output(out: object, shape: tuple[int, ...], dtype: np.dtype[Any]) -> Array:
     if not isinstance(out, np.ndarray) or out.dtype != dtype:
         given = out.dtype if isinstance(out, np.ndarray) else type(out).__name__
         raise TypeError(f"out must be an array of {dtype}, not {given}")
     if out.shape != shape:
         raise ValueError(f"out must have the image's shape {shape}, not {out.shape}")
-    if 0 in out.strides and any(step == 0 and size > 1 for step, size in zip(out.strides, shape)):
-        raise ValueError("out is broadcast, so its pixels have no memory of their own")
+    if _overlaps_itself(np.asarray(out)):
+        raise ValueError("out is broadcast or overlaps itself, so its pixels share memory")
     if not out.flags.writeable:
         raise ValueError("out is read-only")
     return out
