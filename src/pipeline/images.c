@@ -87,6 +87,38 @@ static ep_status find_output_format(const ep_plan *plan, ep_format input, ep_for
     return EP_OK;
 }
 
+static bool may_overlap(ep_view a, ep_view b)
+{
+    return ep_pictures_overlap(&(ep_picture){.plane_count = 1, .planes = {a}},
+                               &(ep_picture){.plane_count = 1, .planes = {b}});
+}
+
+/* The quick answer is exact only for equal strides, and a lone row can be given any. */
+static bool share_a_byte(const ep_view *a, const ep_view *b)
+{
+    if (!may_overlap(*a, *b))
+        return false;
+    ep_view row = *b;
+    row.height = 1;
+    row.stride = a->stride;
+    for (int y = 0; y < b->height; y++) {
+        row.pixels = ep_row(b, y);
+        row.offset = b->offset + (size_t)(y * b->stride);
+        if (may_overlap(*a, row))
+            return true;
+    }
+    return false;
+}
+
+static bool planes_overlap(const ep_picture *picture)
+{
+    for (int i = 1; i < picture->plane_count; i++)
+        for (int k = 0; k < i; k++)
+            if (share_a_byte(&picture->planes[k], &picture->planes[i]))
+                return true;
+    return false;
+}
+
 static ep_status check_output(const ep_frame_side *side, const ep_image *expected, ep_error *error)
 {
     const ep_image *output = &side->image;
@@ -102,6 +134,8 @@ static ep_status check_output(const ep_frame_side *side, const ep_image *expecte
         if (side->picture.planes[i].memory && !side->picture.planes[i].memory->is_writable)
             return ep_fail(error, EP_ERROR_ARGUMENT,
                            "the output's dma-buf is read-only; export it with O_RDWR");
+    if (!side->is_pooled && planes_overlap(&side->picture))
+        return ep_fail(error, EP_ERROR_ARGUMENT, "the output's planes overlap one another");
     return EP_OK;
 }
 

@@ -230,6 +230,48 @@ TEST(a_fault_in_any_plane_is_refused)
     check_bad_planes(&signs, EP_FORMAT_GREY);
 }
 
+TEST(an_outputs_planes_may_interleave_but_not_share_a_byte)
+{
+    enum {
+        ROW = 2 * WIDTH,
+        PITCH = 2 * ROW,
+        LAST = (HEIGHT - 1) * PITCH,
+    };
+    static const struct {
+        int start, stride;
+        bool overlaps;
+    } SECONDS[] = {
+        {0, PITCH, true},         {ROW - 1, PITCH, true},      {ROW, PITCH, false},
+        {ROW + 1, PITCH, true},   {LAST + ROW - 1, ROW, true}, {LAST + ROW, ROW, false},
+        {ROW, 2 * PITCH, false},  {ROW, PITCH + 1, true},      {LAST + ROW, -PITCH, false},
+        {2 * LAST, -PITCH, true},
+    };
+    static uint8_t memory[3 * LAST];
+    const ep_image input = blank(EP_FORMAT_GREY);
+    ep_image output = ep_image_of(EP_FORMAT_GRADIENTS, WIDTH, HEIGHT, memory, PITCH);
+    ep_context *context = open_natively(gradients());
+    for (size_t i = 0; i < EP_COUNT(SECONDS); i++) {
+        output.planes[1] =
+            (ep_plane){.data = memory + SECONDS[i].start, .stride = SECONDS[i].stride};
+        if (SECONDS[i].overlaps)
+            assert_refused(context, input, output, "planes overlap");
+        else
+            assert_int_equal(ep_process_image(context, &input, &output, NULL), EP_OK);
+    }
+    ep_close(&context);
+}
+
+TEST(only_an_input_may_use_one_plane_twice)
+{
+    ep_image twice = blank(EP_FORMAT_I420);
+    twice.planes[2] = twice.planes[1];
+    const ep_image apart = blank(EP_FORMAT_I420);
+    ep_context *context = open_natively(blur_alone());
+    assert_refused(context, apart, twice, "planes overlap");
+    assert_int_equal(ep_process_image(context, &twice, &apart, NULL), EP_OK);
+    ep_close(&context);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -240,6 +282,8 @@ int main(void)
         cmocka_unit_test(colour_is_refused_by_all_but_a_blur_alone),
         cmocka_unit_test(formats_that_do_not_match_are_refused),
         cmocka_unit_test(a_fault_in_any_plane_is_refused),
+        cmocka_unit_test(an_outputs_planes_may_interleave_but_not_share_a_byte),
+        cmocka_unit_test(only_an_input_may_use_one_plane_twice),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
