@@ -10,6 +10,9 @@ from harness import SOURCE
 PYTHON = "/usr/bin/python3"
 OFFLINE = ["--no-index", "--no-build-isolation", "--no-cache-dir", "--disable-pip-version-check"]
 
+# Python 3.12 and later say this of any fork() beside a thread, and an open device has threads.
+FORKS_KNOWINGLY = "ignore:This process (pid=:DeprecationWarning"
+
 
 def environment(**variables):
     """Without what would let Python or the build find anything but the installed package."""

@@ -6,6 +6,7 @@ import pickle
 import numpy as np
 import pytest
 from harness import BUILD, opencv_edges, picture
+from installation import FORKS_KNOWINGLY
 from numpy.testing import assert_array_equal
 
 IMAGE = picture()
@@ -94,5 +95,5 @@ def test_a_gpu_gives_the_same_pixels_and_is_kept_from_a_forked_child(script):
         except edgepipe.Error as error:
             print("spawn" in str(error))
         os._exit(0)
-        """, EDGEPIPE_OPENCL_LIBRARY=BUILD / "libtest_driver.so"
-                  ).finish() == "True gpu\ncpu\nTrue\n"
+        """, EDGEPIPE_OPENCL_LIBRARY=BUILD / "libtest_driver.so",
+                  PYTHONWARNINGS=FORKS_KNOWINGLY).finish() == "True gpu\ncpu\nTrue\n"

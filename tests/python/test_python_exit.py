@@ -2,6 +2,7 @@
 
 import pytest
 from harness import BUILD, COUNTERS
+from installation import FORKS_KNOWINGLY
 
 
 @pytest.mark.parametrize("opening", [
@@ -87,7 +88,7 @@ def test_a_forked_child_has_its_own_contexts_and_leaves_the_board_alone(script, 
             sys.exit(int((edgepipe.process(IMAGE, **unlocked) != expected).any()))
         print("status", os.wait()[1], (inherited(IMAGE) == expected).all())
         sys.stdin.read()
-        """)
+        """, PYTHONWARNINGS=FORKS_KNOWINGLY)
     running.expect("this Filter was opened before fork()")
     running.expect("status 0 True")
     assert board.clocks()[0] == "performance" and not lock.is_free()
