@@ -6,6 +6,14 @@ import pytest
 from harness import Place
 
 
+def unlock(folder):
+    """Tests leave folders that cannot be read, and links to what is not theirs to change."""
+    folder.chmod(0o700)
+    for path in folder.iterdir():
+        if not path.is_symlink() and path.is_dir():
+            unlock(path)
+
+
 @pytest.fixture
 def place():
     # Not pytest's own folder: some tests run as another user, who must be able to reach it.
@@ -16,6 +24,5 @@ def place():
     for process in place.processes:
         process.kill()
         process.wait()
-    for folder in root.glob("**"):
-        folder.chmod(0o700)
+    unlock(root)
     shutil.rmtree(root)
