@@ -1,4 +1,4 @@
-"""Puts the shared library into the Python package. pyproject.toml has the rest.
+"""Puts the shared library into the Python package. setup.cfg has the rest.
 
 CMAKE_ARGS                  more options for CMake
 EDGEPIPE_PREBUILT_LIBRARY   a libedgepipe.so of this version to pack, instead of building one

@@ -1,5 +1,6 @@
 """Each way to install the package, with the source gone afterwards."""
 
+import os
 import platform
 import re
 import shutil
@@ -9,10 +10,11 @@ import zipfile
 
 import numpy as np
 import pytest
-from harness import SOURCE, opencv_edges, picture, tree
+from harness import BUILD, SOURCE, opencv_edges, picture, tree
 from installation import OFFLINE, PYTHON, Script, Venv, call, copy_checkout, environment
 
 VERSION = re.search(r"edgepipe VERSION (\S+)", (SOURCE / "CMakeLists.txt").read_text())[1]
+WHEEL_PYTHON = os.environ.get("WHEEL_PYTHON", PYTHON)  # setuptools.sh names others
 
 
 def check_installed(venv, place):
@@ -36,12 +38,12 @@ def commit_checkout(to):
 
 
 @pytest.fixture(scope="module")
-def wheel(tmp_path_factory, venv):
+def wheel(tmp_path_factory):
     """Like the board's, it is packed around a library that is built. The checkout stays clean."""
     root = tmp_path_factory.mktemp("wheel")
     source = commit_checkout(root / "the source")
-    call(PYTHON, "-m", "pip", "wheel", *OFFLINE, "--no-deps", "--wheel-dir", root, source,
-         EDGEPIPE_PREBUILT_LIBRARY=venv.site / "edgepipe/libedgepipe.so.0")
+    call(WHEEL_PYTHON, "-m", "pip", "wheel", *OFFLINE, "--no-deps", "--wheel-dir", root, source,
+         EDGEPIPE_PREBUILT_LIBRARY=BUILD / "libedgepipe.so")
     assert call("git", "status", "--porcelain", cwd=source) == ""
     shutil.rmtree(source)
     (path,) = root.glob("*.whl")
@@ -73,7 +75,7 @@ def test_a_source_distribution_has_all_that_the_library_is_built_from(place):
         packed = {name.partition("/")[2] for name in archive.getnames()}
     needed = {f"{folder}/{name}" for folder in ("cmake", "kernels", "src")
               for name in tree(source / folder)}
-    assert {"CMakeLists.txt", *needed} <= packed
+    assert {"CMakeLists.txt", "docs/python.md", *needed} <= packed
 
 
 def test_the_wheel_is_for_any_python_is_typed_and_needs_only_numpy(wheel):
@@ -83,6 +85,15 @@ def test_the_wheel_is_for_any_python_is_typed_and_needs_only_numpy(wheel):
         others = [name for name in archive.namelist() if not re.search(r"\.py$|dist-info", name)]
     assert sorted(others) == ["edgepipe/libedgepipe.so.0", "edgepipe/py.typed"]
     assert re.findall(r"Requires-Dist: (.*)", metadata) == ["numpy"]
+    assert "\nLicense: MIT\n" in metadata and "\nLicense-File: LICENSE\n" in metadata
+
+
+def test_nothing_that_describes_the_wheel_is_deprecated(place):
+    program = ("import warnings, setuptools.build_meta;"
+               "warnings.simplefilter('error', setuptools.SetuptoolsDeprecationWarning);"
+               "setuptools.build_meta.build_wheel('..')")
+    call(WHEEL_PYTHON, "-c", program, cwd=copy_checkout(place / "source"),
+         EDGEPIPE_PREBUILT_LIBRARY=BUILD / "libedgepipe.so")
 
 
 def test_a_failed_build_names_the_packages_that_it_needs(place):
