@@ -1,8 +1,9 @@
 /*
- * Builds every variant that the GPU may be given, through the library itself, for the filter BLUR
- * SIGMA EDGES BORDER GAIN THRESHOLD CANNY (as numbers; CANNY is both of its thresholds). After each
- * build it prints a line that describes it, so that whatever the compiler printed before that line
- * belongs to it.
+ * Builds every variant that the GPU may be given, through the library itself. Each argument is a
+ * filter: "BLUR SIGMA EDGES BORDER GAIN THRESHOLD CANNY" (as numbers; CANNY is both of its
+ * thresholds), or "" for the default. After each build it prints a line that describes it, so that
+ * whatever the compiler printed before that line belongs to it. A filter's untuned variant is
+ * first.
  */
 #include "inspect/kernels.h"
 #include "pipeline/context.h"
@@ -34,7 +35,7 @@ static ep_status build_all(const ep_params *params, ep_context **context, ep_err
     return EP_OK;
 }
 
-int main(int argc, char **argv)
+static ep_params params_for(char *filter)
 {
     ep_params params;
     ep_params_init(&params);
@@ -42,20 +43,30 @@ int main(int argc, char **argv)
     params.no_lock = true;
     params.cache_dir = ""; /* a cached binary would hide the compiler's output */
     params.build_timeout = EP_FOREVER;
-    if (argc == 8) {
-        params.blur = (int)strtol(argv[1], NULL, 10);
-        params.sigma = strtod(argv[2], NULL);
-        params.edges = (ep_edges)strtol(argv[3], NULL, 10);
-        params.border = (ep_border)strtol(argv[4], NULL, 10);
-        params.gain = strtod(argv[5], NULL);
-        params.threshold = (int)strtol(argv[6], NULL, 10);
-        params.canny_low = params.canny_high = strtod(argv[7], NULL);
+    if (*filter) {
+        params.blur = (int)strtol(filter, &filter, 10);
+        params.sigma = strtod(filter, &filter);
+        params.edges = (ep_edges)strtol(filter, &filter, 10);
+        params.border = (ep_border)strtol(filter, &filter, 10);
+        params.gain = strtod(filter, &filter);
+        params.threshold = (int)strtol(filter, &filter, 10);
+        params.canny_low = params.canny_high = strtod(filter, NULL);
     }
-    ep_context *context = NULL;
-    ep_error error;
-    const ep_status status = build_all(&params, &context, &error);
-    if (status != EP_OK)
-        fprintf(stderr, "%s\n", error.message);
-    ep_close(&context);
-    return status != EP_OK;
+    return params;
+}
+
+int main(int argc, char **argv)
+{
+    for (int i = 1; i < argc; i++) {
+        const ep_params params = params_for(argv[i]);
+        ep_context *context = NULL;
+        ep_error error;
+        const ep_status status = build_all(&params, &context, &error);
+        ep_close(&context);
+        if (status != EP_OK) {
+            fprintf(stderr, "%s\n", error.message);
+            return 1;
+        }
+    }
+    return 0;
 }

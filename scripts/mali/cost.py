@@ -19,19 +19,19 @@ LIMIT = 1.25  # cycles a pixel, for the default filter in the variant that Mali 
 GPUS = {"G52": "7402", "G610": "a867"}
 # Arguments of build_variants: blur, sigma, edges, border, gain, threshold, Canny.
 # Each reaches other code in the kernels.
-FILTERS: dict[str, list[str]] = {
-    "default": [],
-    "threshold": "5 0 0 0 1 40 -1".split(),
-    "gain": "5 0 0 0 2 -1 -1".split(),
-    "replicate": "5 0 0 1 1 -1 -1".split(),
-    "blur 5, sigma 1": "5 1 0 0 1 -1 -1".split(),
-    "most registers": "5 1 1 1 2 -1 -1".split(),
-    "sigma 2, l2": "0 2 1 0 1 -1 -1".split(),
-    "blur 63": "63 0 0 0 1 -1 -1".split(),
-    "Canny": "5 0 0 0 1 -1 50".split(),
-    "Canny, l2": "5 0 1 0 1 -1 50".split(),
-    "gradients": "5 0 5 0 1 -1 -1".split(),
-    "blur alone": "5 0 4 0 1 -1 -1".split(),
+FILTERS = {
+    "default": "",
+    "threshold": "5 0 0 0 1 40 -1",
+    "gain": "5 0 0 0 2 -1 -1",
+    "replicate": "5 0 0 1 1 -1 -1",
+    "blur 5, sigma 1": "5 1 0 0 1 -1 -1",
+    "most registers": "5 1 1 1 2 -1 -1",
+    "sigma 2, l2": "0 2 1 0 1 -1 -1",
+    "blur 63": "63 0 0 0 1 -1 -1",
+    "Canny": "5 0 0 0 1 -1 50",
+    "Canny, l2": "5 0 1 0 1 -1 50",
+    "gradients": "5 0 5 0 1 -1 -1",
+    "blur alone": "5 0 4 0 1 -1 -1",
 }
 HEADINGS = ("GPU   filter           variant       instr/px  regs  spills  loads/px stores/px"
             "  cycles/px")
@@ -57,20 +57,25 @@ class Variant:
         return Counter({unit: count / pixels for unit, count in cost.items()})
 
 
-def compile_variants(build: Path, mesa: Path, gpu_id: str, arguments: list[str]) -> list[Variant]:
+def compile_filters(build: Path, mesa: Path, gpu_id: str, filters: list[str]) -> str:
+    """In one process, as Mesa takes as long to start under QEMU as to compile a variant."""
     shim = mesa / "usr/lib/aarch64-linux-gnu/libpanfrost_noop_drm_shim.so"
     result = subprocess.run(
         ["qemu-aarch64-static", "-cpu", "cortex-a72", "-L", str(mesa),
          "-E", f"LD_PRELOAD={build / 'libmali_fence.so'}:{shim}",
-         str(build / "mali_build_variants"), *arguments],
+         str(build / "mali_build_variants"), *filters],
         env={"PATH": os.environ["PATH"], "RUSTICL_ENABLE": "panfrost", "PAN_GPU_ID": gpu_id,
              "OCL_ICD_VENDORS": str(mesa / "etc/OpenCL/vendors/rusticl.icd"),
              "MESA_SHADER_CACHE_DISABLE": "true", "BIFROST_MESA_DEBUG": "shaders,shaderdb"},
         stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True, check=False)
-    parts = re.split(r"^BUILT (\S+) (.*)$", result.stdout, flags=re.M)
-    if result.returncode != 0 or len(parts) < 4:
+    if result.returncode != 0 or result.stdout.count("default=1") != len(filters):
         sys.exit(f"The kernels did not compile:\n{result.stdout[-2000:]}")
-    variants = []
+    return result.stdout
+
+
+def variants_by_filter(listing: str) -> list[list[Variant]]:
+    parts = re.split(r"^BUILT (\S+) (.*)$", listing, flags=re.M)
+    filters: list[list[Variant]] = []
     for output, name, facts in zip(parts[0::3], parts[1::3], parts[2::3]):
         tile, rows, radius, is_default = map(int, re.findall(r"=(\d+)", facts))
         shaders = parse_shaders(output)
@@ -78,10 +83,12 @@ def compile_variants(build: Path, mesa: Path, gpu_id: str, arguments: list[str])
             sys.exit(f"The compiler printed no listing for {name}.")
         colour = [shader for shader in shaders if shader.name.startswith("channels_")]
         grey = [shader for shader in shaders if shader not in colour]
-        variants.append(Variant(name, tile, rows, radius, bool(is_default), grey))
+        if is_default:
+            filters.append([])
+        filters[-1].append(Variant(name, tile, rows, radius, bool(is_default), grey))
         if colour and is_default:
-            variants.append(Variant("per channel", tile, rows, radius, False, colour))
-    return variants
+            filters[-1].append(Variant("per channel", tile, rows, radius, False, colour))
+    return filters
 
 
 def judge(gpu: str, filter_name: str, variant: Variant, limit: float) -> bool:
@@ -107,15 +114,16 @@ def main() -> int:
     parser.add_argument("--limit", type=float, default=LIMIT, help="cycles a pixel")
     parser.add_argument("--only", default="", help="the filters whose names contain this")
     options = parser.parse_args()
-    jobs = [(gpu, name) for gpu in GPUS for name in FILTERS if options.only in name]
+    names = [name for name in FILTERS if options.only in name]
 
-    def compile_job(job: tuple[str, str]) -> list[Variant]:
-        return compile_variants(options.build, options.mesa, GPUS[job[0]], FILTERS[job[1]])
+    def compile_for(gpu: str) -> str:
+        return compile_filters(options.build, options.mesa, GPUS[gpu], [FILTERS[n] for n in names])
 
     print(HEADINGS)
     with ThreadPoolExecutor(os.cpu_count()) as pool:
-        verdicts = [judge(*job, variant, options.limit)
-                    for job, variants in zip(jobs, pool.map(compile_job, jobs))
+        verdicts = [judge(gpu, name, variant, options.limit)
+                    for gpu, listing in zip(GPUS, pool.map(compile_for, GPUS))
+                    for name, variants in zip(names, variants_by_filter(listing))
                     for variant in variants]
     print("These are a compiler's static counts, not timings.")
     return 0 if all(verdicts) else 1
