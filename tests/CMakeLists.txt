@@ -4,6 +4,8 @@ add_library(test_support STATIC support/guarded.c support/reference.c
     support/samples.c)
 target_include_directories(test_support PUBLIC .)
 target_link_libraries(test_support PUBLIC edgepipe_settings edgepipe_static m)
+# It is no part of the product, and with sanitizers it would take most of a pixel test's time.
+set_source_files_properties(support/reference.c PROPERTIES COMPILE_OPTIONS -fno-sanitize=all)
 
 add_library(test_driver MODULE support/test_driver.c support/test_import.c)
 target_link_libraries(test_driver PRIVATE test_support)
