@@ -29,7 +29,8 @@ def pocl(place):
 
 
 @pytest.mark.parametrize("arguments, ways", [
-    ("cpu 40", ["neon", "portable"]), ("opencl 4", ["fused-8", "fused-64", "two-pass-8"])])
+    ("cpu 40", ["neon", "portable"]),
+    ("opencl 4 turns", ["fused-8", "fused-64", "two-pass-8", "two-pass-64"])])
 def test_pixels(pocl, arguments, ways):
     result = subprocess.run([*qemu(ROOT), SOURCE / "build/arm64-tests/wrong_pixels",
                              *arguments.split()],

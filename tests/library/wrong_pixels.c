@@ -1,11 +1,12 @@
 /*
  * Every instruction set or kernel variant against the reference, byte for byte.
  *
- *     wrong_pixels cpu|opencl|gpu [FIRST-]FILTERS [small]
+ *     wrong_pixels cpu|opencl|gpu [FIRST-]FILTERS [small|turns]
  *
  * The first filters are chosen to reach different code; the rest are random. FIRST skips some.
- * `small` leaves out the large frames, for simulators. It needs no test framework, so that it runs
- * on any board.
+ * `small` leaves out the large frames, for simulators. `turns` gives each filter only one of the
+ * variants, in turn, for emulators in which a build is slow. It needs no test framework, so that it
+ * runs on any board.
  */
 #include "cpu/native.h"
 #include "inspect/kernels.h"
@@ -43,6 +44,11 @@ static const filter CHOSEN[] = {
     {10, 1, 0, -1, EP_EDGES_NONE, EP_BORDER_REPLICATE, NO_CANNY},
     {0, 2, 7, 255, EP_EDGES_L1, EP_BORDER_REPLICATE, NO_CANNY},
     {0.1, 1, 9, 0, EP_EDGES_L1, EP_BORDER_REFLECT101, NO_CANNY},
+};
+
+enum {
+    VARIANTS = 4,
+    EVERY_WAY = -1,
 };
 
 static uint64_t seed = 2026;
@@ -144,7 +150,8 @@ static const char *use_way(ep_context *context, int index)
     return variant->name;
 }
 
-static void check_filter(ep_params params, const filter *filter, bool is_small, bool has_1080p)
+static void check_filter(ep_params params, const filter *filter, bool is_small, bool has_1080p,
+                         int only_way)
 {
     params.blur = filter->blur;
     params.sigma = filter->sigma;
@@ -161,7 +168,7 @@ static void check_filter(ep_params params, const filter *filter, bool is_small, 
     ep_error error;
     require(ep_open(&params, &context, &error), &error);
     const char *way;
-    for (int index = 0; (way = use_way(context, index)); index++) {
+    for (int index = EP_MAX(only_way, 0); (way = use_way(context, index)); index++) {
         char label[512];
         snprintf(label, sizeof label,
                  "%s, %s: blur %d sigma %g edges %d gain %g threshold %d border %d canny %g,%g",
@@ -173,8 +180,10 @@ static void check_filter(ep_params params, const filter *filter, bool is_small, 
                 ep_empty_pool(context);
             *(sample_passes(&samples[i], context, label, &seed) ? &passed : &failed) += 1;
         }
-        if (*way && filter == CHOSEN)
+        if (*way && (filter == CHOSEN || index == only_way))
             printf("%s\n", label);
+        if (index == only_way)
+            break;
     }
     ep_close(&context);
     for (int i = 0; i < count; i++)
@@ -195,12 +204,14 @@ int main(int argc, char **argv)
     params.build_timeout = EP_FOREVER;
     params.cache_dir = "";
     params.sysfs_root = params.state_dir = "/nonexistent";
+    const bool is_small = argc > 3 && strcmp(argv[3], "small") == 0;
+    const bool takes_turns = argc > 3 && strcmp(argv[3], "turns") == 0;
     const char *dash = strchr(argv[2], '-');
     const long end = strtol(dash ? dash + 1 : argv[2], NULL, 10);
     for (long i = dash ? strtol(argv[2], NULL, 10) : 0; i < end; i++) {
         const filter random = random_filter();
-        check_filter(params, i < (long)EP_COUNT(CHOSEN) ? &CHOSEN[i] : &random, argc > 3,
-                     i < 7 || i % 32 == 0);
+        check_filter(params, i < (long)EP_COUNT(CHOSEN) ? &CHOSEN[i] : &random, is_small,
+                     i < 7 || i % 32 == 0, takes_turns ? (int)i % VARIANTS : EVERY_WAY);
     }
     printf("%d passed, %d failed\n", passed, failed);
     return failed > 0 || passed == 0;
