@@ -14,6 +14,8 @@ build build/arm64-tests --toolchain toolchains/rk3576.cmake -DEDGEPIPE_TESTS=ON 
     -DEDGEPIPE_STATIC_CODECS=ON
 unpack_debian "$PWD/build/arm64-pocl" bookworm ocl-icd-libopencl1,pocl-opencl-icd,libc6-dev
 unpack_debian "$PWD/build/arm64-python" bookworm python3-numpy,python3-pip
+# Unpacked packages have no bytecode, and making it under QEMU takes ten times as long.
+/usr/bin/python3 -m compileall -qq -x '/tests?/' build/arm64-python/usr/lib/python3*
 unpack_debian "$PWD/build/mesa" trixie mesa-opencl-icd,mesa-drm-shim
 unpack_debian "$PWD/build/mesa-22" bookworm mesa-opencl-icd
 PYTHONPATH=$PWD/tests/support PYTHONDONTWRITEBYTECODE=1 \
