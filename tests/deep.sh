@@ -23,7 +23,10 @@ TEST_DEVICE=cpu "${valgrind[@]}" build/test/stuck_pool
 "${valgrind[@]}" build/test/edgepipe stream "${options[@]}" --size 1x1 README.md /dev/null
 
 echo "== libFuzzer, at $SECONDS s"
+# Each commit tries other inputs, and the same ones whenever it is checked again.
+commit=$(git rev-parse HEAD 2>/dev/null) || commit=0
 configure build/fuzz -DCMAKE_C_COMPILER=clang -DEDGEPIPE_TESTS=ON \
+    -DEDGEPIPE_FUZZ_SEED=$((16#${commit:0:7} + 1)) \
     -DEDGEPIPE_SANITIZE=fuzzer-no-link,address,undefined
 cmake --build build/fuzz --target fuzz_{KERNELS,TUNING,CLOCKS,PNM,BMP,Y4M}
 ctest --test-dir build/fuzz --parallel "$(nproc)" --output-on-failure --no-tests=error -R fuzz_

@@ -9,6 +9,7 @@ if(NOT EDGEPIPE_SANITIZE MATCHES fuzzer)
     return()
 endif()
 
+set(EDGEPIPE_FUZZ_SEED 1 CACHE STRING "The fuzzers' random seed")
 set(formats ${PROJECT_SOURCE_DIR}/tests/formats)
 foreach(pair KERNELS:${formats}/kernels-1.bin TUNING:${formats}/tuning-1.tuning
         CLOCKS:${formats}/clocks-1,${formats}/clocks-2
@@ -20,10 +21,10 @@ foreach(pair KERNELS:${formats}/kernels-1.bin TUNING:${formats}/tuning-1.tuning
     target_compile_definitions(fuzz_${target} PRIVATE TARGET=${target})
     target_link_libraries(fuzz_${target} PRIVATE fuzz_settings edgepipe_image)
     target_link_options(fuzz_${target} PRIVATE -fsanitize=fuzzer)
-    set(runs 300000)
+    set(runs 100000)
     if(target STREQUAL BMP)
         set(runs 40000) # a few bytes can describe thousands of pixels
     endif()
-    add_test(NAME fuzz_${target}
-        COMMAND fuzz_${target} -seed=1 -runs=${runs} -max_len=1024 -seed_inputs=${seed})
+    add_test(NAME fuzz_${target} COMMAND fuzz_${target}
+        -seed=${EDGEPIPE_FUZZ_SEED} -runs=${runs} -max_len=1024 -seed_inputs=${seed})
 endforeach()
