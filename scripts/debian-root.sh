@@ -8,19 +8,25 @@ debian_mirror() {
     echo "${DEBIAN_MIRROR:-$(apt-get indextargets --format '$(REPO_URI)' 'Label: Debian' | sed -n 1p)}"
 }
 
+# debian_source SUITE: its line for mmdebstrap, or nothing where there is no such mirror.
+debian_source() {
+    local mirror
+    mirror=$(debian_mirror)
+    [[ -z $mirror ]] ||
+        echo "deb [signed-by=/usr/share/keyrings/debian-archive-keyring.gpg] $mirror $1 main"
+}
+
 # unpack_debian FOLDER SUITE PACKAGE,PACKAGE... [PACKAGE,PACKAGE...]
 # Those of the second list come without the packages that they depend on.
 unpack_debian() {
-    local root=$1 suite=$2 packages=$3 alone=${4:-} contents=${*:2} mirror link sources=() hooks=()
+    local root=$1 suite=$2 packages=$3 alone=${4:-} contents=${*:2} link sources hooks=()
     [[ $(cat "$root/.unpacked" 2>/dev/null) != "$contents" ]] || return 0
     [[ -z $alone ]] || hooks=("--extract-hook=cd \"\$1\" &&
         export APT_CONFIG=\$MMDEBSTRAP_APT_CONFIG &&
         apt-get -qq -o APT::Sandbox::User=$(id -un) download ${alone//,/ } &&
         for package in *.deb; do dpkg-deb -x \$package . && rm \$package || exit; done")
     install_packages mmdebstrap debian-archive-keyring
-    mirror=$(debian_mirror)
-    [[ -z $mirror ]] ||
-        sources=("deb [signed-by=/usr/share/keyrings/debian-archive-keyring.gpg] $mirror $suite main")
+    mapfile -t sources < <(debian_source "$suite")
     rm -rf "$root"
     mkdir -p "$(dirname "$root")"
     echo "Unpacking Debian $suite for arm64 into $root" >&2
