@@ -4,6 +4,8 @@ add_library(test_support STATIC support/guarded.c support/reference.c
     support/samples.c)
 target_include_directories(test_support PUBLIC .)
 target_link_libraries(test_support PUBLIC edgepipe_settings edgepipe_static m)
+# It is no part of the product, and with sanitizers it would take most of a pixel test's time.
+set_source_files_properties(support/reference.c PROPERTIES COMPILE_OPTIONS -fno-sanitize=all)
 
 add_library(test_driver MODULE support/test_driver.c support/test_import.c)
 target_link_libraries(test_driver PRIVATE test_support)
@@ -125,6 +127,7 @@ if(NOT EDGEPIPE_SANITIZE)
     check(soak_mali slow_leak ENVIRONMENT ${driver})
     check(oclgrind ${CMAKE_CURRENT_SOURCE_DIR}/library/races_and_overruns.sh
         $<TARGET_FILE:wrong_pixels>)
+    set_tests_properties(oclgrind PROPERTIES SKIP_RETURN_CODE 77)
     set(packaging_tests packaging/test_*.py)
 endif()
 
