@@ -18,7 +18,7 @@ trap 'rm -rf "$scratch"' EXIT
 valgrind=(valgrind -q --error-exitcode=99 --leak-check=full "--errors-for-leak-kinds=definite,indirect"
     "--show-leak-kinds=definite,indirect")
 options=(--device cpu --quiet --sysfs-root "$scratch" --state-dir "$scratch" --report /dev/null)
-TEST_DEVICE=cpu "${valgrind[@]}" build/test/stuck_pool
+TEST_DEVICE=cpu "${valgrind[@]}" build/test/pool
 "${valgrind[@]}" build/test/edgepipe run "${options[@]}" images "$scratch/edges"
 "${valgrind[@]}" build/test/edgepipe stream "${options[@]}" --size 1x1 README.md /dev/null
 
@@ -33,9 +33,9 @@ ctest --test-dir build/fuzz --parallel "$(nproc)" --output-on-failure --no-tests
 
 echo "== The rest of the filters on PoCL, at $SECONDS s"
 OCL_ICD_VENDORS=$PWD/build/test/vendors POCL_CACHE_DIR=$PWD/build/pocl-cache \
-    build/test/wrong_pixels opencl 7-17
+    build/test/pixels opencl 7-17
 
 echo "== Rusticl on llvmpipe, at $SECONDS s"
 # Without its cache, Mesa 22 compiles a kernel again at every launch.
 RUSTICL_ENABLE=llvmpipe OCL_ICD_VENDORS=/etc/OpenCL/vendors/rusticl.icd \
-    MESA_SHADER_CACHE_DIR=$scratch timeout 300 build/test/wrong_pixels opencl 7
+    MESA_SHADER_CACHE_DIR=$scratch timeout 300 build/test/pixels opencl 7

@@ -10,7 +10,7 @@ find_library(GSTCONTROLLER_LIBRARY gstcontroller-1.0 REQUIRED)
 add_library(element_rig STATIC rig.c)
 target_link_libraries(element_rig PUBLIC
     test_support edgepipe_gstreamer ${GSTCHECK_LIBRARY} ${GSTCONTROLLER_LIBRARY} ${CMOCKA_LIBRARY})
-foreach(name sheared_frames stale_properties stuck_element needless_imports)
+foreach(name element_frames element_properties element_waits element_imports)
     add_executable(${name} ${name}.c)
     target_link_libraries(${name} PRIVATE element_rig)
 endforeach()
@@ -43,11 +43,11 @@ if(EDGEPIPE_SANITIZE MATCHES address)
         OUTPUT_VARIABLE asan OUTPUT_STRIP_TRAILING_WHITESPACE)
     set(preload ${asan}:${preload})
 endif()
-check_element(frames sheared_frames ENVIRONMENT ${alone})
-check_element(properties stale_properties ENVIRONMENT ${alone})
-check_element(waits stuck_element ENVIRONMENT ${alone} ${driver})
-check_element(imports_cpu needless_imports cpu ENVIRONMENT ${alone} LD_PRELOAD=${preload})
-check_element(imports_mali needless_imports gpu ENVIRONMENT ${alone} LD_PRELOAD=${preload}
+check_element(frames element_frames ENVIRONMENT ${alone})
+check_element(properties element_properties ENVIRONMENT ${alone})
+check_element(waits element_waits ENVIRONMENT ${alone} ${driver})
+check_element(imports_cpu element_imports cpu ENVIRONMENT ${alone} LD_PRELOAD=${preload})
+check_element(imports_mali element_imports gpu ENVIRONMENT ${alone} LD_PRELOAD=${preload}
     ${driver})
 
 # gst-launch-1.0 is not built with the sanitizers.

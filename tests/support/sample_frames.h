@@ -5,7 +5,7 @@
 #include "support/contexts.h"
 #include "support/samples.h"
 
-/* wrong_pixels.c has these three filters too, so a driver's cache spares their builds. */
+/* pixels.c has these three filters too, so a driver's cache spares their builds. */
 static inline ep_params canny(double low, double high)
 {
     ep_params params = test_params();

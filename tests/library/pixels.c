@@ -1,7 +1,7 @@
 /*
  * Every instruction set or kernel variant against the reference, byte for byte.
  *
- *     wrong_pixels cpu|opencl|gpu [FIRST-]FILTERS [small|turns]
+ *     pixels cpu|opencl|gpu [FIRST-]FILTERS [small|turns]
  *
  * The first filters are chosen to reach different code; the rest are random. FIRST skips some.
  * `small` leaves out the large frames, for simulators. `turns` gives each filter only one of the
