@@ -32,8 +32,7 @@ def pocl(place):
     ("cpu 40", ["neon", "portable"]),
     ("opencl 4 turns", ["fused-8", "fused-64", "two-pass-8", "two-pass-64"])])
 def test_pixels(pocl, arguments, ways):
-    result = subprocess.run([*qemu(ROOT), SOURCE / "build/arm64-tests/pixels",
-                             *arguments.split()],
+    result = subprocess.run([*qemu(ROOT), SOURCE / "build/arm64-tests/pixels", *arguments.split()],
                             env={**os.environ, **pocl}, stdout=subprocess.PIPE, text=True)
     assert result.returncode == 0 and all(way in result.stdout for way in ways), result.stdout
 

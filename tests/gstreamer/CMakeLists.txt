@@ -27,10 +27,10 @@ check(element_install ${CMAKE_COMMAND} --install ${PROJECT_BINARY_DIR} --prefix 
 set_tests_properties(element_install PROPERTIES FIXTURES_SETUP installed)
 
 function(check_element name)
-    check(element_${name} ${ARGN} EDGEPIPE_PREFIX=${prefix}
+    check(${name} ${ARGN} EDGEPIPE_PREFIX=${prefix}
         GST_PLUGIN_PATH=${prefix}/${EDGEPIPE_PLUGIN_DIR}
         GST_REGISTRY=${CMAKE_CURRENT_BINARY_DIR}/${name}.registry)
-    set_tests_properties(element_${name} PROPERTIES FIXTURES_REQUIRED installed)
+    set_tests_properties(${name} PROPERTIES FIXTURES_REQUIRED installed)
 endfunction()
 
 # GStreamer's own plug-in scanner cannot load a sanitized plug-in, so these programs do it.
@@ -43,15 +43,17 @@ if(EDGEPIPE_SANITIZE MATCHES address)
         OUTPUT_VARIABLE asan OUTPUT_STRIP_TRAILING_WHITESPACE)
     set(preload ${asan}:${preload})
 endif()
-check_element(frames element_frames ENVIRONMENT ${alone})
-check_element(properties element_properties ENVIRONMENT ${alone})
-check_element(waits element_waits ENVIRONMENT ${alone} ${driver})
-check_element(imports_cpu element_imports cpu ENVIRONMENT ${alone} LD_PRELOAD=${preload})
-check_element(imports_mali element_imports gpu ENVIRONMENT ${alone} LD_PRELOAD=${preload}
-    ${driver})
+check_element(element_frames element_frames ENVIRONMENT ${alone})
+check_element(element_properties element_properties ENVIRONMENT ${alone})
+check_element(element_waits element_waits ENVIRONMENT ${alone} ${on_mali})
+check_element(element_imports_cpu element_imports cpu ENVIRONMENT ${alone} LD_PRELOAD=${preload})
+check_element(element_imports_mali element_imports gpu ENVIRONMENT ${alone} LD_PRELOAD=${preload}
+    ${on_mali})
 
 # gst-launch-1.0 is not built with the sanitizers.
 if(NOT EDGEPIPE_SANITIZE)
-    check_element(launch /usr/bin/python3 -m pytest -q -rs -p no:cacheprovider
-        ${CMAKE_CURRENT_SOURCE_DIR} ENVIRONMENT)
+    foreach(name launch recipes)
+        check_element(${name} /usr/bin/python3 -m pytest -q -rs -p no:cacheprovider
+            ${CMAKE_CURRENT_SOURCE_DIR}/test_${name}.py ENVIRONMENT)
+    endforeach()
 endif()
