@@ -31,7 +31,7 @@ static ep_status create_temporary(ep_atomic_file *file, mode_t mode, ep_error *e
         if (created < 0 && errno == EEXIST)
             continue;
         if (created < 0)
-            return ep_fail_io(error, "write", file->path);
+            return ep_fail_io(error, "write in the folder of", file->path);
         if (lock_before_any_sweep(created)) {
             file->lock = created;
             file->temporary = name;

@@ -8,7 +8,7 @@
 #include <time.h>
 #include <unistd.h>
 
-static const struct timespec GRACE = {.tv_sec = 2};
+static const struct timespec GRACE = {.tv_sec = 2}, ECHO = {.tv_nsec = 100000000};
 
 static atomic_int caught;
 static sigset_t watched;
@@ -41,6 +41,15 @@ static void start_kill_timer(void)
         allow_default_action(caught);
 }
 
+/* timeout(1) signals its child and then the whole group, which is one request and not two. */
+static void drop_echo(int signal_number)
+{
+    sigset_t same;
+    sigemptyset(&same);
+    sigaddset(&same, signal_number);
+    sigtimedwait(&same, NULL, &ECHO);
+}
+
 static void *watch(void *unused)
 {
     int signal_number = 0;
@@ -48,6 +57,7 @@ static void *watch(void *unused)
     sigwait(&watched, &signal_number);
     note(signal_number);
     first_step();
+    drop_echo(signal_number);
     /* A second signal cuts the grace short, unless it only stands for another failed write. */
     sigdelset(&watched, SIGPIPE);
     sigtimedwait(&watched, NULL, &GRACE);

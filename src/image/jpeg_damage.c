@@ -44,7 +44,6 @@ void jpeg_judge_warning(jpeg_reader *reader)
     char message[JMSG_LENGTH_MAX];
     switch (codec->err->msg_code) {
     case JWRN_ADOBE_XFORM:
-    case JWRN_BOGUS_ICC:
     case JWRN_JFIF_MAJOR:
     case JWRN_NOT_SEQUENTIAL:
         return;

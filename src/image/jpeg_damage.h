@@ -11,6 +11,9 @@ typedef struct jpeg_reader {
     image_reader *image;
     long first_scan; /* where its data starts in the file */
     int judged_scan; /* the number of the last whose end was judged */
+    uint8_t *profile;
+    size_t profile_size;
+    int profile_pieces;
     bool has_hit_end, has_exif;
 } jpeg_reader;
 

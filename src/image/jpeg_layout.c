@@ -100,8 +100,19 @@ long jpeg_find_trailer(FILE *file, long start, long end)
 
 typedef struct header_facts {
     unsigned long pixels;
-    bool has_companions; /* an MPF or XMP segment, which is how further pictures are announced */
+    bool has_companions; /* further pictures or a video, announced by MPF or in XMP */
 } header_facts;
+
+static bool announces_companion(FILE *file, size_t length)
+{
+    static const char *const WORDS[] = {"hdrgm", "Container", "GCamera"};
+    char text[UINT16_MAX];
+    const size_t size = fread(text, 1, length, file);
+    for (size_t i = 0; i < EP_COUNT(WORDS); i++)
+        if (memmem(text, size, WORDS[i], strlen(WORDS[i])))
+            return true;
+    return false;
+}
 
 /* Reads an image's segments, up to its first scan's data. */
 static header_facts read_header(FILE *file)
@@ -114,8 +125,9 @@ static header_facts read_header(FILE *file)
             continue;
         if (marker >= MARKER_SOF0 && marker <= MARKER_SOF2)
             facts.pixels = (head[3] * 256UL + head[4]) * (head[5] * 256UL + head[6]);
-        facts.has_companions |= (marker == MARKER_APP2 && memcmp(head + 2, "MPF", 4) == 0) ||
-                                (marker == MARKER_APP1 && memcmp(head + 2, "http:", 5) == 0);
+        facts.has_companions |=
+            (marker == MARKER_APP2 && memcmp(head + 2, "MPF", 4) == 0) ||
+            (marker == MARKER_APP1 && announces_companion(file, head[0] * 256U + head[1]));
         seek(file, start + head[0] * 256L + head[1]);
     }
     return facts;

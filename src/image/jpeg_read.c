@@ -52,19 +52,23 @@ static size_t scratch_bytes(struct jpeg_decompress_struct *codec)
 
 /*
  * Huffman coding takes a bit for each block's average, and one more for its end unless it is
- * progressive. Arithmetic coding has no such floor.
+ * progressive. Arithmetic coding has no floor, but only a blank picture gets below the one here,
+ * and only with several scans is all of its memory taken before a fault can show.
  */
 static ep_status weigh_claim(jpeg_reader *reader, ep_error *error)
 {
-    const struct jpeg_decompress_struct *codec = &reader->codec;
+    struct jpeg_decompress_struct *codec = &reader->codec;
+    if (codec->arith_code && !jpeg_has_multiple_scans(codec))
+        return EP_OK;
     double blocks = 0;
-    for (int i = 0; i < codec->num_components && !codec->arith_code; i++)
+    for (int i = 0; i < codec->num_components; i++)
         blocks +=
             (double)codec->comp_info[i].width_in_blocks * codec->comp_info[i].height_in_blocks;
+    const double blocks_in_a_bit = codec->arith_code ? 256 : codec->progressive_mode ? 1 : 0.5;
     const double bits =
         8 * ((double)file_bytes_left(reader->image->file) + (double)codec->src->bytes_in_buffer);
-    return image_weigh_claim(reader->image, blocks * DCTSIZE2,
-                             bits / (codec->progressive_mode ? 1 : 2) * DCTSIZE2, error);
+    return image_weigh_claim(reader->image, blocks * DCTSIZE2, bits * blocks_in_a_bit * DCTSIZE2,
+                             error);
 }
 
 static void read_bytes(j_decompress_ptr codec, uint8_t *bytes, size_t count)
@@ -82,17 +86,44 @@ static void read_bytes(j_decompress_ptr codec, uint8_t *bytes, size_t count)
     }
 }
 
-/*
- * Reads the first EXIF block. No block is kept in memory, since a file may
- * hold any number of them.
- */
-static boolean read_app1(j_decompress_ptr codec)
+/* No segment is kept in memory, since a file may hold any number of them. */
+static size_t read_segment(j_decompress_ptr codec, uint8_t block[UINT16_MAX])
 {
-    jpeg_reader *reader = (jpeg_reader *)codec->err;
-    uint8_t length[2], block[UINT16_MAX];
+    uint8_t length[2];
     read_bytes(codec, length, sizeof length);
     const size_t size = EP_MAX(length[0] * 256U + length[1], sizeof length) - sizeof length;
     read_bytes(codec, block, size);
+    return size;
+}
+
+/* A profile comes in pieces, each with its number and their count. */
+static boolean read_app2(j_decompress_ptr codec)
+{
+    static const char PREFIX[] = "ICC_PROFILE";
+    jpeg_reader *reader = (jpeg_reader *)codec->err;
+    uint8_t block[UINT16_MAX];
+    const size_t size = read_segment(codec, block), start = sizeof PREFIX + 2;
+    if (size <= start || memcmp(block, PREFIX, sizeof PREFIX) != 0 ||
+        block[sizeof PREFIX] != reader->profile_pieces + 1)
+        return TRUE;
+    uint8_t *longer = realloc(reader->profile, reader->profile_size + size - start);
+    if (!longer) {
+        ERREXIT1(codec, JERR_OUT_OF_MEMORY, 0);
+        return TRUE;
+    }
+    reader->profile = longer;
+    memcpy(longer + reader->profile_size, block + start, size - start);
+    reader->profile_size += size - start;
+    reader->profile_pieces++;
+    return TRUE;
+}
+
+/* Only the first EXIF block counts. */
+static boolean read_app1(j_decompress_ptr codec)
+{
+    jpeg_reader *reader = (jpeg_reader *)codec->err;
+    uint8_t block[UINT16_MAX];
+    const size_t size = read_segment(codec, block);
     if (reader->has_exif || size <= sizeof EXIF_PREFIX ||
         memcmp(block, EXIF_PREFIX, sizeof EXIF_PREFIX) != 0)
         return TRUE;
@@ -101,20 +132,6 @@ static boolean read_app1(j_decompress_ptr codec)
         EP_OK)
         ERREXIT1(codec, JERR_OUT_OF_MEMORY, 0);
     return TRUE;
-}
-
-/* JFIF's resolution comes before EXIF's, and it numbers its units from one lower. */
-static ep_status read_metadata(image_reader *image, struct jpeg_decompress_struct *codec,
-                               ep_error *error)
-{
-    JOCTET *profile = NULL;
-    unsigned size = 0;
-    metadata_set_tagged_resolution(&image->metadata, codec->X_density, codec->Y_density,
-                                   codec->density_unit + 1U);
-    jpeg_read_icc_profile(codec, &profile, &size);
-    const ep_status status = image_set_profile(image, profile, size, error);
-    free(profile);
-    return status;
 }
 
 static ep_status read_header(image_reader *image, ep_error *error)
@@ -139,14 +156,17 @@ static ep_status read_header(image_reader *image, ep_error *error)
     jpeg_stdio_src(codec, image->file);
     jpeg_set_marker_processor(codec, JPEG_APP0 + 1, read_app1);
     if (image->rules.keeps_colour)
-        jpeg_save_markers(codec, JPEG_APP0 + 2, UINT16_MAX);
+        jpeg_set_marker_processor(codec, JPEG_APP0 + 2, read_app2);
     jpeg_read_header(codec, TRUE);
     reader->first_scan = jpeg_place(reader);
     if (codec->data_precision != 8)
         ERREXIT1(codec, JERR_BAD_PRECISION, codec->data_precision);
 
     image_set_channels(image, codec->jpeg_color_space != JCS_GRAYSCALE, false);
-    EP_TRY(read_metadata(image, codec, error));
+    /* JFIF's resolution comes before EXIF's, and it numbers its units from one lower. */
+    metadata_set_tagged_resolution(&image->metadata, codec->X_density, codec->Y_density,
+                                   codec->density_unit + 1U);
+    EP_TRY(image_set_profile(image, reader->profile, reader->profile_size, error));
     /* Asking for grey spares the chroma's transforms, upsampling and conversion. */
     if (codec->jpeg_color_space == JCS_YCbCr && image->channels == 1)
         codec->out_color_space = JCS_GRAYSCALE;
@@ -220,8 +240,10 @@ static ep_status read_pixels(image_reader *image, const plane *plane, ep_error *
     else
         read_and_convert(codec, plane);
     jpeg_judge_end(reader);
-    if (codec->arith_code)
+    if (codec->arith_code) {
         jpeg_finish_decompress(codec);
+        image->is_followed = jpeg_is_followed(image->file, jpeg_place(reader));
+    }
     return EP_OK;
 }
 
@@ -229,6 +251,7 @@ static void close_reader(image_reader *image)
 {
     jpeg_reader *reader = image->state;
     jpeg_destroy_decompress(&reader->codec);
+    free(reader->profile);
     free(reader);
 }
 

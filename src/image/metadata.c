@@ -28,10 +28,16 @@ void metadata_set_tagged_resolution(metadata *metadata, double across, double do
                                         : 1);
 }
 
+static size_t declared_size(const uint8_t *profile)
+{
+    return (size_t)profile[0] << 24 | (size_t)profile[1] << 16 | (size_t)profile[2] << 8 |
+           profile[3];
+}
+
 ep_status metadata_set_profile(metadata *metadata, const uint8_t *profile, size_t size,
                                bool is_colour, ep_error *error)
 {
-    if (metadata->profile || size < HEADER_BYTES ||
+    if (metadata->profile || size < HEADER_BYTES || declared_size(profile) > size ||
         memcmp(profile + AT_SIGNATURE, "acsp", 4) != 0 ||
         memcmp(profile + AT_COLOUR_SPACE, is_colour ? "RGB " : "GRAY", 4) != 0)
         return EP_OK;

@@ -19,6 +19,7 @@ enum {
     HEAD_BYTES = 1024, /* the note lies within these */
     DISK_BLOCK_BYTES = 4096,
     READ_BYTES = 1 << 16,
+    ENDING_BYTES = 32, /* a file that has lost more does not decode */
     CHECKSUM_DIGITS = 16,
     SEAL_CHARACTERS = 9 + 1 + 6 + 1 + CHECKSUM_DIGITS,
 };
@@ -179,7 +180,7 @@ integrity note_verify(FILE *file)
         return FILE_INTACT;
     const uint64_t length = strtoull(field, &field, 16),
                    zero_blocks = strtoull(field + 1, NULL, 16);
-    if (now.length < length)
+    if (now.length < length && length - now.length <= ENDING_BYTES)
         return FILE_SHORTER;
     return now.length == length && now.zero_blocks > zero_blocks ? FILE_HOLED : FILE_CHANGED;
 }

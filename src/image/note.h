@@ -21,8 +21,8 @@ typedef struct note {
 
 typedef enum integrity {
     FILE_INTACT,
-    FILE_HOLED, /* it has its length, and more disk blocks of zeros than it had */
-    FILE_SHORTER,
+    FILE_HOLED,   /* it has its length, and more disk blocks of zeros than it had */
+    FILE_SHORTER, /* by a few bytes */
     FILE_CHANGED,
 } integrity;
 

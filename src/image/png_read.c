@@ -48,8 +48,8 @@ static ep_status skim_chunks(png_reader *reader, ep_error *error)
          fseek(image->file, at, SEEK_SET) == 0 && fread(head, 1, 8, image->file) == 8;) {
         const png_uint_32 length = png_get_uint_32(head);
         if (memcmp(head + 4, "IEND", 4) == 0) {
-            const bool has_more = fread(head, CRC_BYTES + SIGNATURE_BYTES, 1, image->file) == 1;
-            image->is_followed = has_more && png_sig_cmp(head + CRC_BYTES, 0, SIGNATURE_BYTES) == 0;
+            const size_t size = fread(head, 1, sizeof head, image->file);
+            image->is_followed = memmem(head, size, "\x89PNG", 4) != NULL;
             break;
         }
         if (head[4] < 'A')

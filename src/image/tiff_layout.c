@@ -49,7 +49,8 @@ double tiff_best_compression(const tiff_layout *layout)
     case COMPRESSION_CCITTRLEW:
     case COMPRESSION_CCITTFAX3:
     case COMPRESSION_CCITTFAX4:
-        return 8.0 * (double)layout->row_bytes; /* a row in a bit */
+        /* A row in a bit, and only for black and white. */
+        return layout->bits * layout->samples == 1 ? 8.0 * (double)layout->row_bytes : 0;
     case COMPRESSION_JPEG:
     case COMPRESSION_OJPEG:
         return 8 * 64 * RGB_CHANNELS; /* a block of luma in a bit, and its chroma in less */

@@ -5,6 +5,7 @@
 #include "image/tiff_layout.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 static ep_status add_page(image_pages *pages, image_page page, ep_error *error)
 {
@@ -32,6 +33,23 @@ static ep_status add_directory(image_pages *pages, TIFF *tiff, ep_error *error)
     return EP_OK;
 }
 
+/*
+ * ImageJ gives a stack of over 4 GiB one directory, and counts its pictures in the description. A
+ * page that was cut out of a stack has that description too, but not the bytes.
+ */
+static bool is_stack_without_directories(const tiff_file *file)
+{
+    static const char COUNT[] = "\nimages=";
+    const char *text = "";
+    uint32_t height = 0;
+    TIFFGetField(file->tiff, TIFFTAG_IMAGEDESCRIPTION, &text);
+    TIFFGetField(file->tiff, TIFFTAG_IMAGELENGTH, &height);
+    const char *count = strncmp(text, "ImageJ=", strlen("ImageJ=")) ? NULL : strstr(text, COUNT);
+    const double pictures = count ? strtod(count + strlen(COUNT), NULL) : 0;
+    return pictures > 1 && TIFFLastDirectory(file->tiff) &&
+           (double)file->size >= pictures * (double)TIFFVStripSize(file->tiff, height);
+}
+
 static ep_status add_directories(image_pages *pages, tiff_file *file, ep_error *error)
 {
     TIFF *tiff = file->tiff;
@@ -39,6 +57,7 @@ static ep_status add_directories(image_pages *pages, tiff_file *file, ep_error *
     if (tiff_is_camera_raw(tiff))
         return ep_fail(error, EP_ERROR_IO, CAMERA_RAW " " NOT_SUPPORTED);
     EP_TRY(add_directory(pages, tiff, error));
+    pages->break_off = is_stack_without_directories(file);
     while (!TIFFLastDirectory(tiff) && !pages->break_off) {
         const ep_status status = tiff_file_read_directory(file, 0, false, error);
         if (status == EP_ERROR_MEMORY)

@@ -58,13 +58,16 @@ static size_t codec_bytes(const tiff_reader *reader)
            tiff_file_most_stored(&reader->file, layout->block_bytes) + copies * layout->block_bytes;
 }
 
-/* Blocks may share their bytes, so this can be more than the file. Old JPEG's lengths are unsound.
+/*
+ * Blocks may share their bytes, so this can be more than the file. libtiff does without the lengths
+ * of uncompressed ones and of old JPEG, so writers get away with wrong ones.
  */
 static double stored_bytes(const tiff_reader *reader)
 {
     TIFF *tiff = reader->file.tiff;
     const uint64_t size = reader->file.size;
-    if (reader->layout.compression == COMPRESSION_OJPEG)
+    if (reader->layout.compression == COMPRESSION_NONE ||
+        reader->layout.compression == COMPRESSION_OJPEG)
         return (double)size;
     double sum = 0;
     int has_failed = false;
@@ -140,7 +143,7 @@ static bool decode_plane(tiff_reader *reader, const block *block, int index)
     const size_t size = EP_MIN(decoded_bytes(tiff, block->pixels.height), layout->block_bytes);
     if (!tiff_is_deflated(layout)) {
         /* A decoder that meets damage may leave part of the block unwritten. */
-        memset(to, 0, size);
+        memset(to, 0, layout->row_bytes * (size_t)block->pixels.height);
         return (TIFFIsTiled(tiff) ? TIFFReadEncodedTile(tiff, number, to, (tmsize_t)size)
                                   : TIFFReadEncodedStrip(tiff, number, to, (tmsize_t)size)) >= 0;
     }

@@ -6,11 +6,12 @@ import sys
 import zlib
 
 import pytest
-from harness import unsanitized
+from harness import picture, unsanitized
 from test_bmp import bmp
 from test_decoding import chunk, cjpeg
 from test_memory import MEASURE
-from test_tiff import BITS, COMPRESSION, HEIGHT, PHOTOMETRIC, SAMPLES, WIDTH, container
+from test_tiff import (BITS, COMPRESSION, HEIGHT, PHOTOMETRIC, SAMPLES, STRIP_BYTES, WIDTH,
+                       container, tiff)
 
 SIDE = 16384
 TILE_WIDTH, TILE_HEIGHT = 322, 323
@@ -22,8 +23,8 @@ def large_tiff(compression, tags=()):
 
 
 def large_jpeg(kind, padding=b""):
-    data = cjpeg("-sample", "1x1", kind)
-    size = re.search(b"\xff[\xc0\xc2]", data).start() + 5
+    data = cjpeg("-sample", "1x1", *kind.split())
+    size = re.search(b"\xff[\xc0\xc2\xca]", data).start() + 5
     return data[:2] + padding + data[2:size] + struct.pack(">HH", SIDE, SIDE) + data[size + 4:]
 
 
@@ -34,6 +35,7 @@ def large_png(rows):
 
 CLAIMS = {
     **{f"TIFF {compression}": large_tiff(compression) for compression in (1, 5, 7, 8, 32773)},
+    "fax": large_tiff(4, {BITS: 1, SAMPLES: 1, PHOTOMETRIC: 0}),
     "padded TIFF": large_tiff(5) + bytes(1 << 20),
     "TIFF tile": large_tiff(5, {WIDTH: 9, HEIGHT: 9, TILE_WIDTH: SIDE, TILE_HEIGHT: SIDE}),
     "JPEG": large_jpeg("-baseline"), "progressive JPEG": large_jpeg("-progressive"),
@@ -55,6 +57,18 @@ def failure_and_mebibytes(place, data, *options):
 def test_a_few_bytes_cannot_claim_gigabytes(place, name, options):
     messages, mebibytes = failure_and_mebibytes(place, CLAIMS[name], *options)
     assert "truncated" in messages and mebibytes < 64
+
+
+@unsanitized
+def test_nor_can_they_through_the_codings_that_have_no_floor(place):
+    for data in large_tiff(4) + bytes(3000), large_jpeg("-progressive -arithmetic -quality 9"):
+        assert failure_and_mebibytes(place, data)[1] < 64
+
+
+def test_an_uncompressed_tiff_may_have_wrong_lengths(place):
+    pixels = picture(0, 2400, 2000)
+    data = tiff(pixels[..., None], 8, 1, tags={STRIP_BYTES: [8] * 250})
+    assert (place.decode(data) == pixels).all()
 
 
 @unsanitized

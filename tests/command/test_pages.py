@@ -6,7 +6,8 @@ import numpy as np
 import pytest
 from harness import UNFILTERED, encode, picture, read, tree
 from PIL import Image
-from test_decoding import opencv, over, pillow
+from test_damage import segment
+from test_decoding import cjpeg, opencv, over, pillow
 from test_tiff import EXTRA, tiff, tiffcp
 
 PAGES = [picture(number, 40 + 9 * number) for number in range(3)]
@@ -106,13 +107,20 @@ def test_a_page_takes_no_other_files_name(place):
     assert tree(place / "in") == {"scan.tif": scan(), "scan.p2.png": other}
 
 
-END = b"\xff\xd9"
+def test_a_stack_that_only_its_description_counts(place):
+    page = tiff(PAGES[0][..., None], 8, 1, tags={270: b"ImageJ=1.54\nimages=3\n\0"})
+    assert "break off" in place.refusal(page + PAGES[0].tobytes() * 2)
+    assert np.array_equal(place.decode(page), PAGES[0])
+
+
+END, XMP = b"\xff\xd9", segment(0xe1, b"http://ns.adobe.com/xap/1.0/\0<x:xmpmeta/>")
 
 
 @pytest.mark.parametrize("first, rest", [
     *((pillow(PAGES[0])[:-2] + between, pillow(PAGES[0]))
       for between in [END, b"", END + bytes(9000), END + b"\r\n--frame\r\n\r\n"]),
-    (pillow(PAGES[0]), pillow(PAGES[1])), (encode(PAGES[0]), encode(PAGES[1])),
+    (pillow(PAGES[0]), pillow(PAGES[1])), (encode(PAGES[0]) + b"\n", encode(PAGES[1])),
+    (cjpeg("-arithmetic"),) * 2, (cjpeg()[:2] + XMP + cjpeg()[2:],) * 2,
     (encode(PAGES[0], ".pgm"), encode(PAGES[1], ".pgm")), (b"P2 1 1 255 7\n", b"P2 1 1 255 8\n")],
     ids=lambda data: data[:2].hex())
 def test_pictures_in_a_row_need_page_1(place, first, rest):

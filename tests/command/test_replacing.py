@@ -2,13 +2,16 @@
 
 import json
 import os
+import re
 import resource
 import signal
 
+import cv2
 import pytest
 from cards import JPEG, PNG, VIDEO
-from harness import SOURCE, encode, picture, tree, wait_until
+from harness import SOURCE, encode, picture, read, tree, wait_until
 from PIL import Image, PngImagePlugin
+from test_damage import segment
 from test_decoding import chunk
 
 WRITERS = {"image": "run --format png in.jpg", "video": "stream in.y4m",
@@ -79,6 +82,12 @@ def annotate(path):
     image.save(path, pnginfo=text)
 
 
+def save_smaller_with_trailer(path):
+    note = re.search(rb"edgepipe-options[ -~]+", path.read_bytes())[0]
+    data = encode(read(path), ".jpg", cv2.IMWRITE_JPEG_QUALITY, 50)
+    path.write_bytes(data[:2] + segment(0xfe, note) + data[2:] + b"\0")
+
+
 def change(path, at, data, length=None):
     old = path.read_bytes()
     path.write_bytes(old[:at] + data + old[at + (len(data) if length is None else length):])
@@ -88,6 +97,7 @@ def change(path, at, data, length=None):
     ("x.png", annotate, True),
     ("x.png", lambda path: change(path, -12, chunk(b"tEXt", b"Author\0me"), 0), True),
     ("x.jpg", lambda path: path.write_bytes(path.read_bytes() + b"caption"), True),
+    ("x.jpg", save_smaller_with_trailer, True),
     ("x.pgm", lambda path: change(path, 9000, b"\xff" * 5000), True),
     ("x.pgm", lambda path: change(path, 90000, bytes(600)), True),
     ("x.pgm", lambda path: change(path, 4096 * 20, bytes(4096)), False),
@@ -190,6 +200,15 @@ def test_an_old_video_stays_whole_until_the_new_one_has_ended(place, number):
     new = place.run("stream", data=VIDEO).output
     assert [path.read_bytes() for path in sorted(place.root.glob("x*"))] == (
         [new] if number == signal.SIGINT else [old, new])
+
+
+def test_a_signal_that_comes_twice_as_from_timeout_ends_the_video_too(place):
+    place.put("x", VIDEO.replace(b"Cmono", b"Cmono XEDGEPIPE=1"))
+    process = start_video(place, "x.part")
+    process.terminate()
+    wait_until(lambda: "ShdPnd:\t0000000000000000" in open(f"/proc/{process.pid}/status").read())
+    os.kill(process.pid, signal.SIGTERM)
+    assert process.wait(60) == -signal.SIGTERM and not (place / "x.part").exists()
 
 
 @pytest.mark.parametrize("exists, options", [(False, []), (True, []), (False, ["--sync"])])

@@ -159,6 +159,7 @@ static ep_status open_part(destination *to, ep_error *error)
             return ep_fail_io(error, "write", part.text);
         part = ep_path_of("%s.part%u", stem.text, number);
     }
+    to->has_part = true;
     return EP_OK;
 }
 
@@ -253,7 +254,7 @@ ep_status destination_commit(destination *to, ep_error *error)
 void destination_close(destination *to)
 {
     char *left = to->temporary.temporary.text;
-    if (to->kind == FOR_VIDEO && strstr(ep_path_name(left), ".part")) {
+    if (to->has_part && *left) {
         say(QUIET, "the new video is in %s, and %s is left as it was", left, to->path.text);
         *left = '\0';
     }

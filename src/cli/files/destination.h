@@ -28,7 +28,8 @@ typedef struct destination {
     occupant occupant;
     bool is_renamed; /* whether it is written to `temporary` and renamed, or in place */
     ep_atomic_file temporary;
-    FILE *locked; /* the video that is to be replaced */
+    bool has_part; /* the temporary is a video, under a name that the user can see */
+    FILE *locked;  /* the video that is to be replaced */
 } destination;
 
 /* Before any work: gives EP_ERROR_ARGUMENT if a file that the user has named must stay. */

@@ -190,7 +190,7 @@ static ep_status check_output(const options *options, ep_error *error)
 {
     static const char CONTAINERS[] =
         "*.@(mp4|m4v|mkv|mov|avi|webm|mpg|mpeg|ts|mts|m2ts|flv|wmv|ogv|"
-        "3gp|mxf|gif|264|265|h264|h265|hevc|mjpeg|mjpg)";
+        "3gp|3g2|mxf|ogg|vob|m2v|asf|nut|ivf|webp|apng|gif|264|265|h264|h265|hevc|mjpeg|mjpg)";
     const char *output = options->output;
     struct stat status;
     if (is_standard_stream(output, STDOUT_FILENO) ||
@@ -201,7 +201,7 @@ static ep_status check_output(const options *options, ep_error *error)
     return ep_fail(error, EP_ERROR_ARGUMENT,
                    "%s is named like an encoded video, and stream writes only Y4M or raw frames; "
                    "pipe them on: edgepipe stream | ffmpeg %s-i - -pix_fmt yuv420p NEW%s",
-                   output, options->video.width ? "-f rawvideo -pix_fmt gray -s WxH " : "",
+                   output, options->video.width ? "-f rawvideo -pix_fmt FORMAT -s WxH " : "",
                    strrchr(output, '.'));
 }
 
