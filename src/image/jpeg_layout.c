@@ -8,6 +8,7 @@
 enum {
     MARKER_SOF0 = 0xc0,
     MARKER_SOF2 = 0xc2,
+    MARKER_SOF9 = 0xc9, /* it and the next have arithmetic coding */
     MARKER_APP1 = 0xe1,
     MARKER_APP2 = 0xe2,
     MAX_STRAY_BYTES = 32,
@@ -123,7 +124,8 @@ static header_facts read_header(FILE *file)
         const long start = ftell(file);
         if (marker == MARKER_SOI || !fread(head, sizeof head, 1, file))
             continue;
-        if (marker >= MARKER_SOF0 && marker <= MARKER_SOF2)
+        if ((marker >= MARKER_SOF0 && marker <= MARKER_SOF2) || marker == MARKER_SOF9 ||
+            marker == MARKER_SOF9 + 1)
             facts.pixels = (head[3] * 256UL + head[4]) * (head[5] * 256UL + head[6]);
         facts.has_companions |=
             (marker == MARKER_APP2 && memcmp(head + 2, "MPF", 4) == 0) ||
