@@ -200,7 +200,8 @@ typedef enum ep_format {
     EP_FORMAT_GRADIENTS = 10, /* output only: a plane of int16_t for gx, and one for gy */
 } ep_format;
 
-/* Rows of pixels at `data` or in `memory`, never both. They need no alignment or padding. */
+/* Rows of pixels at `data` or in `memory`, never both. They need no alignment or padding, but an
+ * output's rows and planes must not share a byte. */
 typedef struct ep_plane {
     void *data;       /* an input's is only read */
     ptrdiff_t stride; /* bytes from a row to the one below it; may be negative */

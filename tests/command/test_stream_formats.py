@@ -5,6 +5,7 @@ import re
 import time
 
 import cv2
+import harness
 import numpy as np
 import pytest
 from harness import UNFILTERED, picture
@@ -76,7 +77,9 @@ def test_a_blur_keeps_limited_range_through_ffmpeg(place, tag):
     luma = bytes([16] * 32 + [235] * 32)
     video = b"YUV4MPEG2 W8 H8 F25:1 C420jpeg" + tag + b"\nFRAME\n" + luma + b"\x80" * 32
     output = place.run("stream", *UNFILTERED, data=video).output
-    assert tool("ffmpeg -v error -i - -pix_fmt yuv420p -f rawvideo -".split(), output)[:64] == luma
+    keep = re.search(r"`(-vf scale\S+)`", (harness.SOURCE / "docs/video.md").read_text())[1]
+    assert b" XCOLORRANGE=LIMITED " in output
+    assert tool(f"ffmpeg -v error -i - {keep} -f rawvideo -".split(), output)[:64] == luma
 
 
 @pytest.mark.parametrize("tags, options, expected", [
