@@ -57,6 +57,13 @@ class BuildLibrary(build_ext):  # type: ignore[misc]
         """With a plain .so, Python would take the library for a module."""
         return os.path.join(*name.split(".")) + ".so.0"
 
+    def get_source_files(self) -> list[str]:
+        """What a source distribution needs, besides the Python package."""
+        return ["CMakeLists.txt", "docs/python.md", *(
+            str(path) for folder in ("kernels", "packaging", "src")
+            for path in Path(folder).rglob("*")
+            if path.is_file() and Path("src/python") not in path.parents)]
+
     def build_extension(self, extension: Extension) -> None:
         library = os.environ.get("EDGEPIPE_PREBUILT_LIBRARY") or build_library(self.build_temp)
         packed = Path(self.get_ext_fullpath(extension.name))

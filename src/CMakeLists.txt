@@ -20,8 +20,8 @@ function(embed_kernels name)
     list(JOIN sources "|" joined)
     add_custom_command(OUTPUT ${name}.c
         COMMAND ${CMAKE_COMMAND} -DNAME=${name} -DOUTPUT=${name}.c -DSOURCES=${joined}
-                -P ${PROJECT_SOURCE_DIR}/cmake/embed.cmake
-        DEPENDS ${sources} ${PROJECT_SOURCE_DIR}/cmake/embed.cmake VERBATIM)
+                -P ${PROJECT_SOURCE_DIR}/packaging/embed.cmake
+        DEPENDS ${sources} ${PROJECT_SOURCE_DIR}/packaging/embed.cmake VERBATIM)
 endfunction()
 embed_kernels(ep_filter_source lanes.cl border.cl neighbourhood.cl blur.cl edges.cl fused.cl
     two_pass.cl canny.cl channels.cl)

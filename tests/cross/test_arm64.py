@@ -99,7 +99,8 @@ def test_the_deb_holds_the_same_command_and_needs_only_glibc(place, command):
 
 def test_the_build_fails_on_a_newer_glibc_than_it_states(command):
     result = subprocess.run(["cmake", "-DREADELF=readelf", "-DGLIBC=2.31",
-                             f"-DCOMMAND_FILE={command}", "-P", SOURCE / "cmake/portable.cmake"],
+                             f"-DCOMMAND_FILE={command}",
+                             "-P", SOURCE / "packaging/portable.cmake"],
                             capture_output=True, text=True)
     assert result.returncode != 0 and "needs glibc 2.3" in " ".join(result.stderr.split())
 

@@ -73,9 +73,9 @@ def test_a_source_distribution_has_all_that_the_library_is_built_from(place):
          cwd=source)
     with tarfile.open(*place.root.glob("*.tar.gz")) as archive:
         packed = {name.partition("/")[2] for name in archive.getnames()}
-    needed = {f"{folder}/{name}" for folder in ("cmake", "kernels", "src")
+    needed = {f"{folder}/{name}" for folder in ("kernels", "packaging", "src")
               for name in tree(source / folder)}
-    assert {"CMakeLists.txt", "docs/python.md", *needed} <= packed
+    assert {"CMakeLists.txt", "LICENSE", "docs/python.md", *needed} <= packed
 
 
 def test_the_wheel_is_for_any_python_is_typed_and_needs_only_numpy(wheel):
