@@ -27,10 +27,11 @@ endif()
 
 # The whole command but for libexif and glibc, so that a user can link it with another libexif.
 get_target_property(other_codecs edgepipe_codecs INTERFACE_LINK_LIBRARIES)
-list(REMOVE_ITEM other_codecs ${exif_LIBRARY})
+list(REMOVE_ITEM other_codecs -l:libexif.a)
 add_custom_command(OUTPUT edgepipe.o
-    COMMAND ${CMAKE_C_COMPILER} -r -nostdlib -Wl,--gc-sections,--undefined=main,--strip-debug
-            -o edgepipe.o $<TARGET_OBJECTS:edgepipe_command_objects> $<TARGET_FILE:edgepipe_image>
+    COMMAND ${CMAKE_C_COMPILER} --sysroot=${CMAKE_SYSROOT}/ -r -nostdlib -o edgepipe.o
+            -Wl,--gc-sections,--undefined=main,--strip-debug
+            $<TARGET_OBJECTS:edgepipe_command_objects> $<TARGET_FILE:edgepipe_image>
             $<TARGET_FILE:edgepipe_static> ${other_codecs}
     DEPENDS edgepipe_command COMMAND_EXPAND_LISTS VERBATIM)
 add_custom_target(relinkable_command ALL DEPENDS edgepipe.o)

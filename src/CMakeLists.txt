@@ -67,24 +67,13 @@ if(NOT EDGEPIPE_COMMAND)
     return()
 endif()
 
+# The compiler finds these and their headers. A static library comes before those that it uses.
+set(codecs tiff png jpeg exif deflate jansson z)
+if(EDGEPIPE_STATIC_CODECS)
+    list(TRANSFORM codecs REPLACE ".+" "-l:lib\\0.a")
+endif()
 add_library(edgepipe_codecs INTERFACE)
-# A static library comes before those that it uses.
-foreach(pair tiffio.h:tiff png.h:png jpeglib.h:jpeg libexif/exif-data.h:exif libdeflate.h:deflate
-        jansson.h:jansson zlib.h:z)
-    string(REPLACE ":" ";" pair ${pair})
-    list(POP_FRONT pair header name)
-    set(file_name ${name})
-    if(EDGEPIPE_STATIC_CODECS)
-        set(file_name lib${name}.a)
-    endif()
-    find_path(${name}_INCLUDE_DIR ${header} REQUIRED)
-    find_library(${name}_LIBRARY ${file_name} REQUIRED)
-    target_include_directories(edgepipe_codecs SYSTEM INTERFACE ${${name}_INCLUDE_DIR})
-    target_link_libraries(edgepipe_codecs INTERFACE ${${name}_LIBRARY})
-endforeach()
-
-find_path(STB_INCLUDE_DIR stb/stb_image.h REQUIRED)
-target_include_directories(edgepipe_codecs SYSTEM INTERFACE ${STB_INCLUDE_DIR})
+target_link_libraries(edgepipe_codecs INTERFACE ${codecs})
 
 file(GLOB image_sources CONFIGURE_DEPENDS image/*.c)
 add_library(edgepipe_image STATIC ${image_sources})

@@ -1,20 +1,18 @@
 # Not through pkg-config, which would also ask the sysroot for all that GStreamer depends on.
+find_path(GSTREAMER_INCLUDE_DIR gst/video/video.h PATH_SUFFIXES gstreamer-1.0)
+find_path(GLIB_INCLUDE_DIR glib.h PATH_SUFFIXES glib-2.0)
+find_library(GLIB_LIBRARY glib-2.0)
+if(NOT GSTREAMER_INCLUDE_DIR OR NOT GLIB_INCLUDE_DIR OR NOT GLIB_LIBRARY)
+    message(STATUS "The GStreamer element is left out: GStreamer's or GLib's headers are missing")
+    return()
+endif()
+get_filename_component(glib_folder ${GLIB_LIBRARY} DIRECTORY)
+
 add_library(edgepipe_gstreamer INTERFACE)
-foreach(entry gstreamer-1.0:gst/gst.h gstbase-1.0:gst/base/base.h gstvideo-1.0:gst/video/video.h
-        gstallocators-1.0:gst/allocators/allocators.h gobject-2.0:glib-object.h glib-2.0:glib.h)
-    string(REPLACE ":" ";" entry ${entry})
-    list(POP_FRONT entry name header)
-    find_path(${name}_INCLUDE_DIR ${header} PATH_SUFFIXES gstreamer-1.0 glib-2.0)
-    find_library(${name}_LIBRARY ${name})
-    if(NOT ${name}_INCLUDE_DIR OR NOT ${name}_LIBRARY)
-        message(STATUS "The GStreamer element is left out: ${name} or its headers are missing")
-        return()
-    endif()
-    target_include_directories(edgepipe_gstreamer SYSTEM INTERFACE ${${name}_INCLUDE_DIR})
-    target_link_libraries(edgepipe_gstreamer INTERFACE ${${name}_LIBRARY})
-endforeach()
-get_filename_component(glib_folder ${glib-2.0_LIBRARY} DIRECTORY)
-target_include_directories(edgepipe_gstreamer SYSTEM INTERFACE ${glib_folder}/glib-2.0/include)
+target_include_directories(edgepipe_gstreamer SYSTEM INTERFACE
+    ${GSTREAMER_INCLUDE_DIR} ${GLIB_INCLUDE_DIR} ${glib_folder}/glib-2.0/include)
+target_link_libraries(edgepipe_gstreamer INTERFACE
+    gstreamer-1.0 gstbase-1.0 gstvideo-1.0 gstallocators-1.0 gobject-2.0 glib-2.0)
 
 file(GLOB sources CONFIGURE_DEPENDS *.c)
 add_library(gstedgepipe MODULE ${sources})
