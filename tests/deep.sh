@@ -10,7 +10,7 @@ SANITIZE=address,undefined scripts/test.sh
 
 echo "== ThreadSanitizer, on the pipeline and the folder job, at $SECONDS s"
 SANITIZE=thread scripts/test.sh \
-    -R '(pool|live_filter|sharing|waits|calls)_cpu|^(folders|interruptions|heat|memory|stream)'
+    -R '(pool|live_filter|sharing|waits|wake_ups|calls)_cpu|^(folders|interruptions|heat|memory|stream)'
 
 echo "== Valgrind, at $SECONDS s"
 scratch=$(mktemp -d)

@@ -25,6 +25,21 @@ static struct {
 static _Thread_local bool is_other;
 static pthread_mutex_t callers_mutex = PTHREAD_MUTEX_INITIALIZER;
 
+/* The library's clock can be stopped, so that a slow machine uses up nobody's patience. */
+static struct timespec stopped_at;
+static atomic_bool is_clock_stopped;
+
+int __real_clock_gettime(clockid_t clock, struct timespec *now);
+int __wrap_clock_gettime(clockid_t clock, struct timespec *now);
+
+int __wrap_clock_gettime(clockid_t clock, struct timespec *now)
+{
+    if (!is_clock_stopped)
+        return __real_clock_gettime(clock, now);
+    *now = stopped_at;
+    return 0;
+}
+
 static bool on_poll(void *user)
 {
     (void)user;
@@ -104,18 +119,18 @@ static ep_frame *acquire_small(ep_context *context, double timeout)
 static void check_overtakes(ep_context *of_small, ep_context *of_large)
 {
     ep_frame *held = acquire_small(of_small, 0);
+    __real_clock_gettime(CLOCK_MONOTONIC, &stopped_at);
     start_waiting(of_large, acquire_large);
-    const double start = ep_now();
+    is_clock_stopped = true;
     int overtakes = 0;
     for (ep_frame *next; overtakes < 1000 && (next = acquire_small(of_small, 0)); overtakes++) {
         ep_release(of_small, held);
         held = next;
     }
-    /* More may pass if no frame is released for a while, as when this thread lost its core. */
-    const bool has_stalled = ep_now() - start > 0.1;
+    is_clock_stopped = false;
     ep_release(of_small, held);
     assert_int_equal(end_of_wait(), EP_OK);
-    assert_in_range(overtakes, 1, has_stalled ? 999 : PROMISED_OVERTAKES);
+    assert_int_equal(overtakes, PROMISED_OVERTAKES);
     ep_release(of_large, other.frame);
 }
 
