@@ -4,22 +4,12 @@
 # be named in EDGEPIPE_CROSS_COMPILER and EDGEPIPE_SYSROOT.
 # shellcheck source=scripts/common.sh
 source "$(dirname "$0")/common.sh"
+source scripts/board-build.sh
 
 board=${1:-rk3576}
 [[ $board == rk* && -f toolchains/$board.cmake ]] || die "no board \"$board\"; see toolchains/"
-install_packages cmake ninja-build file
-if [[ -z ${EDGEPIPE_SYSROOT:-} ]]; then
-    scripts/sysroot.sh
-elif [[ -z ${EDGEPIPE_CROSS_COMPILER:-} ]]; then
-    install_packages gcc-aarch64-linux-gnu
-fi
-
-# CMake keeps the compiler and libraries that it first found, whatever the toolchain says later.
-toolchain="${EDGEPIPE_CROSS_COMPILER:-} ${EDGEPIPE_SYSROOT:-}"
-[[ $(cat "build/$board/toolchain" 2>/dev/null) == "$toolchain" ]] || rm -rf "build/$board"
-cmake --preset "$board" --log-level=WARNING -DEDGEPIPE_WERROR="${CI:-OFF}" "${@:2}" >/dev/null
-echo "$toolchain" >"build/$board/toolchain"
-cmake --build --preset "$board"
+install_packages file
+build_for_board "$board" "${@:2}"
 
 cpack --config "build/$board/CPackConfig.cmake" -B "build/$board" >/dev/null
 mkdir -p dist

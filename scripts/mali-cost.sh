@@ -3,12 +3,11 @@
 # Fails on a spill, or above 1.25 for the default (--limit N changes that). Needs no board.
 # shellcheck source=scripts/common.sh
 source "$(dirname "$0")/common.sh"
+source scripts/board-build.sh
 source scripts/debian-root.sh
 
 install_packages qemu-user-static python3
-scripts/sysroot.sh
 # Only Debian's arm64 Mesa has the stand-in for Mali's kernel driver.
 unpack_debian "$PWD/build/mesa" trixie mesa-opencl-icd,mesa-drm-shim
-build build/arm64-tests --toolchain toolchains/rk3576.cmake -DEDGEPIPE_TESTS=ON \
-    -DEDGEPIPE_STATIC_CODECS=ON >&2
-python3 scripts/mali/cost.py "$PWD/build/arm64-tests" "$PWD/build/mesa" "$@"
+build_arm64_tests
+python3 scripts/mali/cost.py "$PWD/build/rk3576" "$PWD/build/mesa" "$@"

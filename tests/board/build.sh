@@ -2,6 +2,7 @@
 # Makes build/virtual-board: Debian's arm64 kernel, and an initramfs with the board's package.
 # shellcheck source=scripts/common.sh
 source "$(dirname "$0")/../../scripts/common.sh"
+source scripts/board-build.sh
 
 kernel=$PWD/build/kernel
 board=$PWD/build/virtual-board
@@ -32,9 +33,8 @@ add_programs() {
 }
 
 add_tests() {
-    local tests=build/arm64-tests programs=(vgem_frames camera_frames camera_example)
-    cmake -S . -B "$tests" -G Ninja --log-level=WARNING --toolchain toolchains/rk3576.cmake \
-        -DEDGEPIPE_TESTS=ON -DEDGEPIPE_STATIC_CODECS=ON >/dev/null
+    local tests=build/rk3576 programs=(vgem_frames camera_frames camera_example)
+    build_arm64_tests
     cmake --build "$tests" --target "${programs[@]}" >&2
     cp "${programs[@]/#/$tests/}" "$root/bin"
     cp -L build/sysroot/usr/lib/aarch64-linux-gnu/libcmocka.so.0 "$root/lib"

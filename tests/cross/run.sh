@@ -2,6 +2,7 @@
 # Builds the board's package, and tests it and the arm64 pixel tests under QEMU.
 # shellcheck source=scripts/common.sh
 source "$(dirname "$0")/../../scripts/common.sh"
+source scripts/board-build.sh
 source scripts/debian-root.sh
 
 install_packages qemu-user-static openssh-server openssh-client python3-pytest python3-opencv \
@@ -10,8 +11,7 @@ install_build_packages
 install_opencl_packages
 build build/test -DEDGEPIPE_TESTS=ON
 scripts/cross-build.sh rk3576
-build build/arm64-tests --toolchain toolchains/rk3576.cmake -DEDGEPIPE_TESTS=ON \
-    -DEDGEPIPE_STATIC_CODECS=ON
+build_arm64_tests
 unpack_debian "$PWD/build/arm64-pocl" bookworm ocl-icd-libopencl1,pocl-opencl-icd,libc6-dev
 unpack_debian "$PWD/build/arm64-python" bookworm python3-numpy,python3-pip
 # Unpacked packages have no bytecode, and making it under QEMU takes ten times as long.

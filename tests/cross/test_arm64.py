@@ -32,20 +32,20 @@ def pocl(place):
     ("cpu 40", ["neon", "portable"]),
     ("opencl 4 turns", ["fused-8", "fused-64", "two-pass-8", "two-pass-64"])])
 def test_pixels(pocl, arguments, ways):
-    result = subprocess.run([*qemu(ROOT), SOURCE / "build/arm64-tests/pixels", *arguments.split()],
+    result = subprocess.run([*qemu(ROOT), SOURCE / "build/rk3576/pixels", *arguments.split()],
                             env={**os.environ, **pocl}, stdout=subprocess.PIPE, text=True)
     assert result.returncode == 0 and all(way in result.stdout for way in ways), result.stdout
 
 
 def test_row_kernels_between_guard_pages():
-    result = subprocess.run([*qemu(ROOT), SOURCE / "build/arm64-tests/row_kernels"],
+    result = subprocess.run([*qemu(ROOT), SOURCE / "build/rk3576/row_kernels"],
                             stdout=subprocess.PIPE, text=True)
     assert result.returncode == 0 and "neon" in result.stdout, result.stdout
 
 
 @pytest.mark.parametrize("program", ["saturation", "caller_memory"])
 def test_extreme_pictures_and_frames_between_guard_pages(program):
-    subprocess.run([*qemu(BARE_ROOT), SOURCE / "build/arm64-tests" / program],
+    subprocess.run([*qemu(BARE_ROOT), SOURCE / "build/rk3576" / program],
                    env={**os.environ, "TEST_DEVICE": "cpu"}, check=True)
 
 

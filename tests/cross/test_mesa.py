@@ -9,7 +9,7 @@ LIBRARIES = "usr/lib/aarch64-linux-gnu"
 
 def run(place, program, mesa, gpu_id):
     """Debian 12 has no such stand-in, so its Mesa runs with the newer one's, and its glibc."""
-    preloads = (SOURCE / "build/arm64-tests/libmali_fence.so",
+    preloads = (SOURCE / "build/rk3576/libmali_fence.so",
                 MESA / LIBRARIES / "libpanfrost_noop_drm_shim.so")
     prefix = [*qemu(MESA), "-E", f"LD_LIBRARY_PATH={MESA / LIBRARIES}:{mesa / LIBRARIES}",
               "-E", "LD_PRELOAD={}:{}".format(*preloads)]
