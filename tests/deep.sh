@@ -3,7 +3,7 @@
 # shellcheck source=scripts/common.sh
 source "$(dirname "$0")/../scripts/common.sh"
 
-install_packages clang libclang-rt-dev valgrind mesa-opencl-icd
+install_packages valgrind mesa-opencl-icd
 
 echo "== AddressSanitizer and UBSan, at $SECONDS s"
 SANITIZE=address,undefined scripts/test.sh
@@ -23,13 +23,7 @@ TEST_DEVICE=cpu "${valgrind[@]}" build/test/pool
 "${valgrind[@]}" build/test/edgepipe stream "${options[@]}" --size 1x1 README.md /dev/null
 
 echo "== libFuzzer, at $SECONDS s"
-# Each commit tries other inputs, and the same ones whenever it is checked again.
-commit=$(git rev-parse HEAD 2>/dev/null) || commit=0
-configure build/fuzz -DCMAKE_C_COMPILER=clang -DCMAKE_C_FLAGS_RELEASE=-O1 -DEDGEPIPE_TESTS=ON \
-    -DEDGEPIPE_FUZZ_SEED=$((16#${commit:0:7} + 1)) \
-    -DEDGEPIPE_SANITIZE=fuzzer-no-link,address,undefined
-cmake --build build/fuzz --target fuzz_{KERNELS,TUNING,CLOCKS,PNM,BMP,Y4M}
-ctest --test-dir build/fuzz --parallel "$(nproc)" --output-on-failure --no-tests=error -R fuzz_
+tests/fuzz/run.sh
 
 echo "== The rest of the filters on PoCL, at $SECONDS s"
 OCL_ICD_VENDORS=$PWD/build/test/vendors POCL_CACHE_DIR=$PWD/build/pocl-cache \

@@ -10,6 +10,7 @@ if(NOT EDGEPIPE_SANITIZE MATCHES fuzzer)
 endif()
 
 set(EDGEPIPE_FUZZ_SEED 1 CACHE STRING "The fuzzers' random seed")
+set(EDGEPIPE_FUZZ_EFFORT 1 CACHE STRING "A factor for the number of inputs")
 set(formats ${PROJECT_SOURCE_DIR}/tests/formats)
 foreach(pair KERNELS:${formats}/kernels-1.bin TUNING:${formats}/tuning-1.tuning
         CLOCKS:${formats}/clocks-1,${formats}/clocks-2
@@ -25,6 +26,7 @@ foreach(pair KERNELS:${formats}/kernels-1.bin TUNING:${formats}/tuning-1.tuning
     if(target STREQUAL BMP)
         set(runs 40000) # a few bytes can describe thousands of pixels
     endif()
+    math(EXPR runs "${runs} * ${EDGEPIPE_FUZZ_EFFORT}")
     add_test(NAME fuzz_${target} COMMAND fuzz_${target}
         -seed=${EDGEPIPE_FUZZ_SEED} -runs=${runs} -max_len=1024 -seed_inputs=${seed})
 endforeach()
