@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.18)
-project(edgepipe VERSION 0.2.0 LANGUAGES C
+project(edgepipe VERSION 0.3.0 LANGUAGES C
     DESCRIPTION "Gaussian blur, sobel and Canny for Arm Mali boards, byte-exact on every device")
 
 string(COMPARE EQUAL "${CMAKE_SOURCE_DIR}" "${PROJECT_SOURCE_DIR}" is_top_level)

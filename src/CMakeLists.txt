@@ -28,7 +28,7 @@ embed_kernels(ep_filter_source lanes.cl border.cl neighbourhood.cl blur.cl edges
 embed_kernels(ep_textbook_source textbook.cl)
 
 file(GLOB library_sources CONFIGURE_DEPENDS
-    base/*.c board/*.c cpu/*.c filter/*.c inspect/*.c opencl/*.c pipeline/*.c)
+    base/*.c board/*.c cpu/*.c filter/*.c inspect/*.c opencl/*.c options/*.c pipeline/*.c)
 # The compiler is asked, as in cpu/rows.c: a 64-bit kernel may run a 32-bit system.
 include(CheckSymbolExists)
 check_symbol_exists(__x86_64__ "" EDGEPIPE_IS_X86_64)
@@ -56,7 +56,9 @@ foreach(library edgepipe edgepipe_static)
         $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
     target_link_libraries(${library} PRIVATE m ${CMAKE_DL_LIBS} Threads::Threads)
 endforeach()
-set_target_properties(edgepipe PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION 0)
+# Until 1.0, each minor version may lay its structs out anew.
+set_target_properties(edgepipe PROPERTIES
+    VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})
 # A thread that was left in a hung driver may still return into the library's code.
 target_link_options(edgepipe PRIVATE LINKER:--gc-sections LINKER:-z,nodelete)
 

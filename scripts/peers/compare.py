@@ -10,6 +10,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 import cv2
 import numpy as np
@@ -18,7 +19,6 @@ import with_halide
 import with_opencv
 import with_programs
 from contender import CANNY_HIGH, CANNY_LOW, THREADS, Contender, Image
-from edgepipe._options import Option
 
 ROUNDS, ROUND_SECONDS, ROTATION, STREAM_FRAMES = 5, 0.4, 8, 400
 ROWS = "default", "python", "wide", "canny", "colour", "gradients", "stream", "folder", "npp"
@@ -67,7 +67,7 @@ def race(title: str, makers: list[Maker], count: int = 0) -> list[Result]:
 
 def race_frames(rows: list[str], frames: list[Image], colour_frames: list[Image],
                 video: Path) -> dict[str, list[Result]]:
-    def native(inputs: list[Image], **options: Option) -> Maker:
+    def native(inputs: list[Image], **options: Any) -> Maker:
         return partial(with_edgepipe.on_frames, inputs, "cpu", **options)
 
     def opencv(inputs: list[Image], kind: type, **options: object) -> Maker:

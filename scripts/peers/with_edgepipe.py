@@ -17,8 +17,8 @@ from edgepipe import _abi
 from edgepipe._abi import Format
 from edgepipe._arrays import describe
 from edgepipe._errors import exception_for
-from edgepipe._library import library, make_params
-from edgepipe._options import Option, device_fields, filter_fields
+from edgepipe._library import library
+from edgepipe._options import make_params, texts_of
 
 FOREVER = -1
 
@@ -41,12 +41,11 @@ def pixels(image: _abi.Image) -> Image:
 class Queue:
     """The library's queue of pooled frames, which the package does not offer."""
 
-    def __init__(self, device: str, options: dict[str, Option], frames: list[Image]) -> None:
+    def __init__(self, device: str, options: dict[str, Any], frames: list[Image]) -> None:
         self.frames, self.context, self.error = frames, c.c_void_p(), _abi.Error()
         height, width, *channels = frames[0].shape
-        self.wanted = _abi.Image(c.sizeof(_abi.Image),
-                                 Format.CHANNELS_3 if channels else Format.GREY, width, height)
-        params = make_params(filter_fields(options) | device_fields({"device": device}))
+        self.wanted = _abi.Image(Format.CHANNELS_3 if channels else Format.GREY, width, height)
+        params = make_params(texts_of({**options, "device": device}))
         params.max_frames = len(frames)
         self.check(library.ep_open(params, self.context, self.error))
         # Khronos's loader cuts OCL_ICD_FILENAMES short as it reads it, which hides drivers.
@@ -88,13 +87,13 @@ class Queue:
         return output
 
 
-def on_frames(frames: list[Image], device: str, **options: Option) -> Contender:
+def on_frames(frames: list[Image], device: str, **options: Any) -> Contender:
     """The options are the package's."""
     queue = Queue(device, options, frames)
     return Contender(f"edgepipe {device}", timed(queue.work), queue.first_output)
 
 
-def on_own_arrays(frames: list[Image], **options: Option) -> Contender:
+def on_own_arrays(frames: list[Image], **options: Any) -> Contender:
     """Native plain calls with none of the package's checks. They reuse one output, like OpenCV."""
     queue = Queue("cpu", options, frames)
     out = queue.first_output()

@@ -1,3 +1,4 @@
+#include "cli/arguments.h"
 #include "cli/commands.h"
 #include "cli/lifecycle.h"
 #include "cli/limits.h"
@@ -50,7 +51,7 @@ int main(int argc, char **argv)
     for (size_t i = 0; i < EP_COUNT(COMMANDS); i++) {
         if (strcmp(word, COMMANDS[i].name) == 0) {
             options options;
-            options_parse(&COMMANDS[i], argc - 1, argv + 1, &options);
+            arguments_parse(&COMMANDS[i], argc - 1, argv + 1, &options);
             limits_bound_memory(&options.params);
             run_and_exit(&COMMANDS[i], &options);
         }

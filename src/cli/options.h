@@ -1,4 +1,4 @@
-/* The command line. Each option's name, range and help are declared once, in options.c. */
+/* What the command line asks for. */
 #ifndef EP_CLI_OPTIONS_H
 #define EP_CLI_OPTIONS_H
 
@@ -33,8 +33,7 @@ typedef struct globs {
 } globs;
 
 typedef struct options {
-    ep_params params;
-    bool color;
+    ep_params params;      /* with the filter's defaults spelled out */
     window window;         /* from --window or --depth */
     char *const *operands; /* all but the output; the first is NULL if there is none */
     size_t operand_count;
@@ -67,13 +66,19 @@ typedef struct command {
     outcome (*run)(const options *options);
 } command;
 
-/* Exits on wrong usage, --help and --version. argv[0] is the command's name. */
-void options_parse(const command *command, int argc, char **argv, options *options);
+/* Stores a value in `base`, or gives false if it is not one of those in the option's help. */
+typedef bool value_parser(const ep_option *option, const char *text, void *base);
+
+typedef struct command_option {
+    unsigned commands; /* that take it; 0 ends the table */
+    char letter;       /* of its short form, or 0 */
+    value_parser *parser;
+    ep_option option; /* its offset is in `options` */
+} command_option;
+
+extern const command_option COMMAND_OPTIONS[];
 
 /* Whether the result is a blurred picture, with no gain or threshold. */
 bool is_blur_alone(const ep_params *params);
-
-/* The words that the command line uses, by enum value. */
-extern const char *const EDGES_NAMES[], *const BORDER_NAMES[];
 
 #endif

@@ -6,7 +6,7 @@
 #include "cli/messages.h"
 #include "cli/signals.h"
 #include "cli/standard_streams.h"
-#include "inspect/filter.h"
+#include "options/values.h"
 
 #include <errno.h>
 #include <inttypes.h>
@@ -60,25 +60,29 @@ void report_start(void)
     report_set("device", json_pack("{s:n, s:n, s:n}", "name", "backend", "type"));
 }
 
+static json_t *json_option(const ep_option *option, const ep_params *params)
+{
+    const double number = ep_option_number(option, params, 0);
+    if (option->kind == EP_OPTION_FLAG)
+        return json_boolean(number != 0);
+    if (ep_option_is_off(option, params))
+        return json_null();
+    if (option->kind == EP_OPTION_PAIR)
+        return json_pack("{s:f, s:f}", "low", number, "high", ep_option_number(option, params, 1));
+    if (option->kind == EP_OPTION_INTEGER)
+        return json_integer((json_int_t)number);
+    return option->kind == EP_OPTION_REAL ? json_real(number)
+                                          : json_string(ep_option_text(option, params).text);
+}
+
 void report_filter(const options *options)
 {
-    const ep_params *params = &options->params;
-    json_t *canny =
-        params->canny_low < 0
-            ? json_null()
-            : json_pack("{s:f, s:f}", "low", fmin(params->canny_low, params->canny_high), "high",
-                        fmax(params->canny_low, params->canny_high));
-    /* clang-format off */
-    report_set("filter", json_pack("{s:i, s:f, s:s, s:f, s:o, s:o, s:b, s:s}",
-        "blur", ep_blur_in_force(params),
-        "sigma", params->sigma,
-        "edges", EDGES_NAMES[params->edges],
-        "gain", params->gain,
-        "threshold", params->threshold < 0 ? json_null() : json_integer(params->threshold),
-        "canny", canny,
-        "color", options->color,
-        "border", BORDER_NAMES[params->border]));
-    /* clang-format on */
+    json_t *filter = json_object();
+    for (const ep_option *option = ep_options(); option->name; option++)
+        if (option->scope == EP_SCOPE_FILTER)
+            report.is_incomplete |= json_object_set_new(filter, option->name,
+                                                        json_option(option, &options->params)) != 0;
+    report_set("filter", filter);
 }
 
 void report_set(const char *key, json_t *value)

@@ -1,63 +1,13 @@
 #include "filter/plan.h"
 
+#include "options/rules.h"
+
 #include <math.h>
 #include <string.h>
 
 enum {
-    DEFAULT_BLUR = 5,
     MAX_MAGNITUDE = 2040, /* |gx| + |gy| cannot be larger */
 };
-
-static ep_status check_options(const ep_params *params, ep_error *error)
-{
-    const int blur = params->blur;
-    if (blur < 0 || blur > 2 * EP_MAX_RADIUS + 1 || (blur != 0 && blur % 2 == 0))
-        return ep_fail(error, EP_ERROR_ARGUMENT, "blur must be odd, from 1 to 63, not %d", blur);
-    if (!(params->sigma >= 0 && params->sigma <= 10))
-        return ep_fail(error, EP_ERROR_ARGUMENT, "sigma must be from 0 to 10, not %g",
-                       params->sigma);
-    if (!(params->gain >= 1.0 / 256 && params->gain <= 64))
-        return ep_fail(error, EP_ERROR_ARGUMENT, "gain must be from 1/256 to 64, not %g",
-                       params->gain);
-    if (params->threshold < EP_NO_THRESHOLD || params->threshold > 255)
-        return ep_fail(error, EP_ERROR_ARGUMENT, "threshold must be from 0 to 255, not %d",
-                       params->threshold);
-    if ((unsigned)params->edges > EP_EDGES_GRADIENTS ||
-        (unsigned)params->border > EP_BORDER_REPLICATE)
-        return ep_fail(error, EP_ERROR_ARGUMENT, "unknown kind of edges or border");
-    return EP_OK;
-}
-
-static bool wants_canny(const ep_params *params)
-{
-    return params->canny_low != EP_NO_THRESHOLD || params->canny_high != EP_NO_THRESHOLD;
-}
-
-static ep_status check_combination(const ep_params *params, ep_error *error)
-{
-    const bool has_levels = params->gain != 1 || params->threshold != EP_NO_THRESHOLD;
-    if (params->edges == EP_EDGES_GRADIENTS && has_levels)
-        return ep_fail(error, EP_ERROR_ARGUMENT, "gradients take no gain or threshold");
-    if (!wants_canny(params))
-        return EP_OK;
-    if (!(params->canny_low >= 0 && params->canny_high >= 0))
-        return ep_fail(error, EP_ERROR_ARGUMENT,
-                       "Canny needs two thresholds of 0 or more, not %g and %g", params->canny_low,
-                       params->canny_high);
-    if (params->edges != EP_EDGES_L1 && params->edges != EP_EDGES_L2)
-        return ep_fail(error, EP_ERROR_ARGUMENT, "Canny needs edges of the kind l1 or l2");
-    if (has_levels)
-        return ep_fail(error, EP_ERROR_ARGUMENT,
-                       "Canny gives black and white, so it takes no gain or threshold");
-    return EP_OK;
-}
-
-int ep_blur_size(const ep_params *params)
-{
-    if (params->blur)
-        return params->blur;
-    return params->sigma > 0 ? (int)lrint(6 * params->sigma + 1) | 1 : DEFAULT_BLUR;
-}
 
 /* Each tap's rounding error is carried into the next, so that their sum stays true. */
 static void sample_gaussian(int radius, double sigma, int *outer)
@@ -139,7 +89,7 @@ void ep_plan_set_canny(ep_plan *plan, double low, double high)
 
 static ep_operation operation_of(const ep_params *params, ep_levels levels)
 {
-    if (wants_canny(params))
+    if (params->canny_low >= 0)
         return EP_OPERATION_CANNY;
     if (params->edges == EP_EDGES_GRADIENTS)
         return EP_OPERATION_GRADIENTS;
@@ -147,12 +97,13 @@ static ep_operation operation_of(const ep_params *params, ep_levels levels)
                                                                        : EP_OPERATION_MAGNITUDE;
 }
 
-ep_status ep_plan_make(const ep_params *params, ep_plan *plan, ep_error *error)
+ep_status ep_plan_make(const ep_params *given, ep_plan *plan, ep_error *error)
 {
-    EP_TRY(check_options(params, error));
-    EP_TRY(check_combination(params, error));
+    EP_TRY(ep_check_filter(given, error));
+    ep_params settled = *given, *params = &settled;
+    ep_settle_filter(params);
     *plan = (ep_plan){.edges = params->edges, .border = params->border};
-    plan_blur(ep_blur_size(params) / 2, params->sigma, plan);
+    plan_blur(params->blur / 2, params->sigma, plan);
     ep_plan_set_levels(plan, params->gain, params->threshold);
     plan->operation = operation_of(params, plan->levels);
     if (plan->operation == EP_OPERATION_CANNY)

@@ -51,9 +51,6 @@ void ep_plan_set_levels(ep_plan *plan, double gain, int threshold);
 /* The same for Canny's thresholds. */
 void ep_plan_set_canny(ep_plan *plan, double low, double high);
 
-/* The blur's size, with its default resolved. */
-int ep_blur_size(const ep_params *params);
-
 /* The index within 0..size-1 that stands for `index` under a border rule. */
 static inline int ep_fold(int index, int size, ep_border border)
 {

@@ -149,7 +149,7 @@ static void prefer_colorimetry(GstCaps **choices, const GstCaps *input, bool kee
 }
 
 GstCaps *caps_choose_output(GstCaps *choices, const GstCaps *input, const GstCaps *downstream,
-                            const filter_options *filter)
+                            const ep_params *filter)
 {
     if (!filter->color) {
         if (!prefer(&choices, "format", first_format(downstream)))

@@ -2,7 +2,7 @@
 #ifndef EP_GSTREAMER_CAPS_H
 #define EP_GSTREAMER_CAPS_H
 
-#include "gstreamer/filter.h"
+#include "gstreamer/settings.h"
 
 #include <gst/video/video.h>
 
@@ -13,7 +13,7 @@ GstCaps *caps_across(const GstCaps *caps, GstPadDirection direction, bool color)
 
 /* Fixes one of `choices`, which it takes over. `downstream` is in the next element's own order. */
 GstCaps *caps_choose_output(GstCaps *choices, const GstCaps *input, const GstCaps *downstream,
-                            const filter_options *filter);
+                            const ep_params *filter);
 
 bool caps_formats_suit(GstVideoFormat input, GstVideoFormat output, bool color);
 bool caps_are_dmabuf(const GstCaps *caps);

@@ -1,6 +1,8 @@
 #include "gstreamer/device.h"
 
-#include "gstreamer/messages.h"
+#include "gstreamer/bus.h"
+
+#include <string.h>
 
 static void on_log(void *user, ep_log_level level, const char *message)
 {
@@ -15,12 +17,13 @@ static bool is_cancelled(void *user)
 
 bool device_start(device *device, GstElement *element, const settings *settings, ep_error *error)
 {
-    settings_clear(&device->settings);
-    settings_copy(&device->settings, settings);
+    g_clear_pointer(&device->settings, g_array_unref);
+    device->settings = settings_new(settings);
     device->element = element;
     device->is_flushing = device->is_stopping = false;
     device->frames = device->imports.total = 0;
-    if (!settings_to_params(&device->settings, &device->params, error))
+    if (!settings_to_params(device->settings, false, &device->params, error) ||
+        ep_params_check(&device->params, error) != EP_OK)
         return false;
     device->params.share_matching = true;
     device->params.log = on_log;
@@ -38,8 +41,11 @@ static ep_context *swap_context(device *device, ep_context *context)
     return replaced;
 }
 
-static bool open_context(device *device, ep_error *error)
+/* The filter may have changed since the start, and the other options are as they were then. */
+static bool open_context(device *device, const ep_params *filter, ep_error *error)
 {
+    const size_t start = offsetof(ep_params, sigma), end = offsetof(ep_params, device);
+    memcpy((char *)&device->params + start, (const char *)filter + start, end - start);
     ep_context *context;
     if (ep_open(&device->params, &context, error) != EP_OK)
         return false;
@@ -47,16 +53,15 @@ static bool open_context(device *device, ep_error *error)
     return true;
 }
 
-bool device_prepare(device *device, const filter_options *filter, ep_error *error)
+bool device_prepare(device *device, const filter *filter, ep_error *error)
 {
-    if (device->context && filters_are_equal(filter, &device->settings.filter))
+    if (device->context && filter->serial == device->filter.serial)
         return true;
-    filter_to_params(filter, &device->params);
     const bool is_ready = device->context
-                              ? ep_set_filter(device->context, &device->params, error) == EP_OK
-                              : open_context(device, error);
+                              ? ep_set_filter(device->context, &filter->params, error) == EP_OK
+                              : open_context(device, &filter->params, error);
     if (is_ready)
-        device->settings.filter = *filter;
+        device->filter = *filter;
     return is_ready;
 }
 
@@ -72,7 +77,7 @@ void device_stop(device *device)
     if (device->luma)
         g_byte_array_unref(device->luma);
     device->luma = NULL;
-    settings_clear(&device->settings);
+    g_clear_pointer(&device->settings, g_array_unref);
 }
 
 GstStructure *device_stats(const device *device)

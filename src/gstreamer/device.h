@@ -5,12 +5,19 @@
 #include "gstreamer/imports.h"
 #include "gstreamer/settings.h"
 
+/* The filter's options, and a number that changes whenever they do. */
+typedef struct filter {
+    ep_params params;
+    guint serial;
+} filter;
+
 /* Other threads may use the atomics and device_stats(). The rest is the streaming thread's. */
 typedef struct device {
     GstElement *element;
     atomic_bool is_flushing, is_stopping; /* either ends a wait in the library */
-    settings settings;                    /* as they were at the start, with the context's filter */
-    ep_params params;
+    settings *settings;                   /* as they were at the start */
+    ep_params params;                     /* made from those */
+    filter filter;                        /* the context's */
     ep_context *context; /* NULL before the first frame; changed under the element's lock */
     imports imports;
     GByteArray *luma; /* unpacked from YUY2 or UYVY */
@@ -21,7 +28,7 @@ typedef struct device {
 bool device_start(device *device, GstElement *element, const settings *settings, ep_error *error);
 
 /* Opens the context if need be, and gives it this filter. */
-bool device_prepare(device *device, const filter_options *filter, ep_error *error);
+bool device_prepare(device *device, const filter *filter, ep_error *error);
 
 /* It may be called at any time after the struct was zeroed. */
 void device_stop(device *device);

@@ -1,8 +1,8 @@
 /* The element's life: its properties, its states, and the frames and events that reach it. */
 #include "gstreamer/element.h"
 
+#include "gstreamer/bus.h"
 #include "gstreamer/frame.h"
-#include "gstreamer/messages.h"
 #include "gstreamer/negotiation.h"
 
 /* NOLINTNEXTLINE(performance-no-int-to-ptr): the cast is GLib's */
@@ -14,15 +14,13 @@ static void set_property(GObject *object, guint id, const GValue *value,
                          GParamSpec *spec G_GNUC_UNUSED)
 {
     GstEdgepipe *self = (GstEdgepipe *)object;
-    const filter_options *filter = &self->settings.filter;
-    ep_error error;
+    ep_params params;
     GST_OBJECT_LOCK(self);
-    const filter_options before = *filter;
-    settings_set(&self->settings, id, value);
-    if (!filters_are_equal(filter, &before)) {
+    if (settings_set(self->settings, id, value)) {
         self->has_changes = true;
-        if (filter_check(filter, &error))
-            self->requested = *filter;
+        if (settings_to_params(self->settings, true, &params, NULL) &&
+            ep_params_check(&params, NULL) == EP_OK)
+            self->requested = (filter){params, self->requested.serial + 1};
     }
     GST_OBJECT_UNLOCK(self);
 }
@@ -34,7 +32,7 @@ static void get_property(GObject *object, guint id, GValue *value, GParamSpec *s
     if (id == stats_id)
         g_value_take_boxed(value, device_stats(&self->device));
     else
-        settings_get(&self->settings, id, value);
+        settings_get(self->settings, id, value);
     GST_OBJECT_UNLOCK(self);
 }
 
@@ -43,7 +41,7 @@ static gboolean start(GstBaseTransform *base)
     GstEdgepipe *self = (GstEdgepipe *)base;
     ep_error error;
     GST_OBJECT_LOCK(self);
-    const bool is_valid = device_start(&self->device, GST_ELEMENT(self), &self->settings, &error);
+    const bool is_valid = device_start(&self->device, GST_ELEMENT(self), self->settings, &error);
     self->in_force = self->next = self->requested;
     self->has_changes = self->awaits_caps = false;
     GST_OBJECT_UNLOCK(self);
@@ -77,7 +75,7 @@ static gboolean take_event(GstBaseTransform *base, GstEvent *event)
     if (type == GST_EVENT_FLUSH_START || type == GST_EVENT_FLUSH_STOP)
         self->device.is_flushing = type == GST_EVENT_FLUSH_START;
     else if (type == GST_EVENT_CAPS)
-        negotiation_take_changes(self);
+        negotiation_take_changes(self, NULL);
     return GST_BASE_TRANSFORM_CLASS(gst_edgepipe_parent_class)->sink_event(base, event);
 }
 
@@ -90,7 +88,11 @@ static GstFlowReturn take_buffer(GstBaseTransform *base, gboolean is_discont, Gs
             : GST_CLOCK_TIME_NONE;
     if (GST_CLOCK_TIME_IS_VALID(time))
         gst_object_sync_values(GST_OBJECT(base), time);
-    negotiation_take_changes((GstEdgepipe *)base);
+    ep_error error;
+    if (!negotiation_take_changes((GstEdgepipe *)base, &error)) {
+        gst_buffer_unref(buffer);
+        return post_failure(GST_ELEMENT(base), &error);
+    }
     return GST_BASE_TRANSFORM_CLASS(gst_edgepipe_parent_class)
         ->submit_input_buffer(base, is_discont, buffer);
 }
@@ -113,14 +115,14 @@ static void finalize(GObject *object)
 {
     GstEdgepipe *self = (GstEdgepipe *)object;
     device_stop(&self->device);
-    settings_clear(&self->settings);
+    g_array_unref(self->settings);
     G_OBJECT_CLASS(gst_edgepipe_parent_class)->finalize(object);
 }
 
 static void gst_edgepipe_init(GstEdgepipe *self)
 {
-    settings_init(&self->settings);
-    self->requested = self->settings.filter;
+    self->settings = settings_new(NULL);
+    ep_params_init(&self->requested.params);
     gst_base_transform_set_gap_aware(GST_BASE_TRANSFORM(self), TRUE);
     gst_base_transform_set_prefer_passthrough(GST_BASE_TRANSFORM(self), FALSE);
 }

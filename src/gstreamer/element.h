@@ -2,7 +2,7 @@
  * The element's state. A change of the filter passes through four copies, because properties are
  * set one at a time and from any thread, and because `color` may need other caps first:
  *
- *     settings.filter -> requested -> next -> in_force
+ *     settings -> requested -> next -> in_force
  */
 #ifndef EP_GSTREAMER_ELEMENT_H
 #define EP_GSTREAMER_ELEMENT_H
@@ -15,16 +15,16 @@ typedef struct GstEdgepipe {
     GstVideoFilter video;
 
     /* Under the object's lock. */
-    settings settings;
-    filter_options requested; /* the last of settings.filter whose values went together */
-    bool has_changes;         /* since the streaming thread last looked */
+    settings *settings;
+    filter requested; /* the last of the settings whose values went together */
+    bool has_changes; /* since the streaming thread last looked */
 
     /* Written by the streaming thread under that lock. */
-    filter_options in_force; /* the last of `next` that the caps allowed */
+    filter in_force; /* the last of `next` that the caps allowed */
     bool has_caps;
 
     /* The streaming thread's. */
-    filter_options next; /* `requested`, held still during a frame or a negotiation */
+    filter next; /* `requested`, held still during a frame or a negotiation */
     bool awaits_caps;
     device device;
 } GstEdgepipe;

@@ -1,7 +1,7 @@
 #include "gstreamer/frame.h"
 
+#include "gstreamer/buffer.h"
 #include "gstreamer/caps.h"
-#include "gstreamer/picture.h"
 
 #include <string.h>
 
@@ -89,8 +89,8 @@ bool frame_filter(device *device, const GstVideoFilter *video, GstBuffer *input,
 {
     picture from = picture_for(device, input, &video->in_info, GST_MAP_READ);
     picture to = picture_for(device, output, &video->out_info, GST_MAP_WRITE);
-    const bool is_done = device->settings.filter.color ? filter_color(device, &from, &to, error)
-                                                       : filter_luma(device, &from, &to, error);
+    const bool is_done = device->filter.params.color ? filter_color(device, &from, &to, error)
+                                                     : filter_luma(device, &from, &to, error);
     picture_close(&to);
     picture_close(&from);
     imports_end_frame(&device->imports);

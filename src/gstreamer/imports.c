@@ -1,6 +1,6 @@
 #include "gstreamer/imports.h"
 
-#include "gstreamer/messages.h"
+#include "gstreamer/bus.h"
 
 #include <gst/allocators/allocators.h>
 #include <sys/stat.h>

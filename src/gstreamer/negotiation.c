@@ -1,38 +1,42 @@
 #include "gstreamer/negotiation.h"
 
+#include "gstreamer/buffer.h"
+#include "gstreamer/bus.h"
 #include "gstreamer/caps.h"
-#include "gstreamer/messages.h"
-#include "gstreamer/picture.h"
 
 #include <string.h>
 
 static GstBaseTransformClass *base_class;
 
-void negotiation_take_changes(GstEdgepipe *self)
+bool negotiation_take_changes(GstEdgepipe *self, ep_error *error)
 {
+    ep_params given;
     GST_OBJECT_LOCK(self);
     const bool has_changes = self->has_changes;
-    const filter_options given = self->settings.filter, requested = self->requested;
-    self->has_changes = false;
+    const bool is_in_range =
+        !has_changes || settings_to_params(self->settings, true, &given, error);
+    const filter requested = self->requested;
+    self->has_changes = !is_in_range;
     GST_OBJECT_UNLOCK(self);
-    if (!has_changes)
-        return;
+    if (!has_changes || !is_in_range)
+        return is_in_range;
 
-    ep_error error;
-    if (!filter_check(&given, &error)) {
-        g_autofree char *warning = g_strconcat("keeping the last filter: ", error.message, NULL);
+    ep_error clash;
+    if (ep_params_check(&given, &clash) != EP_OK) {
+        g_autofree char *warning = g_strconcat("keeping the last filter: ", clash.message, NULL);
         post_log(GST_ELEMENT(self), EP_LOG_WARNING, warning);
     }
-    if (requested.color != self->next.color ||
-        filter_only_blurs(&requested) != filter_only_blurs(&self->next))
+    if (requested.params.color != self->next.params.color ||
+        filter_only_blurs(&requested.params) != filter_only_blurs(&self->next.params))
         gst_base_transform_reconfigure_src(GST_BASE_TRANSFORM(self));
     self->next = requested;
+    return true;
 }
 
 static bool put_in_force(GstEdgepipe *self, const GstVideoInfo *input, const GstVideoInfo *output)
 {
     if (!caps_formats_suit(GST_VIDEO_INFO_FORMAT(input), GST_VIDEO_INFO_FORMAT(output),
-                           self->next.color))
+                           self->next.params.color))
         return false;
     GST_OBJECT_LOCK(self);
     self->in_force = self->next;
@@ -92,8 +96,8 @@ static GstCaps *transform_caps(GstBaseTransform *base, GstPadDirection direction
 {
     GstEdgepipe *self = (GstEdgepipe *)base;
     GST_OBJECT_LOCK(self);
-    const bool color = self->has_caps ? self->requested.color : self->settings.filter.color;
-    const bool is_changing = self->has_caps && color != self->in_force.color;
+    const bool color = self->requested.params.color;
+    const bool is_changing = self->has_caps && color != self->in_force.params.color;
     GST_OBJECT_UNLOCK(self);
 
     g_autoptr(GstCaps) result = caps_across(caps, direction, color);
@@ -128,12 +132,12 @@ static GstCaps *fixate_caps(GstBaseTransform *base, GstPadDirection direction, G
         gst_caps_unref(choices);
         return kept;
     }
-    g_autoptr(GstCaps) for_next = caps_across(input, GST_PAD_SINK, self->next.color);
+    g_autoptr(GstCaps) for_next = caps_across(input, GST_PAD_SINK, self->next.params.color);
     if (!gst_caps_can_intersect(choices, for_next))
-        return caps_choose_output(choices, input, downstream, &self->in_force);
+        return caps_choose_output(choices, input, downstream, &self->in_force.params);
     GstCaps *narrowed = gst_caps_intersect_full(choices, for_next, GST_CAPS_INTERSECT_FIRST);
     gst_caps_unref(choices);
-    return caps_choose_output(narrowed, input, downstream, &self->next);
+    return caps_choose_output(narrowed, input, downstream, &self->next.params);
 }
 
 static gboolean set_info(GstVideoFilter *video, GstCaps *input_caps, GstVideoInfo *input,
@@ -151,7 +155,7 @@ static gboolean set_info(GstVideoFilter *video, GstCaps *input_caps, GstVideoInf
     return put_in_force(self, input, output) ||
            (self->has_caps &&
             caps_formats_suit(GST_VIDEO_INFO_FORMAT(input), GST_VIDEO_INFO_FORMAT(output),
-                              self->in_force.color));
+                              self->in_force.params.color));
 }
 
 static void offer_meta(GstQuery *query, GType api)

@@ -6,8 +6,9 @@
 
 void negotiation_install(GstVideoFilterClass *class);
 
-/* Takes changed properties into `next`, and has the output negotiated again if they bear on it. */
-void negotiation_take_changes(GstEdgepipe *self);
+/* Takes changed properties into `next`, and has the output negotiated again if they bear on it. It
+ * fails while a value is out of range. */
+bool negotiation_take_changes(GstEdgepipe *self, ep_error *error);
 
 /* Puts `next` in force if the caps allow it, and otherwise asks upstream for other caps. */
 void negotiation_settle(GstEdgepipe *self);

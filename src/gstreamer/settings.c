@@ -1,250 +1,188 @@
 #include "gstreamer/settings.h"
 
-#include "gstreamer/messages.h"
-
-#include <float.h>
+#include <gst/gst.h>
 #include <string.h>
 
-typedef enum property_kind {
-    FLAG,
-    INTEGER,
-    REAL,
-    TEXT,
-    EDGES,
-    BORDER,
-} property_kind;
-
+/* A pair is two properties, NAME-low and NAME-high. */
 typedef struct property {
-    const char *name, *help;
-    property_kind kind;
-    size_t offset;
-    double lowest, highest;
+    const ep_option *option;
+    int half;
+    GParamSpec *spec;
 } property;
 
-#define FIELD(kind, field) kind, offsetof(settings, field), 0, 0
-#define RANGE(kind, field, lowest, highest) kind, offsetof(settings, field), lowest, highest
-#define A_YEAR 3.2e7
+static GArray *properties;
 
-/* clang-format off */
-static const property PROPERTIES[] = {
-    {"blur", "Gaussian size: odd, and 1 is off; 0 derives it from sigma, or is 5 without one",
-     RANGE(INTEGER, filter.blur, 0, 63)},
-    {"sigma", "Gaussian sigma; 0 derives it from the size",
-     RANGE(REAL, filter.sigma, 0, 10)},
-    {"edges", "The kind of edges, or Canny's norm",
-     FIELD(EDGES, filter.edges)},
-    {"gain", "Multiplies the result",
-     RANGE(REAL, filter.gain, 1.0 / 256, 64)},
-    {"threshold", "Above it is white, and the rest black; -1 is off",
-     RANGE(INTEGER, filter.threshold, -1, 255)},
-    {"canny-low", "Canny's lower threshold; -1 in both is off",
-     RANGE(REAL, filter.canny_low, -1, DBL_MAX)},
-    {"canny-high", "Canny's upper threshold; -1 in both is off",
-     RANGE(REAL, filter.canny_high, -1, DBL_MAX)},
-    {"color", "Blur each channel and keep the colours, with no edges",
-     FIELD(FLAG, filter.color)},
-    {"border", "What lies beyond the picture",
-     FIELD(BORDER, filter.border)},
-
-    {"device", "auto, gpu, opencl, opencl:N or cpu",
-     FIELD(TEXT, device)},
-    {"threads", "The most for native code; 0 is one per core",
-     RANGE(INTEGER, params.threads, 0, 1024)},
-    {"memory", "Mebibytes for the library's own frames; 0 is what can be spared",
-     RANGE(INTEGER, memory_mib, 0, INT_MAX)},
-    {"binaries", "A folder that is searched first for kernel binaries and tuning results",
-     FIELD(TEXT, params.binaries_dir)},
-    {"cache-dir", "Keeps binaries and tuning results; unset is ~/.cache/edgepipe",
-     FIELD(TEXT, params.cache_dir)},
-    {"build-timeout", "Seconds for the driver's compiler",
-     RANGE(REAL, params.build_timeout, 1e-9, A_YEAR)},
-
-    {"lock-file", "The GPU lock; unset is /var/lock/gpu.lock",
-     FIELD(TEXT, params.lock_file)},
-    {"lock-timeout", "Seconds to wait for the lock; 0 tries once",
-     RANGE(REAL, params.lock_timeout, 0, A_YEAR)},
-    {"no-lock", "Do not take the GPU lock",
-     FIELD(FLAG, params.no_lock)},
-    {"governor", "The GPU's devfreq governor while the element runs",
-     FIELD(TEXT, params.governor)},
-    {"min-freq", "The GPU's lowest clock in MHz while the element runs; 0 leaves it",
-     RANGE(INTEGER, params.min_mhz, 0, 100000)},
-    {"max-freq", "The GPU's highest clock in MHz while the element runs; 0 leaves it",
-     RANGE(INTEGER, params.max_mhz, 0, 100000)},
-    {"state-dir", "Holds the record that restores the clocks; unset is /run/edgepipe",
-     FIELD(TEXT, params.state_dir)},
-    {"batch", "Frames between temperature checks",
-     RANGE(INTEGER, params.batch, 1, INT_MAX)},
-    {"max-temp", "Pause at this many degrees Celsius, until it is 5 degrees cooler",
-     RANGE(REAL, params.max_celsius, 0, 200)},
-    {"cool-timeout", "Seconds of the longest pause for cooling",
-     RANGE(REAL, params.cool_timeout, 0, A_YEAR)},
-    {"sysfs-root", "Where sysfs is mounted; unset is /sys",
-     FIELD(TEXT, params.sysfs_root)},
-};
-/* clang-format on */
-
-static const GEnumValue EDGES_VALUES[] = {{EP_EDGES_L1, "|gx| + |gy|", "l1"},
-                                          {EP_EDGES_L2, "sqrt(gx^2 + gy^2)", "l2"},
-                                          {EP_EDGES_X, "|gx|", "x"},
-                                          {EP_EDGES_Y, "|gy|", "y"},
-                                          {EP_EDGES_NONE, "The blur alone", "none"},
-                                          {0}};
-static const GEnumValue BORDER_VALUES[] = {{EP_BORDER_REFLECT101, "c b | a b c", "reflect101"},
-                                           {EP_BORDER_REPLICATE, "a a | a b c", "replicate"},
-                                           {0}};
-
-static void *field_of(const settings *settings, const property *property)
+static const property *property_at(guint index)
 {
-    return (char *)settings + property->offset;
+    return &g_array_index(properties, property, index);
 }
 
-static GParamSpec *describe(const property *property, const void *initial)
+static void skip_validation(void *class, void *unused G_GNUC_UNUSED)
 {
-    const bool is_live = property->offset < sizeof(filter_options);
+    ((GParamSpecClass *)class)->value_validate = NULL;
+}
+
+/*
+ * GObject answers a value that is out of range with a warning, and keeps the old one. A spec of
+ * this type lets it through, to become an error, and still shows its range to controllers.
+ */
+static void *new_unvalidated(GType base, const char *name, const char *help, GParamFlags flags)
+{
+    g_autofree char *type_name = g_strconcat("GstEdgepipe", g_type_name(base), NULL);
+    GTypeQuery sizes;
+    g_type_query(base, &sizes);
+    if (!g_type_from_name(type_name))
+        g_type_register_static_simple(base, type_name, sizes.class_size, skip_validation,
+                                      sizes.instance_size, NULL, 0);
+    return g_param_spec_internal(g_type_from_name(type_name), name, name, help, flags);
+}
+
+static GType register_words(const ep_option *option)
+{
+    g_auto(GStrv) words = g_strsplit(option->values, "|", 0);
+    GEnumValue *values = g_new0(GEnumValue, g_strv_length(words) + 1);
+    for (int i = 0; words[i]; i++)
+        values[i] = (GEnumValue){i, g_intern_string(words[i]), g_intern_string(words[i])};
+    g_autofree char *name =
+        g_strdup_printf("GstEdgepipe%c%s", g_ascii_toupper(option->name[0]), option->name + 1);
+    return g_enum_register_static(name, values);
+}
+
+/* A property cannot be unset, so its range takes in the default that stands for no value. */
+static GParamSpec *describe(const ep_option *option, const char *name)
+{
     const GParamFlags flags =
-        G_PARAM_READWRITE | G_PARAM_STATIC_STRINGS |
-        (is_live ? GST_PARAM_MUTABLE_PLAYING | GST_PARAM_CONTROLLABLE : GST_PARAM_MUTABLE_READY);
-    const char *name = property->name, *help = property->help;
-    switch (property->kind) {
-    case FLAG:
-        return g_param_spec_boolean(name, name, help, *(const bool *)initial, flags);
-    case INTEGER:
-        return g_param_spec_int(name, name, help, (int)property->lowest, (int)property->highest,
-                                *(const int *)initial, flags);
-    case REAL:
-        return g_param_spec_double(name, name, help, property->lowest, property->highest,
-                                   *(const double *)initial, flags);
-    case TEXT:
-        return g_param_spec_string(name, name, help, *(char *const *)initial, flags);
-    case EDGES:
-        return g_param_spec_enum(name, name, help,
-                                 g_enum_register_static("GstEdgepipeEdges", EDGES_VALUES),
-                                 *(const int *)initial, flags);
+        G_PARAM_READWRITE |
+        (option->scope == EP_SCOPE_FILTER ? GST_PARAM_MUTABLE_PLAYING | GST_PARAM_CONTROLLABLE
+                                          : GST_PARAM_MUTABLE_READY);
+    const double lowest = MIN(option->lowest, option->initial);
+    switch (option->kind) {
+    case EP_OPTION_FLAG:
+        return g_param_spec_boolean(name, name, option->help, FALSE, flags);
+    case EP_OPTION_INTEGER:
+    case EP_OPTION_MEBIBYTES: {
+        GParamSpecInt *spec = new_unvalidated(G_TYPE_PARAM_INT, name, option->help, flags);
+        spec->minimum = (int)lowest;
+        spec->maximum = (int)MIN(option->highest, G_MAXINT);
+        spec->default_value = (int)option->initial;
+        return G_PARAM_SPEC(spec);
+    }
+    case EP_OPTION_REAL:
+    case EP_OPTION_PAIR: {
+        GParamSpecDouble *spec = new_unvalidated(G_TYPE_PARAM_DOUBLE, name, option->help, flags);
+        spec->minimum = lowest;
+        spec->maximum = MIN(option->highest, G_MAXDOUBLE);
+        spec->default_value = option->initial;
+        return G_PARAM_SPEC(spec);
+    }
+    case EP_OPTION_CHOICE: {
+        GParamSpecEnum *spec = new_unvalidated(G_TYPE_PARAM_ENUM, name, option->help, flags);
+        spec->parent_instance.value_type = register_words(option);
+        spec->enum_class = g_type_class_ref(spec->parent_instance.value_type);
+        return G_PARAM_SPEC(spec);
+    }
     default:
-        return g_param_spec_enum(name, name, help,
-                                 g_enum_register_static("GstEdgepipeBorder", BORDER_VALUES),
-                                 *(const int *)initial, flags);
+        return g_param_spec_string(name, name, option->help,
+                                   option->kind == EP_OPTION_DEVICE ? "auto" : NULL, flags);
     }
 }
 
 guint settings_install(GObjectClass *class)
 {
-    settings defaults;
-    settings_init(&defaults);
-    for (guint i = 0; i < G_N_ELEMENTS(PROPERTIES); i++)
-        g_object_class_install_property(
-            class, i + 1, describe(&PROPERTIES[i], field_of(&defaults, &PROPERTIES[i])));
-    settings_clear(&defaults);
-    return G_N_ELEMENTS(PROPERTIES) + 1;
-}
-
-void settings_init(settings *settings)
-{
-    ep_params params;
-    ep_params_init(&params);
-    *settings = (struct settings){.filter = {.sigma = params.sigma,
-                                             .gain = params.gain,
-                                             .canny_low = params.canny_low,
-                                             .canny_high = params.canny_high,
-                                             .blur = params.blur,
-                                             .threshold = params.threshold,
-                                             .edges = params.edges,
-                                             .border = params.border},
-                                  .device = g_strdup("auto"),
-                                  .params = params};
-}
-
-void settings_copy(settings *to, const settings *from)
-{
-    *to = *from;
-    for (size_t i = 0; i < G_N_ELEMENTS(PROPERTIES); i++) {
-        if (PROPERTIES[i].kind == TEXT) {
-            char **text = field_of(to, &PROPERTIES[i]);
-            *text = g_strdup(*text);
+    properties = g_array_new(FALSE, FALSE, sizeof(property));
+    for (const ep_option *option = ep_options(); option->name; option++) {
+        const bool is_pair = option->kind == EP_OPTION_PAIR;
+        for (int half = 0; half <= is_pair; half++) {
+            g_autofree char *name = g_strconcat(option->name,
+                                                !is_pair ? ""
+                                                : half   ? "-high"
+                                                         : "-low",
+                                                NULL);
+            const property next = {option, half, describe(option, name)};
+            g_array_append_val(properties, next);
+            g_object_class_install_property(class, properties->len, next.spec);
         }
     }
+    return properties->len + 1;
 }
 
-void settings_clear(settings *settings)
+static GValue *value_at(const settings *settings, guint index)
 {
-    for (size_t i = 0; i < G_N_ELEMENTS(PROPERTIES); i++)
-        if (PROPERTIES[i].kind == TEXT)
-            g_free(*(char **)field_of(settings, &PROPERTIES[i]));
-    *settings = (struct settings){0};
+    return &g_array_index(settings, GValue, index);
 }
 
-void settings_set(settings *settings, guint id, const GValue *value)
+static void clear_value(void *value)
 {
-    const property *property = &PROPERTIES[id - 1];
-    void *field = field_of(settings, property);
-    switch (property->kind) {
-    case FLAG:
-        *(bool *)field = g_value_get_boolean(value);
-        break;
-    case INTEGER:
-        *(int *)field = g_value_get_int(value);
-        break;
-    case REAL:
-        *(double *)field = g_value_get_double(value);
-        break;
-    case TEXT:
-        g_free(*(char **)field);
-        *(char **)field = g_value_dup_string(value);
-        break;
-    default:
-        *(int *)field = g_value_get_enum(value);
+    g_value_unset(value);
+}
+
+settings *settings_new(const settings *from)
+{
+    settings *settings =
+        g_array_set_size(g_array_new(FALSE, TRUE, sizeof(GValue)), properties->len);
+    g_array_set_clear_func(settings, clear_value);
+    for (guint i = 0; i < properties->len; i++) {
+        GParamSpec *spec = property_at(i)->spec;
+        g_value_copy(from ? value_at(from, i) : g_param_spec_get_default_value(spec),
+                     g_value_init(value_at(settings, i), spec->value_type));
     }
+    return settings;
+}
+
+/* GStreamer compares only an enum's own values. */
+static bool are_equal(const GValue *a, const GValue *b)
+{
+    return G_VALUE_HOLDS_ENUM(a) ? g_value_get_enum(a) == g_value_get_enum(b)
+                                 : gst_value_compare(a, b) == GST_VALUE_EQUAL;
+}
+
+bool settings_set(settings *settings, guint id, const GValue *value)
+{
+    GValue *own = value_at(settings, id - 1);
+    const bool is_new = !are_equal(value, own);
+    g_value_copy(value, own);
+    return is_new && property_at(id - 1)->option->scope == EP_SCOPE_FILTER;
 }
 
 void settings_get(const settings *settings, guint id, GValue *value)
 {
-    const property *property = &PROPERTIES[id - 1];
-    const void *field = field_of(settings, property);
-    switch (property->kind) {
-    case FLAG:
-        g_value_set_boolean(value, *(const bool *)field);
-        break;
-    case INTEGER:
-        g_value_set_int(value, *(const int *)field);
-        break;
-    case REAL:
-        g_value_set_double(value, *(const double *)field);
-        break;
-    case TEXT:
-        g_value_set_string(value, *(char *const *)field);
-        break;
-    default:
-        g_value_set_enum(value, *(const int *)field);
-    }
+    g_value_copy(value_at(settings, id - 1), value);
 }
 
-static bool parse_device(const char *text, ep_params *params)
+static char *text_of(const GValue *value)
 {
-    static const char *const NAMES[] = {[EP_DEVICE_AUTO] = "auto",
-                                        [EP_DEVICE_GPU] = "gpu",
-                                        [EP_DEVICE_OPENCL] = "opencl",
-                                        [EP_DEVICE_CPU] = "cpu"};
-    static const char NUMBERED[] = "opencl:";
-    for (params->device = 0; params->device < G_N_ELEMENTS(NAMES); params->device++)
-        if (g_ascii_strcasecmp(text, NAMES[params->device]) == 0)
-            return true;
-    guint64 index;
-    if (g_ascii_strncasecmp(text, NUMBERED, strlen(NUMBERED)) != 0 ||
-        !g_ascii_string_to_unsigned(text + strlen(NUMBERED), 10, 0, INT_MAX, &index, NULL))
-        return false;
-    params->device = EP_DEVICE_OPENCL;
-    params->device_index = (int)index;
+    char number[G_ASCII_DTOSTR_BUF_SIZE];
+    if (G_VALUE_HOLDS_DOUBLE(value))
+        return g_strdup(g_ascii_dtostr(number, sizeof number, g_value_get_double(value)));
+    return G_VALUE_HOLDS_ENUM(value)
+               ? g_enum_to_string(G_VALUE_TYPE(value), g_value_get_enum(value))
+               : gst_value_serialize(value);
+}
+
+/* The library reads the value as the command's text, so that both take the same ones. */
+static bool apply(const property *property, const GValue *value, ep_params *params, ep_error *error)
+{
+    const ep_option *option = property->option;
+    if (are_equal(value, g_param_spec_get_default_value(property->spec)))
+        return true;
+    if (G_VALUE_HOLDS_STRING(value))
+        return ep_params_set(params, option->name, g_value_get_string(value), error) == EP_OK;
+    g_autofree char *text = text_of(value);
+    if (option->kind != EP_OPTION_PAIR)
+        return ep_params_set(params, option->name, text, error) == EP_OK;
+    /* The other half may yet come, so this one is checked as if it were both. */
+    g_autofree char *both = g_strjoin(",", text, text, NULL);
+    ((double *)((char *)params + option->offset))[property->half] = g_value_get_double(value);
+    return ep_params_set(&(ep_params){0}, option->name, both, error) == EP_OK;
+}
+
+bool settings_to_params(const settings *settings, bool is_filter_alone, ep_params *params,
+                        ep_error *error)
+{
+    ep_params_init(params);
+    for (guint i = 0; i < properties->len; i++)
+        if ((!is_filter_alone || property_at(i)->option->scope == EP_SCOPE_FILTER) &&
+            !apply(property_at(i), value_at(settings, i), params, error))
+            return false;
     return true;
-}
-
-bool settings_to_params(const settings *settings, ep_params *params, ep_error *error)
-{
-    *params = settings->params;
-    params->memory_bytes = (uint64_t)settings->memory_mib << 20;
-    filter_to_params(&settings->filter, params);
-    if (settings->device && !parse_device(settings->device, params))
-        return refuse(error, "device cannot be \"%s\" (auto, gpu, opencl, opencl:N or cpu)",
-                      settings->device);
-    return filter_check(&settings->filter, error) && ep_params_check(params, error) == EP_OK;
 }

@@ -1,30 +1,36 @@
-/* The element's writable properties, which mirror the command's options. */
+/* The element's writable properties, which are the library's options. */
 #ifndef EP_GSTREAMER_SETTINGS_H
 #define EP_GSTREAMER_SETTINGS_H
 
-#include "gstreamer/filter.h"
+#include "edgepipe.h"
 
 #include <glib-object.h>
 
-/* It owns its strings, those in `params` too. */
-typedef struct settings {
-    filter_options filter; /* first, so that an offset tells its properties from the rest */
-    char *device;
-    int memory_mib;
-    ep_params params; /* every other property */
-} settings;
+/* A GValue for each property, by its id less 1. */
+typedef GArray settings;
 
 /* Installs the properties with ids from 1 up, and returns the first id that is left. */
 guint settings_install(GObjectClass *class);
 
-void settings_init(settings *settings);
-void settings_copy(settings *to, const settings *from);
-void settings_clear(settings *settings);
+/* A copy of `from`, or the defaults if that is NULL. Free it with g_array_unref(). */
+settings *settings_new(const settings *from);
 
-void settings_set(settings *settings, guint id, const GValue *value);
+/* Whether it has changed the filter. */
+bool settings_set(settings *settings, guint id, const GValue *value);
 void settings_get(const settings *settings, guint id, GValue *value);
 
-/* Checks them all. *params borrows the strings. */
-bool settings_to_params(const settings *settings, ep_params *params, ep_error *error);
+/*
+ * Sets the filter's options in *params, and the others too if asked; it borrows their strings. It
+ * fails for a value that is out of range, and does not ask whether they go together.
+ */
+bool settings_to_params(const settings *settings, bool is_filter_alone, ep_params *params,
+                        ep_error *error);
+
+/* A blur alone keeps its input's range of levels. Every other filter gives 0 to 255. */
+static inline bool filter_only_blurs(const ep_params *filter)
+{
+    return (filter->color || filter->edges == EP_EDGES_NONE) && filter->gain == 1 &&
+           filter->threshold < 0;
+}
 
 #endif

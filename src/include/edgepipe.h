@@ -36,7 +36,8 @@
  * ep_close(), and can hold up a call that has to create, free or start a frame. A timeout of NaN is
  * an error.
  *
- * Compatibility. Later releases only append to the enums and structs here.
+ * Compatibility. Source keeps compiling with later releases. Until 1.0, build it again for each
+ * minor version, which the SONAME names.
  */
 #ifndef EDGEPIPE_H
 #define EDGEPIPE_H
@@ -108,23 +109,57 @@ typedef enum ep_log_level {
 typedef struct ep_context ep_context;
 typedef struct ep_memory ep_memory; /* from ep_import_dmabuf() */
 
-/* Start from ep_params_init(), which sets the defaults shown in brackets. */
-typedef struct ep_params { /* NOLINT(clang-analyzer-optin.performance.Padding): it only grows */
-    size_t struct_size;    /* set by ep_params_init() */
+/*
+ * Start from ep_params_init(), which sets the defaults shown in brackets. What only a program can
+ * give comes first. The rest are the options, which ep_params_set() can also set by name.
+ */
+typedef struct ep_params { /* NOLINT(clang-analyzer-optin.performance.Padding): it goes by topic */
+    /*
+     * Callbacks run on threads that are inside a library call, possibly several at once, and must
+     * not call the library. It holds no mutex meanwhile, so they may take locks of your own.
+     * `cancelled` is polled while waiting. Either may be NULL.
+     */
+    void (*log)(void *user, ep_log_level level, const char *message);
+    bool (*cancelled)(void *user);
+    void *user;
 
-    /* The filter: gaussian, sobel, gain, threshold, in that order. */
+    /*
+     * An open context whose device, threads, lock, clocks, thermal gate and memory budget the new
+     * one is to share. Then only the filter, max_frames and the callbacks are taken from this
+     * struct, though all of it must be valid. Each context has its own queue, and they may be
+     * closed in any order. [NULL]
+     */
+    ep_context *share;
+
+    /*
+     * For plug-ins, which do not know each other's contexts. The new context shares with any in
+     * this process that was opened this way with the same options for the device, the pool, the
+     * kernels and the board. Otherwise it opens the device itself, and fails at once with
+     * EP_ERROR_LOCK if this process holds the lock that it needs. `share` comes first. [false]
+     */
+    bool share_matching;
+
+    int max_frames; /* frames out of the pool at once; 0: enough for `threads` [0] */
+
+    /* The filter, from here to the device: gaussian, sobel, gain, threshold, in that order. */
     double sigma;     /* 0 to 10; 0 derives it from blur [0] */
     double gain;      /* 1/256 to 64 [1] */
     int blur;         /* odd, 1 (off) to 63; 0 derives it from sigma, or is 5 without one [0] */
     int threshold;    /* 0 to 255: above it gives 255, the rest 0; -1 is off [-1] */
     ep_edges edges;   /* [EP_EDGES_L1] */
     ep_border border; /* [EP_BORDER_REFLECT101] */
+    bool color; /* a blur alone, as the colour formats need; it overrides EP_EDGES_L1 [false] */
+
+    /*
+     * Canny's two thresholds, from 0 up and in either order; -1 in both is off. It gives 0 or 255.
+     * `edges` chooses its norm, L1 or L2, and there must be no gain or threshold. [-1, -1]
+     */
+    double canny_low, canny_high;
 
     /* The device and the pool. */
     ep_device device;      /* [EP_DEVICE_AUTO] */
     int device_index;      /* with EP_DEVICE_OPENCL, as `edgepipe doctor` counts; -1: best [-1] */
     int threads;           /* the most for native code; 0: one per core [0] */
-    int max_frames;        /* frames out of the pool at once; 0: enough for `threads` [0] */
     uint64_t memory_bytes; /* the pool's budget; 0: what the system and device can spare [0] */
 
     /* Kernel binaries and tuning: binaries_dir, then the installed folder, then the cache. */
@@ -148,38 +183,38 @@ typedef struct ep_params { /* NOLINT(clang-analyzer-optin.performance.Padding): 
     int max_mhz;            /* 0: as it is [0] */
     const char *state_dir;  /* for the record that undoes them; NULL: /run/edgepipe [NULL] */
     const char *sysfs_root; /* NULL: /sys [NULL] */
-
-    /*
-     * Callbacks run on threads that are inside a library call, possibly several at once, and must
-     * not call the library. It holds no mutex meanwhile, so they may take locks of your own.
-     * `cancelled` is polled while waiting. Either may be NULL.
-     */
-    void (*log)(void *user, ep_log_level level, const char *message);
-    bool (*cancelled)(void *user);
-    void *user;
-
-    /*
-     * An open context whose device, threads, lock, clocks, thermal gate and memory budget the new
-     * one is to share. Then only the filter, max_frames and the callbacks are taken from this
-     * struct, though all of it must be valid. Each context has its own queue, and they may be
-     * closed in any order. [NULL]
-     */
-    ep_context *share;
-
-    /*
-     * Canny's two thresholds, from 0 up and in either order; -1 in both is off. It gives 0 or 255.
-     * `edges` chooses its norm, L1 or L2, and there must be no gain or threshold. [-1, -1]
-     */
-    double canny_low, canny_high;
-
-    /*
-     * For plug-ins, which do not know each other's contexts. The new context shares with any in
-     * this process that was opened this way with the same options for the device, the pool, the
-     * kernels and the board. Otherwise it opens the device itself, and fails at once with
-     * EP_ERROR_LOCK if this process holds the lock that it needs. `share` comes first. [false]
-     */
-    bool share_matching;
 } ep_params;
+
+typedef enum ep_option_kind {
+    EP_OPTION_FLAG = 0, /* true or false */
+    EP_OPTION_INTEGER = 1,
+    EP_OPTION_REAL = 2,      /* with a point, or as a fraction */
+    EP_OPTION_PAIR = 3,      /* two of those, with a comma */
+    EP_OPTION_MEBIBYTES = 4, /* an integer, for a field in bytes */
+    EP_OPTION_CHOICE = 5,    /* a word, in any case; its place among the values is the field's */
+    EP_OPTION_DEVICE = 6,
+    EP_OPTION_PATH = 7,
+    EP_OPTION_WORD = 8,
+} ep_option_kind;
+
+typedef enum ep_option_scope {
+    EP_SCOPE_FILTER = 0,  /* it bears on the pixels, and ep_set_filter() changes it */
+    EP_SCOPE_DEVICE = 1,  /* contexts that share a device have it in common */
+    EP_SCOPE_OPENING = 2, /* it bears on ep_open() alone */
+} ep_option_scope;
+
+/* An option as users name it, for programs that offer them all. */
+typedef struct ep_option {
+    const char *name, *help, *heading;
+    const char *other_name;   /* or NULL */
+    const char *values;       /* a choice's words between bars, or a placeholder; NULL for a flag */
+    const char *further_word; /* after those, a choice that gives no picture; or NULL */
+    ep_option_kind kind;
+    ep_option_scope scope;
+    size_t offset; /* in ep_params */
+    double lowest, highest;
+    double initial; /* a number's default. One below `lowest` stands for no value */
+} ep_option;
 
 /*
  * Every filter takes grey. The colour formats need a blur alone: EP_EDGES_NONE, with no gain or
@@ -211,7 +246,6 @@ typedef struct ep_plane {
 
 /* Start from ep_image_of() or ep_image_in(). */
 typedef struct ep_image {
-    size_t struct_size;
     ep_format format;
     int width;
     int height;
@@ -226,7 +260,7 @@ static inline ep_image ep_image_of(ep_format format, int width, int height, cons
         const void *given;
         void *stored;
     } pixels = {data};
-    ep_image image = {sizeof(ep_image), format, width, height, {{pixels.stored, stride, 0, NULL}}};
+    ep_image image = {format, width, height, {{pixels.stored, stride, 0, NULL}}};
     return image;
 }
 
@@ -234,7 +268,7 @@ static inline ep_image ep_image_of(ep_format format, int width, int height, cons
 static inline ep_image ep_image_in(ep_format format, int width, int height, ep_memory *memory,
                                    size_t offset, ptrdiff_t stride)
 {
-    ep_image image = {sizeof(ep_image), format, width, height, {{NULL, stride, offset, memory}}};
+    ep_image image = {format, width, height, {{NULL, stride, offset, memory}}};
     return image;
 }
 
@@ -289,11 +323,21 @@ typedef struct ep_info {
 /* The library's version, such as "1.2.3". */
 EP_API const char *ep_version(void);
 
-/* Sets the defaults. The size tells a later library which fields the caller knows. */
-#define ep_params_init(params) ep_params_init_sized((params), sizeof(ep_params))
-EP_API void ep_params_init_sized(ep_params *params, size_t size);
+/* Sets the defaults. */
+EP_API void ep_params_init(ep_params *params);
 
-/* Checks the values as ep_open() does, and touches nothing. */
+/*
+ * Sets an option from text, as the command takes it: ep_params_set(&params, "canny", "50,150",
+ * NULL). NULL sets its default. The text of a path or a name is not copied. If it fails, nothing
+ * changes.
+ */
+EP_API EP_MUST_CHECK ep_status ep_params_set(ep_params *params, const char *name, const char *text,
+                                             ep_error *error);
+
+/* Every option, and then one whose name is NULL. */
+EP_API const ep_option *ep_options(void);
+
+/* Checks the values and whether they go together, as ep_open() does, and touches nothing. */
 EP_API EP_MUST_CHECK ep_status ep_params_check(const ep_params *params, ep_error *error);
 
 /*
@@ -407,8 +451,7 @@ EP_API EP_MUST_CHECK ep_status ep_import_dmabuf(ep_context *context, int descrip
 EP_API void ep_memory_release(ep_memory **memory);
 
 /* Never waits for the device. */
-#define ep_get_info(context, info) ep_get_info_sized((context), (info), sizeof(ep_info))
-EP_API void ep_get_info_sized(ep_context *context, ep_info *info, size_t size);
+EP_API void ep_get_info(ep_context *context, ep_info *info);
 
 /*
  * Restores the clocks now, even if other threads are stuck in the driver: for a program that is

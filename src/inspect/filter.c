@@ -3,11 +3,6 @@
 #include "cpu/band.h"
 #include "pipeline/frame.h"
 
-int ep_blur_in_force(const ep_params *params)
-{
-    return ep_blur_size(params);
-}
-
 int ep_frame_blur_radius(const ep_frame *frame)
 {
     return ((const ep_frame_record *)frame)->job.filter->plan.radius;

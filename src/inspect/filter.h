@@ -4,9 +4,6 @@
 
 #include "base/error.h"
 
-/* The blur's size, with its default resolved. */
-int ep_blur_in_force(const ep_params *params);
-
 /* How far the blur of an acquired frame reaches from a pixel. */
 int ep_frame_blur_radius(const ep_frame *frame);
 

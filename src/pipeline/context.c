@@ -122,10 +122,9 @@ void ep_context_replace_filter(ep_context *context, ep_filter *filter)
 
 ep_status ep_set_filter(ep_context *context, const ep_params *given, ep_error *error)
 {
-    ep_params params;
+    const ep_params params = ep_params_or_defaults(given);
     ep_plan plan;
     ep_filter *filter;
-    EP_TRY(ep_params_read(given, &params, error));
     EP_TRY(ep_plan_make(&params, &plan, error));
     EP_TRY(prepare_beside(context, &plan, &context->hooks, &filter, error));
     ep_context_replace_filter(context, filter);
@@ -137,26 +136,23 @@ void ep_restore_clocks(ep_context *context)
     ep_board_restore_clocks(&context->engine->board, &context->hooks);
 }
 
-void ep_get_info_sized(ep_context *context, ep_info *info, size_t size)
+void ep_get_info(ep_context *context, ep_info *info)
 {
     ep_engine *engine = context->engine;
-    ep_info whole = {.device_name = engine->backend->name,
-                     .backend = engine->backend->kind,
-                     .device_type = engine->backend->type,
-                     .kernel_origin = context->first_filter->kernel_origin,
-                     .kernel_reason = context->first_filter->kernel_reason,
-                     .governor = engine->board.governor,
-                     .threads = engine->threads,
-                     .max_frames = context->quota.max_frames,
-                     .device_seconds = ep_flow_busy_seconds(&engine->flow),
-                     .copied_frames = context->copied_frames};
+    *info = (ep_info){.device_name = engine->backend->name,
+                      .backend = engine->backend->kind,
+                      .device_type = engine->backend->type,
+                      .kernel_origin = context->first_filter->kernel_origin,
+                      .kernel_reason = context->first_filter->kernel_reason,
+                      .governor = engine->board.governor,
+                      .threads = engine->threads,
+                      .max_frames = context->quota.max_frames,
+                      .device_seconds = ep_flow_busy_seconds(&engine->flow),
+                      .copied_frames = context->copied_frames};
     pthread_mutex_lock(&context->mutex);
-    whole.variant = context->filter->variant;
-    whole.is_tuned = context->filter->is_tuned;
+    info->variant = context->filter->variant;
+    info->is_tuned = context->filter->is_tuned;
     pthread_mutex_unlock(&context->mutex);
-    ep_pool_report(&engine->pool, &whole);
-    ep_gate_report(&engine->board.gate, &whole);
-
-    memset(info, 0, size);
-    memcpy(info, &whole, EP_MIN(size, sizeof whole));
+    ep_pool_report(&engine->pool, info);
+    ep_gate_report(&engine->board.gate, info);
 }

@@ -2,11 +2,8 @@
 
 #include <stdlib.h>
 
-static ep_status check_header(const ep_image *image, const char *role, ep_error *error)
+static ep_status check_size(const ep_image *image, ep_error *error)
 {
-    if (image->struct_size != sizeof *image)
-        return ep_fail(error, EP_ERROR_ARGUMENT,
-                       "the %s is not from ep_image_of(), or needs a newer library", role);
     const int width = image->width, height = image->height;
     if (width < 1 || height < 1 || width > EP_MAX_SIDE || height > EP_MAX_SIDE ||
         width * height > EP_MAX_PIXELS)
@@ -63,7 +60,7 @@ static ep_status locate(const ep_plane *plane, const char *role, ep_view *view, 
 static ep_status read_image(const ep_image *image, const char *role, ep_frame_side *side,
                             ep_error *error)
 {
-    EP_TRY(check_header(image, role, error));
+    EP_TRY(check_size(image, error));
     *side = (ep_frame_side){.image = *image,
                             .picture = ep_picture_shape(image->format, image->width, image->height),
                             .is_pooled = !image->planes[0].data && !image->planes[0].memory};

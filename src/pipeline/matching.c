@@ -1,8 +1,8 @@
 #include "pipeline/matching.h"
 
+#include "options/values.h"
 #include "pipeline/engine.h"
 
-#include <inttypes.h>
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -42,19 +42,15 @@ static void watch_for_forks(void)
 /* Everything that an engine keeps or acts on, as text. NULL if memory is short. */
 static char *describe_options(const ep_params *params)
 {
-    const char *texts[] = {params->binaries_dir, params->cache_dir, params->lock_file,
-                           params->governor,     params->state_dir, params->sysfs_root};
     char *options = NULL;
     size_t size;
     FILE *stream = open_memstream(&options, &size);
     if (!stream)
         return NULL;
-    fprintf(stream, "%d %d %d %" PRIu64 " %a %d %d %a %a %d %d", params->device,
-            params->device_index, params->threads, params->memory_bytes, params->build_timeout,
-            params->no_lock, params->batch, params->max_celsius, params->cool_timeout,
-            params->min_mhz, params->max_mhz);
-    for (size_t i = 0; i < EP_COUNT(texts); i++)
-        fprintf(stream, " %zu:%s", texts[i] ? strlen(texts[i]) + 1 : 0, texts[i] ? texts[i] : "");
+    for (const ep_option *option = ep_options(); option->name; option++)
+        if (option->scope == EP_SCOPE_DEVICE)
+            fprintf(stream, "%d%s\n", ep_option_is_off(option, params),
+                    ep_option_text(option, params).text);
     const bool has_failed = ferror(stream);
     if (fclose(stream) == 0 && !has_failed)
         return options;

@@ -50,6 +50,22 @@ TEST(values_that_do_not_go_together_keep_the_last_filter)
     rig_stop(&rig);
 }
 
+TEST(a_value_out_of_range_lets_no_frame_through)
+{
+    for (int i = 0; i < 3; i++) {
+        rig rig = rig_start("", VIDEO("NV12", SMALL), NULL);
+        rig_check_noise(&rig);
+        if (i == 0)
+            g_object_set(rig.element, "sigma", 25.0, NULL);
+        else
+            g_object_set(rig.element, i == 1 ? "blur" : "edges", 65, NULL);
+        assert_int_equal(gst_harness_push(rig.harness, noise_buffer(&rig.input, NULL)),
+                         GST_FLOW_ERROR);
+        assert_message(&rig, GST_MESSAGE_ERROR, "cannot be");
+        rig_stop(&rig);
+    }
+}
+
 static void check_color(rig *rig, bool color, const char *format, GstVideoColorRange range)
 {
     g_object_set(rig->element, "color", color, NULL);
@@ -273,6 +289,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(each_reaches_the_next_frame),
         cmocka_unit_test(values_that_do_not_go_together_keep_the_last_filter),
+        cmocka_unit_test(a_value_out_of_range_lets_no_frame_through),
         cmocka_unit_test(color_changes_the_outputs_caps),
         cmocka_unit_test(a_blur_alone_changes_the_outputs_range),
         cmocka_unit_test(color_waits_for_an_input_that_allows_it),

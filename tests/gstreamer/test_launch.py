@@ -59,6 +59,7 @@ def test_two_branches_share_a_gpu_and_its_lock(place, shell):
     ("canny-low=50", "Canny needs two thresholds"), ("blur=4", "blur must be odd"),
     ("color=true edges=x", "color only blurs"), ("device=npu", 'device cannot be "npu"'),
     ("device=opencl:x", "device cannot be"), ("device=gpu", "OpenCL"),
+    ("sigma=25", 'sigma cannot be "25"'), ("threshold=256", "threshold cannot be"),
     ("min-freq=600 max-freq=500", "above the maximum")])
 def test_wrong_properties_are_an_error(shell, properties, words):
     result = shell(f"exec {FILE} ! edgepipe {properties} ! fakesink")

@@ -51,12 +51,27 @@ TEST(a_bad_value_leaves_the_old_filter)
     ep_params bad[] = {levels(0, 90), levels(NAN, 90), levels(1, 256), levels(1, 90),
                        levels(1, 90)};
     bad[3].blur = 4;
-    bad[4].struct_size = 0;
+    bad[4].color = true;
     ep_context *context = open_or_fail(&old);
     for (size_t i = 0; i < EP_COUNT(bad); i++) {
         assert_int_equal(ep_set_filter(context, &bad[i], NULL), EP_ERROR_ARGUMENT);
         assert_true(filters_with(context, &old));
     }
+    ep_close(&context);
+}
+
+TEST(an_option_is_set_by_name_and_text)
+{
+    ep_params params = levels(1, 40);
+    ep_error error;
+    assert_int_equal(ep_params_set(&params, "gain", "1/4", NULL), EP_OK);
+    assert_int_equal(ep_params_set(&params, "threshold", NULL, NULL), EP_OK);
+    assert_int_equal(ep_params_set(&params, "gain", "65", &error), EP_ERROR_ARGUMENT);
+    assert_non_null(strstr(error.message, "gain cannot be \"65\""));
+    assert_int_equal(ep_params_set(&params, "gian", "2", NULL), EP_ERROR_ARGUMENT);
+    const ep_params expected = levels(0.25, -1);
+    ep_context *context = open_or_fail(&params);
+    assert_true(filters_with(context, &expected));
     ep_close(&context);
 }
 
@@ -109,6 +124,7 @@ int main(void)
         cmocka_unit_test(frames_in_flight_keep_the_filter_of_their_acquire),
         cmocka_unit_test(a_frame_from_the_pool_serves_a_wider_blur),
         cmocka_unit_test(a_bad_value_leaves_the_old_filter),
+        cmocka_unit_test(an_option_is_set_by_name_and_text),
         cmocka_unit_test(only_the_filters_fields_count),
         cmocka_unit_test(an_old_frame_and_old_strings_outlive_many_filters),
     };

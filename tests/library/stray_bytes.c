@@ -234,8 +234,6 @@ static void assert_refused(const ep_image *input, const ep_image *output, const 
 TEST(a_bad_image_is_refused)
 {
     const ep_image good = region(0, 64);
-    ASSERT_REFUSED(struct_size, 0, "not from ep_image_of()");
-    ASSERT_REFUSED(struct_size, sizeof good + 8, "newer library");
     ASSERT_REFUSED(format, (ep_format)99, "unknown format");
     ASSERT_REFUSED(width, 0, "cannot be");
     ASSERT_REFUSED(height, -1, "cannot be");

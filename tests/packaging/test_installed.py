@@ -60,7 +60,7 @@ def test_the_library_exports_its_api_and_needs_only_glibc(prefix):
     assert (call("nm", "-D", "--defined-only", "-j", library)
             == (HERE / "exported-symbols.txt").read_text())
     dynamic = call("readelf", "-d", library, LC_ALL="C")
-    assert "soname: [libedgepipe.so.0]" in dynamic
+    assert "soname: [libedgepipe.so.0.3]" in dynamic
     assert all(re.match(r"lib(c|m|dl|pthread)\.|ld-", name)
                for name in re.findall(r"Shared library: \[(.*)\]", dynamic))
     symbols = call("nm", "-g", "--defined-only", "-j", prefix / "lib/libedgepipe.a").split()
@@ -84,11 +84,10 @@ def test_the_header_compiles_alone(prefix, language, standard):
          "-fsyntax-only", prefix / "include/edgepipe.h")
 
 
-@pytest.mark.parametrize("release", ["0.1", "0.2"])
-def test_a_program_for_each_release_still_runs(prefix, tmp_path, release):
-    flags = call("pkg-config", "--libs", "edgepipe", PKG_CONFIG_PATH=prefix / "lib/pkgconfig")
-    call("cc", HERE / f"release-{release}/program.c", "-o", tmp_path / "program",
-         *flags.split())
+def test_each_call_that_release_0_2_added_through_pkg_config(prefix, tmp_path):
+    flags = call("pkg-config", "--cflags", "--libs", "edgepipe",
+                 PKG_CONFIG_PATH=prefix / "lib/pkgconfig")
+    call("cc", HERE / "program.c", "-o", tmp_path / "program", *flags.split())
     call(tmp_path / "program", LD_LIBRARY_PATH=prefix / "lib")
 
 
@@ -161,3 +160,6 @@ def test_the_manual_and_completion_know_the_options(prefix):
     assert complete("st") == ["stream"]
     assert complete("run", "--re") == ["--resume", "--report"]
     assert complete("stream", "--edges", "l") == ["l1", "l2"]
+    assert complete("stream", "--pixel-format", "nv1") == ["nv12", "nv16", "nv15"]
+    assert complete("run", "--device", "") == ["auto", "gpu", "opencl", "cpu"]
+    assert complete("run", "--report", "") == []

@@ -9,7 +9,7 @@ from harness import SOURCE
 from installation import call
 
 HEADER = SOURCE / "src/include/edgepipe.h"
-PREFIXES = {"Status": "EP_", "Edges": "EP_EDGES_", "Border": "EP_BORDER_", "Device": "EP_DEVICE_",
+PREFIXES = {"Status": "EP_", "OptionKind": "EP_OPTION_", "OptionScope": "EP_SCOPE_",
             "LogLevel": "EP_LOG_", "Format": "EP_FORMAT_"}
 # The kinds of C type that ctypes must tell apart, by the letters that it has for them. An enum
 # is an unsigned to the compiler.
@@ -34,8 +34,10 @@ def holds(place, conditions):
 
 
 def struct_conditions(name, struct):
-    yield f"sizeof({name}) == {c.sizeof(struct)}"
-    for field, ctype in struct._fields_:
+    """The last field of Params is only room."""
+    has_room = name == "ep_params"
+    yield f"sizeof({name}) {'<=' if has_room else '=='} {c.sizeof(struct)}"
+    for field, ctype in struct._fields_[:-1] if has_room else struct._fields_:
         member = f"(({name} *)0)->{field}"
         yield f"offsetof({name}, {field}) == {getattr(struct, field).offset}"
         yield f"sizeof({member}) == {c.sizeof(ctype)}"
@@ -44,7 +46,7 @@ def struct_conditions(name, struct):
 
 def test_structs(edgepipe, place):
     structs = classes(edgepipe._abi, c.Structure)
-    assert sorted(structs) == ["Error", "Frame", "Image", "Info", "Params", "Plane"]
+    assert sorted(structs) == ["Error", "Frame", "Image", "Info", "Option", "Params", "Plane"]
     holds(place, [condition for name, struct in structs.items()
                   for condition in struct_conditions(f"ep_{name.lower()}", struct)])
 
@@ -56,7 +58,7 @@ def test_enums_and_limits(edgepipe, place):
         values.update({PREFIXES[name] + re.sub(r"(CHANNELS)_(\d)", r"\2_\1", member.name): member
                        for member in enum})
     holds(place, [f"{name} == {int(value)}" for name, value in values.items()])
-    declared = re.findall(r"^ +(EP_(?!FORMAT)\w+) = \d+,", HEADER.read_text(), re.MULTILINE)
+    declared = re.findall(r"^ +(EP_(?!FORMAT|EDGES|BORDER|DEVICE)\w+) = \d+,", HEADER.read_text(), re.MULTILINE)
     assert declared and set(declared) <= set(values)
 
 

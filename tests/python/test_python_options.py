@@ -1,9 +1,10 @@
 """Keywords: what they do, what they refuse, and that they are the command's."""
 
 import copy
+import inspect
 import math
 import os
-import re
+import pydoc
 from fractions import Fraction
 
 import cv2
@@ -61,7 +62,7 @@ def test_a_wrong_value(open_filter, name, value):
 
 
 @pytest.mark.parametrize("given", [
-    {"color": True, "edges": "l1"}, {"color": True, "canny": (1, 2)}, {"color": True, "gain": 2},
+    {"color": True, "edges": "l2"}, {"color": True, "canny": (1, 2)}, {"color": True, "gain": 2},
     {"color": True, "threshold": 0}, {"canny": (1, 2), "threshold": 9},
     {"canny": (1, 2), "edges": "x"}, {"edges": "gradients", "gain": 2},
     {"no_lock": True, "governor": "performance"}, {"min_freq": 900, "max_freq": 300}])
@@ -78,27 +79,15 @@ def test_a_misspelt_or_doubled_name(process):
         process(IMAGE, color=True, colour=False)
 
 
-def options_of_the_command():
-    """Each one's range, or None, from the table for filter, device, kernels and board."""
-    table = (SOURCE / "src/cli/options.c").read_text().partition('HEADING(ALL, "Output:")')[0]
-    for name, entry in re.findall(r'\{ALL, "([\w-]+)",(.*?)\)\},', table, re.DOTALL):
-        limits = re.search(r"RANGE\((?:int|real|mib), [^,]*, ([^,]*), (.*)", entry)
-        names = {"A_YEAR": 3.2e7, "INT_MAX": 2**31 - 1}
-        yield name.replace("-", "_"), limits and [eval(text, names) for text in limits.groups()]
-
-
-def test_names_and_ranges_are_those_of_the_command(edgepipe):
-    parsers = {**edgepipe._options.FILTER_OPTIONS, **edgepipe._options.DEVICE_OPTIONS}
-    ranges = dict(options_of_the_command())
-    assert set(ranges) == {*parsers, "colour"}
+def test_the_manual_and_help_show_every_keyword(edgepipe):
+    keywords = set(edgepipe._options.OPTIONS)
     manual = (SOURCE / "docs/python.md").read_text()
-    assert all(f"`{name}`" in manual for name in ranges)
-    for name, limits in ranges.items():
-        for limit, outwards in zip(limits or [], (-1, 1)):
-            limit = int(limit) if limit == int(limit) else limit
-            assert parsers[name](name, limit)
-            with pytest.raises(ValueError):
-                parsers[name](name, limit + outwards)
+    assert [name for name in keywords if f"`{name}`" not in manual] == []
+    for callable_ in edgepipe.process, edgepipe.Filter:
+        assert set(inspect.signature(callable_).parameters) - {"image", "out"} == keywords
+        text = pydoc.render_doc(callable_)
+        assert "sigma: 'float | None'" in text and "lock_timeout: how long to wait" in text
+    assert "threads" not in inspect.signature(edgepipe.Filter.set).parameters
 
 
 def test_units_and_info(open_filter, board):

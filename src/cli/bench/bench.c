@@ -205,7 +205,7 @@ static ep_status add_rows(bench *bench, ep_error *error)
     EP_TRY(add_resident(bench, set, "copy", EP_TASK_COPY, error));
     EP_TRY(add_resident(bench, set, "resident", EP_TASK_FILTER, error));
     /* The textbook has no Canny and no colour. */
-    if (is_opencl && bench->options->params.canny_low < 0 && !bench->options->color)
+    if (is_opencl && bench->options->params.canny_low < 0 && !bench->options->params.color)
         EP_TRY(add_resident(bench, set, "baseline", EP_TASK_TEXTBOOK, error));
     EP_TRY(add_main_host(bench, error));
     EP_TRY(add_host(bench, set, "process", HOST_PLAIN_CALL, error));

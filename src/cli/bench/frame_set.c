@@ -72,7 +72,7 @@ ep_status frame_set_open_sized(frame_set *set, ep_context *context, const option
                                ep_error *error)
 {
     const video_layout *size = &options->video;
-    return frame_set_open(set, context, options->color, size->width ? size->width : 1920,
+    return frame_set_open(set, context, options->params.color, size->width ? size->width : 1920,
                           size->width ? size->height : 1080, MAX_SET, error);
 }
 

@@ -11,9 +11,9 @@ image_rules reading_rules(const options *options, const image_encoder *encoder)
 {
     return (image_rules){.background = options->background,
                          .window = options->window,
-                         .keeps_colour = options->color,
-                         .keeps_alpha =
-                             options->color && encoder == &PNG_ENCODER && !options->has_background,
+                         .keeps_colour = options->params.color,
+                         .keeps_alpha = options->params.color && encoder == &PNG_ENCODER &&
+                                        !options->has_background,
                          .is_lenient = options->lenient};
 }
 

@@ -2,23 +2,23 @@
 
 #include "base/text.h"
 #include "cli/run/image_frames.h"
-#include "inspect/filter.h"
+#include "options/values.h"
 
-#include <math.h>
+static void add_filter(const ep_params *params, char *words, size_t size)
+{
+    for (const ep_option *option = ep_options(); option->name; option++) {
+        if (option->scope != EP_SCOPE_FILTER || ep_option_is_off(option, params))
+            continue;
+        ep_append(words, size, "%s%s", *words ? " " : "", option->name);
+        if (option->kind != EP_OPTION_FLAG)
+            ep_append(words, size, "=%s", ep_option_text(option, params).text);
+    }
+}
 
 void option_words(const options *options, const image_encoder *encoder, char *words, size_t size)
 {
-    const ep_params *params = &options->params;
-    snprintf(words, size, "blur=%d sigma=%.15g edges=%s gain=%.15g", ep_blur_in_force(params),
-             params->sigma, EDGES_NAMES[params->edges], rint(256 * params->gain) / 256);
-    if (params->threshold >= 0)
-        ep_append(words, size, " threshold=%d", params->threshold);
-    if (params->canny_low >= 0)
-        ep_append(words, size, " canny=%.15g,%.15g", fmin(params->canny_low, params->canny_high),
-                  fmax(params->canny_low, params->canny_high));
-    if (options->color)
-        ep_append(words, size, " color");
-    ep_append(words, size, " border=%s", BORDER_NAMES[params->border]);
+    *words = '\0';
+    add_filter(&options->params, words, size);
     if (reading_rules(options, encoder).keeps_alpha)
         ep_append(words, size, " background=alpha");
     else if (options->background == NO_BACKGROUND)

@@ -2,8 +2,8 @@
 
 #include "base/files.h"
 #include "cli/signals.h"
+#include "cli/stream/pieces.h"
 #include "cli/stream/pooled_row.h"
-#include "cli/stream/vectors.h"
 
 #include <errno.h>
 #include <inttypes.h>
@@ -17,10 +17,10 @@ enum {
 };
 
 /* Fails with EAGAIN when a live source is quiet, so that the caller can look for a stop. */
-static ssize_t read_some(const source *source, const vectors *vectors)
+static ssize_t read_some(const source *source, const pieces *pieces)
 {
-    const struct iovec *first = vectors->at + vectors->first;
-    const int count = vectors->end - vectors->first;
+    const struct iovec *first = pieces->at + pieces->first;
+    const int count = pieces->end - pieces->first;
     if (poll(&(struct pollfd){source->descriptor, POLLIN, 0}, 1, POLL_MILLISECONDS) > 0)
         return readv(source->descriptor, first, count);
     errno = EAGAIN;
@@ -28,17 +28,17 @@ static ssize_t read_some(const source *source, const vectors *vectors)
 }
 
 /* Gives EP_END if the input ends first. */
-static ep_status fill(source *source, vectors *vectors, ep_error *error)
+static ep_status fill(source *source, pieces *pieces, ep_error *error)
 {
-    while (vectors->end > 0) {
+    while (pieces->end > 0) {
         if (source->is_stopped || signals_caught())
             return ep_fail(error, EP_CANCELLED, "cancelled");
-        const ssize_t size = read_some(source, vectors);
+        const ssize_t size = read_some(source, pieces);
         if (size == 0)
             return ep_fail(error, EP_END, "the input has ended");
         if (size < 0 && errno != EAGAIN && errno != EINTR)
             return ep_fail_io(error, "read", "it");
-        vectors_advance(vectors, (size_t)EP_MAX(size, 0));
+        pieces_advance(pieces, (size_t)EP_MAX(size, 0));
         source->progress += (uint64_t)EP_MAX(size, 0);
     }
     return EP_OK;
@@ -46,10 +46,10 @@ static ep_status fill(source *source, vectors *vectors, ep_error *error)
 
 static ep_status read_bytes(source *source, void *bytes, size_t size, ep_error *error)
 {
-    vectors vectors;
-    vectors.first = vectors.end = 0;
-    vectors_add(&vectors, bytes, size);
-    return fill(source, &vectors, error);
+    pieces pieces;
+    pieces.first = pieces.end = 0;
+    pieces_add(&pieces, bytes, size);
+    return fill(source, &pieces, error);
 }
 
 /* Leaves what was read in `line`, also if it fails. */
@@ -105,37 +105,37 @@ static ep_status read_frame_marker(source *source, ep_error *error)
     return EP_OK;
 }
 
-/* Puts off the read until the vectors are full, so that a frame takes few system calls. */
-static ep_status gather(source *source, vectors *vectors, void *bytes, size_t size, ep_error *error)
+/* Puts off the read until the pieces are full, so that a frame takes few system calls. */
+static ep_status gather(source *source, pieces *pieces, void *bytes, size_t size, ep_error *error)
 {
-    vectors_add(vectors, bytes, size);
-    return vectors->end == MAX_VECTORS ? fill(source, vectors, error) : EP_OK;
+    pieces_add(pieces, bytes, size);
+    return pieces->end == MAX_PIECES ? fill(source, pieces, error) : EP_OK;
 }
 
-static ep_status gather_unused(source *source, vectors *vectors, uint64_t size, ep_error *error)
+static ep_status gather_unused(source *source, pieces *pieces, uint64_t size, ep_error *error)
 {
     for (uint64_t done = 0; done < size; done += SOURCE_SPARE_BYTES)
         EP_TRY(
-            gather(source, vectors, source->spare, EP_MIN(size - done, SOURCE_SPARE_BYTES), error));
+            gather(source, pieces, source->spare, EP_MIN(size - done, SOURCE_SPARE_BYTES), error));
     return EP_OK;
 }
 
 /* Reads up to the end of the last plane's last row. */
 static ep_status read_planes(source *source, const ep_image *image, ep_error *error)
 {
-    vectors vectors = {0};
+    pieces pieces = {0};
     uint64_t gathered = 0;
     for (int i = 0; i < source->layout.plane_count; i++) {
         const video_plane *plane = &source->layout.planes[i];
         for (int y = 0; y < plane->height; y++) {
             const uint64_t start = plane->start + (uint64_t)y * plane->stride;
-            EP_TRY(gather_unused(source, &vectors, start - gathered, error));
-            EP_TRY(gather(source, &vectors, pooled_row(&image->planes[i], y), plane->row_bytes,
-                          error));
+            EP_TRY(gather_unused(source, &pieces, start - gathered, error));
+            EP_TRY(
+                gather(source, &pieces, pooled_row(&image->planes[i], y), plane->row_bytes, error));
             gathered = start + plane->row_bytes;
         }
     }
-    return fill(source, &vectors, error);
+    return fill(source, &pieces, error);
 }
 
 static ep_status skip_to(source *source, uint64_t place, ep_error *error)

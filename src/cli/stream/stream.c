@@ -9,9 +9,9 @@
 #include "cli/signals.h"
 #include "cli/standard_streams.h"
 #include "cli/stream/meter.h"
+#include "cli/stream/pieces.h"
 #include "cli/stream/pooled_row.h"
 #include "cli/stream/source.h"
-#include "cli/stream/vectors.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -58,13 +58,13 @@ static void *reader(void *argument)
     return NULL;
 }
 
-static ep_status flush(const stream *stream, vectors *vectors, ep_error *error)
+static ep_status flush(const stream *stream, pieces *pieces, ep_error *error)
 {
-    while (vectors->end > 0) {
+    while (pieces->end > 0) {
         const ssize_t size =
-            writev(stream->output, vectors->at + vectors->first, vectors->end - vectors->first);
+            writev(stream->output, pieces->at + pieces->first, pieces->end - pieces->first);
         if (size >= 0) {
-            vectors_advance(vectors, (size_t)size);
+            pieces_advance(pieces, (size_t)size);
         } else if (errno == EPIPE) {
             signals_raise(SIGPIPE);
             return ep_fail(error, EP_CANCELLED, "the output was closed");
@@ -82,17 +82,17 @@ static ep_status write_out(const stream *stream, const char *prefix, const ep_fr
                            ep_error *error)
 {
     const video_layout *layout = &stream->source.layout;
-    vectors vectors = {0};
-    vectors_add(&vectors, prefix, strlen(prefix));
+    pieces pieces = {0};
+    pieces_add(&pieces, prefix, strlen(prefix));
     for (int i = 0; frame && i < layout->plane_count; i++) {
         const video_plane *plane = &layout->planes[i];
         for (int y = 0; y < plane->height; y++) {
-            vectors_add(&vectors, pooled_row(&frame->output_image->planes[i], y), plane->row_bytes);
-            if (vectors.end == MAX_VECTORS)
-                EP_TRY(flush(stream, &vectors, error));
+            pieces_add(&pieces, pooled_row(&frame->output_image->planes[i], y), plane->row_bytes);
+            if (pieces.end == MAX_PIECES)
+                EP_TRY(flush(stream, &pieces, error));
         }
     }
-    return flush(stream, &vectors, error);
+    return flush(stream, &pieces, error);
 }
 
 static ep_status write_frames(const stream *stream, ep_error *error)
@@ -210,7 +210,7 @@ static ep_status check_usage(const options *options, video_layout *layout, ep_er
     EP_TRY(check_standard_streams(options->operands[0], options->output, options->report, error));
     EP_TRY(check_output(options, error));
     *layout = options->video;
-    layout->keeps_color = options->color;
+    layout->keeps_color = options->params.color;
     layout->is_blur_alone = is_blur_alone(&options->params);
     layout->window = options->window;
     if (!layout->width && (layout->format || layout->stride || layout->rows || layout->frame_bytes))

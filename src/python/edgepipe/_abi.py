@@ -24,25 +24,22 @@ class Status(IntEnum):
     ERROR_IO = 12
 
 
-class Edges(IntEnum):
-    L1 = 0
-    L2 = 1
-    X = 2
-    Y = 3
-    NONE = 4
-    GRADIENTS = 5
+class OptionKind(IntEnum):
+    FLAG = 0
+    INTEGER = 1
+    REAL = 2
+    PAIR = 3
+    MEBIBYTES = 4
+    CHOICE = 5
+    DEVICE = 6
+    PATH = 7
+    WORD = 8
 
 
-class Border(IntEnum):
-    REFLECT101 = 0
-    REPLICATE = 1
-
-
-class Device(IntEnum):
-    AUTO = 0
-    GPU = 1
-    OPENCL = 2
-    CPU = 3
+class OptionScope(IntEnum):
+    FILTER = 0
+    DEVICE = 1
+    OPENING = 2
 
 
 class LogLevel(IntEnum):
@@ -66,41 +63,50 @@ class Error(c.Structure):
 
 
 class Params(c.Structure):
+    """Only ep_params_set() touches the options, so it is enough that they have room."""
+
     _fields_ = [
-        ("struct_size", c.c_size_t),
-        ("sigma", c.c_double),
-        ("gain", c.c_double),
-        ("blur", c.c_int),
-        ("threshold", c.c_int),
-        ("edges", c.c_int),
-        ("border", c.c_int),
-        ("device", c.c_int),
-        ("device_index", c.c_int),
-        ("threads", c.c_int),
-        ("max_frames", c.c_int),
-        ("memory_bytes", c.c_uint64),
-        ("binaries_dir", c.c_char_p),
-        ("cache_dir", c.c_char_p),
-        ("build_timeout", c.c_double),
-        ("lock_file", c.c_char_p),
-        ("lock_timeout", c.c_double),
-        ("no_lock", c.c_bool),
-        ("batch", c.c_int),
-        ("max_celsius", c.c_double),
-        ("cool_timeout", c.c_double),
-        ("governor", c.c_char_p),
-        ("min_mhz", c.c_int),
-        ("max_mhz", c.c_int),
-        ("state_dir", c.c_char_p),
-        ("sysfs_root", c.c_char_p),
         ("log", c.c_void_p),
         ("cancelled", c.c_void_p),
         ("user", c.py_object),
         ("share", c.c_void_p),
-        ("canny_low", c.c_double),
-        ("canny_high", c.c_double),
         ("share_matching", c.c_bool),
+        ("max_frames", c.c_int),
+        ("options", c.c_double * 128),
     ]
+
+
+class Option(c.Structure):
+    _fields_ = [
+        ("name", c.c_char_p),
+        ("help", c.c_char_p),
+        ("heading", c.c_char_p),
+        ("other_name", c.c_char_p),
+        ("values", c.c_char_p),
+        ("further_word", c.c_char_p),
+        ("kind", c.c_int),
+        ("scope", c.c_int),
+        ("offset", c.c_size_t),
+        ("lowest", c.c_double),
+        ("highest", c.c_double),
+        ("initial", c.c_double),
+    ]
+
+    @property
+    def keyword(self) -> str:
+        return str(self.name.decode().replace("-", "_"))
+
+    @property
+    def annotation(self) -> str:
+        if self.kind == OptionKind.CHOICE:
+            words = b"|".join(filter(None, [self.values, self.further_word])).decode()
+            return 'Literal["' + words.replace("|", '", "') + '"] | None'
+        return _TYPES.get(self.kind, "str") + " | None"
+
+
+_TYPES = {OptionKind.FLAG: "bool", OptionKind.INTEGER: "int", OptionKind.MEBIBYTES: "int",
+          OptionKind.REAL: "float", OptionKind.PAIR: "Sequence[float]",
+          OptionKind.PATH: "str | bytes | os.PathLike[Any]"}
 
 
 class Plane(c.Structure):
@@ -114,7 +120,6 @@ class Plane(c.Structure):
 
 class Image(c.Structure):
     _fields_ = [
-        ("struct_size", c.c_size_t),
         ("format", c.c_int),
         ("width", c.c_int),
         ("height", c.c_int),

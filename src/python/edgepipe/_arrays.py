@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import ctypes as c
 import re
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
@@ -10,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from . import _abi, _values
-from ._abi import Edges, Format
+from ._abi import Format
 
 if TYPE_CHECKING:
     from numpy.typing import NDArray
@@ -23,7 +22,6 @@ if TYPE_CHECKING:
 _UINT8, _INT16 = np.dtype(np.uint8), np.dtype(np.int16)
 _FORMATS = {(): Format.GREY, (1,): Format.GREY, (2,): Format.CHANNELS_2, (3,): Format.CHANNELS_3,
             (4,): Format.CHANNELS_4}
-_IMAGE_SIZE = c.sizeof(_abi.Image)
 
 
 def _is_addressable(array: Array) -> bool:
@@ -37,7 +35,7 @@ def _is_addressable(array: Array) -> bool:
 def describe(image_format: int, planes: Sequence[Array]) -> _abi.Image:
     """The result only borrows the arrays' memory."""
     height, width = planes[0].shape[:2]
-    image = _abi.Image(_IMAGE_SIZE, image_format, width, height)
+    image = _abi.Image(image_format, width, height)
     for number, array in enumerate(planes):
         plane = image.planes[number]
         plane.data = array.ctypes.data
@@ -98,7 +96,7 @@ def _gradient_outputs(out: object, shape: tuple[int, ...]) -> list[Array]:
         # In one block, which malloc() keeps for the next call. It returns two to the system.
         return list(np.empty((2, *shape), _INT16))
     gx, gy = (_check_output(plane, shape, _INT16)
-              for plane in _values.pair("out for gradients", out))
+              for plane in _values.two("out for gradients", out))
     if np.shares_memory(gx, gy):
         raise ValueError("the two arrays of out overlap")
     return [gx, gy]
@@ -110,10 +108,10 @@ class Arrays:
     def __init__(self, image: object, out: object, edges: object) -> None:
         pixels = _check_input(image)
         input_format = _FORMATS[pixels.shape[2:]]
-        if input_format != Format.GREY and edges != Edges.NONE:
+        if input_format != Format.GREY and edges != b"none":
             raise ValueError(f"an image of {pixels.shape[2]} channels can only be blurred: pass "
                              "color=True, or make it grey to find its edges")
-        is_gradients = edges == Edges.GRADIENTS
+        is_gradients = edges == b"gradients"
         self._outputs = (_gradient_outputs if is_gradients else _pixel_outputs)(out, pixels.shape)
         self._read = pixels if _is_addressable(pixels) else pixels.copy(order="C")
         self._copies: list[tuple[Array, Array]] = []

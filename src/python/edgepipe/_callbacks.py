@@ -14,7 +14,7 @@ import logging
 import operator
 from collections.abc import Generator
 
-from ._abi import LogLevel
+from ._abi import LogLevel, Params
 
 _logger = logging.getLogger("edgepipe")
 _LEVELS: dict[int, int] = {LogLevel.WARNING: logging.WARNING, LogLevel.NOTICE: logging.INFO,
@@ -41,9 +41,9 @@ class Callbacks(dict[_Level, bytes]):
         self._interruption: BaseException | None = None
         self._start_polling()
 
-    def fields(self) -> dict[str, object]:
-        return {"log": c.cast(_LOG, c.c_void_p), "cancelled": c.cast(_CANCELLED, c.c_void_p),
-                "user": self}
+    def attach(self, params: Params) -> None:
+        params.log, params.cancelled = c.cast(_LOG, c.c_void_p), c.cast(_CANCELLED, c.c_void_p)
+        params.user = self
 
     def _start_polling(self) -> None:
         self._answers = self._answer_polls()

@@ -10,13 +10,13 @@ from . import _abi
 from ._callbacks import Callbacks
 from ._errors import ClosedError, exception_for
 from ._info import Info, copy_info
-from ._library import library, make_params
-from ._options import Fields
+from ._library import library
+from ._options import Texts, make_params
 
 
 class Context:
-    def __init__(self, device: Fields) -> None:
-        self.filter: Fields | None = None
+    def __init__(self, device: Texts) -> None:
+        self.filter: Texts | None = None
         self._device = device
         self._handle = c.c_void_p()
         self._error = _abi.Error()
@@ -26,7 +26,7 @@ class Context:
         self._handle_lock = threading.RLock()  # for what must not wait for a call to end
         self._is_in_call = False
 
-    def use_filter(self, wanted: Fields) -> None:
+    def use_filter(self, wanted: Texts) -> None:
         """The first use opens the device."""
         if wanted == self.filter:
             return
@@ -34,8 +34,9 @@ class Context:
         if self._handle:
             self._call(library.ep_set_filter, self._handle, make_params(wanted))
         else:
-            params = make_params(wanted | self._device | self._callbacks.fields())
+            params = make_params(wanted | self._device)
             params.share_matching = True
+            self._callbacks.attach(params)
             self._call(library.ep_open, params, self._handle)
         self.filter = wanted
 
@@ -60,11 +61,11 @@ class Context:
 
     def info(self) -> Info | None:
         """None unless it is open."""
-        raw, size = _abi.Info(), c.sizeof(_abi.Info)
+        raw = _abi.Info()
         with self._handle_lock:
             if not self._handle:
                 return None
-            library.ep_get_info_sized(self._handle, raw, size)
+            library.ep_get_info(self._handle, raw)
             return copy_info(raw)
 
     def cancel(self) -> None:

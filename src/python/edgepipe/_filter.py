@@ -8,34 +8,34 @@ import weakref
 from typing import TYPE_CHECKING, Any, NoReturn, overload
 
 from ._info import Info
-from ._options import Option, device_fields, filter_fields, split_options
+from ._options import shows_options, split_options, texts_of
 from ._pool import ContextPool
 
 if TYPE_CHECKING:
+    from typing_extensions import Unpack
+
     from ._arrays import Gradient, Gradients, Pixels
+    from ._keywords import FilterKeywords, Keywords
 
 
 class Filter:
     """A filter on an open device, to be called with images. Any threads may use it at once.
 
-    The filter's options are blur, sigma, edges, gain, threshold, canny, color and border. Those of
-    the device and the board are device, threads, memory, binaries, cache_dir, build_timeout,
-    lock_file, lock_timeout, no_lock, governor, min_freq, max_freq, state_dir, batch, max_temp,
-    cool_timeout and sysfs_root. None stands for an option's default.
-
     It holds the lock and the clocks until it is closed or collected, or the interpreter exits.
     """
 
-    def __init__(self, **options: Option) -> None:
-        filter_options, device_options = split_options(options)
-        self._fields = filter_fields(filter_options)
+    @shows_options()
+    def __init__(self, *, edges: str | None = None, **options: Unpack[Keywords]) -> None:
+        """None stands for an option's default."""
+        filter_options, device_options = split_options({"edges": edges, **options})
+        self._texts = texts_of(filter_options)
         self._options = copy.deepcopy(filter_options)  # the caller may reuse a list for canny
         self._setting = threading.RLock()
-        self._pool = ContextPool(device_fields(device_options))
+        self._pool = ContextPool(texts_of(device_options))
         self._finalizer = weakref.finalize(self, self._pool.close)
         self._finalizer.atexit = False  # _lifetime sees to the exit
         try:
-            self._pool.run(self._fields, None)
+            self._pool.run(self._texts, None)
         except BaseException:
             self.close()
             raise
@@ -55,9 +55,16 @@ class Filter:
         The result has the image's shape. It is a uint8 array, or with edges="gradients" a pair of
         int16 arrays, (gx, gy).
         """
-        return self._pool.process(self._fields, image, out)
+        return self._pool.process(self._texts, image, out)
 
-    def set(self, **options: Option) -> None:
+    @overload
+    def set(self, **options: Unpack[FilterKeywords]) -> None: ...
+
+    @overload
+    def set(self, *, edges: str | None, **options: Unpack[FilterKeywords]) -> None: ...
+
+    @shows_options(filter_alone=True)
+    def set(self, **options: object) -> None:
         """Changes some of the filter's options for later calls. If it fails, none is changed."""
         changes, device_options = split_options(options)
         if device_options:
@@ -66,14 +73,14 @@ class Filter:
         self._pool.check_usable()
         with self._setting:
             merged = {**self._options, **changes}
-            fields = filter_fields(merged)
-            self._pool.run(fields, None)
-            self._options, self._fields = copy.deepcopy(merged), fields
+            texts = texts_of(merged)
+            self._pool.run(texts, None)
+            self._options, self._texts = copy.deepcopy(merged), texts
 
     @property
     def info(self) -> Info:
         """The device's name, the back end and the counters. It never waits for the device."""
-        return self._pool.info(self._fields)
+        return self._pool.info(self._texts)
 
     def close(self) -> None:
         """Ends other threads' waits, lets their frames finish, and gives up the device."""

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import ctypes as c
-from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
@@ -18,12 +17,14 @@ _ERROR = c.POINTER(_abi.Error)
 # Each function's result, and then its arguments.
 _PROTOTYPES: dict[str, list[Any]] = {
     "ep_version": [c.c_char_p],
-    "ep_params_init_sized": [None, _PARAMS, c.c_size_t],
+    "ep_options": [c.POINTER(_abi.Option)],
+    "ep_params_init": [None, _PARAMS],
+    "ep_params_set": [c.c_int, _PARAMS, c.c_char_p, c.c_char_p, _ERROR],
     "ep_open": [c.c_int, _PARAMS, c.POINTER(_CONTEXT), _ERROR],
     "ep_close": [None, c.POINTER(_CONTEXT)],
     "ep_set_filter": [c.c_int, _CONTEXT, _PARAMS, _ERROR],
     "ep_process_image": [c.c_int, _CONTEXT, _IMAGE, _IMAGE, _ERROR],
-    "ep_get_info_sized": [None, _CONTEXT, c.POINTER(_abi.Info), c.c_size_t],
+    "ep_get_info": [None, _CONTEXT, c.POINTER(_abi.Info)],
     "ep_restore_clocks": [None, _CONTEXT],
     # Only the benchmarks use the queue.
     "ep_acquire_image": [c.c_int, _CONTEXT, _IMAGE, _IMAGE, c.c_size_t, c.c_double,
@@ -47,12 +48,3 @@ def _load() -> c.CDLL:
 
 
 library = _load()
-
-
-def make_params(fields: Mapping[str, object]) -> _abi.Params:
-    """The library's defaults, with these fields changed."""
-    params = _abi.Params()
-    library.ep_params_init_sized(params, c.sizeof(params))
-    for name, value in fields.items():
-        setattr(params, name, value)
-    return params

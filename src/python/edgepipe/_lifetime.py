@@ -9,10 +9,9 @@ import threading
 import time
 from collections.abc import Sequence
 
-from ._abi import Device
 from ._context import Context
 from ._errors import Error
-from ._options import Fields
+from ._options import Texts
 
 # How long the exit waits for calls on daemon threads, which a hung driver may never return.
 _PATIENCE_SECONDS = 2.0
@@ -24,15 +23,15 @@ _has_inherited_opencl = False
 _is_worker_exit_watched = False
 
 
-def admit_device(device: Fields) -> Fields:
+def admit_device(device: Texts) -> Texts:
     """Gives the options to open with. OpenCL drivers hang or crash in a child of their user."""
     global _has_asked_for_opencl
-    kind = device.get("device", Device.AUTO)
-    if kind == Device.CPU or not _has_inherited_opencl:
-        _has_asked_for_opencl |= kind != Device.CPU
+    kind = device.get("device", b"auto")
+    if kind == b"cpu" or not _has_inherited_opencl:
+        _has_asked_for_opencl |= kind != b"cpu"
         return device
-    if kind == Device.AUTO:
-        return {**device, "device": Device.CPU}
+    if kind == b"auto":
+        return {**device, "device": b"cpu"}
     raise Error('OpenCL cannot be used after fork() from a process that has used it; pass '
                 'device="cpu", or start processes by multiprocessing\'s "spawn"', "no_device")
 

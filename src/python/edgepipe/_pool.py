@@ -11,7 +11,7 @@ from ._arrays import Arrays
 from ._context import Context
 from ._errors import ClosedError, Error
 from ._info import Info
-from ._options import Fields
+from ._options import Texts
 
 
 class ContextPool:
@@ -21,7 +21,7 @@ class ContextPool:
     Single operations on the lists are atomic; a lock could be left held by fork() or by Ctrl-C.
     """
 
-    def __init__(self, device: Fields) -> None:
+    def __init__(self, device: Texts) -> None:
         self._device = device
         self._owner = os.getpid()
         self._contexts: list[Context] = []
@@ -50,7 +50,7 @@ class ContextPool:
             _lifetime.close_contexts([context])
         return context
 
-    def run(self, wanted: Fields, arrays: Arrays | None) -> None:
+    def run(self, wanted: Texts, arrays: Arrays | None) -> None:
         """Without arrays, it only makes the filter ready."""
         try:
             context = self._take()
@@ -64,12 +64,12 @@ class ContextPool:
             _lifetime.end_thread_if_exiting()
             raise
 
-    def process(self, wanted: Fields, image: object, out: object) -> Any:
-        arrays = Arrays(image, out, wanted.get("edges"))
+    def process(self, wanted: Texts, image: object, out: object) -> Any:
+        arrays = Arrays(image, out, b"none" if wanted.get("color") == b"true" else wanted.get("edges"))
         self.run(wanted, arrays)
         return arrays.finish()
 
-    def info(self, current: Fields) -> Info:
+    def info(self, current: Texts) -> Info:
         self.check_usable()
         # The variant and the tuning depend on the filter, which idle contexts may not have yet.
         contexts = sorted(self._contexts, key=lambda context: context.filter != current)

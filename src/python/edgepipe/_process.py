@@ -7,22 +7,25 @@ from typing import TYPE_CHECKING, Any, Literal, overload
 
 from . import _lifetime
 from ._errors import ClosedError
-from ._options import Fields, Option, device_fields, filter_fields, split_options
+from ._options import Texts, shows_options, split_options, texts_of
 from ._pool import ContextPool
 
 if TYPE_CHECKING:
+    from typing_extensions import Unpack
+
     from ._arrays import Gradient, Gradients, Pixels
+    from ._keywords import Keywords
 
 _pools: dict[frozenset[tuple[str, object]], ContextPool] = {}
 os.register_at_fork(after_in_child=_pools.clear)
 
 
-def _pool_for(device: Fields) -> ContextPool:
+def _pool_for(device: Texts) -> ContextPool:
     key = frozenset(device.items())
     return _pools.get(key) or _pools.setdefault(key, ContextPool(device))
 
 
-def _process_and_close(device: Fields, wanted: Fields, image: object, out: object) -> Any:
+def _process_and_close(device: Texts, wanted: Texts, image: object, out: object) -> Any:
     pool = ContextPool(device)
     try:
         return pool.process(wanted, image, out)
@@ -32,27 +35,28 @@ def _process_and_close(device: Fields, wanted: Fields, image: object, out: objec
 
 @overload
 def process(image: Pixels, out: Gradients | Gradient | None = None, *,
-            edges: Literal["gradients"], **options: Option) -> Gradients: ...
+            edges: Literal["gradients"], **options: Unpack[Keywords]) -> Gradients: ...
 
 
 @overload
 def process(image: Pixels, out: Pixels | None = None, *,
             edges: Literal["l1", "l2", "x", "y", "none", None] = None,
-            **options: Option) -> Pixels: ...
+            **options: Unpack[Keywords]) -> Pixels: ...
 
 
 @overload
 def process(image: Pixels, out: Pixels | Gradients | Gradient | None = None, *,
-            edges: str, **options: Option) -> Any: ...
+            edges: str, **options: Unpack[Keywords]) -> Any: ...
 
 
-def process(image: Pixels, out: object = None, **options: Option) -> Any:
+@shows_options()
+def process(image: Pixels, out: object = None, **options: object) -> Any:
     """Gives what Filter(**options)(image, out) does. No option carries over to the next call.
 
     The device stays open, with its lock and its clocks, until close() or the interpreter's exit.
     """
     filter_options, device_options = split_options(options)
-    wanted, device = filter_fields(filter_options), device_fields(device_options)
+    wanted, device = texts_of(filter_options), texts_of(device_options)
     while not _lifetime.is_exiting():
         try:
             return _pool_for(device).process(wanted, image, out)

@@ -1,11 +1,9 @@
-"""Checks of single values. ctypes would silently cut an integer or a string short."""
+"""A keyword's value as text for the library, if it has the right type."""
 
 from __future__ import annotations
 
-import math
 import numbers
 import os
-from enum import IntEnum
 
 import numpy as np
 
@@ -14,47 +12,37 @@ def _wrong_type(name: str, expected: str, value: object) -> TypeError:
     return TypeError(f"{name} must be {expected}, not {type(value).__name__}")
 
 
-def _check_range(name: str, number: float, lowest: float, highest: float) -> None:
-    if not lowest <= number <= highest:
-        raise ValueError(f"{name} must be from {lowest:g} to {highest:.10g}, not {number}")
-
-
-def integer(name: str, value: object, lowest: int, highest: int) -> int:
+def integer(name: str, value: object) -> bytes:
     if isinstance(value, bool) or not isinstance(value, (int, np.integer)):
         raise _wrong_type(name, "an integer", value)
-    _check_range(name, int(value), lowest, highest)
-    return int(value)
+    return b"%d" % int(value)
 
 
-def real(name: str, value: object, lowest: float, highest: float) -> float:
+def real(name: str, value: object) -> bytes:
     if isinstance(value, bool) or not isinstance(value, (float, int, numbers.Real)):
         raise _wrong_type(name, "a number", value)
     try:
-        number = float(value)
+        return b"%r" % float(value)
     except OverflowError:
-        number = -math.inf if value < 0 else math.inf
-    _check_range(name, number, lowest, highest)
-    return number
+        return b"inf"
 
 
-def flag(name: str, value: object) -> bool:
+def two(name: str, value: object) -> tuple[object, object]:
+    if not isinstance(value, (tuple, list, np.ndarray)):
+        raise _wrong_type(name, "a pair", value)
+    if len(value) != 2:
+        raise ValueError(f"{name} must be a pair, not {len(value)} items")
+    return value[0], value[1]
+
+
+def pair(name: str, value: object) -> bytes:
+    return b",".join(real(f"each of {name}", item) for item in two(name, value))
+
+
+def flag(name: str, value: object) -> bytes:
     if not isinstance(value, (bool, np.bool_)):
         raise _wrong_type(name, "True or False", value)
-    return bool(value)
-
-
-def text(name: str, value: object) -> str:
-    if not isinstance(value, str):
-        raise _wrong_type(name, "a string", value)
-    return value
-
-
-def choice(name: str, value: object, choices: type[IntEnum]) -> int:
-    try:
-        return choices[text(name, value).upper()]
-    except KeyError:
-        listed = ", ".join(member.name.lower() for member in choices)
-        raise ValueError(f"{name} must be one of {listed}, not {value!r}") from None
+    return b"true" if value else b"false"
 
 
 def _c_string(name: str, encoded: bytes) -> bytes:
@@ -64,7 +52,13 @@ def _c_string(name: str, encoded: bytes) -> bytes:
 
 
 def word(name: str, value: object) -> bytes:
-    return _c_string(name, text(name, value).encode())
+    if not isinstance(value, str):
+        raise _wrong_type(name, "a string", value)
+    return _c_string(name, value.encode())
+
+
+def choice(name: str, value: object) -> bytes:
+    return word(name, value).lower()
 
 
 def path(name: str, value: object) -> bytes:
@@ -73,11 +67,3 @@ def path(name: str, value: object) -> bytes:
         raise _wrong_type(name, "a path", value)
     encoded = _c_string(name, os.fsencode(value))
     return encoded if encoded.startswith(b"/") else os.path.join(os.getcwdb(), encoded)
-
-
-def pair(name: str, value: object) -> tuple[object, object]:
-    if not isinstance(value, (tuple, list, np.ndarray)):
-        raise _wrong_type(name, "a pair", value)
-    if len(value) != 2:
-        raise ValueError(f"{name} must be a pair, not {len(value)} items")
-    return value[0], value[1]

@@ -1,6 +1,6 @@
-#include "gstreamer/picture.h"
+#include "gstreamer/buffer.h"
 
-#include "gstreamer/messages.h"
+#include "gstreamer/bus.h"
 
 #include <stdlib.h>
 

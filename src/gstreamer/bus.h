@@ -1,6 +1,6 @@
 /* Brings the library's errors and log to the bus. */
-#ifndef EP_GSTREAMER_MESSAGES_H
-#define EP_GSTREAMER_MESSAGES_H
+#ifndef EP_GSTREAMER_BUS_H
+#define EP_GSTREAMER_BUS_H
 
 #include "edgepipe.h"
 

@@ -1,4 +1,4 @@
-#include "gstreamer/messages.h"
+#include "gstreamer/bus.h"
 
 GST_DEBUG_CATEGORY(edgepipe_debug);
 

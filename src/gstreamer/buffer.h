@@ -1,6 +1,6 @@
 /* Finds the planes in a buffer, by its video meta and crop meta, and imports or maps them. */
-#ifndef EP_GSTREAMER_PICTURE_H
-#define EP_GSTREAMER_PICTURE_H
+#ifndef EP_GSTREAMER_BUFFER_H
+#define EP_GSTREAMER_BUFFER_H
 
 #include "gstreamer/imports.h"
 

@@ -1,0 +1,82 @@
+/*
+ * Which values go together, for every front end. A word in these messages that is an option's name
+ * stands for that option, so that the command can put its dashes before it.
+ */
+#include "options/rules.h"
+
+#include "options/values.h"
+
+#include <math.h>
+
+enum {
+    DEFAULT_BLUR = 5
+};
+
+static const char *find_filter_clash(const ep_params *params)
+{
+    const bool has_levels = params->gain != 1 || params->threshold >= 0;
+    const bool has_canny = params->canny_low >= 0 || params->canny_high >= 0;
+    const ep_edges edges = params->edges;
+    if (params->blur % 2 == 0 && params->blur != 0)
+        return "blur must be odd";
+    if (params->color && (has_canny || (edges != EP_EDGES_L1 && edges != EP_EDGES_NONE)))
+        return "color only blurs, so it cannot go with canny, or with edges other than none";
+    if (params->color && has_levels)
+        return "color only blurs, so it cannot go with gain or threshold";
+    if (edges == EP_EDGES_GRADIENTS && has_levels)
+        return "gradients take no gain or threshold";
+    if (has_canny && (params->canny_low < 0 || params->canny_high < 0))
+        return "Canny needs two thresholds of 0 or more";
+    if (has_canny && has_levels)
+        return "canny gives black and white, so it cannot go with gain or threshold";
+    if (has_canny && edges != EP_EDGES_L1 && edges != EP_EDGES_L2)
+        return "canny takes its norm from edges, which must be l1 or l2";
+    return NULL;
+}
+
+static const char *find_device_clash(const ep_params *params)
+{
+    if ((unsigned)params->device > EP_DEVICE_CPU || params->device_index < -1)
+        return "unknown device";
+    if (params->max_frames < 0)
+        return "max_frames must be positive";
+    if (params->max_mhz && params->min_mhz > params->max_mhz)
+        return "the minimum frequency is above the maximum";
+    if (params->no_lock && (params->governor || params->min_mhz || params->max_mhz))
+        return "clocks are only changed while holding the lock, so it cannot be turned off";
+    return NULL;
+}
+
+static ep_status check(const ep_params *params, bool is_filter, ep_error *error)
+{
+    for (const ep_option *option = ep_options(); option->name; option++)
+        if ((option->scope == EP_SCOPE_FILTER) == is_filter && !ep_option_is_valid(option, params))
+            return ep_fail(error, EP_ERROR_ARGUMENT, "%s is out of range (%s: %s)", option->name,
+                           option->values, option->help);
+    const char *clash = is_filter ? find_filter_clash(params) : find_device_clash(params);
+    return clash ? ep_fail(error, EP_ERROR_ARGUMENT, "%s", clash) : EP_OK;
+}
+
+ep_status ep_check_filter(const ep_params *params, ep_error *error)
+{
+    return check(params, true, error);
+}
+
+ep_status ep_params_check(const ep_params *params, ep_error *error)
+{
+    if (!params)
+        return EP_OK;
+    EP_TRY(check(params, false, error));
+    return check(params, true, error);
+}
+
+void ep_settle_filter(ep_params *params)
+{
+    const double low = fmin(params->canny_low, params->canny_high);
+    params->canny_high = fmax(params->canny_low, params->canny_high);
+    params->canny_low = low;
+    if (params->color)
+        params->edges = EP_EDGES_NONE;
+    if (!params->blur)
+        params->blur = params->sigma > 0 ? (int)lrint(6 * params->sigma + 1) | 1 : DEFAULT_BLUR;
+}

@@ -1,0 +1,38 @@
+"""The keywords, for editors and type checkers. scripts/list_options.py writes this file."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Sequence
+from typing import Any, Literal, TypedDict
+
+
+class FilterKeywords(TypedDict, total=False):
+    blur: int | None
+    sigma: float | None
+    gain: float | None
+    threshold: int | None
+    canny: Sequence[float] | None
+    color: bool | None
+    colour: bool | None
+    border: Literal["reflect101", "replicate"] | None
+
+
+class Keywords(FilterKeywords, total=False):
+    device: str | None
+    threads: int | None
+    memory: int | None
+    binaries: str | bytes | os.PathLike[Any] | None
+    cache_dir: str | bytes | os.PathLike[Any] | None
+    build_timeout: float | None
+    lock_file: str | bytes | os.PathLike[Any] | None
+    lock_timeout: float | None
+    no_lock: bool | None
+    governor: str | None
+    min_freq: int | None
+    max_freq: int | None
+    state_dir: str | bytes | os.PathLike[Any] | None
+    batch: int | None
+    max_temp: float | None
+    cool_timeout: float | None
+    sysfs_root: str | bytes | os.PathLike[Any] | None
