@@ -1,6 +1,6 @@
 # What a package must carry for the libraries inside its command. docs/licences.md explains it.
 set(licences ${CMAKE_INSTALL_DOCDIR}/licences)
-foreach(package libpng-dev libjpeg62-turbo-dev libtiff-dev libstb-dev libexif-dev libdeflate-dev
+foreach(package libpng-dev libjpeg62-turbo-dev libtiff-dev libexif-dev libdeflate-dev
         libjansson-dev zlib1g-dev libxxhash-dev)
     set(notice ${CMAKE_SYSROOT}/usr/share/doc/${package}/copyright)
     if(EXISTS ${notice})

@@ -51,7 +51,7 @@ install_if_offered() {
 
 install_build_packages() {
     install_packages gcc libc6-dev cmake ninja-build opencl-c-headers libxxhash-dev libpng-dev \
-        zlib1g-dev libjpeg-dev libexif-dev libdeflate-dev libjansson-dev libstb-dev libtiff-dev
+        zlib1g-dev libjpeg-dev libexif-dev libdeflate-dev libjansson-dev libtiff-dev
 }
 
 # A loader and PoCL, the OpenCL device that every machine can have. A loader that is there stays.

@@ -11,7 +11,7 @@ install_packages g{cc,++}-aarch64-linux-gnu libc6-dev-arm64-cross cmake ninja-bu
 # not link against.
 unpack_debian "$sysroot" bookworm "libc6-dev,opencl-c-headers,libxxhash-dev,libpng-dev,\
 libjpeg62-turbo-dev,libexif-dev,libdeflate-dev,libjansson-dev,libcmocka-dev" \
-    "libstb-dev,libglib2.0-0,libglib2.0-dev,libgstreamer1.0-0,libgstreamer1.0-dev,\
+    "libglib2.0-0,libglib2.0-dev,libgstreamer1.0-0,libgstreamer1.0-dev,\
 libgstreamer-plugins-base1.0-0,libgstreamer-plugins-base1.0-dev"
 
 # Debian's libtiff would bring in JBIG-KIT, which is GPL, and Lerc, which needs libstdc++.

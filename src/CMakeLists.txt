@@ -85,9 +85,6 @@ foreach(pair tiffio.h:tiff png.h:png jpeglib.h:jpeg libexif/exif-data.h:exif lib
     target_link_libraries(edgepipe_codecs INTERFACE ${${name}_LIBRARY})
 endforeach()
 
-find_path(STB_INCLUDE_DIR stb/stb_image.h REQUIRED)
-target_include_directories(edgepipe_codecs SYSTEM INTERFACE ${STB_INCLUDE_DIR})
-
 file(GLOB image_sources CONFIGURE_DEPENDS image/*.c)
 add_library(edgepipe_image STATIC ${image_sources})
 target_link_libraries(edgepipe_image PUBLIC edgepipe_settings edgepipe_static edgepipe_codecs m)

@@ -9,7 +9,6 @@ enum {
     AT_HEADER_SIZE = 14,
     AT_WIDTH = 18,
     AT_HEIGHT = 22,
-    AT_PLANES = 26,
     AT_BITS = 28,
     AT_COMPRESSION = 30,
     AT_RESOLUTION = 38,
@@ -21,6 +20,7 @@ enum {
 };
 
 enum {
+    FILE_HEADER_BYTES = 14, /* before the one that has versions */
     OS2_HEADER_BYTES = 12,
     SHORTEST_NEWER_HEADER_BYTES = 16,
     ALPHA_HEADER_BYTES = 56, /* the first version to have a mask for alpha */
@@ -43,20 +43,13 @@ static uint32_t get(const uint8_t *bytes, size_t count)
     return value;
 }
 
-static void put(uint8_t *bytes, uint32_t value)
-{
-    for (int i = 0; i < 4; i++)
-        bytes[i] = (uint8_t)(value >> 8 * i);
-}
-
 static ep_status take_compression(bmp_header *header, const uint8_t *bytes, uint32_t size,
                                   ep_error *error)
 {
     static const uint32_t USUAL_MASKS[2][4] = {{0x7c00, 0x3e0, 0x1f}, {0xff0000, 0xff00, 0xff}};
     const unsigned bits = header->bits;
-    const uint32_t kind = BMP_FILE_HEADER_BYTES + size > AT_COMPRESSION
-                              ? get(bytes + AT_COMPRESSION, 4)
-                              : UNCOMPRESSED;
+    const uint32_t kind =
+        FILE_HEADER_BYTES + size > AT_COMPRESSION ? get(bytes + AT_COMPRESSION, 4) : UNCOMPRESSED;
     const bool has_masks =
         (kind == MASKS || kind == MASKS_WITH_ALPHA) && (bits == 16 || bits == 32);
     header->has_runs =
@@ -68,7 +61,9 @@ static ep_status take_compression(bmp_header *header, const uint8_t *bytes, uint
     memcpy(header->masks, USUAL_MASKS[bits > 16], sizeof header->masks);
     const size_t masks = kind == MASKS_WITH_ALPHA || size >= ALPHA_HEADER_BYTES ? 4 : 3;
     for (size_t i = 0; has_masks && i < masks; i++)
-        header->masks[i] = get(bytes + AT_MASKS + 4 * i, 4);
+        header->masks[i] = get(bytes + AT_MASKS + 4 * i, 4) & (UINT32_MAX >> (32 - bits));
+    if (!header->masks[0] || !header->masks[1] || !header->masks[2])
+        return ep_fail(error, EP_ERROR_IO, "damaged BMP: a colour has no mask");
     return EP_OK;
 }
 
@@ -80,7 +75,7 @@ static void take_metadata(bmp_header *header, const uint8_t *bytes, long end)
     }
     /* MBED, for an embedded profile, is stored backwards. */
     if (end >= AT_PROFILE + 8 && memcmp(bytes + AT_COLOUR_SPACE, "DEBM", 4) == 0) {
-        header->profile_start = BMP_FILE_HEADER_BYTES + get(bytes + AT_PROFILE, 4);
+        header->profile_start = FILE_HEADER_BYTES + get(bytes + AT_PROFILE, 4);
         header->profile_size = get(bytes + AT_PROFILE + 4, 4);
     }
 }
@@ -97,10 +92,10 @@ static void read_palette(bmp_header *header, FILE *file, long start, long end, s
 
 ep_status bmp_header_read(bmp_header *header, FILE *file, ep_error *error)
 {
-    uint8_t bytes[BMP_FILE_HEADER_BYTES + PROFILE_HEADER_BYTES] = {0};
+    uint8_t bytes[FILE_HEADER_BYTES + PROFILE_HEADER_BYTES] = {0};
     const size_t present = fread(bytes, 1, sizeof bytes, file);
     const uint32_t size = get(bytes + AT_HEADER_SIZE, 4);
-    const long end = BMP_FILE_HEADER_BYTES + (long)size, pixels = get(bytes + AT_PIXELS_START, 4);
+    const long end = FILE_HEADER_BYTES + (long)size, pixels = get(bytes + AT_PIXELS_START, 4);
     const bool is_os2 = size == OS2_HEADER_BYTES;
     if (present < EP_MIN(sizeof bytes, (size_t)end) || pixels < end ||
         (!is_os2 && size < SHORTEST_NEWER_HEADER_BYTES))
@@ -122,34 +117,9 @@ ep_status bmp_header_read(bmp_header *header, FILE *file, ep_error *error)
                : ep_fail(error, EP_ERROR_IO, "truncated BMP: it ends before its pixels");
 }
 
-static unsigned expanded_bits(const bmp_header *header)
-{
-    return header->has_runs ? 8 : header->bits;
-}
-
-size_t bmp_header_write(const bmp_header *header, int rows, uint8_t to[BMP_MOST_HEADER_BYTES])
-{
-    const size_t end = BMP_FILE_HEADER_BYTES + BMP_V4_HEADER_BYTES;
-    const size_t palette_bytes = header->bits <= 8 ? sizeof header->palette : 0;
-    memset(to, 0, end);
-    to[0] = 'B';
-    to[1] = 'M';
-    put(to + AT_PIXELS_START, (uint32_t)(end + palette_bytes));
-    put(to + AT_HEADER_SIZE, BMP_V4_HEADER_BYTES);
-    put(to + AT_WIDTH, (uint32_t)header->width);
-    put(to + AT_HEIGHT, (uint32_t)-rows);
-    to[AT_PLANES] = 1;
-    to[AT_BITS] = (uint8_t)expanded_bits(header);
-    to[AT_COMPRESSION] = header->bits == 16 || header->bits == 32 ? MASKS : UNCOMPRESSED;
-    for (size_t i = 0; i < EP_COUNT(header->masks); i++)
-        put(to + AT_MASKS + 4 * i, header->masks[i]);
-    memcpy(to + end, header->palette, palette_bytes);
-    return end + palette_bytes;
-}
-
 size_t bmp_row_bytes(const bmp_header *header)
 {
-    return ep_round_up(header->width * expanded_bits(header), 32) / 8;
+    return ep_round_up(header->width * header->bits, 32) / 8;
 }
 
 bool bmp_has_colour(const bmp_header *header)

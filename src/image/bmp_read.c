@@ -1,12 +1,11 @@
 #include "image/bmp_header.h"
 #include "image/image.h"
 
-#include <stb/stb_image.h>
 #include <stdlib.h>
 #include <string.h>
 
 enum {
-    ROWS_AT_ONCE = 16,
+    MOST_PIXEL_BYTES = 4,
     MOST_PADDING = 3, /* after a row */
 };
 
@@ -19,7 +18,8 @@ enum {
 
 typedef struct bmp_reader {
     bmp_header header;
-    uint8_t *strip;   /* a header, and then rows */
+    uint8_t *stored;  /* a row as it is in the file, or with its runs expanded to a byte a pixel */
+    uint8_t *pixels;  /* the same as RGB, with any alpha */
     size_t rows_down; /* to go before the runs go on, after a row's end or a jump */
     size_t column;    /* where the runs go on */
 } bmp_reader;
@@ -27,11 +27,6 @@ typedef struct bmp_reader {
 static int decoded_channels(const bmp_header *header)
 {
     return header->masks[3] ? RGB_CHANNELS + 1 : RGB_CHANNELS;
-}
-
-static size_t strip_bytes(const bmp_header *header)
-{
-    return BMP_MOST_HEADER_BYTES + ROWS_AT_ONCE * bmp_row_bytes(header);
 }
 
 static ep_status read_profile(image_reader *image, const bmp_header *header, ep_error *error)
@@ -62,8 +57,7 @@ static ep_status read_header(image_reader *image, ep_error *error)
     image_set_channels(image, bmp_has_colour(header), header->masks[3] != 0);
     metadata_set_resolution(&image->metadata, header->across, header->down, INCHES_IN_A_METRE);
     EP_TRY(read_profile(image, header, error));
-    image->scratch_bytes =
-        strip_bytes(header) + ROWS_AT_ONCE * header->width * (size_t)decoded_channels(header);
+    image->scratch_bytes = 2 * header->width * MOST_PIXEL_BYTES;
     image->doubts_alpha = header->masks[3] != 0;
     /* Runs can end a whole image in two bytes. */
     if (header->has_runs)
@@ -92,10 +86,10 @@ static void add_literals(bmp_reader *reader, FILE *file, uint8_t *row, int count
         getc_unlocked(file);
 }
 
-/* stb_image has no run-length decoder. Pixels that the runs pass over get the first colour. */
+/* Pixels that the runs pass over get the first colour. */
 static bool expand_row(bmp_reader *reader, FILE *file, uint8_t *row)
 {
-    memset(row, 0, bmp_row_bytes(&reader->header));
+    memset(row, 0, reader->header.width);
     while (reader->rows_down == 0) {
         const int count = getc_unlocked(file), code = getc_unlocked(file);
         if (code == EOF)
@@ -125,48 +119,58 @@ static bool read_row(bmp_reader *reader, FILE *file, uint8_t *row)
     return 8 * fread(row, 1, bmp_row_bytes(header), file) >= header->width * header->bits;
 }
 
-/* Decodes the strip's rows, the first of which is the file's row `first`. */
-static ep_status decode_strip(image_reader *image, const plane *plane, int first, int rows,
-                              ep_error *error)
+static void look_up_colours(const bmp_header *header, const uint8_t *row, uint8_t *to)
 {
-    const bmp_reader *reader = image->state;
-    const bmp_header *header = &reader->header;
-    const int channels = decoded_channels(header);
-    int width, height, stored_channels;
-    bmp_header_write(header, rows, reader->strip);
-    uint8_t *pixels = stbi_load_from_memory(reader->strip, (int)strip_bytes(header), &width,
-                                            &height, &stored_channels, channels);
-    if (!pixels && strcmp(stbi_failure_reason(), "outofmem") == 0)
-        return ep_out_of_memory(error);
-    if (!pixels)
-        return ep_fail(error, EP_ERROR_IO, "this BMP is not supported: %s", stbi_failure_reason());
-    for (int y = first; y < first + rows; y++)
-        image_convert_row(image, pixels + (size_t)((y - first) * width * channels), channels,
-                          plane_row(plane, header->is_top_down ? y : plane->height - 1 - y), 1,
-                          width);
-    stbi_image_free(pixels);
-    image->has_pixels = true;
-    return EP_OK;
+    const size_t bits = header->has_runs ? 8 : header->bits;
+    for (size_t at = 0; at < header->width * bits; at += bits) {
+        const uint8_t *colour =
+            header->palette[row[at / 8] >> (8 - bits - at % 8) & ((1 << bits) - 1)];
+        for (int i = RGB_CHANNELS; i-- > 0;)
+            *to++ = colour[i];
+    }
+}
+
+/* Takes one channel out of each pixel. One of fewer than 8 bits is widened by repeating them. */
+static void apply_mask(const bmp_header *header, const uint8_t *row, uint32_t mask, uint8_t *to)
+{
+    const size_t pixel_bytes = header->bits / 8, step = (size_t)decoded_channels(header);
+    const int above = __builtin_clz(mask), bits = __builtin_popcount(mask);
+    if (bits == 8 && above % 8 == 0) {
+        for (size_t x = 0; x < header->width; x++)
+            to[x * step] = row[x * pixel_bytes + 3 - (size_t)above / 8];
+        return;
+    }
+    for (size_t x = 0; x < header->width; x++) {
+        uint32_t pixel = 0;
+        for (size_t byte = pixel_bytes; byte-- > 0;)
+            pixel = pixel << 8 | row[x * pixel_bytes + byte];
+        uint32_t value = (pixel & mask) << above;
+        for (int filled = bits; filled < 8; filled *= 2)
+            value |= value >> filled;
+        to[x * step] = (uint8_t)(value >> 24);
+    }
 }
 
 static ep_status read_pixels(image_reader *image, const plane *plane, ep_error *error)
 {
     bmp_reader *reader = image->state;
     const bmp_header *header = &reader->header;
-    if (!(reader->strip = calloc(1, strip_bytes(header))))
+    const int channels = decoded_channels(header);
+    if (!(reader->stored = calloc(header->width, MOST_PIXEL_BYTES)) ||
+        !(reader->pixels = calloc(header->width, MOST_PIXEL_BYTES)))
         return ep_out_of_memory(error);
-    uint8_t *rows = reader->strip + bmp_header_write(header, 0, reader->strip);
-    for (int first = 0; first < plane->height; first += ROWS_AT_ONCE) {
-        const int wanted = EP_MIN(ROWS_AT_ONCE, plane->height - first);
-        int count = 0;
-        while (count < wanted &&
-               read_row(reader, image->file, rows + (size_t)count * bmp_row_bytes(header)))
-            count++;
-        if (count > 0)
-            EP_TRY(decode_strip(image, plane, first, count, error));
-        if (count < wanted)
-            return ep_fail(error, EP_ERROR_IO, "truncated BMP: it holds %d of %d rows",
-                           first + count, plane->height);
+    for (int y = 0; y < plane->height; y++) {
+        if (!read_row(reader, image->file, reader->stored))
+            return ep_fail(error, EP_ERROR_IO, "truncated BMP: it holds %d of %d rows", y,
+                           plane->height);
+        if (header->bits <= 8)
+            look_up_colours(header, reader->stored, reader->pixels);
+        for (int i = 0; header->bits > 8 && i < channels; i++)
+            apply_mask(header, reader->stored, header->masks[i], reader->pixels + i);
+        image_convert_row(image, reader->pixels, channels,
+                          plane_row(plane, header->is_top_down ? y : plane->height - 1 - y), 1,
+                          plane->width);
+        image->has_pixels = true;
     }
     return EP_OK;
 }
@@ -174,7 +178,8 @@ static ep_status read_pixels(image_reader *image, const plane *plane, ep_error *
 static void close_reader(image_reader *image)
 {
     bmp_reader *reader = image->state;
-    free(reader->strip);
+    free(reader->stored);
+    free(reader->pixels);
     free(reader);
 }
 

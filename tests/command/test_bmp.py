@@ -80,6 +80,17 @@ def test_16_bits(place):
         assert place.decode(data).tolist() == [[255, 76, 150, 0]]
 
 
+def test_channels_of_other_widths(place):
+    def decode(pixel, masks):
+        place.put("in.bmp", bmp(1, 1, 32, struct.pack("<I", pixel), 56, 3, masks))
+        place.run("run", "--color", "--blur", "1", "--background", "none", "in.bmp", "out.png")
+        return place.open("out.png")[0, 0].tolist()
+
+    assert decode(0b10110_101_1, [0x1f0, 0xe, 0x1, 0]) == [0b10110101, 0b10110110, 255]
+    assert decode(0x3ff << 20 | 0x200 << 10 | 7, [0x3ff << 20, 0x3ff << 10, 0x3ff, 0]) == [255, 128, 1]
+    assert "mask" in place.refusal(bmp(1, 1, 16, bytes(4), 56, 3, [0xff0000, 0xff00, 0xff, 0]))
+
+
 @pytest.mark.parametrize("bits, runs, expected", [
     (8, "0207 0003 01020300 0000  0109 0002 0202  0905 0001",
      [[7, 7, 1, 2, 3], [9, 0, 0, 0, 0], [0] * 5, [0, 0, 0, 5, 5], [0] * 5]),

@@ -40,4 +40,4 @@ def test_the_package_has_each_licence(command):
     assert "GNU LESSER GENERAL PUBLIC" in (documents / "licences/LGPL-2.1").read_text()
     notices = " ".join(path.name for path in (documents / "licences").iterdir())
     assert all(name in notices
-               for name in "jpeg png tiff stb zlib deflate jansson exif xxhash".split())
+               for name in "jpeg png tiff zlib deflate jansson exif xxhash".split())
