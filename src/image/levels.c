@@ -78,8 +78,9 @@ static uint8_t byte_of(sample_type type, window window, uint64_t sample)
     if (type.kind == FLOAT_SAMPLES)
         return through_window((struct window){.high = 1}, value_of(type, sample));
     const uint64_t key = sample ^ sign_of(type);
-    return type.white ? scale_to_byte((unsigned)key, type.white)
-                      : (uint8_t)(key >> (type.bits - 8));
+    if (type.white)
+        return scale_to_byte((unsigned)key, type.white);
+    return (uint8_t)(key >> (type.bits - 8));
 }
 
 static void put_in_force(levels *levels, window window)
