@@ -25,7 +25,8 @@ if(is_top_level)
     set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 endif()
 if(EDGEPIPE_SANITIZE)
-    add_compile_options(-g -fsanitize=${EDGEPIPE_SANITIZE} -fno-sanitize-recover=all)
+    # At -O3, instrumented code takes longer to compile than to test.
+    add_compile_options(-O1 -g1 -fsanitize=${EDGEPIPE_SANITIZE} -fno-sanitize-recover=all)
     add_link_options(-fsanitize=${EDGEPIPE_SANITIZE})
 endif()
 

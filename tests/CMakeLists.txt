@@ -5,7 +5,7 @@ add_library(test_support STATIC support/guarded.c support/reference.c
 target_include_directories(test_support PUBLIC .)
 target_link_libraries(test_support PUBLIC edgepipe_settings edgepipe_static m)
 # It is no part of the product, and with sanitizers it would take most of a pixel test's time.
-set_source_files_properties(support/reference.c PROPERTIES COMPILE_OPTIONS -fno-sanitize=all)
+set_source_files_properties(support/reference.c PROPERTIES COMPILE_OPTIONS "-O3;-fno-sanitize=all")
 
 add_library(test_driver MODULE support/test_driver.c support/test_import.c)
 target_link_libraries(test_driver PRIVATE test_support)
@@ -102,6 +102,8 @@ check(pixels_cpu pixels cpu 120)
 check(pixels_pocl pixels opencl 7)
 check(pixels_mali pixels gpu 7 ENVIRONMENT ${on_mali} DRIVER_CORES=1)
 check(pixels_discrete pixels gpu 7 ENVIRONMENT ${on_discrete})
+# They build the same kernels, which only the first has to if they take turns at PoCL's cache.
+set_tests_properties(pixels_pocl pixels_mali pixels_discrete PROPERTIES RESOURCE_LOCK pocl_cache)
 check_on(saturation cpu)
 check_on(pool cpu pocl mali discrete)
 check_on(caller_memory cpu pocl mali discrete)
@@ -124,11 +126,11 @@ if(NOT EDGEPIPE_SANITIZE)
     check_on(soak cpu mali)
     check(oclgrind ${CMAKE_CURRENT_SOURCE_DIR}/library/oclgrind.sh $<TARGET_FILE:pixels>)
     set_tests_properties(oclgrind PROPERTIES SKIP_RETURN_CODE 77)
-    set(packaging_tests packaging/test_*.py)
+    set(unsanitized_tests packaging/test_*.py scripts/test_*.py)
 endif()
 
 # Debian's OpenCV belongs to /usr/bin/python3, whichever Python is first on the PATH.
-file(GLOB python_tests CONFIGURE_DEPENDS command/test_*.py scripts/test_*.py ${packaging_tests})
+file(GLOB python_tests CONFIGURE_DEPENDS command/test_*.py ${unsanitized_tests})
 foreach(file IN LISTS python_tests)
     get_filename_component(name ${file} NAME_WE)
     string(REPLACE "test_" "" name ${name})

@@ -9,8 +9,11 @@ echo "== AddressSanitizer and UBSan, at $SECONDS s"
 SANITIZE=address,undefined scripts/test.sh
 
 echo "== ThreadSanitizer, on the pipeline and the folder job, at $SECONDS s"
-SANITIZE=thread scripts/test.sh \
-    -R '(pool|live_filter|sharing|waits|wake_ups|calls)_cpu|^(folders|interruptions|heat|memory|stream)'
+threaded=(pool live_filter sharing waits wake_ups concurrent_calls)
+configure build/test-thread -DEDGEPIPE_TESTS=ON -DEDGEPIPE_SANITIZE=thread
+cmake --build build/test-thread --target "${threaded[@]}" edgepipe_{command,rigged} test_driver
+ctest --test-dir build/test-thread --parallel "$(nproc)" --output-on-failure --no-tests=error \
+    -R "^($(IFS='|' && echo "${threaded[*]}"))_cpu|^(folders|interruptions|heat|memory|stream)"
 
 echo "== Valgrind, at $SECONDS s"
 scratch=$(mktemp -d)
