@@ -6,14 +6,15 @@ import sys
 
 import pytest
 from boards import Board
-from installation import Script, Venv, board_options, copy_checkout
+from installation import Script, Venv, board_options, call, commit_checkout
 
 
 @pytest.fixture(scope="session")
 def venv(tmp_path_factory):
-    """It has the package from `pip install` of a checkout, with the usual build."""
+    """It has the package from `pip install` of a clean checkout, with the usual build."""
     root = tmp_path_factory.mktemp("checkout")
-    source, venv = copy_checkout(root / "source"), Venv(root / "venv")
+    source, venv = commit_checkout(root / "source"), Venv(root / "venv")
+    call("git", "clean", "-dfx", cwd=source)
     venv.install(source)
     shutil.rmtree(source)
     return venv

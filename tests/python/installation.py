@@ -34,6 +34,14 @@ def copy_checkout(to):
         ".git", "build", "dist", "edges", "tests", "*.egg-info", "*.so.0", "__pycache__"))
 
 
+def commit_checkout(to):
+    source = copy_checkout(to)
+    for arguments in ["init"], ["add", "."], ["commit", "-m", "Everything"]:
+        call("git", "-c", "user.name=Test", "-c", "user.email=test@example.invalid", *arguments,
+             cwd=source, GIT_CONFIG_GLOBAL="/dev/null")
+    return source
+
+
 class Venv:
     """It takes pip, setuptools and NumPy from Debian."""
 

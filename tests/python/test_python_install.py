@@ -11,7 +11,8 @@ import zipfile
 import numpy as np
 import pytest
 from harness import BUILD, SOURCE, opencv_edges, picture, tree
-from installation import OFFLINE, PYTHON, Script, Venv, call, copy_checkout, environment
+from installation import (OFFLINE, PYTHON, Script, Venv, call, commit_checkout, copy_checkout,
+                          environment)
 
 VERSION = re.search(r"edgepipe VERSION (\S+)", (SOURCE / "CMakeLists.txt").read_text())[1]
 WHEEL_PYTHON = os.environ.get("WHEEL_PYTHON", PYTHON)  # setuptools.sh names others
@@ -27,14 +28,6 @@ def check_installed(venv, place):
         """).finish()
     assert output == f"{VERSION} {VERSION}\n{venv.site}/edgepipe/libedgepipe.so.0\n"
     assert np.array_equal(np.load(place / "out.npy"), opencv_edges(picture()))
-
-
-def commit_checkout(to):
-    source = copy_checkout(to)
-    for arguments in ["init"], ["add", "."], ["commit", "-m", "Everything"]:
-        call("git", "-c", "user.name=Test", "-c", "user.email=test@example.invalid", *arguments,
-             cwd=source, GIT_CONFIG_GLOBAL="/dev/null")
-    return source
 
 
 @pytest.fixture(scope="module")
@@ -62,7 +55,7 @@ def test_from_a_wheel(wheel, place):
 
 def test_from_a_git_url(place):
     source, venv = commit_checkout(place / "repository"), Venv(place / "venv")
-    venv.install(f"git+{source.as_uri()}", CMAKE_ARGS="-DCMAKE_BUILD_TYPE=None")  # builds faster
+    venv.install(f"git+{source.as_uri()}", EDGEPIPE_PREBUILT_LIBRARY=BUILD / "libedgepipe.so")
     shutil.rmtree(source)
     check_installed(venv, place)
 
@@ -99,7 +92,8 @@ def test_nothing_that_describes_the_wheel_is_deprecated(place):
 def test_a_failed_build_names_the_packages_that_it_needs(place):
     result = subprocess.run(
         [PYTHON, "-m", "pip", "wheel", *OFFLINE, "--no-deps", copy_checkout(place / "source")],
-        cwd=place.root, env=environment(CC="/nonexistent"), capture_output=True, text=True)
+        cwd=place.root, env=environment(CMAKE_ARGS="-DCMAKE_C_COMPILER=/nonexistent"),
+        capture_output=True, text=True)
     assert result.returncode != 0 and "apt-get install gcc" in result.stderr
 
 
