@@ -87,8 +87,9 @@ def test_page_cache_is_room_and_other_memory_is_not(guest, cgroups):
     assert 28 * MIB < cgroups.run("in.png out.png")["pool"]["budget_bytes"] <= 32 * MIB
 
 
-@pytest.mark.parametrize("kind", ["png", "pgm"])
-def test_a_job_larger_than_the_limit_is_not_killed(guest, cgroups, kind):
+def test_a_job_larger_than_the_limit_is_not_killed(guest, cgroups):
+    # PNG takes the coder's memory. PGM dirties the most pages, and only v2 slows their writer down.
+    kind = "png" if cgroups.limit_file == "memory.max" else "pgm"
     scene = cv2.resize(picture(0, 100, 75, 3), (2000, 1500))
     for size in range(4):
         guest.put(f"{size}.jpg", encode(scene[size * 300:, size * 400:], ".jpg",
