@@ -5,7 +5,7 @@
  * whatever the compiler printed before that line belongs to it. A filter's untuned variant is
  * first.
  */
-#include "inspect/kernels.h"
+#include "inspect/tuning.h"
 #include "pipeline/context.h"
 
 #include <stdlib.h>

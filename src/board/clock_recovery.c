@@ -1,8 +1,8 @@
 #include "board/clock_recovery.h"
 
+#include "board/clock_limits.h"
 #include "board/clock_record.h"
 #include "board/clocks.h"
-#include "board/limits.h"
 #include "board/lock.h"
 
 #include <errno.h>

@@ -2,7 +2,7 @@
 
 #include "base/atomic_file.h"
 #include "base/text.h"
-#include "board/limits.h"
+#include "board/clock_limits.h"
 
 #include <fcntl.h>
 #include <string.h>

@@ -1,7 +1,7 @@
 #include "cli/commands.h"
 #include "cli/messages.h"
 #include "cli/open_context.h"
-#include "inspect/kernels.h"
+#include "inspect/tuning.h"
 
 static ep_status save_kernels(ep_context *context, const options *options, ep_error *error)
 {

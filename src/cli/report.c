@@ -6,7 +6,7 @@
 #include "cli/messages.h"
 #include "cli/signals.h"
 #include "cli/standard_streams.h"
-#include "inspect/filter.h"
+#include "inspect/filter_facts.h"
 
 #include <errno.h>
 #include <inttypes.h>

@@ -6,7 +6,7 @@
 #define EP_FILTER_BACKEND_H
 
 #include "base/hooks.h"
-#include "filter/memory.h"
+#include "filter/dmabuf.h"
 #include "filter/picture.h"
 #include "filter/plan.h"
 

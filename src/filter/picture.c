@@ -1,6 +1,6 @@
 #include "filter/picture.h"
 
-#include "filter/memory.h"
+#include "filter/dmabuf.h"
 
 #include <stdlib.h>
 #include <string.h>

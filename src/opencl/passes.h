@@ -2,7 +2,7 @@
 #ifndef EP_OPENCL_PASSES_H
 #define EP_OPENCL_PASSES_H
 
-#include "opencl/kernel.h"
+#include "opencl/launch.h"
 
 enum {
     EP_KERNEL_SUM_COLUMNS,

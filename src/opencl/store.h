@@ -3,7 +3,7 @@
 #define EP_OPENCL_STORE_H
 
 #include "base/files.h"
-#include "opencl/formats.h"
+#include "opencl/store_format.h"
 
 #define EP_CL_BINARY_EXTENSION ".bin"
 #define EP_CL_TUNING_EXTENSION ".tuning"

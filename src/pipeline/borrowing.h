@@ -2,7 +2,7 @@
 #ifndef EP_PIPELINE_BORROWING_H
 #define EP_PIPELINE_BORROWING_H
 
-#include "pipeline/frame.h"
+#include "pipeline/frame_record.h"
 
 /* From acquire to release. */
 void ep_borrow_memory(const ep_frame_side *side);

@@ -1,6 +1,6 @@
 #include "pipeline/engine.h"
 
-#include "board/memory.h"
+#include "board/budget.h"
 #include "cpu/native.h"
 
 #include <stdlib.h>

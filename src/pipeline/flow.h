@@ -3,7 +3,7 @@
 #define EP_PIPELINE_FLOW_H
 
 #include "board/gate.h"
-#include "pipeline/frame.h"
+#include "pipeline/frame_record.h"
 
 /* One context's part in the flow, whose monitor guards it. */
 typedef struct ep_queue {

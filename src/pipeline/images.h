@@ -2,7 +2,7 @@
 #ifndef EP_PIPELINE_IMAGES_H
 #define EP_PIPELINE_IMAGES_H
 
-#include "pipeline/frame.h"
+#include "pipeline/frame_record.h"
 
 /* Checks the caller's images against the plan and each other. The pool is to provide a NULL
  * `output`. */

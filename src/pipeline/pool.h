@@ -3,7 +3,7 @@
 #define EP_PIPELINE_POOL_H
 
 #include "base/wait.h"
-#include "pipeline/frame.h"
+#include "pipeline/frame_record.h"
 #include "pipeline/waiters.h"
 
 /* One context's part in the pool, whose monitor guards it. */

@@ -2,7 +2,7 @@
  * Native code reads a dma-buf only with whole rows' copies, and each row once. The buffer
  * here holds no picture: this program's memcpy() supplies one from elsewhere, and counts the bytes.
  */
-#include "filter/memory.h"
+#include "filter/dmabuf.h"
 #include "support/dmabufs.h"
 
 enum {

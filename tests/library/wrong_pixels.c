@@ -9,8 +9,8 @@
  * runs on any board.
  */
 #include "cpu/native.h"
-#include "inspect/kernels.h"
 #include "inspect/measure.h"
+#include "inspect/tuning.h"
 #include "pipeline/context.h"
 #include "support/reference.h"
 #include "support/samples.h"

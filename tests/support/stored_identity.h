@@ -2,7 +2,7 @@
 #ifndef EP_TESTS_STORED_IDENTITY_H
 #define EP_TESTS_STORED_IDENTITY_H
 
-#include "opencl/formats.h"
+#include "opencl/store_format.h"
 
 static const ep_cl_device STORED_DEVICE = {.name = "Mali-G52 r1p0",
                                            .platform_version = "OpenCL 3.0 v1.g13p0-01eac0",

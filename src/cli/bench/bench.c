@@ -7,7 +7,7 @@
 #include "cli/open_context.h"
 #include "cli/report.h"
 #include "cli/standard_streams.h"
-#include "inspect/kernels.h"
+#include "inspect/tuning.h"
 
 #include <math.h>
 #include <string.h>

@@ -1,7 +1,7 @@
 #include "cli/bench/frame_set.h"
 
 #include "cli/signals.h"
-#include "inspect/filter.h"
+#include "inspect/filter_facts.h"
 
 #include <stdlib.h>
 #include <string.h>

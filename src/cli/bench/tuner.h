@@ -4,7 +4,7 @@
 
 #include "cli/bench/duel.h"
 #include "cli/bench/frame_set.h"
-#include "inspect/kernels.h"
+#include "inspect/tuning.h"
 
 #include <jansson.h>
 

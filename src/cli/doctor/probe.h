@@ -3,7 +3,7 @@
 #define EP_CLI_DOCTOR_PROBE_H
 
 #include "base/files.h"
-#include "inspect/devices.h"
+#include "inspect/device_facts.h"
 
 /*
  * Lists the devices of the vendor in one .icd file or, if that is NULL, all of them. A driver that

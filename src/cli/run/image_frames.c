@@ -1,7 +1,7 @@
 #include "cli/run/image_frames.h"
 
 #include "image/alpha.h"
-#include "inspect/filter.h"
+#include "inspect/filter_facts.h"
 
 #include <stdlib.h>
 

@@ -2,7 +2,7 @@
 
 #include "base/text.h"
 #include "cli/run/image_frames.h"
-#include "inspect/filter.h"
+#include "inspect/filter_facts.h"
 
 #include <math.h>
 

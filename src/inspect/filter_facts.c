@@ -1,7 +1,7 @@
-#include "inspect/filter.h"
+#include "inspect/filter_facts.h"
 
 #include "cpu/band.h"
-#include "pipeline/frame.h"
+#include "pipeline/frame_record.h"
 
 int ep_blur_in_force(const ep_params *params)
 {

@@ -1,4 +1,4 @@
-#include "opencl/kernel.h"
+#include "opencl/launch.h"
 
 /*
  * Samples times taps in one launch, for each of the device's cores. Panfrost resets the GPU when a

@@ -1,4 +1,4 @@
-#include "opencl/formats.h"
+#include "opencl/store_format.h"
 
 #include "base/hash.h"
 #include "base/record.h"

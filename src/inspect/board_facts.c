@@ -1,9 +1,9 @@
-#include "inspect/board.h"
+#include "inspect/board_facts.h"
 
+#include "board/budget.h"
 #include "board/clock_record.h"
 #include "board/clock_recovery.h"
 #include "board/lock.h"
-#include "board/memory.h"
 #include "opencl/store.h"
 #include "pipeline/params.h"
 

@@ -1,6 +1,6 @@
 /* What the library keeps about a frame, beside the part that the caller sees. */
-#ifndef EP_PIPELINE_FRAME_H
-#define EP_PIPELINE_FRAME_H
+#ifndef EP_PIPELINE_FRAME_RECORD_H
+#define EP_PIPELINE_FRAME_RECORD_H
 
 #include "filter/backend.h"
 

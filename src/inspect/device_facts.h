@@ -2,8 +2,8 @@
  * What `doctor` shows of the OpenCL devices, as plain data. A list holds no handles, and points
  * only at constants, so a forked child can fill it in for its parent.
  */
-#ifndef EP_INSPECT_DEVICES_H
-#define EP_INSPECT_DEVICES_H
+#ifndef EP_INSPECT_DEVICE_FACTS_H
+#define EP_INSPECT_DEVICE_FACTS_H
 
 #include "base/time_limit.h"
 #include "edgepipe.h"

@@ -1,6 +1,6 @@
 /* What `doctor` shows of the board, as plain data. */
-#ifndef EP_INSPECT_BOARD_H
-#define EP_INSPECT_BOARD_H
+#ifndef EP_INSPECT_BOARD_FACTS_H
+#define EP_INSPECT_BOARD_FACTS_H
 
 #include "base/files.h"
 

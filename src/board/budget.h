@@ -1,6 +1,6 @@
 /* Shares out what memory there is: most to frames, and a reserve to threads and the driver. */
-#ifndef EP_BOARD_MEMORY_H
-#define EP_BOARD_MEMORY_H
+#ifndef EP_BOARD_BUDGET_H
+#define EP_BOARD_BUDGET_H
 
 #include "edgepipe.h"
 

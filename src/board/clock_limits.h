@@ -2,8 +2,8 @@
  * Finding the value that the user gave min_freq or max_freq, which the kernel does not show. Both
  * read as the tightest of all requests, and a thermal cap among those can change at any moment.
  */
-#ifndef EP_BOARD_LIMITS_H
-#define EP_BOARD_LIMITS_H
+#ifndef EP_BOARD_CLOCK_LIMITS_H
+#define EP_BOARD_CLOCK_LIMITS_H
 
 #include "base/hooks.h"
 #include "board/thermal.h"

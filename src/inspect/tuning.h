@@ -1,6 +1,6 @@
 /* A context's OpenCL kernels, for `tune` and `precompile`. The calls are for one thread. */
-#ifndef EP_INSPECT_KERNELS_H
-#define EP_INSPECT_KERNELS_H
+#ifndef EP_INSPECT_TUNING_H
+#define EP_INSPECT_TUNING_H
 
 #include "base/files.h"
 

@@ -1,6 +1,6 @@
 /* Kernel binary files and tuning results, as bytes. docs/formats.md describes both. */
-#ifndef EP_OPENCL_FORMATS_H
-#define EP_OPENCL_FORMATS_H
+#ifndef EP_OPENCL_STORE_FORMAT_H
+#define EP_OPENCL_STORE_FORMAT_H
 
 #include "opencl/build.h"
 

@@ -1,4 +1,4 @@
-#include "inspect/kernels.h"
+#include "inspect/tuning.h"
 
 #include "opencl/filters.h"
 #include "opencl/programs.h"

@@ -1,4 +1,4 @@
-#include "board/limits.h"
+#include "board/clock_limits.h"
 
 #include <time.h>
 

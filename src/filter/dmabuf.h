@@ -1,6 +1,6 @@
 /* An imported dma-buf: its mapping, and what a device has made of it. */
-#ifndef EP_FILTER_MEMORY_H
-#define EP_FILTER_MEMORY_H
+#ifndef EP_FILTER_DMABUF_H
+#define EP_FILTER_DMABUF_H
 
 #include "base/error.h"
 

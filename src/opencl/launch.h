@@ -1,6 +1,6 @@
 /* Launching a kernel over a plane. */
-#ifndef EP_OPENCL_KERNEL_H
-#define EP_OPENCL_KERNEL_H
+#ifndef EP_OPENCL_LAUNCH_H
+#define EP_OPENCL_LAUNCH_H
 
 #include "filter/backend.h"
 #include "opencl/events.h"

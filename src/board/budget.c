@@ -1,4 +1,4 @@
-#include "board/memory.h"
+#include "board/budget.h"
 
 #include "base/files.h"
 #include "base/threads.h"

@@ -1,4 +1,4 @@
-#include "filter/memory.h"
+#include "filter/dmabuf.h"
 
 #include "base/files.h"
 

@@ -1,6 +1,6 @@
 /* What the library makes of the filter's options. */
-#ifndef EP_INSPECT_FILTER_H
-#define EP_INSPECT_FILTER_H
+#ifndef EP_INSPECT_FILTER_FACTS_H
+#define EP_INSPECT_FILTER_FACTS_H
 
 #include "base/error.h"
 

@@ -1,4 +1,4 @@
-#include "inspect/devices.h"
+#include "inspect/device_facts.h"
 
 #include "base/text.h"
 #include "opencl/devices.h"
