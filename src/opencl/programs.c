@@ -44,19 +44,14 @@ static ep_status try_binary(void *user, const void *bytes, size_t size, ep_error
     return status == EP_OK ? EP_OK : ep_pass_on(error, &cause);
 }
 
-/* EP_ERROR_IO if none could be used. Those of release 0.1 are opened only to say why not. */
+/* EP_ERROR_IO if none could be used. */
 static ep_status load_binary(request *request, ep_error *error)
 {
-    const ep_cl_recipe *recipe = &request->recipe;
-    const ep_cl_identity names[] = {
-        request->identity, ep_cl_identity_of(&recipe->device, &recipe->plan, recipe->tuning.variant,
-                                             EP_CL_LEVELS_AS_CONSTANTS)};
     ep_error *reason = &request->program->no_binary;
     ep_status status = EP_ERROR_IO;
-    for (size_t i = 0; i < EP_COUNT(names); i++)
-        for (ep_cl_place place = 0; place < EP_PLACE_COUNT && status == EP_ERROR_IO; place++)
-            status = ep_cl_store_search(&request->self->store, place, &names[i],
-                                        EP_CL_BINARY_EXTENSION, try_binary, request, reason, error);
+    for (ep_cl_place place = 0; place < EP_PLACE_COUNT && status == EP_ERROR_IO; place++)
+        status = ep_cl_store_search(&request->self->store, place, &request->identity,
+                                    EP_CL_BINARY_EXTENSION, try_binary, request, reason, error);
     if (status == EP_ERROR_IO && !reason->message[0])
         ep_describe(reason, status, "no binary is stored for this device and these options");
     return status;

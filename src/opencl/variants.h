@@ -42,7 +42,7 @@ int ep_cl_tile_rows(const ep_cl_tuning *tuning, const ep_cl_device *device, int 
 /* How kernels learn the values of a gain and threshold. */
 typedef enum ep_cl_levels {
     EP_CL_LEVELS_AS_ARGUMENTS,
-    EP_CL_LEVELS_AS_CONSTANTS, /* the benchmark's baseline, and the files of release 0.1 */
+    EP_CL_LEVELS_AS_CONSTANTS, /* the benchmark's baseline, and the tunings of release 0.1 */
 } ep_cl_levels;
 
 /*

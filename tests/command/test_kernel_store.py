@@ -223,9 +223,9 @@ def test_a_new_tuning_outranks_the_old_ones(place):
     assert tuned_width(place) == tuned_width(place, threshold=40) == 5
 
 
-def test_a_binary_of_release_0_1_is_recognised_and_rebuilt(place):
+def test_a_binary_of_release_0_1_is_passed_over(place):
     put_old_files(place, OLD_BINARY)
     result = run_on_old_cache(place)
     assert result.report["kernels"]["origin"] == "source" and result.counters.binaries_seen == 0
-    assert f"{OLD_BINARY}: it was made for source" in result.report["kernels"]["reason"]
+    assert "no binary is stored" in result.report["kernels"]["reason"]
     assert run_on_old_cache(place).report["kernels"]["origin"] == "binary"
