@@ -1,5 +1,6 @@
 #include "pipeline/context.h"
 
+#include "base/text.h"
 #include "pipeline/borrowing.h"
 #include "pipeline/params.h"
 
@@ -54,7 +55,9 @@ ep_status ep_open_as(const ep_params *given, ep_open_mode mode, ep_context **ope
         return status;
     }
     ep_engine *engine = context->engine;
-    context->first_filter = ep_filter_retain(context->filter);
+    context->kernel_origin = context->filter->kernel_origin;
+    ep_append(context->kernel_reason, sizeof context->kernel_reason, "%s",
+              context->filter->kernel_reason);
     pthread_mutex_init(&context->mutex, NULL);
     ep_queue_init(&context->queue);
     ep_pool_open_quota(&engine->pool, &context->quota,
@@ -97,7 +100,6 @@ void ep_close(ep_context **closed)
         ep_return_frame(TAILQ_FIRST(&context->quota.out));
     ep_pool_close_quota(&engine->pool, &context->quota);
     ep_filter_release(engine->backend, context->filter);
-    ep_filter_release(engine->backend, context->first_filter);
     ep_engine_release(engine);
     pthread_mutex_destroy(&context->mutex);
     free(context);
@@ -143,8 +145,8 @@ void ep_get_info_sized(ep_context *context, ep_info *info, size_t size)
     ep_info whole = {.device_name = engine->backend->name,
                      .backend = engine->backend->kind,
                      .device_type = engine->backend->type,
-                     .kernel_origin = context->first_filter->kernel_origin,
-                     .kernel_reason = context->first_filter->kernel_reason,
+                     .kernel_origin = context->kernel_origin,
+                     .kernel_reason = context->kernel_reason,
                      .governor = engine->board.governor,
                      .threads = engine->threads,
                      .max_frames = context->quota.max_frames,

@@ -9,8 +9,9 @@ struct ep_context {
     ep_hooks hooks;
     ep_quota quota;
     ep_queue queue;
-    ep_filter *first_filter; /* kept because ep_info's strings last until the close */
     atomic_uint_fast64_t copied_frames;
+    const char *kernel_origin; /* at open, as is the next */
+    char kernel_reason[sizeof((ep_error *)0)->message];
 
     pthread_mutex_t mutex; /* guards the next */
     ep_filter *filter;
