@@ -25,10 +25,9 @@ function(embed_kernels name)
 endfunction()
 embed_kernels(ep_filter_source lanes.cl border.cl neighbourhood.cl blur.cl edges.cl fused.cl
     two_pass.cl canny.cl channels.cl)
-embed_kernels(ep_textbook_source textbook.cl)
 
 file(GLOB library_sources CONFIGURE_DEPENDS
-    base/*.c board/*.c cpu/*.c filter/*.c inspect/*.c opencl/*.c pipeline/*.c)
+    base/*.c board/*.c cpu/*.c filter/*.c opencl/*.c pipeline/*.c)
 # The compiler is asked, as in cpu/rows.c: a 64-bit kernel may run a 32-bit system.
 include(CheckSymbolExists)
 check_symbol_exists(__x86_64__ "" EDGEPIPE_IS_X86_64)
@@ -42,8 +41,7 @@ endif()
 set_source_files_properties(opencl/store.c PROPERTIES COMPILE_DEFINITIONS
     EP_INSTALLED_BINARIES="${CMAKE_INSTALL_FULL_DATADIR}/edgepipe/binaries")
 
-add_library(edgepipe_objects OBJECT
-    ${library_sources} ${vector_sources} ep_filter_source.c ep_textbook_source.c)
+add_library(edgepipe_objects OBJECT ${library_sources} ${vector_sources} ep_filter_source.c)
 target_link_libraries(edgepipe_objects PRIVATE edgepipe_settings)
 
 add_library(edgepipe SHARED $<TARGET_OBJECTS:edgepipe_objects>)
@@ -66,6 +64,11 @@ endif()
 if(NOT EDGEPIPE_COMMAND)
     return()
 endif()
+
+embed_kernels(ep_textbook_source textbook.cl)
+file(GLOB inspect_sources CONFIGURE_DEPENDS inspect/*.c)
+add_library(edgepipe_inspect STATIC ${inspect_sources} ep_textbook_source.c)
+target_link_libraries(edgepipe_inspect PUBLIC edgepipe_settings edgepipe_static)
 
 add_library(edgepipe_codecs INTERFACE)
 # A static library comes before those that it uses.
@@ -93,7 +96,7 @@ target_link_libraries(edgepipe_image PUBLIC edgepipe_settings edgepipe_static ed
 # An object library, so that the tests can link the same code with allocations that fail.
 file(GLOB_RECURSE command_sources CONFIGURE_DEPENDS cli/*.c)
 add_library(edgepipe_command_objects OBJECT ${command_sources})
-target_link_libraries(edgepipe_command_objects PUBLIC edgepipe_image rt)
+target_link_libraries(edgepipe_command_objects PUBLIC edgepipe_image edgepipe_inspect rt)
 
 add_executable(edgepipe_command)
 target_link_libraries(edgepipe_command PRIVATE edgepipe_command_objects)

@@ -3,7 +3,7 @@ find_library(CMOCKA_LIBRARY cmocka REQUIRED)
 add_library(test_support STATIC support/guarded.c support/reference.c
     support/samples.c)
 target_include_directories(test_support PUBLIC .)
-target_link_libraries(test_support PUBLIC edgepipe_settings edgepipe_static m)
+target_link_libraries(test_support PUBLIC edgepipe_inspect m)
 # It is no part of the product, and with sanitizers it would take most of a pixel test's time.
 set_source_files_properties(support/reference.c PROPERTIES COMPILE_OPTIONS -fno-sanitize=all)
 

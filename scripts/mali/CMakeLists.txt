@@ -1,4 +1,4 @@
 add_executable(mali_build_variants build_variants.c)
-target_link_libraries(mali_build_variants PRIVATE edgepipe_settings edgepipe_static)
+target_link_libraries(mali_build_variants PRIVATE edgepipe_inspect)
 add_library(mali_fence MODULE fence.c)
 target_link_libraries(mali_fence PRIVATE edgepipe_settings)

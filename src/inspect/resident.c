@@ -1,7 +1,7 @@
 #include "inspect/resident.h"
 
 #include "cpu/hysteresis.h"
-#include "opencl/programs.h"
+#include "inspect/textbook.h"
 #include "opencl/storage.h"
 #include "pipeline/context.h"
 
@@ -58,39 +58,15 @@ static ep_status launch_copy(const ep_opencl *self, const ep_job *job, cl_mem fr
                  from, storage->output.device, 0, 0, job->input.packed_bytes, 0, NULL, NULL);
 }
 
-static ep_status launch_textbook(const opencl_run *run, const ep_job *job, ep_error *error)
-{
-    const ep_cl_kernel *kernels = run->textbook->built.kernels;
-    ep_cl_storage *storage = (ep_cl_storage *)job->storage;
-    ep_cl_launch launch = ep_opencl_launch_of(run->self, job);
-    launch.tuning = &(ep_cl_tuning){.group_width = 32, .group_height = 8};
-    /* Strips would slow the baseline unfairly on a large GPU; a small one needs them. */
-    if (run->self->device.unified_memory)
-        launch.work_per_sample *= launch.work_per_sample;
-    if (!storage->between)
-        EP_TRY(ep_cl_device_memory(run->self, storage->input.capacity, &storage->between, error));
-    const size_t stride = (size_t)job->input.planes[0].stride;
-    ep_cl_pass pass = {.kernel = &kernels[0],
-                       .plane = &job->input.planes[0],
-                       .from = {storage->input.device, 0, stride},
-                       .to = {storage->output.device, 0, stride},
-                       .columns = (size_t)job->input.planes[0].width,
-                       .rows_per_item = 1};
-    EP_TRY(ep_cl_run_pass(&launch, &pass, error));
-    pass.kernel = &kernels[1];
-    pass.from = pass.to;
-    pass.to.buffer = storage->between;
-    EP_TRY(ep_cl_run_pass(&launch, &pass, error));
-    return launch_copy(run->self, job, storage->between, error);
-}
-
 static ep_status launch(const opencl_run *run, const ep_job *job, ep_error *error)
 {
+    const ep_cl_storage *storage = (ep_cl_storage *)job->storage;
+    if (run->run->task == EP_TASK_FILTER)
+        return ep_opencl_run_filter(run->self, job, NULL, error);
     if (run->run->task == EP_TASK_COPY)
-        return launch_copy(run->self, job, ((ep_cl_storage *)job->storage)->input.device, error);
-    if (run->run->task == EP_TASK_TEXTBOOK)
-        return launch_textbook(run, job, error);
-    return ep_opencl_run_filter(run->self, job, NULL, error);
+        return launch_copy(run->self, job, storage->input.device, error);
+    EP_TRY(ep_launch_textbook(run->self, run->textbook, job, error));
+    return launch_copy(run->self, job, storage->between, error);
 }
 
 static ep_status finish_queues(const ep_opencl *self, ep_error *error)
@@ -143,8 +119,8 @@ ep_status ep_run_resident(const ep_resident_run *run, double *seconds, ep_error 
     if (!on.self)
         return run_natively(run, seconds, error);
     if (run->task == EP_TASK_TEXTBOOK)
-        EP_TRY(ep_cl_textbook_program(on.self, &job_at(run, 0)->filter->plan, &run->context->hooks,
-                                      &on.textbook, error));
+        EP_TRY(ep_textbook_program(on.self, &job_at(run, 0)->filter->plan, &run->context->hooks,
+                                   &on.textbook, error));
     const ep_status status = run_on_opencl(&on, seconds, error);
     ep_cl_shared_program_release(&on.self->device.api, on.textbook);
     return status;

@@ -4,6 +4,8 @@
 
 #include "opencl/passes.h"
 
+extern const char ep_filter_source[]; /* the text of kernels/, which CMake embeds */
+
 typedef struct ep_cl_binary {
     uint8_t *bytes; /* from malloc */
     size_t size;
@@ -20,9 +22,9 @@ typedef struct ep_cl_recipe {
     cl_context context;
     const char *source; /* static */
     char options[EP_CL_OPTIONS_SIZE];
+    bool is_filter; /* only then is it stored, and tried on the known frame */
     ep_plan plan;
     ep_cl_tuning tuning;
-    bool is_baseline;      /* the benchmark's kernels, which never give anyone's output */
     bool ignores_pixels;   /* see EP_OPEN_UNCHECKED */
     bool wants_binary;     /* reading one back costs some drivers a second compilation */
     ep_cl_program program; /* names the kernels. A binary here is used instead of the source */

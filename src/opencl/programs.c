@@ -1,7 +1,5 @@
 #include "opencl/programs.h"
 
-#include "opencl/sources.h"
-
 #include <stdlib.h>
 #include <string.h>
 
@@ -12,16 +10,6 @@ typedef struct request {
     ep_cl_identity identity;
     ep_cl_shared_program *program; /* being made */
 } request;
-
-static request request_for(ep_opencl *self, const ep_plan *plan, const ep_hooks *hooks)
-{
-    return (request){.self = self,
-                     .hooks = hooks,
-                     .recipe = {.device = self->device,
-                                .context = self->context,
-                                .plan = *plan,
-                                .ignores_pixels = self->mode == EP_OPEN_UNCHECKED}};
-}
 
 /* From the source if `binary` is empty. */
 static ep_status build(request *request, ep_cl_binary binary, ep_error *error)
@@ -61,6 +49,9 @@ static ep_status load_or_build_filter(request *request, ep_error *error)
 {
     const ep_cl_store *store = &request->self->store;
     ep_cl_shared_program *program = request->program;
+    const ep_cl_recipe *recipe = &request->recipe;
+    request->identity = ep_cl_identity_of(&recipe->device, &recipe->plan, recipe->tuning.variant,
+                                          EP_CL_LEVELS_AS_ARGUMENTS);
     const ep_status status = load_binary(request, error);
     program->is_from_binary = status == EP_OK;
     if (status != EP_ERROR_IO)
@@ -80,18 +71,19 @@ static ep_status load_or_build_filter(request *request, ep_error *error)
 }
 
 /* No lock is held in a build. Two threads that want one program may both make it, to no harm. */
-static ep_status find_or_make(request *request, ep_cl_shared_program **found, ep_error *error)
+ep_status ep_cl_program_of(ep_opencl *self, const ep_cl_recipe *recipe, const ep_hooks *hooks,
+                           ep_cl_shared_program **found, ep_error *error)
 {
-    ep_opencl *self = request->self;
-    if ((*found = ep_cl_cache_find(&self->programs, request->recipe.options)))
+    if ((*found = ep_cl_cache_find(&self->programs, recipe->options)))
         return EP_OK;
-    ep_cl_shared_program *program = request->program = calloc(1, sizeof *program);
+    ep_cl_shared_program *program = calloc(1, sizeof *program);
     if (!program)
         return ep_out_of_memory(error);
     atomic_init(&program->references, 1);
-    memcpy(program->options, request->recipe.options, sizeof program->options);
-    const ep_status status = request->recipe.is_baseline ? build(request, (ep_cl_binary){0}, error)
-                                                         : load_or_build_filter(request, error);
+    memcpy(program->options, recipe->options, sizeof program->options);
+    request request = {.self = self, .hooks = hooks, .recipe = *recipe, .program = program};
+    const ep_status status = recipe->is_filter ? load_or_build_filter(&request, error)
+                                               : build(&request, (ep_cl_binary){0}, error);
     if (status != EP_OK) {
         free(program);
         return status;
@@ -105,28 +97,17 @@ ep_status ep_cl_filter_program(ep_opencl *self, const ep_plan *plan, const ep_cl
                                const ep_hooks *hooks, ep_cl_shared_program **program,
                                ep_error *error)
 {
-    request request = request_for(self, plan, hooks);
-    request.identity =
-        ep_cl_identity_of(&self->device, plan, tuning->variant, EP_CL_LEVELS_AS_ARGUMENTS);
-    ep_cl_recipe *recipe = &request.recipe;
-    recipe->source = ep_filter_source;
-    memcpy(recipe->options, request.identity.options, sizeof recipe->options);
-    recipe->tuning = *tuning;
-    recipe->wants_binary = self->store.folders[EP_PLACE_CACHE].text[0];
-    ep_cl_name_kernels(plan, tuning->variant, recipe->program.kernels);
-    return find_or_make(&request, program, error);
-}
-
-ep_status ep_cl_textbook_program(ep_opencl *self, const ep_plan *plan, const ep_hooks *hooks,
-                                 ep_cl_shared_program **program, ep_error *error)
-{
-    request request = request_for(self, plan, hooks);
-    ep_cl_recipe *recipe = &request.recipe;
-    recipe->source = ep_textbook_source;
-    ep_cl_build_options(plan, NULL, EP_CL_LEVELS_AS_CONSTANTS, recipe->options);
-    recipe->is_baseline = true;
-    recipe->program = (ep_cl_program){.kernels = {{.name = "gaussian"}, {.name = "sobel"}}};
-    return find_or_make(&request, program, error);
+    ep_cl_recipe recipe = {.device = self->device,
+                           .context = self->context,
+                           .source = ep_filter_source,
+                           .is_filter = true,
+                           .plan = *plan,
+                           .tuning = *tuning,
+                           .ignores_pixels = self->mode == EP_OPEN_UNCHECKED,
+                           .wants_binary = self->store.folders[EP_PLACE_CACHE].text[0]};
+    ep_cl_build_options(plan, tuning->variant, EP_CL_LEVELS_AS_ARGUMENTS, recipe.options);
+    ep_cl_name_kernels(plan, tuning->variant, recipe.program.kernels);
+    return ep_cl_program_of(self, &recipe, hooks, program, error);
 }
 
 ep_status ep_cl_save_binary(const ep_opencl *self, const ep_cl_filter *filter, const char *folder,

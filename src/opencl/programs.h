@@ -4,12 +4,12 @@
 
 #include "opencl/opencl.h"
 
-/* Each gives a new reference. */
+/* Each gives a new reference. A recipe's options tell it from every other. */
+ep_status ep_cl_program_of(ep_opencl *self, const ep_cl_recipe *recipe, const ep_hooks *hooks,
+                           ep_cl_shared_program **found, ep_error *error);
 ep_status ep_cl_filter_program(ep_opencl *self, const ep_plan *plan, const ep_cl_tuning *tuning,
                                const ep_hooks *hooks, ep_cl_shared_program **program,
                                ep_error *error);
-ep_status ep_cl_textbook_program(ep_opencl *self, const ep_plan *plan, const ep_hooks *hooks,
-                                 ep_cl_shared_program **program, ep_error *error);
 
 /* To `folder` or, if that is NULL, to the cache folder. */
 ep_status ep_cl_save_binary(const ep_opencl *self, const ep_cl_filter *filter, const char *folder,

@@ -2,7 +2,6 @@
 
 #include "base/hash.h"
 #include "base/record.h"
-#include "opencl/sources.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
