@@ -9,6 +9,7 @@
 
 /* A back end's own handle. It may outlive the back end, which extends this struct. */
 typedef struct ep_import {
+    void *buffer; /* what its kernels take */
     void (*release)(struct ep_import *import);
 } ep_import;
 

@@ -1,6 +1,5 @@
 #include "inspect/measure.h"
 
-#include "inspect/resident.h"
 #include "opencl/storage.h"
 #include "pipeline/context.h"
 

@@ -2,7 +2,13 @@
 #ifndef EP_INSPECT_RESIDENT_H
 #define EP_INSPECT_RESIDENT_H
 
-#include "inspect/measure.h"
+#include "base/error.h"
+
+typedef enum ep_task {
+    EP_TASK_FILTER,
+    EP_TASK_COPY,     /* of the input to the output, which no filter can beat */
+    EP_TASK_TEXTBOOK, /* the baseline, on OpenCL */
+} ep_task;
 
 typedef struct ep_resident_run {
     ep_context *context;

@@ -92,8 +92,13 @@ static void run_build(void *data)
 {
     build *build = data;
     ep_cl_recipe *recipe = &build->recipe;
-    if (compile(recipe, &build->failure) != EP_OK ||
-        (recipe->is_filter && ep_cl_filter_known_frame(recipe, &build->failure) != EP_OK))
+    const ep_cl_launch launch = {.device = &recipe->device,
+                                 .tuning = &recipe->tuning,
+                                 .kernels = recipe->program.kernels,
+                                 .work_per_sample = 1};
+    if (compile(recipe, &build->failure) != EP_OK || !recipe->is_filter ||
+        ep_cl_filter_known_frame(&launch, recipe->context, &recipe->plan, recipe->ignores_pixels,
+                                 &build->failure) != EP_OK)
         return;
     /* Only now: Arm's driver compiles when a kernel is created, and PoCL when it is launched. */
     if (recipe->wants_binary && !recipe->program.binary.bytes)

@@ -2,7 +2,7 @@
 #ifndef EP_OPENCL_FILTERS_H
 #define EP_OPENCL_FILTERS_H
 
-#include "opencl/opencl.h"
+#include "opencl/state.h"
 
 /* Uses the previous filter's tuning if it suits, else a stored one, else the device's default. */
 ep_status ep_cl_filter_prepare(ep_backend *backend, const ep_plan *plan, const ep_filter *previous,

@@ -15,7 +15,6 @@ static const char DOING[] = "importing a dma-buf";
 typedef struct import {
     ep_import base;
     cl_context context;
-    cl_mem buffer;
     __typeof__(clReleaseMemObject) *release_buffer;
 } import;
 
@@ -26,7 +25,7 @@ typedef struct importer {
 static void release(ep_import *base)
 {
     const import *self = (import *)base;
-    self->release_buffer(self->buffer);
+    self->release_buffer(base->buffer);
     free(base);
 }
 
@@ -70,7 +69,7 @@ static ep_status import_into(const ep_opencl *self, ep_memory *memory, ep_error 
         EP_CL_TIDY(&self->device.api, clReleaseMemObject, buffer);
         return ep_out_of_memory(error);
     }
-    *made = (import){{release}, self->context, buffer, self->device.api.clReleaseMemObject};
+    *made = (import){{buffer, release}, self->context, self->device.api.clReleaseMemObject};
     memory->import = &made->base;
     return EP_OK;
 }
@@ -117,9 +116,4 @@ ep_reach ep_cl_reach(const ep_backend *backend, const ep_plan *plan, const ep_pi
         !directly_follows(&planes[1], &planes[0]))
         return EP_REACH_NONE;
     return EP_REACH_BY_IMPORT;
-}
-
-cl_mem ep_cl_imported_buffer(const ep_memory *memory)
-{
-    return ((const import *)memory->import)->buffer;
 }

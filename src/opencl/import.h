@@ -5,14 +5,11 @@
 #ifndef EP_OPENCL_IMPORT_H
 #define EP_OPENCL_IMPORT_H
 
-#include "opencl/opencl.h"
+#include "opencl/state.h"
 
 void ep_cl_import(ep_backend *backend, ep_memory *memory, const ep_hooks *hooks);
 
 ep_reach ep_cl_reach(const ep_backend *backend, const ep_plan *plan, const ep_picture *picture,
                      bool is_output);
-
-/* For memory that ep_cl_reach() has accepted. */
-cl_mem ep_cl_imported_buffer(const ep_memory *memory);
 
 #endif

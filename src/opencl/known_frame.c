@@ -21,7 +21,7 @@ typedef struct trial {
     ep_plan plan;
     ep_picture input, output;
     const ep_cl_api *api;
-    cl_command_queue queue;
+    ep_cl_launch launch;
     ep_cl_buffers buffers;
 } trial;
 
@@ -82,13 +82,12 @@ static ep_status create_filled(trial *trial, cl_context context, uint8_t *bytes,
                      bytes);
 }
 
-static ep_status create_objects(trial *trial, const ep_cl_recipe *recipe, ep_error *error)
+static ep_status create_objects(trial *trial, cl_context context, ep_error *error)
 {
-    cl_context context = recipe->context;
     ep_cl_buffers *buffers = &trial->buffers;
-    const size_t between = ep_cl_between_bytes(recipe->tuning.variant, &trial->input);
-    EP_TRY(EP_CL_NEW(trial->queue, trial->api, DOING, error, clCreateCommandQueue, context,
-                     recipe->device.id, 0));
+    const size_t between = ep_cl_between_bytes(trial->launch.tuning->variant, &trial->input);
+    EP_TRY(EP_CL_NEW(trial->launch.queue, trial->api, DOING, error, clCreateCommandQueue, context,
+                     trial->launch.device->id, 0));
     if (between)
         EP_TRY(EP_CL_NEW(buffers->between, trial->api, DOING, error, clCreateBuffer, context,
                          CL_MEM_READ_WRITE, between, NULL));
@@ -105,22 +104,18 @@ static ep_status read_back(const trial *trial, cl_mem buffer, uint8_t *bytes, si
                            ep_error *error)
 {
     void *mapped;
-    EP_TRY(EP_CL_NEW(mapped, trial->api, DOING, error, clEnqueueMapBuffer, trial->queue, buffer,
-                     CL_TRUE, CL_MAP_READ, 0, size, 0, NULL, NULL));
+    EP_TRY(EP_CL_NEW(mapped, trial->api, DOING, error, clEnqueueMapBuffer, trial->launch.queue,
+                     buffer, CL_TRUE, CL_MAP_READ, 0, size, 0, NULL, NULL));
     memcpy(bytes, mapped, size);
-    return EP_CL(trial->api, DOING, error, clEnqueueUnmapMemObject, trial->queue, buffer, mapped, 0,
-                 NULL, NULL);
+    return EP_CL(trial->api, DOING, error, clEnqueueUnmapMemObject, trial->launch.queue, buffer,
+                 mapped, 0, NULL, NULL);
 }
 
-static ep_status run_on_device(trial *trial, const ep_cl_recipe *recipe, ep_error *error)
+static ep_status run_on_device(trial *trial, ep_error *error)
 {
-    const ep_cl_launch launch = {.device = &recipe->device,
-                                 .queue = trial->queue,
-                                 .tuning = &recipe->tuning,
-                                 .work_per_sample = 1};
     const ep_cl_buffers *buffers = &trial->buffers;
-    EP_TRY(ep_cl_run_filter(&launch, &trial->plan, recipe->program.kernels, &trial->input,
-                            &trial->output, buffers, error));
+    EP_TRY(ep_cl_run_filter(&trial->launch, &trial->plan, &trial->input, &trial->output, buffers,
+                            error));
     if (!buffers->marks)
         return read_back(trial, buffers->output, trial->result, trial->output.packed_bytes, error);
     EP_TRY(read_back(trial, buffers->marks, trial->marks, ep_bitmap_bytes(WIDTH, HEIGHT), error));
@@ -149,27 +144,29 @@ static ep_status compare(const trial *trial, ep_error *error)
 
 static void release_objects(const trial *trial)
 {
-    EP_CL_TIDY(trial->api, clFinish, trial->queue);
+    EP_CL_TIDY(trial->api, clFinish, trial->launch.queue);
     EP_CL_TIDY(trial->api, clReleaseMemObject, trial->buffers.input);
     EP_CL_TIDY(trial->api, clReleaseMemObject, trial->buffers.between);
     EP_CL_TIDY(trial->api, clReleaseMemObject, trial->buffers.output);
     EP_CL_TIDY(trial->api, clReleaseMemObject, trial->buffers.marks);
-    EP_CL_TIDY(trial->api, clReleaseCommandQueue, trial->queue);
+    EP_CL_TIDY(trial->api, clReleaseCommandQueue, trial->launch.queue);
 }
 
-ep_status ep_cl_filter_known_frame(const ep_cl_recipe *recipe, ep_error *error)
+ep_status ep_cl_filter_known_frame(const ep_cl_launch *launch, cl_context context,
+                                   const ep_plan *plan, bool ignores_pixels, ep_error *error)
 {
     trial *trial = calloc(1, sizeof *trial);
     if (!trial)
         return ep_out_of_memory(error);
-    trial->api = &recipe->device.api;
-    trial->plan = with_test_levels(recipe->plan);
+    trial->api = &launch->device->api;
+    trial->launch = *launch;
+    trial->plan = with_test_levels(*plan);
     ep_status status = prepare_pictures(trial, error);
     if (status == EP_OK)
-        status = create_objects(trial, recipe, error);
+        status = create_objects(trial, context, error);
     if (status == EP_OK)
-        status = run_on_device(trial, recipe, error);
-    if (status == EP_OK && !recipe->ignores_pixels)
+        status = run_on_device(trial, error);
+    if (status == EP_OK && !ignores_pixels)
         status = compare(trial, error);
     release_objects(trial);
     free(trial);

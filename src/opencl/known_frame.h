@@ -5,9 +5,10 @@
 #ifndef EP_OPENCL_KNOWN_FRAME_H
 #define EP_OPENCL_KNOWN_FRAME_H
 
-#include "opencl/build.h"
+#include "opencl/passes.h"
 
-/* Runs the recipe's built program on a queue of its own. Wrong pixels are EP_ERROR_DEVICE. */
-ep_status ep_cl_filter_known_frame(const ep_cl_recipe *recipe, ep_error *error);
+/* Adds a queue and buffers of its own to `launch`. Wrong pixels are EP_ERROR_DEVICE. */
+ep_status ep_cl_filter_known_frame(const ep_cl_launch *launch, cl_context context,
+                                   const ep_plan *plan, bool ignores_pixels, ep_error *error);
 
 #endif

@@ -17,8 +17,9 @@ typedef struct ep_cl_launch {
     const ep_cl_device *device;
     cl_command_queue queue;
     const ep_cl_tuning *tuning;
-    ep_cl_events *events; /* or NULL */
-    int work_per_sample;  /* in taps */
+    const ep_cl_kernel *kernels; /* the program's */
+    ep_cl_events *events;        /* or NULL */
+    int work_per_sample;         /* in taps */
 } ep_cl_launch;
 
 /* Where a plane lies on the device, in bytes. */

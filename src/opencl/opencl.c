@@ -17,6 +17,7 @@ ep_cl_launch ep_opencl_launch_of(const ep_opencl *self, const ep_job *job)
     return (ep_cl_launch){.device = &self->device,
                           .queue = ((ep_cl_storage *)job->storage)->queue,
                           .tuning = &((ep_cl_filter *)job->filter)->tuning,
+                          .kernels = ((ep_cl_filter *)job->filter)->program->built.kernels,
                           .work_per_sample = EP_MAX(2 * plan->radius + 1, 5)};
 }
 
@@ -28,9 +29,8 @@ ep_status ep_opencl_run_filter(const ep_opencl *self, const ep_job *job, ep_cl_e
     launch.events = events;
     const ep_cl_buffers buffers = {storage->input.device, storage->output.device,
                                    storage->marks.device, storage->between};
-    return ep_cl_run_filter(&launch, &job->filter->plan,
-                            ((ep_cl_filter *)job->filter)->program->built.kernels, &job->input,
-                            &job->output, &buffers, error);
+    return ep_cl_run_filter(&launch, &job->filter->plan, &job->input, &job->output, &buffers,
+                            error);
 }
 
 /* Kernels that were queued before a failure must not go on writing the caller's dma-buf. */

@@ -1,7 +1,6 @@
 #include "opencl/passes.h"
 
 #include "cpu/hysteresis.h"
-#include "opencl/import.h"
 
 enum {
     APRON = 32,            /* as in two_pass.cl */
@@ -47,7 +46,7 @@ size_t ep_cl_between_bytes(const ep_cl_variant *variant, const ep_picture *input
 
 static ep_cl_rows rows_of(const ep_view *plane, cl_mem block)
 {
-    return (ep_cl_rows){plane->memory ? ep_cl_imported_buffer(plane->memory) : block, plane->offset,
+    return (ep_cl_rows){plane->memory ? plane->memory->import->buffer : block, plane->offset,
                         (size_t)plane->stride};
 }
 
@@ -116,11 +115,10 @@ static ep_status run_channels(const frame *frame, const ep_view *plane, ep_cl_ro
     return ep_cl_run_pass(frame->launch, &pass, error);
 }
 
-ep_status ep_cl_run_filter(const ep_cl_launch *launch, const ep_plan *plan,
-                           const ep_cl_kernel kernels[EP_KERNEL_COUNT], const ep_picture *input,
+ep_status ep_cl_run_filter(const ep_cl_launch *launch, const ep_plan *plan, const ep_picture *input,
                            const ep_picture *output, const ep_cl_buffers *buffers, ep_error *error)
 {
-    const frame frame = {launch, plan, kernels, buffers};
+    const frame frame = {launch, plan, launch->kernels, buffers};
     for (int i = 0; i < input->plane_count; i++) {
         const ep_view *plane = &input->planes[i];
         const ep_cl_rows from = rows_of(plane, buffers->input),

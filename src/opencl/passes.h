@@ -29,8 +29,7 @@ void ep_cl_name_kernels(const ep_plan *plan, const ep_cl_variant *variant,
 size_t ep_cl_between_bytes(const ep_cl_variant *variant, const ep_picture *input);
 
 /* Enqueues every pass, for every plane. */
-ep_status ep_cl_run_filter(const ep_cl_launch *launch, const ep_plan *plan,
-                           const ep_cl_kernel kernels[EP_KERNEL_COUNT], const ep_picture *input,
+ep_status ep_cl_run_filter(const ep_cl_launch *launch, const ep_plan *plan, const ep_picture *input,
                            const ep_picture *output, const ep_cl_buffers *buffers, ep_error *error);
 
 #endif

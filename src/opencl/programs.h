@@ -2,7 +2,7 @@
 #ifndef EP_OPENCL_PROGRAMS_H
 #define EP_OPENCL_PROGRAMS_H
 
-#include "opencl/opencl.h"
+#include "opencl/state.h"
 
 /* Each gives a new reference. A recipe's options tell it from every other. */
 ep_status ep_cl_program_of(ep_opencl *self, const ep_cl_recipe *recipe, const ep_hooks *hooks,

@@ -2,7 +2,7 @@
 #ifndef EP_OPENCL_STORAGE_H
 #define EP_OPENCL_STORAGE_H
 
-#include "opencl/opencl.h"
+#include "opencl/state.h"
 
 /* Memory that both the host and the kernels use. */
 typedef struct ep_cl_block {

@@ -1,7 +1,5 @@
 #include "pipeline/borrowing.h"
 
-#include "pipeline/context.h"
-
 void ep_borrow_memory(const ep_frame_side *side)
 {
     for (int i = 0; i < side->picture.plane_count; i++)
@@ -51,13 +49,4 @@ ep_status ep_begin_cpu_access(ep_frame_record *record, ep_error *error)
 ep_status ep_end_cpu_access(ep_frame_record *record, ep_error *error)
 {
     return end_side(&record->input, false, end_side(&record->output, true, EP_OK, error), error);
-}
-
-ep_status ep_import_dmabuf(ep_context *context, int descriptor, ep_memory **memory, ep_error *error)
-{
-    ep_backend *backend = context->engine->backend;
-    EP_TRY(ep_memory_open(descriptor, memory, error));
-    if (backend->calls->import)
-        backend->calls->import(backend, *memory, &context->hooks);
-    return EP_OK;
 }

@@ -134,6 +134,15 @@ ep_status ep_set_filter(ep_context *context, const ep_params *given, ep_error *e
     return EP_OK;
 }
 
+ep_status ep_import_dmabuf(ep_context *context, int descriptor, ep_memory **memory, ep_error *error)
+{
+    ep_backend *backend = context->engine->backend;
+    EP_TRY(ep_memory_open(descriptor, memory, error));
+    if (backend->calls->import)
+        backend->calls->import(backend, *memory, &context->hooks);
+    return EP_OK;
+}
+
 void ep_restore_clocks(ep_context *context)
 {
     ep_board_restore_clocks(&context->engine->board, &context->hooks);

@@ -97,11 +97,18 @@ static ep_status open_anew(opening *opening, ep_listing *listing, ep_error *erro
     return EP_OK;
 }
 
+static ep_match try_joining(ep_engine *engine, bool is_open)
+{
+    if (is_open && ep_engine_join(engine))
+        return EP_MATCH_SETTLED;
+    return engine->board.lock.is_awaited ? EP_MATCH_AWAITS_LOCK : EP_MATCH_IS_BUSY;
+}
+
 static ep_status join_or_open(opening *opening, ep_error *error)
 {
     ep_listing *listing = NULL;
     if (opening->params->share_matching)
-        EP_TRY(ep_join_or_list(opening->params, &opening->engine, &listing, error));
+        EP_TRY(ep_join_or_list(opening->params, try_joining, &opening->engine, &listing, error));
     if (!opening->engine)
         return open_anew(opening, listing, error);
     ep_backend *backend = opening->engine->backend;

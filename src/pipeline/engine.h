@@ -8,7 +8,7 @@
 #include "pipeline/matching.h"
 #include "pipeline/pool.h"
 
-typedef struct ep_engine {
+struct ep_engine {
     atomic_int references;
     pthread_mutex_t joining; /* guards the next */
     int users;           /* contexts that have not begun to close, and so still want the clocks */
@@ -19,7 +19,7 @@ typedef struct ep_engine {
     bool is_running; /* the next two are set up */
     ep_pool pool;
     ep_flow flow;
-} ep_engine;
+};
 
 /*
  * Opens an engine for one user, together with its first filter: a device is only chosen once it has

@@ -1,6 +1,7 @@
 #include "pipeline/matching.h"
 
-#include "pipeline/engine.h"
+#include "base/wait.h"
+#include "board/lock.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -62,39 +63,33 @@ static char *describe_options(const ep_params *params)
     return NULL;
 }
 
-typedef enum search {
-    SETTLED, /* joined, or listed */
-    MATCH_IS_BUSY,
-    MATCH_AWAITS_LOCK,
-} search;
-
-static search try_joining_or_listing(ep_listing *own, ep_engine **engine)
+static ep_match try_joining_or_listing(ep_listing *own, ep_try_joining *try_joining,
+                                       ep_engine **engine)
 {
     enter_listings();
     ep_listing *match = LIST_FIRST(&listings);
     while (match && strcmp(match->options, own->options) != 0)
         match = LIST_NEXT(match, link);
-    search result = SETTLED;
+    ep_match result = EP_MATCH_SETTLED;
     if (!match)
         LIST_INSERT_HEAD(&listings, own, link);
-    else if (match->is_open && ep_engine_join(match->engine))
+    else if (!match->engine)
+        result = EP_MATCH_IS_BUSY;
+    else if ((result = try_joining(match->engine, match->is_open)) == EP_MATCH_SETTLED)
         *engine = match->engine;
-    else if (match->engine && match->engine->board.lock.is_awaited)
-        result = MATCH_AWAITS_LOCK;
-    else
-        result = MATCH_IS_BUSY;
     leave_listings();
     return result;
 }
 
 /* A match that waits for the lock does so for this caller too, whose own timeout then counts. */
-static ep_status await_turn(const ep_params *params, ep_listing *own, ep_engine **engine,
-                            ep_error *error)
+static ep_status await_turn(const ep_params *params, ep_listing *own, ep_try_joining *try_joining,
+                            ep_engine **engine, ep_error *error)
 {
     const ep_hooks hooks = ep_hooks_of(params);
     const double deadline = ep_deadline(params->lock_timeout);
-    for (search result; (result = try_joining_or_listing(own, engine)) != SETTLED;) {
-        if (result == MATCH_AWAITS_LOCK && ep_now() >= deadline)
+    ep_match result;
+    while ((result = try_joining_or_listing(own, try_joining, engine)) != EP_MATCH_SETTLED) {
+        if (result == EP_MATCH_AWAITS_LOCK && ep_now() >= deadline)
             return ep_lock_timed_out(params, error);
         EP_TRY(ep_pause(INFINITY, &hooks, error));
     }
@@ -107,8 +102,8 @@ static void free_listing(ep_listing *listing)
     free(listing);
 }
 
-ep_status ep_join_or_list(const ep_params *params, ep_engine **engine, ep_listing **listing,
-                          ep_error *error)
+ep_status ep_join_or_list(const ep_params *params, ep_try_joining *try_joining, ep_engine **engine,
+                          ep_listing **listing, ep_error *error)
 {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     pthread_once(&once, watch_for_forks);
@@ -117,8 +112,8 @@ ep_status ep_join_or_list(const ep_params *params, ep_engine **engine, ep_listin
     if (!own)
         return ep_out_of_memory(error);
     own->options = describe_options(params);
-    const ep_status status =
-        own->options ? await_turn(params, own, engine, error) : ep_out_of_memory(error);
+    const ep_status status = own->options ? await_turn(params, own, try_joining, engine, error)
+                                          : ep_out_of_memory(error);
     if (status == EP_OK && !*engine)
         *listing = own;
     else
