@@ -17,12 +17,14 @@ typedef struct band {
     int width, height;
     int first_row, end_row;
     ep_blurring blurring;
+    const ep_view *output; /* the plane for this one, and any after it */
+    void *work;
     uint32_t *magnitudes;
 } band;
 
-/* `reach` is how many blurred rows above and below itself a row of output depends on. */
-static void begin_blurring(band *band, int reach, ep_border sobel_border)
+static void begin_blurring(band *band, ep_border sobel_border)
 {
+    const int reach = ep_traits_of(band->plan)->reach;
     band->blurring.side_border = sobel_border;
     ep_ring_begin(&band->blurring, EP_MAX(band->first_row - reach, 0),
                   EP_MIN(band->end_row + reach, band->height), 2 + reach);
@@ -35,23 +37,21 @@ static void blurred_around(band *band, int y, const uint8_t *rows[3])
                               ep_fold(y - 1 + k, band->height, band->blurring.side_border));
 }
 
-static void run_sobel(band *band, const ep_picture *output)
+static void run_gradients(band *band)
 {
-    begin_blurring(band, 1, band->plan->border);
+    begin_blurring(band, band->plan->border);
     for (int y = band->first_row; y < band->end_row; y++) {
         const uint8_t *rows[3];
-        uint8_t *out = ep_row(&output->planes[0], y);
         blurred_around(band, y, rows);
-        if (band->plan->operation == EP_OPERATION_GRADIENTS)
-            band->kernels->find_gradients(rows, out, ep_row(&output->planes[1], y), band->width);
-        else
-            band->kernels->find_edges(band->plan, rows, out, band->width);
+        band->kernels->find_gradients(rows, ep_row(&band->output[0], y),
+                                      ep_row(&band->output[1], y), band->width);
     }
 }
 
 /* Beyond a reflected border, blurring the reflected rows gives just the rows that sobel needs. */
-static void run_in_bytes(band *band, const ep_view *output)
+static void run_in_bytes(band *band)
 {
+    const ep_view *output = band->output;
     ep_blurring *blurring = &band->blurring;
     blurring->side_border = EP_BORDER_REFLECT101;
     blurring->is_signed = true;
@@ -68,6 +68,20 @@ static void run_in_bytes(band *band, const ep_view *output)
         uint8_t *out[] = {ep_row(output, y),
                           y + 1 < band->end_row ? ep_row(output, y + 1) : unwanted};
         band->kernels->find_edges_in_bytes(band->plan, rows, out, band->width);
+    }
+}
+
+static void run_magnitude(band *band)
+{
+    if (ep_fits_in_bytes(band->plan) && ep_blurs_blocks(&band->blurring)) {
+        run_in_bytes(band);
+        return;
+    }
+    begin_blurring(band, band->plan->border);
+    for (int y = band->first_row; y < band->end_row; y++) {
+        const uint8_t *rows[3];
+        blurred_around(band, y, rows);
+        band->kernels->find_edges(band->plan, rows, ep_row(band->output, y), band->width);
     }
 }
 
@@ -90,10 +104,10 @@ static void measure_row(band *band, int y)
     band->kernels->measure(band->plan, rows, magnitudes, band->width);
 }
 
-static void run_thinning(band *band, void *block)
+static void run_thinning(band *band)
 {
-    const ep_marks marks = ep_marks_in(block, band->width, band->height);
-    begin_blurring(band, 2, EP_BORDER_REPLICATE);
+    const ep_marks marks = ep_marks_in(band->work, band->width, band->height);
+    begin_blurring(band, EP_BORDER_REPLICATE);
     measure_row(band, band->first_row - 1);
     measure_row(band, band->first_row);
     for (int y = band->first_row; y < band->end_row; y++) {
@@ -107,9 +121,9 @@ static void run_thinning(band *band, void *block)
     }
 }
 
-static void run_blur(const band *band, const ep_view *output)
+static void run_blur(band *band)
 {
-    const ep_view *input = band->blurring.input;
+    const ep_view *input = band->blurring.input, *output = band->output;
     const ptrdiff_t row_bytes = (ptrdiff_t)ep_row_bytes(input);
     /* One long copy is much faster than many short ones. */
     if (band->plan->radius == 0 && input->stride == row_bytes && output->stride == row_bytes) {
@@ -120,6 +134,14 @@ static void run_blur(const band *band, const ep_view *output)
     for (int y = band->first_row; y < band->end_row; y++)
         ep_blur_row(&band->blurring, y, ep_row(output, y));
 }
+
+static void (*const OPERATIONS[])(band *) = {
+    [EP_OPERATION_BLUR] = run_blur,
+    [EP_OPERATION_MAGNITUDE] = run_magnitude,
+    [EP_OPERATION_GRADIENTS] = run_gradients,
+    [EP_OPERATION_CANNY] = run_thinning,
+};
+_Static_assert(EP_COUNT(OPERATIONS) == EP_OPERATION_COUNT, "an operation has no native code");
 
 void ep_filter_band(const ep_band_work *work, int first_row, int end_row, ep_band_scratch *scratch)
 {
@@ -140,17 +162,12 @@ void ep_filter_band(const ep_band_work *work, int first_row, int end_row, ep_ban
                                   .kernels = kernels,
                                   .input = input,
                                   .scratch = &scratch->blur},
+                     .output = &work->output->planes[i],
+                     .work = work->marks,
                      .magnitudes = scratch->magnitudes};
         band.blurring.rows =
             ep_fetch_rows(&fetching, i, band.first_row, band.end_row, scratch->fetched);
-        if (plan->operation == EP_OPERATION_BLUR)
-            run_blur(&band, &work->output->planes[i]);
-        else if (plan->operation == EP_OPERATION_CANNY)
-            run_thinning(&band, work->marks);
-        else if (ep_fits_in_bytes(plan) && ep_blurs_blocks(&band.blurring))
-            run_in_bytes(&band, &work->output->planes[0]);
-        else
-            run_sobel(&band, work->output);
+        OPERATIONS[plan->operation](&band);
     }
 }
 
@@ -158,7 +175,7 @@ ep_status ep_filter_portably(const ep_plan *plan, const ep_picture *input, const
                              ep_error *error)
 {
     const ep_view *first = &input->planes[0];
-    const bool is_canny = plan->operation == EP_OPERATION_CANNY;
+    const bool is_canny = ep_traits_of(plan)->finishes_on_host;
     const size_t marks_bytes = is_canny ? ep_marks_bytes(first->width, first->height) : 0;
     ep_band_scratch *scratch =
         aligned_alloc(_Alignof(ep_band_scratch), sizeof *scratch + marks_bytes);

@@ -13,9 +13,7 @@ enum {
 /* The rows of input that a band needs above itself, and below. */
 static int margin_of(const ep_plan *plan)
 {
-    if (plan->operation == EP_OPERATION_BLUR)
-        return plan->radius;
-    return plan->radius + (plan->operation == EP_OPERATION_CANNY ? 2 : 1);
+    return plan->radius + ep_traits_of(plan)->reach;
 }
 
 /* A plain copy reads each row once anyway. */

@@ -17,50 +17,17 @@ typedef struct flood {
     uint32_t top;
 } flood;
 
-static size_t pitch_of(int width)
-{
-    return ep_divide_up((size_t)width, 64) + 1;
-}
-
-static size_t words_of(int width, int height)
-{
-    return pitch_of(width) * ((size_t)height + 2) + 1;
-}
-
-size_t ep_bitmap_row_bytes(int width)
-{
-    return pitch_of(width) * sizeof(uint64_t);
-}
-
-size_t ep_bitmap_bytes(int width, int height)
-{
-    return 2 * words_of(width, height) * sizeof(uint64_t);
-}
-
-size_t ep_marks_bytes(int width, int height)
-{
-    const size_t stack_bytes = words_of(width, height) * sizeof(uint32_t);
-    return ep_round_up(ep_bitmap_bytes(width, height) + stack_bytes, EP_ROW_ALIGNMENT);
-}
-
 size_t ep_marks_needed(const ep_job *job)
 {
     const ep_view *input = &job->input.planes[0];
-    return job->filter->plan.operation == EP_OPERATION_CANNY
-               ? ep_marks_bytes(input->width, input->height)
-               : 0;
-}
-
-ep_marks ep_marks_in(void *block, int width, int height)
-{
-    const size_t pitch = pitch_of(width), words = words_of(width, height);
-    uint64_t *weak = (uint64_t *)block + pitch + 1;
-    return (ep_marks){pitch, words, weak, weak + words};
+    const ep_traits *traits = ep_traits_of(&job->filter->plan);
+    return traits->work_bytes ? traits->work_bytes(input->width, input->height) : 0;
 }
 
 static void clear_outside(uint64_t *bitmap, int width, int height)
 {
-    const size_t pitch = pitch_of(width), bottom = ((size_t)height + 1) * pitch;
+    const size_t pitch = ep_bitmap_row_bytes(width) / sizeof *bitmap,
+                 bottom = ((size_t)height + 1) * pitch;
     const uint64_t inside_last_word = UINT64_MAX >> (-(unsigned)width % 64);
     memset(bitmap, 0, pitch * sizeof *bitmap);
     for (size_t row = pitch; row < bottom; row += pitch) {

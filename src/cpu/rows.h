@@ -114,8 +114,8 @@ static inline bool ep_is_binomial(const ep_plan *plan)
 }
 
 /*
- * Whether sobel can stay in saturating signed bytes. With neighbours a b c / d e f / g h i, and
- * with X = f - d and Y = h - b,
+ * Whether a magnitude can stay in saturating signed bytes. With neighbours a b c / d e f / g h i,
+ * and with X = f - d and Y = h - b,
  *
  *     |gx| + |gy| = 2 max(|X + Y - (a - i)|, |X - Y - (g - c)|).
  *
@@ -125,8 +125,8 @@ static inline bool ep_is_binomial(const ep_plan *plan)
  */
 static inline bool ep_fits_in_bytes(const ep_plan *plan)
 {
-    return ep_is_binomial(plan) && plan->operation == EP_OPERATION_MAGNITUDE &&
-           plan->edges == EP_EDGES_L1 && plan->border == EP_BORDER_REFLECT101 &&
+    return ep_is_binomial(plan) && plan->edges == EP_EDGES_L1 &&
+           plan->border == EP_BORDER_REFLECT101 &&
            (plan->levels == EP_LEVELS_PLAIN ||
             (plan->levels == EP_LEVELS_THRESHOLD && plan->cutoff < 255));
 }

@@ -61,7 +61,7 @@ static int next_band_rows(const ep_team *team, const ep_progress *progress)
 static void finish_job(ep_team *team, ep_progress *progress)
 {
     const ep_band_work *work = &progress->work;
-    if (work->plan->operation == EP_OPERATION_CANNY) {
+    if (ep_traits_of(work->plan)->finishes_on_host) {
         pthread_mutex_unlock(&team->mutex);
         ep_trace_edges(work->marks, work->kernels, &work->output->planes[0]);
         pthread_mutex_lock(&team->mutex);

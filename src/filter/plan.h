@@ -3,20 +3,13 @@
 #define EP_FILTER_PLAN_H
 
 #include "base/error.h"
+#include "filter/operations.h"
 
 enum {
     EP_MAX_RADIUS = 31,
     EP_UNIT_GAIN = 256,
     EP_NO_THRESHOLD = -1,
 };
-
-/* What follows the blur. */
-typedef enum ep_operation {
-    EP_OPERATION_BLUR, /* nothing */
-    EP_OPERATION_MAGNITUDE,
-    EP_OPERATION_GRADIENTS,
-    EP_OPERATION_CANNY,
-} ep_operation;
 
 /* How a magnitude becomes an output pixel. */
 typedef enum ep_levels {
@@ -53,6 +46,11 @@ void ep_plan_set_canny(ep_plan *plan, double low, double high);
 
 /* The blur's size, with its default resolved. */
 int ep_blur_size(const ep_params *params);
+
+static inline const ep_traits *ep_traits_of(const ep_plan *plan)
+{
+    return &ep_operations[plan->operation];
+}
 
 /* The index within 0..size-1 that stands for `index` under a border rule. */
 static inline int ep_fold(int index, int size, ep_border border)

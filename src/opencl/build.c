@@ -4,6 +4,7 @@
 #include "opencl/guard.h"
 #include "opencl/known_frame.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 
 static const char DOING[] = "building the kernels";
@@ -13,6 +14,38 @@ typedef struct build {
     ep_cl_recipe recipe;
     ep_error failure, binary_failure;
 } build;
+
+static void append_taps(const ep_plan *plan, const ep_cl_variant *variant,
+                        char options[EP_CL_OPTIONS_SIZE])
+{
+    /* The fused kernel stays within 16 bits if taps in their lowest terms sum to 16 at most. */
+    const bool reduces = variant && !variant->two_pass && plan->spare_bits >= 4;
+    const int shift = reduces ? plan->spare_bits : 0;
+    ep_append(options, EP_CL_OPTIONS_SIZE, " -DRADIUS=%d -DTAP_BITS=%d -DTAPS=", plan->radius,
+              8 - shift);
+    for (int k = 0; k <= 2 * plan->radius; k++)
+        ep_append(options, EP_CL_OPTIONS_SIZE, "%s%d", k ? "," : "", plan->taps[k] >> shift);
+}
+
+void ep_cl_build_options(const ep_plan *plan, const ep_cl_variant *variant, ep_cl_levels levels,
+                         char options[EP_CL_OPTIONS_SIZE])
+{
+    const char *macro = ep_cl_operation_macro(plan);
+    snprintf(options, EP_CL_OPTIONS_SIZE, "-DEDGES=%d -DREPLICATE=%d",
+             (int)(macro ? EP_EDGES_NONE : plan->edges), plan->border == EP_BORDER_REPLICATE);
+    if (macro)
+        ep_append(options, EP_CL_OPTIONS_SIZE, " -D%s=%d", macro,
+                  plan->edges == EP_EDGES_L1 ? 1 : 2);
+    if (levels == EP_CL_LEVELS_AS_CONSTANTS)
+        ep_append(options, EP_CL_OPTIONS_SIZE, " -DGAIN=%d -DGAIN_LIMIT=%d -DCUTOFF=%d", plan->gain,
+                  plan->gain_limit, plan->cutoff);
+    else if (variant)
+        ep_append(options, EP_CL_OPTIONS_SIZE, " -DLEVELS=%d", (int)plan->levels);
+    append_taps(plan, variant, options);
+    if (variant)
+        ep_append(options, EP_CL_OPTIONS_SIZE, " -DTWO_PASS=%d -DWORDS=%d", variant->two_pass,
+                  variant->tile_width / 8);
+}
 
 static ep_status create_program(ep_cl_recipe *recipe, ep_error *error)
 {

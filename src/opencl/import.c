@@ -106,13 +106,13 @@ ep_reach ep_cl_reach(const ep_backend *backend, const ep_plan *plan, const ep_pi
                      bool is_output)
 {
     const ep_view *planes = picture->planes;
-    /* Canny's kernels leave a blurred frame in their output, and the CPU writes the caller's. */
-    if (is_output && plan->operation == EP_OPERATION_CANNY)
+    /* The kernels then leave a blurred frame in their output, and the host writes the caller's. */
+    if (is_output && ep_traits_of(plan)->finishes_on_host)
         return EP_REACH_NONE;
     for (int i = 0; i < picture->plane_count; i++)
         if (!reaches_plane((const ep_opencl *)backend, &planes[i], is_output))
             return EP_REACH_NONE;
-    if (is_output && plan->operation == EP_OPERATION_GRADIENTS &&
+    if (is_output && ep_traits_of(plan)->output == EP_FORMAT_GRADIENTS &&
         !directly_follows(&planes[1], &planes[0]))
         return EP_REACH_NONE;
     return EP_REACH_BY_IMPORT;

@@ -43,8 +43,7 @@ static ep_plan with_test_levels(ep_plan plan)
 {
     if (plan.levels != EP_LEVELS_PLAIN)
         ep_plan_set_levels(&plan, 1.7, plan.levels == EP_LEVELS_THRESHOLD ? 60 : EP_NO_THRESHOLD);
-    if (plan.operation == EP_OPERATION_CANNY)
-        ep_plan_set_canny(&plan, 4, 120.0 / (1 + plan.radius));
+    ep_plan_set_canny(&plan, 4, 120.0 / (1 + plan.radius));
     return plan;
 }
 
@@ -60,11 +59,10 @@ static ep_picture packed(ep_format format, uint8_t *block)
 static ep_status prepare_pictures(trial *trial, ep_error *error)
 {
     /* A blur alone has kernels for colour too, and NV12 has a plane for each kind. */
-    const ep_operation operation = trial->plan.operation;
-    const ep_format format = operation == EP_OPERATION_BLUR ? EP_FORMAT_NV12 : EP_FORMAT_GREY;
+    const ep_traits *traits = ep_traits_of(&trial->plan);
+    const ep_format format = traits->keeps_colour ? EP_FORMAT_NV12 : EP_FORMAT_GREY;
     trial->input = packed(format, trial->pixels);
-    trial->output =
-        packed(operation == EP_OPERATION_GRADIENTS ? EP_FORMAT_GRADIENTS : format, trial->expected);
+    trial->output = packed(traits->keeps_colour ? format : traits->output, trial->expected);
     draw_picture(trial->pixels);
     EP_TRY(ep_filter_portably(&trial->plan, &trial->input, &trial->output, error));
     ep_picture_place(&trial->output, trial->result);
@@ -91,7 +89,7 @@ static ep_status create_objects(trial *trial, cl_context context, ep_error *erro
     if (between)
         EP_TRY(EP_CL_NEW(buffers->between, trial->api, DOING, error, clCreateBuffer, context,
                          CL_MEM_READ_WRITE, between, NULL));
-    if (trial->plan.operation == EP_OPERATION_CANNY)
+    if (ep_traits_of(&trial->plan)->work_bytes)
         EP_TRY(create_filled(trial, context, trial->marks, ep_bitmap_bytes(WIDTH, HEIGHT),
                              &buffers->marks, error));
     EP_TRY(create_filled(trial, context, trial->pixels, trial->input.packed_bytes, &buffers->input,

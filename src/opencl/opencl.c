@@ -62,7 +62,7 @@ static ep_status wait_for(ep_backend *backend, const ep_job *job, ep_error *erro
 
 static void complete(const ep_job *job, const ep_picture *output)
 {
-    if (job->filter->plan.operation == EP_OPERATION_CANNY)
+    if (ep_traits_of(&job->filter->plan)->finishes_on_host)
         ep_trace_edges(job->storage->marks, ep_row_kernels_at(0), &output->planes[0]);
     else if (output != &job->output)
         ep_picture_copy(output, &job->output);

@@ -1,6 +1,6 @@
 #include "opencl/passes.h"
 
-#include "cpu/hysteresis.h"
+#include "filter/marks.h"
 
 enum {
     APRON = 32,            /* as in two_pass.cl */
@@ -13,20 +13,6 @@ typedef struct frame {
     const ep_cl_kernel *kernels;
     const ep_cl_buffers *buffers;
 } frame;
-
-void ep_cl_name_kernels(const ep_plan *plan, const ep_cl_variant *variant,
-                        ep_cl_kernel kernels[EP_KERNEL_COUNT])
-{
-    kernels[EP_KERNEL_FILTER].name = "filter";
-    if (variant->two_pass)
-        kernels[EP_KERNEL_SUM_COLUMNS].name = "sum_columns";
-    if (plan->operation == EP_OPERATION_CANNY)
-        kernels[EP_KERNEL_THIN].name = "thin";
-    if (plan->operation == EP_OPERATION_BLUR) {
-        kernels[EP_KERNEL_CHANNELS_ACROSS].name = "channels_across";
-        kernels[EP_KERNEL_CHANNELS_DOWN].name = "channels_down";
-    }
-}
 
 static size_t with_aprons(const ep_view *plane)
 {
@@ -72,6 +58,45 @@ static ep_cl_pass tiled_pass(const frame *frame, int kernel, const ep_view *plan
                         .extras = {rows, first_level, second_level}};
 }
 
+static ep_cl_pass thinning_pass(const frame *frame, const ep_view *plane, ep_cl_rows blurred)
+{
+    const ep_cl_rows marks = {frame->buffers->marks, 0, ep_bitmap_row_bytes(plane->width)};
+    return tiled_pass(frame, EP_KERNEL_OPERATION, plane, blurred, marks, frame->plan->low,
+                      frame->plan->high);
+}
+
+/* An operation with an empty row is all in the variant's kernels, which EDGES steers. */
+static const struct {
+    const char *kernel, *macro; /* a kernel that follows the variant's blur, and what enables it */
+    ep_cl_pass (*pass)(const frame *frame, const ep_view *plane, ep_cl_rows blurred);
+    size_t (*result_bytes)(int width, int height); /* what it writes of the work memory */
+} OPERATIONS[EP_OPERATION_COUNT] = {
+    [EP_OPERATION_CANNY] = {"thin", "CANNY", thinning_pass, ep_bitmap_bytes},
+};
+
+const char *ep_cl_operation_macro(const ep_plan *plan)
+{
+    return OPERATIONS[plan->operation].macro;
+}
+
+size_t ep_cl_result_bytes(const ep_plan *plan, int width, int height)
+{
+    return OPERATIONS[plan->operation].result_bytes(width, height);
+}
+
+void ep_cl_name_kernels(const ep_plan *plan, const ep_cl_variant *variant,
+                        ep_cl_kernel kernels[EP_KERNEL_COUNT])
+{
+    kernels[EP_KERNEL_FILTER].name = "filter";
+    kernels[EP_KERNEL_OPERATION].name = OPERATIONS[plan->operation].kernel;
+    if (variant->two_pass)
+        kernels[EP_KERNEL_SUM_COLUMNS].name = "sum_columns";
+    if (ep_traits_of(plan)->keeps_colour) {
+        kernels[EP_KERNEL_CHANNELS_ACROSS].name = "channels_across";
+        kernels[EP_KERNEL_CHANNELS_DOWN].name = "channels_down";
+    }
+}
+
 static ep_status run_grey(const frame *frame, const ep_view *plane, ep_cl_rows from, ep_cl_rows to,
                           ep_error *error)
 {
@@ -89,12 +114,10 @@ static ep_status run_grey(const frame *frame, const ep_view *plane, ep_cl_rows f
         filter.from = sums.to;
     }
     EP_TRY(ep_cl_run_pass(frame->launch, &filter, error));
-    if (plan->operation != EP_OPERATION_CANNY)
+    if (!OPERATIONS[plan->operation].pass)
         return EP_OK;
-    const ep_cl_rows marks = {frame->buffers->marks, 0, ep_bitmap_row_bytes(plane->width)};
-    const ep_cl_pass thin =
-        tiled_pass(frame, EP_KERNEL_THIN, plane, to, marks, plan->low, plan->high);
-    return ep_cl_run_pass(frame->launch, &thin, error);
+    const ep_cl_pass own = OPERATIONS[plan->operation].pass(frame, plane, to);
+    return ep_cl_run_pass(frame->launch, &own, error);
 }
 
 static ep_status run_channels(const frame *frame, const ep_view *plane, ep_cl_rows from,

@@ -7,7 +7,7 @@
 enum {
     EP_KERNEL_SUM_COLUMNS,
     EP_KERNEL_FILTER,
-    EP_KERNEL_THIN,
+    EP_KERNEL_OPERATION, /* its own, after the blur */
     EP_KERNEL_CHANNELS_ACROSS,
     EP_KERNEL_CHANNELS_DOWN,
     EP_KERNEL_COUNT,
@@ -21,6 +21,12 @@ typedef struct ep_cl_buffers {
     cl_mem input, output, marks;
     cl_mem between; /* what a first pass leaves for the second */
 } ep_cl_buffers;
+
+/* The macro that builds the operation's own kernel; NULL if it has none. */
+const char *ep_cl_operation_macro(const ep_plan *plan);
+
+/* For an operation that finishes on the host: how much of the work memory the host needs back. */
+size_t ep_cl_result_bytes(const ep_plan *plan, int width, int height);
 
 void ep_cl_name_kernels(const ep_plan *plan, const ep_cl_variant *variant,
                         ep_cl_kernel kernels[EP_KERNEL_COUNT]);

@@ -208,8 +208,9 @@ static ep_status download_results(const ep_opencl *self, const ep_job *job, bool
     ep_cl_storage *storage = (ep_cl_storage *)job->storage;
     const ep_view *plane = &job->input.planes[0];
     const ep_cl_block *block = marks_only ? &storage->marks : &storage->output;
-    const size_t bytes =
-        marks_only ? ep_bitmap_bytes(plane->width, plane->height) : job->output.packed_bytes;
+    const size_t bytes = marks_only
+                             ? ep_cl_result_bytes(&job->filter->plan, plane->width, plane->height)
+                             : job->output.packed_bytes;
     cl_event *event;
     EP_TRY(ep_cl_events_add(&storage->events, "download", &event, error));
     return EP_CL_FRAME(&self->device.api, FETCHING, error, clEnqueueReadBuffer, storage->queue,

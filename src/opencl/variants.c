@@ -1,8 +1,5 @@
 #include "opencl/variants.h"
 
-#include "base/text.h"
-
-#include <stdio.h>
 #include <string.h>
 
 enum {
@@ -75,35 +72,4 @@ int ep_cl_tile_rows(const ep_cl_tuning *tuning, const ep_cl_device *device, int 
     const size_t tiles = ep_divide_up((size_t)width, (size_t)tuning->variant->tile_width);
     const int filling = (int)(tiles * (size_t)height / threads_to_fill(device));
     return EP_MIN(tuning->rows_per_item, EP_MAX(filling, LEAST_FITTED_ROWS));
-}
-
-static void append_taps(const ep_plan *plan, const ep_cl_variant *variant,
-                        char options[EP_CL_OPTIONS_SIZE])
-{
-    /* The fused kernel stays within 16 bits if taps in their lowest terms sum to 16 at most. */
-    const bool reduces = variant && !variant->two_pass && plan->spare_bits >= 4;
-    const int shift = reduces ? plan->spare_bits : 0;
-    ep_append(options, EP_CL_OPTIONS_SIZE, " -DRADIUS=%d -DTAP_BITS=%d -DTAPS=", plan->radius,
-              8 - shift);
-    for (int k = 0; k <= 2 * plan->radius; k++)
-        ep_append(options, EP_CL_OPTIONS_SIZE, "%s%d", k ? "," : "", plan->taps[k] >> shift);
-}
-
-void ep_cl_build_options(const ep_plan *plan, const ep_cl_variant *variant, ep_cl_levels levels,
-                         char options[EP_CL_OPTIONS_SIZE])
-{
-    const bool is_canny = plan->operation == EP_OPERATION_CANNY;
-    snprintf(options, EP_CL_OPTIONS_SIZE, "-DEDGES=%d -DREPLICATE=%d",
-             (int)(is_canny ? EP_EDGES_NONE : plan->edges), plan->border == EP_BORDER_REPLICATE);
-    if (is_canny)
-        ep_append(options, EP_CL_OPTIONS_SIZE, " -DCANNY=%d", plan->edges == EP_EDGES_L1 ? 1 : 2);
-    if (levels == EP_CL_LEVELS_AS_CONSTANTS)
-        ep_append(options, EP_CL_OPTIONS_SIZE, " -DGAIN=%d -DGAIN_LIMIT=%d -DCUTOFF=%d", plan->gain,
-                  plan->gain_limit, plan->cutoff);
-    else if (variant)
-        ep_append(options, EP_CL_OPTIONS_SIZE, " -DLEVELS=%d", (int)plan->levels);
-    append_taps(plan, variant, options);
-    if (variant)
-        ep_append(options, EP_CL_OPTIONS_SIZE, " -DTWO_PASS=%d -DWORDS=%d", variant->two_pass,
-                  variant->tile_width / 8);
 }

@@ -5,10 +5,6 @@
 #include "filter/plan.h"
 #include "opencl/devices.h"
 
-enum {
-    EP_CL_OPTIONS_SIZE = 512
-};
-
 typedef struct ep_cl_variant {
     const char *name;
     bool two_pass;
@@ -38,18 +34,5 @@ ep_cl_tuning ep_cl_default_tuning(const ep_cl_device *device, const ep_plan *pla
  * unless the plane would then have too few of them to keep the device busy.
  */
 int ep_cl_tile_rows(const ep_cl_tuning *tuning, const ep_cl_device *device, int width, int height);
-
-/* How kernels learn the values of a gain and threshold. */
-typedef enum ep_cl_levels {
-    EP_CL_LEVELS_AS_ARGUMENTS,
-    EP_CL_LEVELS_AS_CONSTANTS, /* the benchmark's baseline, and the tunings of release 0.1 */
-} ep_cl_levels;
-
-/*
- * The compiler's options for a plan and a variant. With a NULL variant they are the key of a
- * stored tuning result, which must stay as it is for the plans that a release has known.
- */
-void ep_cl_build_options(const ep_plan *plan, const ep_cl_variant *variant, ep_cl_levels levels,
-                         char options[EP_CL_OPTIONS_SIZE]);
 
 #endif

@@ -107,7 +107,7 @@ static bool is_copied_in_or_out(const ep_frame_record *record)
 {
     return ep_has_stand_in(&record->input) ||
            (ep_has_stand_in(&record->output) &&
-            record->job.filter->plan.operation != EP_OPERATION_CANNY);
+            !ep_traits_of(&record->job.filter->plan)->finishes_on_host);
 }
 
 static ep_status start(ep_context *context, ep_frame_record *record, ep_error *error)

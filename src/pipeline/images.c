@@ -79,11 +79,11 @@ static ep_status find_output_format(const ep_plan *plan, ep_format input, ep_for
 {
     if (input == EP_FORMAT_GRADIENTS)
         return ep_fail(error, EP_ERROR_ARGUMENT, "gradients cannot be an input");
-    if (input != EP_FORMAT_GREY && plan->operation != EP_OPERATION_BLUR)
+    if (input != EP_FORMAT_GREY && !ep_traits_of(plan)->keeps_colour)
         return ep_fail(error, EP_ERROR_ARGUMENT,
                        "a colour image can only be blurred, with no edges, gain or threshold; "
                        "pass its Y plane or a grey copy for those");
-    *output = plan->operation == EP_OPERATION_GRADIENTS ? EP_FORMAT_GRADIENTS : input;
+    *output = input == EP_FORMAT_GREY ? ep_traits_of(plan)->output : input;
     return EP_OK;
 }
 

@@ -1,0 +1,25 @@
+/* Canny's work memory: bitmaps of the weak and the strong pixels, and a stack to join them. */
+#ifndef EP_FILTER_MARKS_H
+#define EP_FILTER_MARKS_H
+
+#include <stddef.h>
+#include <stdint.h>
+
+/*
+ * Each bitmap has a spare word before every row, and a spare row above and below the frame, so that
+ * every word has eight neighbours.
+ */
+typedef struct ep_marks {
+    size_t pitch;            /* words from row to row */
+    size_t words;            /* in each bitmap */
+    uint64_t *weak, *strong; /* the first word of the frame's first row */
+} ep_marks;
+
+/* The whole block, and the part at its start that holds the two bitmaps. */
+size_t ep_marks_bytes(int width, int height);
+size_t ep_bitmap_bytes(int width, int height);
+size_t ep_bitmap_row_bytes(int width);
+
+ep_marks ep_marks_in(void *block, int width, int height);
+
+#endif
