@@ -1,7 +1,8 @@
 #include "cpu/band.h"
 
 #include "base/threads.h"
-#include "cpu/hysteresis.h"
+#include "cpu/finish.h"
+#include "filter/marks.h"
 
 #include <stdlib.h>
 
@@ -12,13 +13,13 @@ _Static_assert(sizeof(ep_band_scratch) - (EP_MAX_CHANNELS - 1) * EP_PADDED_ROW *
 
 /* Rows first_row to end_row of one plane. */
 typedef struct band {
+    const ep_job *job;
     const ep_plan *plan;
     const ep_row_kernels *kernels;
     int width, height;
     int first_row, end_row;
     ep_blurring blurring;
-    const ep_view *output; /* the plane for this one, and any after it */
-    void *work;
+    ep_view output;
     uint32_t *magnitudes;
 } band;
 
@@ -39,19 +40,19 @@ static void blurred_around(band *band, int y, const uint8_t *rows[3])
 
 static void run_gradients(band *band)
 {
+    const ep_view gy = ep_view_of(&band->job->output, 1);
     begin_blurring(band, band->plan->border);
     for (int y = band->first_row; y < band->end_row; y++) {
         const uint8_t *rows[3];
         blurred_around(band, y, rows);
-        band->kernels->find_gradients(rows, ep_row(&band->output[0], y),
-                                      ep_row(&band->output[1], y), band->width);
+        band->kernels->find_gradients(rows, ep_row(&band->output, y), ep_row(&gy, y), band->width);
     }
 }
 
 /* Beyond a reflected border, blurring the reflected rows gives just the rows that sobel needs. */
 static void run_in_bytes(band *band)
 {
-    const ep_view *output = band->output;
+    const ep_view *output = &band->output;
     ep_blurring *blurring = &band->blurring;
     blurring->side_border = EP_BORDER_REFLECT101;
     blurring->is_signed = true;
@@ -81,7 +82,7 @@ static void run_magnitude(band *band)
     for (int y = band->first_row; y < band->end_row; y++) {
         const uint8_t *rows[3];
         blurred_around(band, y, rows);
-        band->kernels->find_edges(band->plan, rows, ep_row(band->output, y), band->width);
+        band->kernels->find_edges(band->plan, rows, ep_row(&band->output, y), band->width);
     }
 }
 
@@ -106,7 +107,8 @@ static void measure_row(band *band, int y)
 
 static void run_thinning(band *band)
 {
-    const ep_marks marks = ep_marks_in(band->work, band->width, band->height);
+    const ep_marks marks =
+        ep_marks_in(band->job->storage->blocks[EP_BLOCK_WORK], band->width, band->height);
     begin_blurring(band, EP_BORDER_REPLICATE);
     measure_row(band, band->first_row - 1);
     measure_row(band, band->first_row);
@@ -123,11 +125,12 @@ static void run_thinning(band *band)
 
 static void run_blur(band *band)
 {
-    const ep_view *input = band->blurring.input, *output = band->output;
+    const ep_view *input = &band->blurring.input.plane, *output = &band->output;
     const ptrdiff_t row_bytes = (ptrdiff_t)ep_row_bytes(input);
     /* One long copy is much faster than many short ones. */
     if (band->plan->radius == 0 && input->stride == row_bytes && output->stride == row_bytes) {
-        memcpy(ep_row(output, band->first_row), ep_row(input, band->first_row),
+        memcpy(ep_row(output, band->first_row),
+               ep_row(input, band->first_row - band->blurring.input.top),
                (size_t)((band->end_row - band->first_row) * row_bytes));
         return;
     }
@@ -143,48 +146,37 @@ static void (*const OPERATIONS[])(band *) = {
 };
 _Static_assert(EP_COUNT(OPERATIONS) == EP_OPERATION_COUNT, "an operation has no native code");
 
-void ep_filter_band(const ep_band_work *work, int first_row, int end_row, ep_band_scratch *scratch)
+void ep_filter_band(const ep_job *job, const ep_row_kernels *kernels, int first_row, int end_row,
+                    ep_band_scratch *scratch)
 {
-    const ep_plan *plan = work->plan;
-    const ep_fetching fetching = {plan, work->input, work->shared_rows};
-    const int full_height = work->input->planes[0].height;
-    for (int i = 0; i < work->input->plane_count; i++) {
-        const ep_view *input = &work->input->planes[i];
-        const ep_row_kernels *kernels =
-            ep_kernels_for_width(work->kernels, (int)ep_row_bytes(input));
-        band band = {.plan = plan,
-                     .kernels = kernels,
-                     .width = input->width,
-                     .height = input->height,
-                     .first_row = first_row * input->height / full_height,
-                     .end_row = end_row * input->height / full_height,
-                     .blurring = {.plan = plan,
-                                  .kernels = kernels,
-                                  .input = input,
-                                  .scratch = &scratch->blur},
-                     .output = &work->output->planes[i],
-                     .work = work->marks,
+    const ep_plan *plan = &job->filter->plan;
+    for (int i = 0; i < ep_plane_count(&job->input); i++) {
+        const ep_view output = ep_view_of(&job->output, i);
+        band band = {.job = job,
+                     .plan = plan,
+                     .width = output.width,
+                     .height = output.height,
+                     .first_row = first_row * output.height / job->output.height,
+                     .end_row = end_row * output.height / job->output.height,
+                     .blurring = {.plan = plan, .scratch = &scratch->blur},
+                     .output = output,
                      .magnitudes = scratch->magnitudes};
-        band.blurring.rows =
-            ep_fetch_rows(&fetching, i, band.first_row, band.end_row, scratch->fetched);
+        band.blurring.input = ep_fetch_rows(job, i, band.first_row, band.end_row, scratch->fetched);
+        band.kernels = band.blurring.kernels =
+            ep_kernels_for_width(kernels, (int)ep_row_bytes(&band.blurring.input.plane));
         OPERATIONS[plan->operation](&band);
     }
 }
 
-ep_status ep_filter_portably(const ep_plan *plan, const ep_picture *input, const ep_picture *output,
-                             ep_error *error)
+ep_status ep_filter_portably(ep_job job, ep_error *error)
 {
-    const ep_view *first = &input->planes[0];
-    const bool is_canny = ep_traits_of(plan)->finishes_on_host;
-    const size_t marks_bytes = is_canny ? ep_marks_bytes(first->width, first->height) : 0;
     ep_band_scratch *scratch =
-        aligned_alloc(_Alignof(ep_band_scratch), sizeof *scratch + marks_bytes);
+        aligned_alloc(_Alignof(ep_band_scratch), sizeof *scratch + job.needs[EP_BLOCK_WORK]);
     if (!scratch)
         return ep_out_of_memory(error);
-    const ep_band_work work = {plan, &ep_rows_portable, input, output, scratch + 1, NULL};
-    ep_filter_band(&work, 0, first->height, scratch);
-    if (is_canny)
-        ep_trace_edges(work.marks, work.kernels, &output->planes[0]);
+    job.storage = &(ep_storage){.blocks[EP_BLOCK_WORK] = (uint8_t *)(scratch + 1)};
+    ep_filter_band(&job, &ep_rows_portable, 0, job.input.height, scratch);
+    ep_finish_on_host(&job, &ep_rows_portable, &job.output);
     free(scratch);
     return EP_OK;
 }

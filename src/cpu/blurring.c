@@ -3,12 +3,12 @@
 /* Rows that the band does not depend on are only prefetched, or fill up a pair: any will do. */
 static const uint8_t *input_row(const ep_blurring *blurring, int y)
 {
-    const ep_input_rows *rows = &blurring->rows;
+    const ep_input_rows *rows = &blurring->input;
     if (y < rows->top || y >= rows->bottom) {
-        y = ep_fold(y, blurring->input->height, blurring->plan->border);
+        y = ep_fold(y, rows->plane.height, blurring->plan->border);
         y = EP_MAX(EP_MIN(y, rows->bottom - 1), rows->top);
     }
-    return rows->first + (y - rows->top) * rows->stride;
+    return ep_row(&rows->plane, y - rows->top);
 }
 
 /* Continues each channel of a row of sums beyond both of its ends. */
@@ -27,9 +27,9 @@ static void extend_sums(const ep_plan *plan, uint16_t *sums, int width, int chan
 void ep_blur_row(const ep_blurring *blurring, int y, uint8_t *blurred)
 {
     const ep_plan *plan = blurring->plan;
-    const int width = blurring->input->width, channels = blurring->input->pixel_bytes;
+    const int width = blurring->input.plane.width, channels = blurring->input.plane.pixel_bytes;
     if (plan->radius == 0) {
-        memcpy(blurred, input_row(blurring, y), ep_row_bytes(blurring->input));
+        memcpy(blurred, input_row(blurring, y), ep_row_bytes(&blurring->input.plane));
         return;
     }
     const uint8_t *rows[2 * EP_MAX_RADIUS + 1];
@@ -44,13 +44,13 @@ void ep_blur_row(const ep_blurring *blurring, int y, uint8_t *blurred)
 bool ep_blurs_blocks(const ep_blurring *blurring)
 {
     return blurring->kernels->blur_block && ep_is_binomial(blurring->plan) &&
-           blurring->input->width >= EP_MIN_BLOCK_WIDTH;
+           blurring->input.plane.width >= EP_MIN_BLOCK_WIDTH;
 }
 
 /* The ring is as short as will do, to spare the cache. */
 void ep_ring_begin(ep_blurring *blurring, int first_row, int end_row, int window)
 {
-    const size_t pitch = ep_working_pitch(blurring->input->width);
+    const size_t pitch = ep_working_pitch(blurring->input.plane.width);
     blurring->next_row = first_row;
     blurring->end_row = end_row;
     const int room = (int)((EP_RING_BYTES - EP_ROW_SLACK) / pitch) - (window - 1);
@@ -90,7 +90,7 @@ static inline void blur_end(const ep_row_block *block, bool replicates, int x, p
 
 static void blur_block(const ep_blurring *blurring, ep_row_block *block)
 {
-    const int width = blurring->input->width;
+    const int width = blurring->input.plane.width;
     const bool replicates = blurring->plan->border == EP_BORDER_REPLICATE;
     block->offset = blurring->is_signed ? 0x8080 : 0x80;
     for (int k = 0; k < 2 * block->count + 4; k++)
@@ -102,7 +102,7 @@ static void blur_block(const ep_blurring *blurring, ep_row_block *block)
 
 void ep_ring_advance(ep_blurring *blurring)
 {
-    const int width = blurring->input->width, y = blurring->next_row;
+    const int width = blurring->input.plane.width, y = blurring->next_row;
     const int even_rest = (int)ep_round_up((size_t)(blurring->end_row - y), 2);
     const int count = EP_MIN(blurring->block_rows, even_rest);
     ep_row_block block;

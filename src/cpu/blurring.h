@@ -21,8 +21,7 @@ typedef struct ep_blur_scratch {
 typedef struct ep_blurring {
     const ep_plan *plan;
     const ep_row_kernels *kernels;
-    const ep_view *input;
-    ep_input_rows rows; /* of the input */
+    ep_input_rows input;
     ep_blur_scratch *scratch;
 
     /* The rest is for the ring. */

@@ -22,43 +22,53 @@ static bool is_fetched(const ep_plan *plan, const ep_view *input)
     return input->memory && margin_of(plan) > 0;
 }
 
-int ep_tallest_band(const ep_plan *plan, const ep_picture *input)
+int ep_tallest_band(const ep_plan *plan, const ep_image *input)
 {
     int tallest = EP_MAX_SIDE;
-    for (int i = 0; i < input->plane_count; i++) {
-        const ep_view *plane = &input->planes[i];
-        const int room = (int)(EP_FETCH_BYTES / ep_row_bytes(plane));
-        if (is_fetched(plan, plane) && room < plane->height)
+    for (int i = 0; i < ep_plane_count(input); i++) {
+        const ep_view plane = ep_view_of(input, i);
+        const int room = (int)(EP_FETCH_BYTES / ep_row_bytes(&plane));
+        if (is_fetched(plan, &plane) && room < plane.height)
             tallest = EP_MIN(tallest, room - 2 * margin_of(plan));
     }
     return tallest;
 }
 
 /* Each fetched plane has a byte of state for every row, and then room for every row. */
-static size_t shared_bytes_before(const ep_plan *plan, const ep_picture *input, int plane)
+static size_t shared_bytes_before(const ep_job *job, int end_plane)
 {
     size_t bytes = 0;
-    for (int i = 0; i < plane; i++)
-        if (is_fetched(plan, &input->planes[i]))
-            bytes += (size_t)input->planes[i].height * (1 + ep_row_bytes(&input->planes[i]));
+    for (int i = 0; i < end_plane; i++) {
+        const ep_view plane = ep_view_of(&job->input, i);
+        if (is_fetched(&job->filter->plan, &plane))
+            bytes += (size_t)plane.height * (1 + ep_row_bytes(&plane));
+    }
     return bytes;
 }
 
-size_t ep_shared_rows_bytes(const ep_plan *plan, const ep_picture *input)
+size_t ep_shared_rows_bytes(const ep_job *job)
 {
-    return ep_round_up(shared_bytes_before(plan, input, input->plane_count), EP_ROW_ALIGNMENT);
+    return ep_round_up(shared_bytes_before(job, ep_plane_count(&job->input)), EP_ROW_ALIGNMENT);
 }
 
-static uint8_t *states_of(const ep_fetching *job, int plane)
+static uint8_t *states_of(const ep_job *job, int plane)
 {
-    return job->shared_rows + shared_bytes_before(job->plan, job->input, plane);
+    return job->storage->blocks[EP_BLOCK_SCRATCH] + shared_bytes_before(job, plane);
 }
 
-void ep_fetching_begin(const ep_fetching *job)
+void ep_fetching_begin(const ep_job *job)
 {
-    for (int i = 0; i < job->input->plane_count; i++)
-        if (is_fetched(job->plan, &job->input->planes[i]))
-            memset(states_of(job, i), ABSENT, (size_t)job->input->planes[i].height);
+    for (int i = 0; i < ep_plane_count(&job->input); i++) {
+        const ep_view plane = ep_view_of(&job->input, i);
+        if (is_fetched(&job->filter->plan, &plane))
+            memset(states_of(job, i), ABSENT, (size_t)plane.height);
+    }
+}
+
+/* Every row that is not read where it lies is read here, and only once. */
+static void fetch_row(const ep_view *input, int y, uint8_t *row)
+{
+    memcpy(row, ep_row(input, y), ep_row_bytes(input));
 }
 
 /* A thread waits here for no longer than another takes to copy one row. */
@@ -67,7 +77,7 @@ static const uint8_t *shared_row(const ep_view *input, uint8_t *states, int y)
     atomic_uchar *state = (atomic_uchar *)&states[y];
     uint8_t *row = states + input->height + (size_t)y * ep_row_bytes(input);
     if (atomic_compare_exchange_strong(state, &(unsigned char){ABSENT}, ARRIVING)) {
-        memcpy(row, ep_row(input, y), ep_row_bytes(input));
+        fetch_row(input, y, row);
         atomic_store(state, PRESENT);
     }
     while (atomic_load(state) != PRESENT)
@@ -75,20 +85,23 @@ static const uint8_t *shared_row(const ep_view *input, uint8_t *states, int y)
     return row;
 }
 
-ep_input_rows ep_fetch_rows(const ep_fetching *job, int plane, int first_row, int end_row,
+ep_input_rows ep_fetch_rows(const ep_job *job, int plane, int first_row, int end_row,
                             uint8_t block[EP_FETCH_BYTES])
 {
-    const ep_view *input = &job->input->planes[plane];
-    if (!is_fetched(job->plan, input))
-        return (ep_input_rows){input->pixels, input->stride, 0, input->height};
-    const size_t row_bytes = ep_row_bytes(input);
-    const int margin = margin_of(job->plan);
-    const int top = EP_MAX(first_row - margin, 0), bottom = EP_MIN(end_row + margin, input->height);
-    for (int y = top; y < bottom; y++) {
-        const bool is_shared = y < first_row + margin || y >= end_row - margin;
-        memcpy(block + (size_t)(y - top) * row_bytes,
-               is_shared ? shared_row(input, states_of(job, plane), y) : ep_row(input, y),
-               row_bytes);
+    const ep_view input = ep_view_of(&job->input, plane);
+    if (!is_fetched(&job->filter->plan, &input))
+        return (ep_input_rows){input, 0, input.height};
+    const int margin = margin_of(&job->filter->plan);
+    ep_input_rows rows = {input, EP_MAX(first_row - margin, 0),
+                          EP_MIN(end_row + margin, input.height)};
+    rows.plane.pixels = block;
+    rows.plane.stride = (ptrdiff_t)ep_row_bytes(&input);
+    for (int y = rows.top; y < rows.bottom; y++) {
+        uint8_t *row = ep_row(&rows.plane, y - rows.top);
+        if (y < first_row + margin || y >= end_row - margin)
+            memcpy(row, shared_row(&input, states_of(job, plane), y), ep_row_bytes(&input));
+        else
+            fetch_row(&input, y, row);
     }
-    return (ep_input_rows){block, (ptrdiff_t)row_bytes, top, bottom};
+    return rows;
 }

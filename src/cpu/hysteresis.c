@@ -1,5 +1,9 @@
 #include "cpu/hysteresis.h"
 
+#include "filter/marks.h"
+
+#include <string.h>
+
 enum {
     NOT_STACKED = 0,
     BOTTOM = 1, /* a spare word's index, so never a stacked one's */
@@ -16,13 +20,6 @@ typedef struct flood {
     uint32_t *below;
     uint32_t top;
 } flood;
-
-size_t ep_marks_needed(const ep_job *job)
-{
-    const ep_view *input = &job->input.planes[0];
-    const ep_traits *traits = ep_traits_of(&job->filter->plan);
-    return traits->work_bytes ? traits->work_bytes(input->width, input->height) : 0;
-}
 
 static void clear_outside(uint64_t *bitmap, int width, int height)
 {
@@ -110,9 +107,8 @@ static void flood_all(flood *flood, size_t first, size_t end)
     }
 }
 
-void ep_trace_edges(void *block, const ep_row_kernels *kernels, const ep_view *output)
+void ep_trace_edges(void *block, int width, int height)
 {
-    const int width = output->width, height = output->height;
     const ep_marks marks = ep_marks_in(block, width, height);
     uint64_t *bitmaps = block;
     flood flood = {.pitch = marks.pitch,
@@ -124,8 +120,4 @@ void ep_trace_edges(void *block, const ep_row_kernels *kernels, const ep_view *o
     clear_outside(flood.edges, width, height);
     memset(flood.below, NOT_STACKED, marks.words * sizeof *flood.below);
     flood_all(&flood, marks.pitch + 1, ((size_t)height + 1) * marks.pitch);
-
-    kernels = ep_kernels_for_width(kernels, width);
-    for (int y = 0; y < height; y++)
-        kernels->expand(marks.strong + (size_t)y * marks.pitch, ep_row(output, y), width);
 }

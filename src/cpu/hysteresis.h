@@ -5,14 +5,7 @@
 #ifndef EP_CPU_HYSTERESIS_H
 #define EP_CPU_HYSTERESIS_H
 
-#include "cpu/rows.h"
-#include "filter/backend.h"
-#include "filter/marks.h"
-
-/* The size of the block that a job needs; 0 unless it is for Canny. */
-size_t ep_marks_needed(const ep_job *job);
-
-/* Only the bits of the frame's own pixels need have been written. The marks are used up. */
-void ep_trace_edges(void *block, const ep_row_kernels *kernels, const ep_view *output);
+/* Leaves the edges in the strong bitmap. Only the frame's own bits need have been written. */
+void ep_trace_edges(void *block, int width, int height);
 
 #endif

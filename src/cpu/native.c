@@ -1,7 +1,6 @@
 #include "cpu/native.h"
 
 #include "base/pages.h"
-#include "cpu/hysteresis.h"
 #include "cpu/team.h"
 
 #include <stdio.h>
@@ -40,59 +39,46 @@ static void forget(ep_backend *backend, ep_filter *filter)
     free(filter);
 }
 
-static ep_reach reach(const ep_backend *backend, const ep_plan *plan, const ep_picture *picture,
+static ep_route route(const ep_backend *backend, const ep_plan *plan, const ep_image *image,
                       bool is_output)
 {
     (void)backend;
     /* Bands thinner than this would spend most of their time on their neighbours' rows. */
-    const bool has_room = ep_tallest_band(plan, picture) >= EP_MAX(2 * plan->radius, 1);
-    return is_output || has_room ? EP_REACH_BY_ADDRESS : EP_REACH_NONE;
+    const bool has_room = is_output || ep_tallest_band(plan, image) >= EP_MAX(2 * plan->radius, 1);
+    return has_room ? EP_ROUTE_ADDRESS : EP_ROUTE_COPIED;
 }
 
-static ep_capacity needs(const ep_job *job)
-{
-    return (ep_capacity){.input = job->input.packed_bytes,
-                         .output = job->output.packed_bytes,
-                         .marks = ep_marks_needed(job),
-                         .scratch = ep_shared_rows_bytes(&job->filter->plan, &job->input)};
-}
-
-static uint64_t cost(const ep_backend *backend, ep_capacity capacity)
+static uint64_t cost(const ep_backend *backend, const size_t sizes[EP_BLOCK_COUNT])
 {
     (void)backend;
-    return (uint64_t)capacity.input + capacity.output + capacity.marks + capacity.scratch;
+    uint64_t total = 0;
+    for (ep_block block = 0; block < EP_BLOCK_COUNT; block++)
+        total += sizes[block];
+    return total;
 }
 
 static void destroy(ep_backend *backend, ep_storage *storage)
 {
     (void)backend;
-    ep_pages_free(storage->input, storage->capacity.input);
-    ep_pages_free(storage->output, storage->capacity.output);
-    ep_pages_free(storage->marks, storage->capacity.marks);
-    ep_pages_free(storage->scratch, storage->capacity.scratch);
+    for (ep_block block = 0; block < EP_BLOCK_COUNT; block++)
+        ep_pages_free(storage->blocks[block], storage->capacity[block]);
     free(storage);
 }
 
-static bool allocate(size_t bytes, uint8_t **block)
+static ep_status create(ep_backend *backend, const size_t sizes[EP_BLOCK_COUNT],
+                        ep_storage **created, ep_error *error)
 {
-    return bytes == 0 || (*block = ep_pages_alloc(EP_ROW_ALIGNMENT, bytes));
-}
-
-static ep_status create(ep_backend *backend, ep_capacity capacity, ep_storage **created,
-                        ep_error *error)
-{
-    native_storage *storage = calloc(1, sizeof *storage);
+    ep_storage *storage = calloc(1, sizeof(native_storage));
     if (!storage)
         return ep_out_of_memory(error);
-    storage->base.capacity = capacity;
-    if (!allocate(capacity.input, &storage->base.input) ||
-        !allocate(capacity.output, &storage->base.output) ||
-        !allocate(capacity.marks, &storage->base.marks) ||
-        !allocate(capacity.scratch, &storage->base.scratch)) {
-        destroy(backend, &storage->base);
-        return ep_out_of_memory(error);
+    for (ep_block block = 0; block < EP_BLOCK_COUNT; block++) {
+        const size_t bytes = storage->capacity[block] = sizes[block];
+        if (bytes && !(storage->blocks[block] = ep_pages_alloc(EP_ROW_ALIGNMENT, bytes))) {
+            destroy(backend, storage);
+            return ep_out_of_memory(error);
+        }
     }
-    *created = &storage->base;
+    *created = storage;
     return EP_OK;
 }
 
@@ -111,12 +97,6 @@ static ep_status wait_for(ep_backend *backend, const ep_job *job, ep_error *erro
     return EP_OK;
 }
 
-/* The team has done it all. */
-static void complete(const ep_job *job, const ep_picture *output)
-{
-    (void)job, (void)output;
-}
-
 static void close_native(ep_backend *backend)
 {
     ep_team_close(((native *)backend)->team);
@@ -126,14 +106,13 @@ static void close_native(ep_backend *backend)
 static const ep_backend_calls CALLS = {
     .prepare = prepare,
     .forget = forget,
-    .reach = reach,
-    .needs = needs,
+    .route = route,
+    .scratch_bytes = ep_shared_rows_bytes,
     .cost = cost,
     .create = create,
     .destroy = destroy,
     .start = start,
     .wait = wait_for,
-    .complete = complete,
     .close = close_native,
 };
 

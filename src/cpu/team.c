@@ -2,7 +2,7 @@
 
 #include "base/pages.h"
 #include "base/threads.h"
-#include "cpu/hysteresis.h"
+#include "cpu/finish.h"
 
 #include <stdlib.h>
 
@@ -33,13 +33,14 @@ struct ep_team {
 
 static int height_of(const ep_progress *progress)
 {
-    return progress->work.input->planes[0].height;
+    return progress->job->input.height;
 }
 
-static int full_band_rows(const ep_band_work *work)
+static int full_band_rows(const ep_job *job)
 {
-    const int rows = BAND_PIXELS / (int)ep_row_bytes(&work->input->planes[0]);
-    return EP_MIN(EP_MAX(MIN_BAND_ROWS, rows), ep_tallest_band(work->plan, work->input));
+    const ep_view first = ep_view_of(&job->input, 0);
+    const int rows = BAND_PIXELS / (int)ep_row_bytes(&first);
+    return EP_MIN(EP_MAX(MIN_BAND_ROWS, rows), ep_tallest_band(&job->filter->plan, &job->input));
 }
 
 static int thinnest_band_rows(const ep_progress *progress)
@@ -60,10 +61,10 @@ static int next_band_rows(const ep_team *team, const ep_progress *progress)
 /* This and the next are called with the mutex, which they leave for the work itself. */
 static void finish_job(ep_team *team, ep_progress *progress)
 {
-    const ep_band_work *work = &progress->work;
-    if (ep_traits_of(work->plan)->finishes_on_host) {
+    const ep_job *job = progress->job;
+    if (ep_traits_of(&job->filter->plan)->finishes_on_host) {
         pthread_mutex_unlock(&team->mutex);
-        ep_trace_edges(work->marks, work->kernels, &work->output->planes[0]);
+        ep_finish_on_host(job, progress->kernels, &job->output);
         pthread_mutex_lock(&team->mutex);
     }
     progress->is_done = true;
@@ -78,7 +79,8 @@ static void run_band(ep_team *team, ep_progress *progress, workspace *workspace)
         TAILQ_REMOVE(&team->unclaimed, progress, link);
 
     pthread_mutex_unlock(&team->mutex);
-    ep_filter_band(&progress->work, first_row, first_row + rows, &workspace->scratch);
+    ep_filter_band(progress->job, progress->kernels, first_row, first_row + rows,
+                   &workspace->scratch);
     pthread_mutex_lock(&team->mutex);
 
     progress->rows_left -= rows;
@@ -120,12 +122,11 @@ static void *work(void *argument)
 void ep_team_start(ep_team *team, const ep_job *job, const ep_row_kernels *kernels,
                    ep_progress *progress)
 {
-    *progress = (ep_progress){.work = {&job->filter->plan, kernels, &job->input, &job->output,
-                                       job->storage->marks, job->storage->scratch},
-                              .is_awaited = job->is_awaited};
-    progress->rows_left = height_of(progress);
-    progress->band_rows = full_band_rows(&progress->work);
-    ep_fetching_begin(&(ep_fetching){&job->filter->plan, &job->input, job->storage->scratch});
+    *progress = (ep_progress){.job = job,
+                              .kernels = kernels,
+                              .band_rows = full_band_rows(job),
+                              .rows_left = job->input.height};
+    ep_fetching_begin(job);
     const int bands =
         (int)ep_divide_up((size_t)progress->rows_left, (size_t)thinnest_band_rows(progress));
 
@@ -150,7 +151,7 @@ static void help_with(ep_team *team, ep_progress *progress)
 void ep_team_wait(ep_team *team, ep_progress *progress)
 {
     pthread_mutex_lock(&team->mutex);
-    if (progress->is_awaited && team->free_workspaces)
+    if (progress->job->is_awaited && team->free_workspaces)
         help_with(team, progress);
     while (!progress->is_done)
         pthread_cond_wait(&team->job_done, &team->mutex);

@@ -12,9 +12,10 @@
 
 /* How far a job has come. */
 typedef struct ep_progress {
-    ep_band_work work;
+    const ep_job *job;
+    const ep_row_kernels *kernels;
     int band_rows;
-    bool is_awaited, is_done;
+    bool is_done;
     int next_row;  /* the first that no thread has taken */
     int rows_left; /* not yet finished */
     TAILQ_ENTRY(ep_progress) link;

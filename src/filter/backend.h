@@ -7,8 +7,8 @@
 
 #include "base/hooks.h"
 #include "filter/dmabuf.h"
-#include "filter/picture.h"
 #include "filter/plan.h"
+#include "filter/view.h"
 
 #include <stdatomic.h>
 
@@ -20,36 +20,46 @@ typedef struct ep_filter {
     bool is_tuned;
 } ep_filter;
 
-/* In bytes. Any may be 0. */
-typedef struct ep_capacity {
-    size_t input, output;
-    size_t marks;   /* Canny's bitmaps */
-    size_t scratch; /* for the back end's own use */
-} ep_capacity;
+/* The parts of a frame's memory. A job may need any of them, or none. */
+typedef enum ep_block {
+    EP_BLOCK_INPUT,
+    EP_BLOCK_OUTPUT,
+    EP_BLOCK_WORK,    /* the operation's */
+    EP_BLOCK_SCRATCH, /* the back end's own. It is last, as the only one that the host never needs
+                       */
+    EP_BLOCK_COUNT,
+} ep_block;
 
 /* The memory that the pool keeps for one frame. It also tracks the job that is using it. */
 typedef struct ep_storage {
-    ep_capacity capacity;
-    uint8_t *input, *output, *marks; /* host addresses, which may change with every job */
-    uint8_t *scratch;                /* NULL if it is on a device */
+    size_t capacity[EP_BLOCK_COUNT];
+    uint8_t *blocks[EP_BLOCK_COUNT]; /* host addresses, which may change with every job */
 } ep_storage;
+
+/* How a back end gets at a frame's input or output. */
+typedef enum ep_route {
+    EP_ROUTE_POOLED, /* it lies in the storage */
+    EP_ROUTE_COPIED, /* it is the caller's, and has a stand-in in the storage */
+    EP_ROUTE_ADDRESS,
+    EP_ROUTE_IMPORT, /* the CPU never touches it */
+} ep_route;
+
+static inline bool ep_is_in_storage(ep_route route)
+{
+    return route == EP_ROUTE_POOLED || route == EP_ROUTE_COPIED;
+}
 
 /* One frame's work. */
 typedef struct ep_job {
     ep_filter *filter;
     ep_storage *storage;
-    ep_picture input, output; /* those that are packed lie in the storage */
-    bool is_awaited;          /* the starting thread calls wait() next, and may do work there */
+    ep_image input, output; /* as the back end sees them, so they never overlap */
+    ep_route input_route, output_route;
+    size_t needs[EP_BLOCK_COUNT]; /* bytes of the storage */
+    bool is_awaited;              /* the starting thread calls wait() next, and may do work there */
 } ep_job;
 
 typedef struct ep_backend ep_backend;
-
-/* How a back end can use one of the caller's pictures. */
-typedef enum ep_reach {
-    EP_REACH_NONE, /* its job needs a packed picture instead */
-    EP_REACH_BY_ADDRESS,
-    EP_REACH_BY_IMPORT, /* the CPU never touches it */
-} ep_reach;
 
 /* One thread at a time calls start(). The other calls may come from any threads at once. */
 typedef struct ep_backend_calls {
@@ -60,24 +70,25 @@ typedef struct ep_backend_calls {
 
     /* Sets memory->import if the device can use the buffer directly. It may be NULL. */
     void (*import)(ep_backend *backend, ep_memory *memory, const ep_hooks *hooks);
-    ep_reach (*reach)(const ep_backend *backend, const ep_plan *plan, const ep_picture *picture,
+    /* For an image of the caller's. */
+    ep_route (*route)(const ep_backend *backend, const ep_plan *plan, const ep_image *image,
                       bool is_output);
 
-    /* The storage that a job needs, and how much memory that takes. */
-    ep_capacity (*needs)(const ep_job *job);
-    uint64_t (*cost)(const ep_backend *backend, ep_capacity capacity);
-    ep_status (*create)(ep_backend *backend, ep_capacity capacity, ep_storage **storage,
-                        ep_error *error);
+    size_t (*scratch_bytes)(const ep_job *job);
+    /* How much memory blocks of these sizes take. */
+    uint64_t (*cost)(const ep_backend *backend, const size_t sizes[EP_BLOCK_COUNT]);
+    ep_status (*create)(ep_backend *backend, const size_t sizes[EP_BLOCK_COUNT],
+                        ep_storage **storage, ep_error *error);
     void (*destroy)(ep_backend *backend, ep_storage *storage);
 
     /* The job must not move or change between these two. Only the second blocks. */
     ep_status (*start)(ep_backend *backend, const ep_job *job, ep_error *error);
     ep_status (*wait)(ep_backend *backend, const ep_job *job, ep_error *error);
     /*
-     * What is left after a successful wait, on the thread that gets the frame. `output` is the
-     * job's own, or the caller's for which that stands in.
+     * What is left after a successful wait, on the thread that gets the frame; or NULL if nothing
+     * ever is. `output` is the job's own, or the caller's for which that stands in.
      */
-    void (*complete)(const ep_job *job, const ep_picture *output);
+    void (*complete)(const ep_job *job, const ep_image *output);
 
     /* Every filter and all storage must be gone. */
     void (*close)(ep_backend *backend);
@@ -89,24 +100,15 @@ struct ep_backend {
     uint64_t memory_bytes;          /* the most that the device can hold */
 };
 
-static inline ep_filter *ep_filter_retain(ep_filter *filter)
-{
-    atomic_fetch_add(&filter->references, 1);
-    return filter;
-}
+ep_filter *ep_filter_retain(ep_filter *filter);
 
 /* NULL is ignored. */
-static inline void ep_filter_release(ep_backend *backend, ep_filter *filter)
-{
-    if (filter && atomic_fetch_sub(&filter->references, 1) == 1)
-        backend->calls->forget(backend, filter);
-}
+void ep_filter_release(ep_backend *backend, ep_filter *filter);
 
-/* Points the job's packed pictures at where its storage now is. */
-static inline void ep_job_place(ep_job *job)
-{
-    ep_picture_place(&job->input, job->storage->input);
-    ep_picture_place(&job->output, job->storage->output);
-}
+/* Packs the images that are to lie in the storage, and sets what the job needs but for scratch. */
+void ep_job_lay_out(ep_job *job);
+
+/* Points those images at where the storage now is. */
+void ep_job_place(ep_job *job);
 
 #endif

@@ -74,8 +74,7 @@ ep_status ep_memory_open(int descriptor, ep_memory **memory, ep_error *error)
 
 void ep_memory_retain(ep_memory *memory)
 {
-    if (memory)
-        atomic_fetch_add(&memory->references, 1);
+    atomic_fetch_add(&memory->references, 1);
 }
 
 void ep_memory_release(ep_memory **released)

@@ -28,7 +28,6 @@ struct ep_memory {
 /* Maps a dma-buf. The result has one reference, which ep_memory_release() gives up. */
 ep_status ep_memory_open(int descriptor, ep_memory **memory, ep_error *error);
 
-/* NULL is ignored. */
 void ep_memory_retain(ep_memory *memory);
 
 /* These two go around any use of `bytes`, for the sake of the CPU's caches. */

@@ -1,6 +1,6 @@
 #include "filter/marks.h"
 
-#include "filter/picture.h"
+#include "filter/view.h"
 
 static size_t pitch_of(int width)
 {

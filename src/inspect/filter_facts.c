@@ -16,6 +16,6 @@ int ep_frame_blur_radius(const ep_frame *frame)
 ep_status ep_expected_output(const ep_frame *frame, uint8_t *output, ep_error *error)
 {
     ep_job job = ((const ep_frame_record *)frame)->job;
-    ep_picture_place(&job.output, output);
-    return ep_filter_portably(&job.filter->plan, &job.input, &job.output, error);
+    ep_image_place(&job.output, output);
+    return ep_filter_portably(job, error);
 }

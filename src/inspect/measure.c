@@ -29,8 +29,8 @@ static ep_status update_addresses(ep_frame *const *frames, int frame_count, ep_s
         ep_job *job = job_of(frames[i]);
         ((ep_frame_record *)frames[i])->is_lost = status != EP_OK;
         ep_job_place(job);
-        frames[i]->input = job->storage->input;
-        frames[i]->output = job->storage->output;
+        frames[i]->input = job->storage->blocks[EP_BLOCK_INPUT];
+        frames[i]->output = job->storage->blocks[EP_BLOCK_OUTPUT];
     }
     return status;
 }
@@ -50,11 +50,11 @@ static ep_status enqueue_transfers(const ep_opencl *self, const ep_job *job, int
     const ep_cl_storage *storage = (ep_cl_storage *)job->storage;
     for (int i = 0; i < count; i++) {
         EP_TRY(EP_CL(api, PROFILING, error, clEnqueueWriteBuffer, self->queues[0],
-                     storage->input.device, CL_FALSE, 0, job->input.packed_bytes,
-                     storage->input.address, 0, NULL, NULL));
+                     storage->device[EP_BLOCK_INPUT], CL_FALSE, 0, job->needs[EP_BLOCK_INPUT],
+                     storage->base.blocks[EP_BLOCK_INPUT], 0, NULL, NULL));
         EP_TRY(EP_CL(api, PROFILING, error, clEnqueueReadBuffer, self->queues[1],
-                     storage->output.device, CL_FALSE, 0, job->output.packed_bytes,
-                     storage->output.address, 0, NULL, NULL));
+                     storage->device[EP_BLOCK_OUTPUT], CL_FALSE, 0, job->needs[EP_BLOCK_OUTPUT],
+                     storage->base.blocks[EP_BLOCK_OUTPUT], 0, NULL, NULL));
         EP_TRY(EP_CL(api, PROFILING, error, clFlush, self->queues[0]));
         EP_TRY(EP_CL(api, PROFILING, error, clFlush, self->queues[1]));
     }

@@ -1,6 +1,5 @@
 #include "inspect/resident.h"
 
-#include "cpu/hysteresis.h"
 #include "inspect/textbook.h"
 #include "opencl/storage.h"
 #include "pipeline/context.h"
@@ -51,22 +50,25 @@ typedef struct opencl_run {
     ep_cl_shared_program *textbook;
 } opencl_run;
 
-static ep_status launch_copy(const ep_opencl *self, const ep_job *job, cl_mem from, ep_error *error)
+static ep_status copy_block(const ep_opencl *self, const ep_job *job, ep_block from, ep_block to,
+                            ep_error *error)
 {
     const ep_cl_storage *storage = (ep_cl_storage *)job->storage;
     return EP_CL(&self->device.api, "copying a frame", error, clEnqueueCopyBuffer, storage->queue,
-                 from, storage->output.device, 0, 0, job->input.packed_bytes, 0, NULL, NULL);
+                 storage->device[from], storage->device[to], 0, 0,
+                 EP_MIN(job->needs[EP_BLOCK_INPUT], job->needs[to]), 0, NULL, NULL);
 }
 
-static ep_status launch(const opencl_run *run, const ep_job *job, ep_error *error)
+static ep_status launch(const opencl_run *on, const ep_job *job, ep_error *error)
 {
-    const ep_cl_storage *storage = (ep_cl_storage *)job->storage;
-    if (run->run->task == EP_TASK_FILTER)
-        return ep_opencl_run_filter(run->self, job, NULL, error);
-    if (run->run->task == EP_TASK_COPY)
-        return launch_copy(run->self, job, storage->input.device, error);
-    EP_TRY(ep_launch_textbook(run->self, run->textbook, job, error));
-    return launch_copy(run->self, job, storage->between, error);
+    if (on->run->task == EP_TASK_COPY)
+        return copy_block(on->self, job, EP_BLOCK_INPUT, EP_BLOCK_OUTPUT, error);
+    if (on->run->task == EP_TASK_TEXTBOOK) {
+        EP_TRY(ep_launch_textbook(on->self, on->textbook, job, error));
+        return copy_block(on->self, job, EP_BLOCK_SCRATCH, EP_BLOCK_OUTPUT, error);
+    }
+    const ep_cl_launch filter = ep_opencl_launch_of(on->self, job);
+    return ep_cl_run_filter(&filter, job, error);
 }
 
 static ep_status finish_queues(const ep_opencl *self, ep_error *error)
@@ -77,17 +79,15 @@ static ep_status finish_queues(const ep_opencl *self, ep_error *error)
     return EP_OK;
 }
 
-/* A copy spoils Canny's marks too, so that a later filter must really have written them. */
+/* A copy spoils the work memory too, so that a later filter must really have written it. */
 static ep_status fetch(const opencl_run *on, ep_job *job, ep_error *error)
 {
     ep_cl_storage *storage = (ep_cl_storage *)job->storage;
     const bool is_filtered = on->run->task == EP_TASK_FILTER;
-    const size_t marks_bytes = ep_marks_needed(job);
-    if (marks_bytes && !is_filtered)
-        EP_TRY(EP_CL(&on->self->device.api, "copying a frame", error, clEnqueueCopyBuffer,
-                     storage->queue, storage->input.device, storage->marks.device, 0, 0,
-                     EP_MIN(marks_bytes, job->input.packed_bytes), 0, NULL, NULL));
-    EP_TRY(ep_cl_storage_fetch(on->self, job, marks_bytes && is_filtered, error));
+    const bool is_on_host = ep_traits_of(&job->filter->plan)->finishes_on_host;
+    if (job->needs[EP_BLOCK_WORK] && !is_filtered)
+        EP_TRY(copy_block(on->self, job, EP_BLOCK_INPUT, EP_BLOCK_WORK, error));
+    EP_TRY(ep_cl_storage_fetch(on->self, job, is_on_host && is_filtered, error));
     EP_TRY(ep_cl_storage_wait(on->self, storage, error));
     ep_job_place(job);
     if (is_filtered)

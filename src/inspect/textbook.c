@@ -26,18 +26,19 @@ ep_status ep_launch_textbook(const ep_opencl *self, const ep_cl_shared_program *
     /* Strips would slow the baseline unfairly on a large GPU; a small one needs them. */
     if (self->device.unified_memory)
         launch.work_per_sample *= launch.work_per_sample;
-    if (!storage->between)
-        EP_TRY(ep_cl_device_memory(self, storage->input.capacity, &storage->between, error));
-    const size_t stride = (size_t)job->input.planes[0].stride;
+    cl_mem *scratch = &storage->device[EP_BLOCK_SCRATCH];
+    if (!*scratch)
+        EP_TRY(ep_cl_device_memory(self, storage->base.capacity[EP_BLOCK_INPUT], scratch, error));
+    const ep_view plane = ep_view_of(&job->input, 0);
     ep_cl_pass pass = {.kernel = &kernels[0],
-                       .plane = &job->input.planes[0],
-                       .from = {storage->input.device, 0, stride},
-                       .to = {storage->output.device, 0, stride},
-                       .columns = (size_t)job->input.planes[0].width,
+                       .plane = &plane,
+                       .from = {storage->device[EP_BLOCK_INPUT], 0, (size_t)plane.stride},
+                       .to = {storage->device[EP_BLOCK_OUTPUT], 0, (size_t)plane.stride},
+                       .columns = (size_t)plane.width,
                        .rows_per_item = 1};
     EP_TRY(ep_cl_run_pass(&launch, &pass, error));
     pass.kernel = &kernels[1];
     pass.from = pass.to;
-    pass.to.buffer = storage->between;
+    pass.to.buffer = *scratch;
     return ep_cl_run_pass(&launch, &pass, error);
 }

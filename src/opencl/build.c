@@ -126,11 +126,12 @@ static void run_build(void *data)
     build *build = data;
     ep_cl_recipe *recipe = &build->recipe;
     const ep_cl_launch launch = {.device = &recipe->device,
+                                 .plan = &recipe->plan,
                                  .tuning = &recipe->tuning,
                                  .kernels = recipe->program.kernels,
                                  .work_per_sample = 1};
     if (compile(recipe, &build->failure) != EP_OK || !recipe->is_filter ||
-        ep_cl_filter_known_frame(&launch, recipe->context, &recipe->plan, recipe->ignores_pixels,
+        ep_cl_filter_known_frame(&launch, recipe->context, recipe->ignores_pixels,
                                  &build->failure) != EP_OK)
         return;
     /* Only now: Arm's driver compiles when a kernel is created, and PoCL when it is launched. */

@@ -96,24 +96,25 @@ static bool reaches_plane(const ep_opencl *self, const ep_view *plane, bool is_o
            (!is_output || ep_row_bytes(plane) % store_bytes == 0);
 }
 
-static bool directly_follows(const ep_view *second, const ep_view *first)
+static bool directly_follows(ep_view second, ep_view first)
 {
-    return second->memory == first->memory && second->stride == first->stride &&
-           second->offset == first->offset + (size_t)first->stride * (size_t)first->height;
+    return second.memory == first.memory && second.stride == first.stride &&
+           second.offset == first.offset + (size_t)first.stride * (size_t)first.height;
 }
 
-ep_reach ep_cl_reach(const ep_backend *backend, const ep_plan *plan, const ep_picture *picture,
+ep_route ep_cl_route(const ep_backend *backend, const ep_plan *plan, const ep_image *image,
                      bool is_output)
 {
-    const ep_view *planes = picture->planes;
     /* The kernels then leave a blurred frame in their output, and the host writes the caller's. */
     if (is_output && ep_traits_of(plan)->finishes_on_host)
-        return EP_REACH_NONE;
-    for (int i = 0; i < picture->plane_count; i++)
-        if (!reaches_plane((const ep_opencl *)backend, &planes[i], is_output))
-            return EP_REACH_NONE;
-    if (is_output && ep_traits_of(plan)->output == EP_FORMAT_GRADIENTS &&
-        !directly_follows(&planes[1], &planes[0]))
-        return EP_REACH_NONE;
-    return EP_REACH_BY_IMPORT;
+        return EP_ROUTE_COPIED;
+    for (int i = 0; i < ep_plane_count(image); i++) {
+        const ep_view plane = ep_view_of(image, i);
+        if (!reaches_plane((const ep_opencl *)backend, &plane, is_output))
+            return EP_ROUTE_COPIED;
+    }
+    if (image->format == EP_FORMAT_GRADIENTS &&
+        !directly_follows(ep_view_of(image, 1), ep_view_of(image, 0)))
+        return EP_ROUTE_COPIED;
+    return EP_ROUTE_IMPORT;
 }

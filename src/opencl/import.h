@@ -9,7 +9,7 @@
 
 void ep_cl_import(ep_backend *backend, ep_memory *memory, const ep_hooks *hooks);
 
-ep_reach ep_cl_reach(const ep_backend *backend, const ep_plan *plan, const ep_picture *picture,
+ep_route ep_cl_route(const ep_backend *backend, const ep_plan *plan, const ep_image *image,
                      bool is_output);
 
 #endif

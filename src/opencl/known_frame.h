@@ -9,6 +9,6 @@
 
 /* Adds a queue and buffers of its own to `launch`. Wrong pixels are EP_ERROR_DEVICE. */
 ep_status ep_cl_filter_known_frame(const ep_cl_launch *launch, cl_context context,
-                                   const ep_plan *plan, bool ignores_pixels, ep_error *error);
+                                   bool ignores_pixels, ep_error *error);
 
 #endif

@@ -16,8 +16,10 @@ typedef struct ep_cl_kernel {
 typedef struct ep_cl_launch {
     const ep_cl_device *device;
     cl_command_queue queue;
+    const ep_plan *plan;
     const ep_cl_tuning *tuning;
     const ep_cl_kernel *kernels; /* the program's */
+    const cl_mem *buffers;       /* for each ep_block */
     ep_cl_events *events;        /* or NULL */
     int work_per_sample;         /* in taps */
 } ep_cl_launch;

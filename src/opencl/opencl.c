@@ -1,6 +1,6 @@
 #include "opencl/opencl.h"
 
-#include "cpu/hysteresis.h"
+#include "cpu/finish.h"
 #include "opencl/filters.h"
 #include "opencl/guard.h"
 #include "opencl/import.h"
@@ -13,24 +13,15 @@ static const char OPENING[] = "opening the device";
 
 ep_cl_launch ep_opencl_launch_of(const ep_opencl *self, const ep_job *job)
 {
-    const ep_plan *plan = &job->filter->plan;
-    return (ep_cl_launch){.device = &self->device,
-                          .queue = ((ep_cl_storage *)job->storage)->queue,
-                          .tuning = &((ep_cl_filter *)job->filter)->tuning,
-                          .kernels = ((ep_cl_filter *)job->filter)->program->built.kernels,
-                          .work_per_sample = EP_MAX(2 * plan->radius + 1, 5)};
-}
-
-ep_status ep_opencl_run_filter(const ep_opencl *self, const ep_job *job, ep_cl_events *events,
-                               ep_error *error)
-{
+    const ep_cl_filter *filter = (ep_cl_filter *)job->filter;
     const ep_cl_storage *storage = (ep_cl_storage *)job->storage;
-    ep_cl_launch launch = ep_opencl_launch_of(self, job);
-    launch.events = events;
-    const ep_cl_buffers buffers = {storage->input.device, storage->output.device,
-                                   storage->marks.device, storage->between};
-    return ep_cl_run_filter(&launch, &job->filter->plan, &job->input, &job->output, &buffers,
-                            error);
+    return (ep_cl_launch){.device = &self->device,
+                          .queue = storage->queue,
+                          .plan = &filter->base.plan,
+                          .tuning = &filter->tuning,
+                          .kernels = filter->program->built.kernels,
+                          .buffers = storage->device,
+                          .work_per_sample = EP_MAX(2 * filter->base.plan.radius + 1, 5)};
 }
 
 /* Kernels that were queued before a failure must not go on writing the caller's dma-buf. */
@@ -44,8 +35,10 @@ static ep_status settle(const ep_opencl *self, const ep_job *job, ep_status stat
 static ep_status enqueue(ep_opencl *self, const ep_job *job, ep_error *error)
 {
     EP_TRY(ep_cl_storage_send(self, job, error));
-    EP_TRY(ep_opencl_run_filter(self, job, &((ep_cl_storage *)job->storage)->events, error));
-    return ep_cl_storage_fetch(self, job, ep_marks_needed(job) > 0, error);
+    ep_cl_launch launch = ep_opencl_launch_of(self, job);
+    launch.events = &((ep_cl_storage *)job->storage)->events;
+    EP_TRY(ep_cl_run_filter(&launch, job, error));
+    return ep_cl_storage_fetch(self, job, ep_traits_of(launch.plan)->finishes_on_host, error);
 }
 
 static ep_status start(ep_backend *backend, const ep_job *job, ep_error *error)
@@ -60,12 +53,9 @@ static ep_status wait_for(ep_backend *backend, const ep_job *job, ep_error *erro
     return settle(self, job, ep_cl_storage_wait(self, (ep_cl_storage *)job->storage, error));
 }
 
-static void complete(const ep_job *job, const ep_picture *output)
+static void complete(const ep_job *job, const ep_image *output)
 {
-    if (ep_traits_of(&job->filter->plan)->finishes_on_host)
-        ep_trace_edges(job->storage->marks, ep_row_kernels_at(0), &output->planes[0]);
-    else if (output != &job->output)
-        ep_picture_copy(output, &job->output);
+    ep_finish_on_host(job, ep_row_kernels_at(0), output);
 }
 
 static void close_opencl(ep_backend *backend)
@@ -85,8 +75,8 @@ static const ep_backend_calls CALLS = {
     .prepare = ep_cl_filter_prepare,
     .forget = ep_cl_filter_forget,
     .import = ep_cl_import,
-    .reach = ep_cl_reach,
-    .needs = ep_cl_storage_needs,
+    .route = ep_cl_route,
+    .scratch_bytes = ep_cl_storage_scratch_bytes,
     .cost = ep_cl_storage_cost,
     .create = ep_cl_storage_create,
     .destroy = ep_cl_storage_destroy,

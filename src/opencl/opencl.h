@@ -13,8 +13,4 @@ ep_opencl *ep_opencl_of(ep_backend *backend);
 /* How the job's kernels are launched, once its storage has been sent. It records no events. */
 ep_cl_launch ep_opencl_launch_of(const ep_opencl *self, const ep_job *job);
 
-/* Enqueues the job's kernels. `events` may be NULL. */
-ep_status ep_opencl_run_filter(const ep_opencl *self, const ep_job *job, ep_cl_events *events,
-                               ep_error *error);
-
 #endif

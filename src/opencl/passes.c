@@ -7,25 +7,18 @@ enum {
     SAMPLES_PER_ITEM = 16, /* in the kernels that take one row each */
 };
 
-typedef struct frame {
-    const ep_cl_launch *launch;
-    const ep_plan *plan;
-    const ep_cl_kernel *kernels;
-    const ep_cl_buffers *buffers;
-} frame;
-
 static size_t with_aprons(const ep_view *plane)
 {
     return ep_padded_row_bytes(plane) + 2 * (size_t)APRON;
 }
 
-size_t ep_cl_between_bytes(const ep_cl_variant *variant, const ep_picture *input)
+size_t ep_cl_scratch_bytes(const ep_cl_variant *variant, const ep_image *input)
 {
     size_t most_sums = 0;
-    for (int i = 0; i < input->plane_count; i++) {
-        const ep_view *plane = &input->planes[i];
-        if (plane->pixel_bytes > 1 || variant->two_pass)
-            most_sums = EP_MAX(most_sums, with_aprons(plane) * (size_t)plane->height);
+    for (int i = 0; i < ep_plane_count(input); i++) {
+        const ep_view plane = ep_view_of(input, i);
+        if (plane.pixel_bytes > 1 || variant->two_pass)
+            most_sums = EP_MAX(most_sums, with_aprons(&plane) * (size_t)plane.height);
     }
     return most_sums * sizeof(cl_ushort);
 }
@@ -36,18 +29,20 @@ static ep_cl_rows rows_of(const ep_view *plane, cl_mem block)
                         (size_t)plane->stride};
 }
 
-static ep_cl_rows sums_for(const frame *frame, const ep_view *plane)
+static ep_cl_rows sums_for(const ep_cl_launch *launch, const ep_view *plane)
 {
-    return (ep_cl_rows){frame->buffers->between, 0, with_aprons(plane) * sizeof(cl_ushort)};
+    return (ep_cl_rows){launch->buffers[EP_BLOCK_SCRATCH], 0,
+                        with_aprons(plane) * sizeof(cl_ushort)};
 }
 
 /* A pass whose tiles slide down the plane. */
-static ep_cl_pass tiled_pass(const frame *frame, int kernel, const ep_view *plane, ep_cl_rows from,
-                             ep_cl_rows to, cl_int first_level, cl_int second_level)
+static ep_cl_pass tiled_pass(const ep_cl_launch *launch, int kernel, const ep_view *plane,
+                             ep_cl_rows from, ep_cl_rows to, cl_int first_level,
+                             cl_int second_level)
 {
-    const ep_cl_tuning *tuning = frame->launch->tuning;
-    const int rows = ep_cl_tile_rows(tuning, frame->launch->device, plane->width, plane->height);
-    return (ep_cl_pass){.kernel = &frame->kernels[kernel],
+    const ep_cl_tuning *tuning = launch->tuning;
+    const int rows = ep_cl_tile_rows(tuning, launch->device, plane->width, plane->height);
+    return (ep_cl_pass){.kernel = &launch->kernels[kernel],
                         .plane = plane,
                         .from = from,
                         .to = to,
@@ -58,17 +53,18 @@ static ep_cl_pass tiled_pass(const frame *frame, int kernel, const ep_view *plan
                         .extras = {rows, first_level, second_level}};
 }
 
-static ep_cl_pass thinning_pass(const frame *frame, const ep_view *plane, ep_cl_rows blurred)
+static ep_cl_pass thinning_pass(const ep_cl_launch *launch, const ep_view *plane,
+                                ep_cl_rows blurred)
 {
-    const ep_cl_rows marks = {frame->buffers->marks, 0, ep_bitmap_row_bytes(plane->width)};
-    return tiled_pass(frame, EP_KERNEL_OPERATION, plane, blurred, marks, frame->plan->low,
-                      frame->plan->high);
+    const ep_cl_rows marks = {launch->buffers[EP_BLOCK_WORK], 0, ep_bitmap_row_bytes(plane->width)};
+    return tiled_pass(launch, EP_KERNEL_OPERATION, plane, blurred, marks, launch->plan->low,
+                      launch->plan->high);
 }
 
 /* An operation with an empty row is all in the variant's kernels, which EDGES steers. */
 static const struct {
     const char *kernel, *macro; /* a kernel that follows the variant's blur, and what enables it */
-    ep_cl_pass (*pass)(const frame *frame, const ep_view *plane, ep_cl_rows blurred);
+    ep_cl_pass (*pass)(const ep_cl_launch *launch, const ep_view *plane, ep_cl_rows blurred);
     size_t (*result_bytes)(int width, int height); /* what it writes of the work memory */
 } OPERATIONS[EP_OPERATION_COUNT] = {
     [EP_OPERATION_CANNY] = {"thin", "CANNY", thinning_pass, ep_bitmap_bytes},
@@ -79,9 +75,10 @@ const char *ep_cl_operation_macro(const ep_plan *plan)
     return OPERATIONS[plan->operation].macro;
 }
 
-size_t ep_cl_result_bytes(const ep_plan *plan, int width, int height)
+size_t ep_cl_result_bytes(const ep_job *job)
 {
-    return OPERATIONS[plan->operation].result_bytes(width, height);
+    return OPERATIONS[job->filter->plan.operation].result_bytes(job->input.width,
+                                                                job->input.height);
 }
 
 void ep_cl_name_kernels(const ep_plan *plan, const ep_cl_variant *variant,
@@ -97,56 +94,54 @@ void ep_cl_name_kernels(const ep_plan *plan, const ep_cl_variant *variant,
     }
 }
 
-static ep_status run_grey(const frame *frame, const ep_view *plane, ep_cl_rows from, ep_cl_rows to,
-                          ep_error *error)
+static ep_status run_grey(const ep_cl_launch *launch, const ep_view *plane, ep_cl_rows from,
+                          ep_cl_rows to, ep_error *error)
 {
-    const ep_plan *plan = frame->plan;
+    const ep_plan *plan = launch->plan;
     const int limit = plan->levels == EP_LEVELS_THRESHOLD ? plan->cutoff : plan->gain_limit;
-    ep_cl_pass filter = tiled_pass(frame, EP_KERNEL_FILTER, plane, from, to, limit, plan->gain);
-    if (frame->launch->tuning->variant->two_pass) {
-        const ep_cl_pass sums = {.kernel = &frame->kernels[EP_KERNEL_SUM_COLUMNS],
+    ep_cl_pass filter = tiled_pass(launch, EP_KERNEL_FILTER, plane, from, to, limit, plan->gain);
+    if (launch->tuning->variant->two_pass) {
+        const ep_cl_pass sums = {.kernel = &launch->kernels[EP_KERNEL_SUM_COLUMNS],
                                  .plane = plane,
                                  .from = from,
-                                 .to = sums_for(frame, plane),
+                                 .to = sums_for(launch, plane),
                                  .columns = with_aprons(plane) / SAMPLES_PER_ITEM,
                                  .rows_per_item = 1};
-        EP_TRY(ep_cl_run_pass(frame->launch, &sums, error));
+        EP_TRY(ep_cl_run_pass(launch, &sums, error));
         filter.from = sums.to;
     }
-    EP_TRY(ep_cl_run_pass(frame->launch, &filter, error));
+    EP_TRY(ep_cl_run_pass(launch, &filter, error));
     if (!OPERATIONS[plan->operation].pass)
         return EP_OK;
-    const ep_cl_pass own = OPERATIONS[plan->operation].pass(frame, plane, to);
-    return ep_cl_run_pass(frame->launch, &own, error);
+    const ep_cl_pass own = OPERATIONS[plan->operation].pass(launch, plane, to);
+    return ep_cl_run_pass(launch, &own, error);
 }
 
-static ep_status run_channels(const frame *frame, const ep_view *plane, ep_cl_rows from,
+static ep_status run_channels(const ep_cl_launch *launch, const ep_view *plane, ep_cl_rows from,
                               ep_cl_rows to, ep_error *error)
 {
-    ep_cl_pass pass = {.kernel = &frame->kernels[EP_KERNEL_CHANNELS_ACROSS],
+    ep_cl_pass pass = {.kernel = &launch->kernels[EP_KERNEL_CHANNELS_ACROSS],
                        .plane = plane,
                        .from = from,
-                       .to = sums_for(frame, plane),
+                       .to = sums_for(launch, plane),
                        .columns = ep_divide_up(ep_row_bytes(plane), SAMPLES_PER_ITEM),
                        .rows_per_item = 1,
                        .extra_count = 1,
                        .extras = {plane->pixel_bytes}};
-    EP_TRY(ep_cl_run_pass(frame->launch, &pass, error));
-    pass.kernel = &frame->kernels[EP_KERNEL_CHANNELS_DOWN];
+    EP_TRY(ep_cl_run_pass(launch, &pass, error));
+    pass.kernel = &launch->kernels[EP_KERNEL_CHANNELS_DOWN];
     pass.from = pass.to;
     pass.to = to;
-    return ep_cl_run_pass(frame->launch, &pass, error);
+    return ep_cl_run_pass(launch, &pass, error);
 }
 
-ep_status ep_cl_run_filter(const ep_cl_launch *launch, const ep_plan *plan, const ep_picture *input,
-                           const ep_picture *output, const ep_cl_buffers *buffers, ep_error *error)
+ep_status ep_cl_run_filter(const ep_cl_launch *launch, const ep_job *job, ep_error *error)
 {
-    const frame frame = {launch, plan, launch->kernels, buffers};
-    for (int i = 0; i < input->plane_count; i++) {
-        const ep_view *plane = &input->planes[i];
-        const ep_cl_rows from = rows_of(plane, buffers->input),
-                         to = rows_of(&output->planes[i], buffers->output);
-        EP_TRY((plane->pixel_bytes == 1 ? run_grey : run_channels)(&frame, plane, from, to, error));
+    for (int i = 0; i < ep_plane_count(&job->input); i++) {
+        const ep_view input = ep_view_of(&job->input, i), output = ep_view_of(&job->output, i);
+        const ep_cl_rows from = rows_of(&input, launch->buffers[EP_BLOCK_INPUT]),
+                         to = rows_of(&output, launch->buffers[EP_BLOCK_OUTPUT]);
+        EP_TRY((input.pixel_bytes == 1 ? run_grey : run_channels)(launch, &input, from, to, error));
     }
     return EP_OK;
 }

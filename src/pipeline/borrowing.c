@@ -1,52 +1,44 @@
 #include "pipeline/borrowing.h"
 
-void ep_borrow_memory(const ep_frame_side *side)
+#include "filter/dmabuf.h"
+#include "filter/view.h"
+
+/* A sync covers a whole buffer and can be slow, so planes that share one make one loan. */
+void ep_borrow_memory(ep_loans *loans, const ep_image *image, bool is_written, bool needs_sync)
 {
-    for (int i = 0; i < side->picture.plane_count; i++)
-        ep_memory_retain(side->picture.planes[i].memory);
+    for (int i = 0; i < ep_plane_count(image); i++) {
+        ep_memory *memory = image->planes[i].memory;
+        if (!memory || (i > 0 && memory == image->planes[i - 1].memory))
+            continue;
+        ep_memory_retain(memory);
+        loans->at[loans->count++] = (ep_loan){memory, is_written, needs_sync};
+    }
 }
 
-void ep_give_back_memory(ep_frame_side *side)
+void ep_give_back_memory(ep_loans *loans)
 {
-    for (int i = 0; i < side->picture.plane_count; i++)
-        ep_memory_release(&side->picture.planes[i].memory);
+    while (loans->count > 0)
+        ep_memory_release(&loans->at[--loans->count].memory);
 }
 
-/* A sync covers a whole buffer and can be slow, so planes that share one have it synced once. */
-static const ep_memory *memory_to_sync(const ep_frame_side *side, int plane)
+ep_status ep_begin_cpu_access(ep_loans *loans, ep_error *error)
 {
-    const ep_view *planes = side->picture.planes;
-    const bool is_repeated = plane > 0 && planes[plane].memory == planes[plane - 1].memory;
-    return is_repeated || side->reach == EP_REACH_BY_IMPORT ? NULL : planes[plane].memory;
-}
-
-static ep_status begin_side(ep_frame_side *side, bool writes, ep_error *error)
-{
-    for (; side->synced_planes < side->picture.plane_count; side->synced_planes++) {
-        const ep_memory *memory = memory_to_sync(side, side->synced_planes);
-        if (memory)
-            EP_TRY(ep_memory_begin_access(memory, writes, error));
+    for (; loans->synced < loans->count; loans->synced++) {
+        const ep_loan *loan = &loans->at[loans->synced];
+        if (loan->needs_sync)
+            EP_TRY(ep_memory_begin_access(loan->memory, loan->is_written, error));
     }
     return EP_OK;
 }
 
-static ep_status end_side(ep_frame_side *side, bool writes, ep_status status, ep_error *error)
+ep_status ep_end_cpu_access(ep_loans *loans, ep_error *error)
 {
-    while (side->synced_planes > 0) {
-        const ep_memory *memory = memory_to_sync(side, --side->synced_planes);
-        if (memory && ep_memory_end_access(memory, writes, error) != EP_OK)
+    ep_status status = EP_OK;
+    while (loans->synced > 0) {
+        const ep_loan *loan = &loans->at[--loans->synced];
+        if (loan->needs_sync &&
+            ep_memory_end_access(loan->memory, loan->is_written, error) != EP_OK)
             status = EP_ERROR_IO;
     }
     return status;
-}
-
-ep_status ep_begin_cpu_access(ep_frame_record *record, ep_error *error)
-{
-    EP_TRY(begin_side(&record->input, false, error));
-    return begin_side(&record->output, true, error);
-}
-
-ep_status ep_end_cpu_access(ep_frame_record *record, ep_error *error)
-{
-    return end_side(&record->input, false, end_side(&record->output, true, EP_OK, error), error);
 }

@@ -2,14 +2,25 @@
 #ifndef EP_PIPELINE_BORROWING_H
 #define EP_PIPELINE_BORROWING_H
 
-#include "pipeline/frame_record.h"
+#include "base/error.h"
+
+typedef struct ep_loan {
+    ep_memory *memory;
+    bool is_written, needs_sync;
+} ep_loan;
+
+typedef struct ep_loans {
+    ep_loan at[2 * EP_MAX_PLANES];
+    int count;
+    int synced; /* those on which the CPU's access has begun */
+} ep_loans;
 
 /* From acquire to release. */
-void ep_borrow_memory(const ep_frame_side *side);
-void ep_give_back_memory(ep_frame_side *side);
+void ep_borrow_memory(ep_loans *loans, const ep_image *image, bool is_written, bool needs_sync);
+void ep_give_back_memory(ep_loans *loans);
 
 /* From submit to receive. The second may follow a failed first, or itself. */
-ep_status ep_begin_cpu_access(ep_frame_record *record, ep_error *error);
-ep_status ep_end_cpu_access(ep_frame_record *record, ep_error *error);
+ep_status ep_begin_cpu_access(ep_loans *loans, ep_error *error);
+ep_status ep_end_cpu_access(ep_loans *loans, ep_error *error);
 
 #endif

@@ -1,7 +1,6 @@
 #include "pipeline/context.h"
 
 #include "base/text.h"
-#include "pipeline/borrowing.h"
 #include "pipeline/params.h"
 
 #include <stdlib.h>
@@ -75,14 +74,13 @@ void ep_return_frame(ep_frame_record *record)
 {
     ep_backend *backend = record->quota->pool->backend;
     ep_filter *filter = record->job.filter;
-    ep_end_cpu_access(record, NULL);
-    ep_frame_side input = record->input, output = record->output;
+    ep_loans loans = record->loans;
+    ep_end_cpu_access(&loans, NULL);
     record->frame = (ep_frame){0};
     record->stage = EP_FRAME_IN_POOL;
     ep_pool_return(record);
     /* Only now is the device sure to be done with a lost frame's memory. */
-    ep_give_back_memory(&input);
-    ep_give_back_memory(&output);
+    ep_give_back_memory(&loans);
     ep_filter_release(backend, filter);
 }
 

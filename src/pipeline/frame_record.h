@@ -3,6 +3,7 @@
 #define EP_PIPELINE_FRAME_RECORD_H
 
 #include "filter/backend.h"
+#include "pipeline/borrowing.h"
 
 #include <sys/queue.h>
 
@@ -13,24 +14,10 @@ typedef enum ep_frame_stage {
     EP_FRAME_RETURNED, /* received, or refused by the device */
 } ep_frame_stage;
 
-/* A frame's input or output, as the caller knows it. */
-typedef struct ep_frame_side {
-    ep_image image;
-    ep_picture picture; /* the same, for a back end; without pixels where the pool provides it */
-    bool is_pooled;
-    ep_reach reach;    /* if it is the caller's */
-    int synced_planes; /* those on which the CPU's access has begun */
-} ep_frame_side;
-
-/* Whether the job has a stand-in for the caller's picture in its storage. */
-static inline bool ep_has_stand_in(const ep_frame_side *side)
-{
-    return !side->is_pooled && side->reach == EP_REACH_NONE;
-}
-
 typedef struct ep_frame_record {
-    ep_frame frame; /* first, so that the caller's pointer is the record's */
-    ep_frame_side input, output;
+    ep_frame frame;         /* first, so that the caller's pointer is the record's */
+    ep_image input, output; /* as the caller knows them */
+    ep_loans loans;
     ep_job job;
     ep_frame_stage stage; /* written by whichever thread has the frame */
 

@@ -1,5 +1,4 @@
 /* The public calls that move frames. Every frame takes the same way, whoever's memory it is in. */
-#include "pipeline/borrowing.h"
 #include "pipeline/context.h"
 #include "pipeline/images.h"
 
@@ -12,80 +11,84 @@ static ep_status check_timeout(double timeout, ep_error *error)
 }
 
 /* An output would overwrite rows that are still to be read, so an input under it is copied. */
-static void decide_reach(const ep_backend *backend, const ep_plan *plan, ep_frame_side *input,
-                         ep_frame_side *output)
+static void decide_routes(const ep_backend *backend, ep_job *job)
 {
-    if (!output->is_pooled)
-        output->reach = backend->calls->reach(backend, plan, &output->picture, true);
-    const bool is_overwritten = output->reach != EP_REACH_NONE && !input->is_pooled &&
-                                ep_pictures_overlap(&input->picture, &output->picture);
-    if (!input->is_pooled && !is_overwritten)
-        input->reach = backend->calls->reach(backend, plan, &input->picture, false);
+    const ep_plan *plan = &job->filter->plan;
+    if (!ep_is_pooled(&job->output))
+        job->output_route = backend->calls->route(backend, plan, &job->output, true);
+    if (ep_is_pooled(&job->input))
+        return;
+    const bool is_overwritten =
+        !ep_is_in_storage(job->output_route) && ep_images_overlap(&job->input, &job->output);
+    job->input_route =
+        is_overwritten ? EP_ROUTE_COPIED : backend->calls->route(backend, plan, &job->input, false);
 }
 
-static ep_picture picture_for_job(const ep_frame_side *side)
+/* Shows the caller where a pooled image's planes are or, without `has_data`, only their strides. */
+static uint8_t *show_planes(ep_image *shown, const ep_image *pooled, bool has_data)
 {
-    return side->reach == EP_REACH_NONE ? ep_picture_packed(&side->picture) : side->picture;
+    for (int i = 0; i < ep_plane_count(pooled); i++)
+        shown->planes[i] = (ep_plane){.data = has_data ? ep_view_of(pooled, i).pixels : NULL,
+                                      .stride = pooled->planes[i].stride};
+    return shown->planes[0].data;
 }
 
-/* Moves the frame to a stage, and shows the caller those of the pool's planes that it may use. */
 static void enter_stage(ep_frame_record *record, ep_frame_stage stage)
 {
+    const ep_job *job = &record->job;
     record->stage = stage;
-    ep_show_planes(&record->input, &record->job.input, stage == EP_FRAME_ACQUIRED);
-    ep_show_planes(&record->output, &record->job.output,
-                   stage == EP_FRAME_RETURNED && !record->is_lost);
-    record->frame.input = record->input.is_pooled ? record->input.image.planes[0].data : NULL;
-    record->frame.output = record->output.is_pooled ? record->output.image.planes[0].data : NULL;
+    if (job->input_route == EP_ROUTE_POOLED)
+        record->frame.input = show_planes(&record->input, &job->input, stage == EP_FRAME_ACQUIRED);
+    if (job->output_route == EP_ROUTE_POOLED)
+        record->frame.output = show_planes(&record->output, &job->output,
+                                           stage == EP_FRAME_RETURNED && !record->is_lost);
 }
 
-static void set_up(ep_frame_record *record, const ep_job *job, const ep_frame_side *input,
-                   const ep_frame_side *output)
+static void set_up(ep_frame_record *record, ep_job job, const ep_image *input,
+                   const ep_image *output)
 {
-    ep_storage *storage = record->job.storage;
-    record->job = *job;
-    record->job.storage = storage;
-    ep_job_place(&record->job);
+    job.storage = record->job.storage;
+    ep_job_place(&job);
+    record->job = job;
     record->input = *input;
     record->output = *output;
-    ep_borrow_memory(input);
-    ep_borrow_memory(output);
-    const ptrdiff_t stride = input->is_pooled    ? job->input.planes[0].stride
-                             : output->is_pooled ? job->output.planes[0].stride
-                                                 : 0;
-    record->frame = (ep_frame){.width = input->image.width,
-                               .height = input->image.height,
+    const ptrdiff_t stride = job.input_route == EP_ROUTE_POOLED    ? job.input.planes[0].stride
+                             : job.output_route == EP_ROUTE_POOLED ? job.output.planes[0].stride
+                                                                   : 0;
+    record->frame = (ep_frame){.width = input->width,
+                               .height = input->height,
                                .stride = (size_t)stride,
-                               .input_image = &record->input.image,
-                               .output_image = &record->output.image};
+                               .input_image = &record->input,
+                               .output_image = &record->output};
     enter_stage(record, EP_FRAME_ACQUIRED);
+    record->loans = (ep_loans){0};
+    ep_borrow_memory(&record->loans, &record->input, false, job.input_route != EP_ROUTE_IMPORT);
+    ep_borrow_memory(&record->loans, &record->output, true, job.output_route != EP_ROUTE_IMPORT);
 }
 
-static ep_status take_for_filter(ep_context *context, ep_filter *filter, const ep_image *input,
-                                 const ep_image *output, ep_frame_request request,
+static ep_status take_for_filter(ep_context *context, ep_filter *filter, ep_image input,
+                                 const ep_image *given_output, ep_frame_request request,
                                  ep_frame_record **record, ep_error *error)
 {
     ep_engine *engine = context->engine;
-    ep_frame_side input_side, output_side;
-    EP_TRY(ep_read_images(&filter->plan, input, output, &input_side, &output_side, error));
-    if (request.is_direct && (input_side.is_pooled || output_side.is_pooled))
+    ep_image output;
+    EP_TRY(ep_check_images(&filter->plan, &input, given_output, &output, error));
+    if (request.is_direct && (ep_is_pooled(&input) || ep_is_pooled(&output)))
         return ep_fail(error, EP_ERROR_ARGUMENT, "a buffer is NULL");
-    decide_reach(engine->backend, &filter->plan, &input_side, &output_side);
-    const ep_job job = {.filter = filter,
-                        .input = picture_for_job(&input_side),
-                        .output = picture_for_job(&output_side),
-                        .is_awaited = request.is_direct};
+    ep_job job = {
+        .filter = filter, .input = input, .output = output, .is_awaited = request.is_direct};
+    decide_routes(engine->backend, &job);
+    ep_job_lay_out(&job);
+    job.needs[EP_BLOCK_SCRATCH] = engine->backend->calls->scratch_bytes(&job);
     request.quota = &context->quota;
     request.hooks = &context->hooks;
-    request.width = input->width;
-    request.height = input->height;
-    request.needs = engine->backend->calls->needs(&job);
+    request.job = &job;
 
     ep_error cause;
     EP_TRY(ep_flow_check(&engine->flow, error));
     if (ep_pool_take(&engine->pool, &request, record, &cause) != EP_OK)
         return ep_flow_fail(&engine->flow, &cause, error);
-    set_up(*record, &job, &input_side, &output_side);
+    set_up(*record, job, &input, &output);
     return EP_OK;
 }
 
@@ -94,40 +97,42 @@ static ep_status take(ep_context *context, const ep_image *input, const ep_image
                       ep_frame_request request, ep_frame_record **record, ep_error *error)
 {
     EP_TRY(check_timeout(request.timeout, error));
+    if (!input)
+        return ep_fail(error, EP_ERROR_ARGUMENT, "the input is NULL");
     ep_filter *filter = ep_context_filter(context);
     const ep_status status =
-        take_for_filter(context, filter, input, output, request, record, error);
+        take_for_filter(context, filter, *input, output, request, record, error);
     if (status != EP_OK)
         ep_filter_release(context->engine->backend, filter);
     return status;
 }
 
-/* Canny's last step writes straight to the caller's output, on any device. */
-static bool is_copied_in_or_out(const ep_frame_record *record)
+/* A finish on the host writes straight to the caller's output, on any device. */
+static bool is_copied_in_or_out(const ep_job *job)
 {
-    return ep_has_stand_in(&record->input) ||
-           (ep_has_stand_in(&record->output) &&
-            !ep_traits_of(&record->job.filter->plan)->finishes_on_host);
+    return job->input_route == EP_ROUTE_COPIED ||
+           (job->output_route == EP_ROUTE_COPIED &&
+            !ep_traits_of(&job->filter->plan)->finishes_on_host);
 }
 
 static ep_status start(ep_context *context, ep_frame_record *record, ep_error *error)
 {
-    EP_TRY(ep_begin_cpu_access(record, error));
-    if (ep_has_stand_in(&record->input))
-        ep_picture_copy(&record->job.input, &record->input.picture);
+    EP_TRY(ep_begin_cpu_access(&record->loans, error));
+    if (record->job.input_route == EP_ROUTE_COPIED)
+        ep_image_copy(&record->job.input, &record->input);
     enter_stage(record, EP_FRAME_SUBMITTED);
     return ep_flow_submit(&context->engine->flow, &context->queue, record, &context->hooks, error);
 }
 
 static ep_status submit(ep_context *context, ep_frame_record *record, ep_error *error)
 {
-    const bool is_copied = is_copied_in_or_out(record);
+    const bool is_copied = is_copied_in_or_out(&record->job);
     const ep_status status = start(context, record, error);
     if (status == EP_OK) {
         context->copied_frames += is_copied;
         return EP_OK;
     }
-    ep_end_cpu_access(record, NULL);
+    ep_end_cpu_access(&record->loans, NULL);
     enter_stage(record, record->is_lost ? EP_FRAME_RETURNED : EP_FRAME_ACQUIRED);
     return status;
 }
@@ -137,11 +142,12 @@ static ep_status deliver(const ep_backend *backend, ep_frame_record *record, ep_
                          ep_error *error)
 {
     if (!record->is_lost) {
-        ep_job_place(&record->job);
-        backend->calls->complete(&record->job, ep_has_stand_in(&record->output)
-                                                   ? &record->output.picture
-                                                   : &record->job.output);
-        status = ep_end_cpu_access(record, error);
+        ep_job *job = &record->job;
+        ep_job_place(job);
+        if (backend->calls->complete)
+            backend->calls->complete(job, job->output_route == EP_ROUTE_COPIED ? &record->output
+                                                                               : &job->output);
+        status = ep_end_cpu_access(&record->loans, error);
         record->is_lost = status != EP_OK;
     }
     enter_stage(record, EP_FRAME_RETURNED);

@@ -1,15 +1,17 @@
-/* The public ep_image, and what it is to a back end. */
+/* Checks the images that a caller passes. */
 #ifndef EP_PIPELINE_IMAGES_H
 #define EP_PIPELINE_IMAGES_H
 
-#include "pipeline/frame_record.h"
+#include "filter/plan.h"
 
-/* Checks the caller's images against the plan and each other. The pool is to provide a NULL
- * `output`. */
-ep_status ep_read_images(const ep_plan *plan, const ep_image *input, const ep_image *output,
-                         ep_frame_side *input_side, ep_frame_side *output_side, ep_error *error);
+/* Whether the caller leaves it to the pool to provide the image's memory. */
+static inline bool ep_is_pooled(const ep_image *image)
+{
+    return !image->planes[0].data && !image->planes[0].memory;
+}
 
-/* Shows the caller where a pooled side's planes are or, without `has_data`, only their strides. */
-void ep_show_planes(ep_frame_side *side, const ep_picture *picture, bool has_data);
+/* Against the plan and each other. *checked is `output` or, if that is NULL, a pooled one. */
+ep_status ep_check_images(const ep_plan *plan, const ep_image *input, const ep_image *output,
+                          ep_image *checked, ep_error *error);
 
 #endif

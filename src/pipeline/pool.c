@@ -150,10 +150,12 @@ static ep_status wait_for_turn(ep_pool *pool, const claim *claim, ep_error *erro
     }
 }
 
-static bool holds(ep_capacity capacity, ep_capacity needs)
+static bool holds(const ep_storage *storage, const ep_job *job)
 {
-    return needs.input <= capacity.input && needs.output <= capacity.output &&
-           needs.marks <= capacity.marks && needs.scratch <= capacity.scratch;
+    for (ep_block block = 0; block < EP_BLOCK_COUNT; block++)
+        if (job->needs[block] > storage->capacity[block])
+            return false;
+    return true;
 }
 
 /* Storage is charged, and mapped, whole: one much too large would crowd out other frames. */
@@ -167,7 +169,7 @@ static ep_frame_record *smallest_idle(const ep_pool *pool, const claim *claim)
 {
     ep_frame_record *best = NULL, *record;
     TAILQ_FOREACH (record, &pool->idle, in_pool)
-        if (holds(record->job.storage->capacity, claim->request->needs) &&
+        if (holds(record->job.storage, claim->request->job) &&
             has_room(pool, claim->request, record->cost) &&
             !is_wasteful(pool, record, claim->cost) && (!best || record->cost < best->cost))
             best = record;
@@ -232,11 +234,11 @@ ep_status ep_pool_take(ep_pool *pool, const ep_frame_request *request, ep_frame_
                        ep_error *error)
 {
     ep_backend *backend = pool->backend;
-    claim claim = {.request = request, .cost = backend->calls->cost(backend, request->needs)};
+    claim claim = {.request = request, .cost = backend->calls->cost(backend, request->job->needs)};
     if (claim.cost > pool->budget || request->extra_bytes > pool->budget - claim.cost)
         return ep_fail(error, EP_ERROR_MEMORY,
                        "a %dx%d frame needs %.1f MiB of memory, and the budget is %.1f MiB",
-                       request->width, request->height,
+                       request->job->input.width, request->job->input.height,
                        ((double)claim.cost + (double)request->extra_bytes) / EP_MIB,
                        (double)pool->budget / EP_MIB);
     ep_frame_record *record = NULL;
@@ -246,7 +248,7 @@ ep_status ep_pool_take(ep_pool *pool, const ep_frame_request *request, ep_frame_
 
     ep_status status = EP_OK;
     if (!record->job.storage)
-        status = backend->calls->create(backend, request->needs, &record->job.storage, error);
+        status = backend->calls->create(backend, request->job->needs, &record->job.storage, error);
     if (status == EP_OK)
         *taken = record;
     else

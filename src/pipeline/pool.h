@@ -17,8 +17,7 @@ typedef struct ep_quota {
 typedef struct ep_frame_request {
     ep_quota *quota;
     const ep_hooks *hooks;
-    int width, height; /* for messages */
-    ep_capacity needs;
+    const ep_job *job; /* which has no storage yet */
     uint64_t extra_bytes;
     bool is_direct;
     double timeout;

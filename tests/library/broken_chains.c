@@ -1,5 +1,6 @@
 /* Hysteresis against a plain flood fill: no chain of weak pixels is cut, and none is made up. */
-#include "cpu/hysteresis.h"
+#include "cpu/finish.h"
+#include "filter/marks.h"
 #include "support/contexts.h"
 #include "support/guarded.h"
 
@@ -83,13 +84,14 @@ static int check_picture(void)
     static uint8_t expected[MAX_PIXELS], traced[MAX_PIXELS];
     const int count = flood_plainly(expected);
     const size_t bytes = ep_marks_bytes(width, height), pixels = (size_t)width * (size_t)height;
-    const ep_view output = {
-        .pixels = traced, .stride = width, .width = width, .height = height, .pixel_bytes = 1};
     guarded_rows block = guarded_rows_map(bytes, 1, random_below(&seed, 2));
+    const ep_job job = {.filter = &(ep_filter){.plan.operation = EP_OPERATION_CANNY},
+                        .storage = &(ep_storage){.blocks[EP_BLOCK_WORK] = block.first},
+                        .output = ep_image_of(EP_FORMAT_GREY, width, height, traced, width)};
     for (int i = 0; ep_row_kernels_at(i); i++) {
         write_marks(block.first, bytes);
         memset(traced, 1, pixels);
-        ep_trace_edges(block.first, ep_row_kernels_at(i), &output);
+        ep_finish_on_host(&job, ep_row_kernels_at(i), &job.output);
         if (memcmp(traced, expected, pixels) != 0)
             fail_msg("wrong edges at %dx%d with %s", width, height, ep_row_kernels_at(i)->name);
     }
