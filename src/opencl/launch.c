@@ -9,20 +9,6 @@ enum {
     STRIP_WORK = 1 << 24
 };
 
-enum {
-    ARGUMENT_FROM,
-    ARGUMENT_TO,
-    ARGUMENT_WIDTH,
-    ARGUMENT_HEIGHT,
-    ARGUMENT_FROM_ORIGIN,
-    ARGUMENT_FROM_STRIDE,
-    ARGUMENT_TO_ORIGIN,
-    ARGUMENT_TO_STRIDE,
-    ARGUMENT_FIRST_ROW,
-    ARGUMENT_END_ROW,
-    ARGUMENT_EXTRAS,
-};
-
 static const char DOING[] = "launching a kernel";
 
 static void fit_group(const ep_cl_launch *launch, const ep_cl_kernel *kernel, size_t group[2])
@@ -34,30 +20,30 @@ static void fit_group(const ep_cl_launch *launch, const ep_cl_kernel *kernel, si
     group[1] = EP_MAX(EP_MIN(group[1], limits[1]), 1);
 }
 
-static ep_status set_number(const ep_cl_api *api, const ep_cl_kernel *kernel, cl_uint index,
-                            cl_int value, ep_error *error)
+/* Every kernel takes two buffers and these numbers, in this order. */
+static ep_status set_arguments(const ep_cl_api *api, const ep_cl_pass *pass, int first_row,
+                               int end_row, ep_error *error)
 {
-    return EP_CL(api, DOING, error, clSetKernelArg, kernel->handle, index, sizeof value, &value);
-}
-
-static ep_status set_rows(const ep_cl_api *api, const ep_cl_kernel *kernel, cl_uint buffer_index,
-                          cl_uint origin_index, const ep_cl_rows *rows, ep_error *error)
-{
-    EP_TRY(EP_CL(api, DOING, error, clSetKernelArg, kernel->handle, buffer_index, sizeof(cl_mem),
-                 &rows->buffer));
-    EP_TRY(set_number(api, kernel, origin_index, (cl_int)rows->origin, error));
-    return set_number(api, kernel, origin_index + 1, (cl_int)rows->stride, error);
-}
-
-static ep_status set_arguments(const ep_cl_api *api, const ep_cl_pass *pass, ep_error *error)
-{
-    const ep_cl_kernel *kernel = pass->kernel;
-    EP_TRY(set_rows(api, kernel, ARGUMENT_FROM, ARGUMENT_FROM_ORIGIN, &pass->from, error));
-    EP_TRY(set_rows(api, kernel, ARGUMENT_TO, ARGUMENT_TO_ORIGIN, &pass->to, error));
-    EP_TRY(set_number(api, kernel, ARGUMENT_WIDTH, pass->plane->width, error));
-    EP_TRY(set_number(api, kernel, ARGUMENT_HEIGHT, pass->plane->height, error));
+    const cl_mem buffers[] = {pass->from.buffer, pass->to.buffer};
+    const cl_int numbers[] = {pass->plane->width,
+                              pass->plane->height,
+                              (cl_int)pass->from.origin,
+                              (cl_int)pass->from.stride,
+                              (cl_int)pass->to.origin,
+                              (cl_int)pass->to.stride,
+                              first_row,
+                              end_row};
+    cl_kernel kernel = pass->kernel->handle;
+    cl_uint next = 0;
+    for (size_t i = 0; i < EP_COUNT(buffers); i++)
+        EP_TRY(
+            EP_CL(api, DOING, error, clSetKernelArg, kernel, next++, sizeof(cl_mem), &buffers[i]));
+    for (size_t i = 0; i < EP_COUNT(numbers); i++)
+        EP_TRY(
+            EP_CL(api, DOING, error, clSetKernelArg, kernel, next++, sizeof(cl_int), &numbers[i]));
     for (int i = 0; i < pass->extra_count; i++)
-        EP_TRY(set_number(api, kernel, (cl_uint)(ARGUMENT_EXTRAS + i), pass->extras[i], error));
+        EP_TRY(EP_CL(api, DOING, error, clSetKernelArg, kernel, next++, sizeof(cl_int),
+                     &pass->extras[i]));
     return EP_OK;
 }
 
@@ -73,7 +59,6 @@ ep_status ep_cl_run_pass(const ep_cl_launch *launch, const ep_cl_pass *pass, ep_
     size_t group[2];
     fit_group(launch, kernel, group);
 
-    EP_TRY(set_arguments(api, pass, error));
     for (int first = 0; first < height; first += strip_rows) {
         const int end = EP_MIN(first + strip_rows, height);
         const size_t items_down = ep_divide_up((size_t)(end - first), (size_t)pass->rows_per_item);
@@ -82,8 +67,7 @@ ep_status ep_cl_run_pass(const ep_cl_launch *launch, const ep_cl_pass *pass, ep_
         /* Drivers merge queued launches into one job, which the watchdog would time as a whole. */
         if (first > 0)
             EP_TRY(EP_CL(api, DOING, error, clFlush, launch->queue));
-        EP_TRY(set_number(api, kernel, ARGUMENT_FIRST_ROW, first, error));
-        EP_TRY(set_number(api, kernel, ARGUMENT_END_ROW, end, error));
+        EP_TRY(set_arguments(api, pass, first, end, error));
         cl_event *event;
         EP_TRY(ep_cl_events_add(launch->events, kernel->name, &event, error));
         EP_TRY(EP_CL_FRAME(api, DOING, error, clEnqueueNDRangeKernel, launch->queue, kernel->handle,
