@@ -1,7 +1,10 @@
 #include "inspect/measure.h"
 
+#include "inspect/textbook.h"
 #include "opencl/storage.h"
 #include "pipeline/context.h"
+
+#include <stdlib.h>
 
 static const char PROFILING[] = "profiling";
 
@@ -35,12 +38,130 @@ static ep_status update_addresses(ep_frame *const *frames, int frame_count, ep_s
     return status;
 }
 
+typedef struct resident_run {
+    ep_backend *backend;
+    ep_opencl *opencl; /* the same, or NULL */
+    ep_frame *const *frames;
+    int frame_count;
+    ep_task task;
+    int launches;
+    ep_cl_shared_program *textbook;
+} resident_run;
+
+/* The job that has this turn. */
+static ep_job *job_at(const resident_run *run, int turn)
+{
+    return job_of(run->frames[turn % run->frame_count]);
+}
+
+static ep_status rotate_jobs(const resident_run *run, const ep_job *jobs, ep_error *error)
+{
+    ep_backend *backend = run->backend;
+    const int in_flight = EP_MIN(run->frame_count, run->launches);
+    for (int turn = 0; turn < run->launches + in_flight; turn++) {
+        if (turn >= in_flight)
+            EP_TRY(backend->calls->wait(backend, &jobs[(turn - in_flight) % in_flight], error));
+        if (turn < run->launches)
+            EP_TRY(backend->calls->start(backend, &jobs[turn % in_flight], error));
+    }
+    return EP_OK;
+}
+
+/* Native code copies a frame when it is given a filter that changes nothing. */
+static ep_status run_natively(const resident_run *run, double *seconds, ep_error *error)
+{
+    ep_filter identity = {.plan = {.operation = EP_OPERATION_BLUR, .radius = 0}};
+    ep_job *jobs = calloc((size_t)run->frame_count, sizeof *jobs);
+    if (!jobs)
+        return ep_out_of_memory(error);
+    for (int i = 0; i < run->frame_count; i++) {
+        jobs[i] = *job_at(run, i);
+        if (run->task == EP_TASK_COPY)
+            jobs[i].filter = &identity;
+    }
+    const double start = ep_now();
+    const ep_status status = rotate_jobs(run, jobs, error);
+    *seconds = ep_now() - start;
+    free(jobs);
+    return status;
+}
+
+static ep_status copy_block(const ep_opencl *self, const ep_job *job, ep_block from, ep_block to,
+                            ep_error *error)
+{
+    const ep_cl_storage *storage = (ep_cl_storage *)job->storage;
+    return EP_CL(&self->device.api, "copying a frame", error, clEnqueueCopyBuffer, storage->queue,
+                 storage->device[from], storage->device[to], 0, 0,
+                 EP_MIN(job->needs[EP_BLOCK_INPUT], job->needs[to]), 0, NULL, NULL);
+}
+
+static ep_status launch(const resident_run *run, const ep_job *job, ep_error *error)
+{
+    if (run->task == EP_TASK_COPY)
+        return copy_block(run->opencl, job, EP_BLOCK_INPUT, EP_BLOCK_OUTPUT, error);
+    if (run->task == EP_TASK_TEXTBOOK) {
+        EP_TRY(ep_launch_textbook(run->opencl, run->textbook, job, error));
+        return copy_block(run->opencl, job, EP_BLOCK_SCRATCH, EP_BLOCK_OUTPUT, error);
+    }
+    const ep_cl_launch filter = ep_opencl_launch_of(run->opencl, job);
+    return ep_cl_run_filter(&filter, job, error);
+}
+
+static ep_status finish_queues(const ep_opencl *self, ep_error *error)
+{
+    for (int i = 0; i < self->queue_count; i++)
+        EP_TRY(
+            EP_CL(&self->device.api, "waiting for the device", error, clFinish, self->queues[i]));
+    return EP_OK;
+}
+
+/* A copy spoils the work memory too, so that a later filter must really have written it. */
+static ep_status fetch(const resident_run *run, ep_job *job, ep_error *error)
+{
+    ep_cl_storage *storage = (ep_cl_storage *)job->storage;
+    const bool is_filtered = run->task == EP_TASK_FILTER;
+    const bool is_on_host = ep_traits_of(&job->filter->plan)->finishes_on_host;
+    if (job->needs[EP_BLOCK_WORK] && !is_filtered)
+        EP_TRY(copy_block(run->opencl, job, EP_BLOCK_INPUT, EP_BLOCK_WORK, error));
+    EP_TRY(ep_cl_storage_fetch(run->opencl, job, is_on_host && is_filtered, error));
+    EP_TRY(ep_cl_storage_wait(run->opencl, storage, error));
+    ep_job_place(job);
+    if (is_filtered)
+        run->opencl->base.calls->complete(job, &job->output);
+    return EP_OK;
+}
+
+static ep_status run_on_opencl(const resident_run *run, double *seconds, ep_error *error)
+{
+    for (int i = 0; i < run->frame_count; i++)
+        EP_TRY(ep_cl_storage_send(run->opencl, job_at(run, i), error));
+    EP_TRY(finish_queues(run->opencl, error));
+
+    const double start = ep_now();
+    for (int turn = 0; turn < run->launches; turn++)
+        EP_TRY(launch(run, job_at(run, turn), error));
+    EP_TRY(finish_queues(run->opencl, error));
+    *seconds = ep_now() - start;
+
+    for (int i = 0; i < run->frame_count; i++)
+        EP_TRY(fetch(run, job_at(run, i), error));
+    return EP_OK;
+}
+
 ep_status ep_time_resident(ep_context *context, ep_frame *const *frames, int frame_count,
                            ep_task task, int launches, double *seconds, ep_error *error)
 {
-    const ep_resident_run run = {context, frames, frame_count, task, launches};
+    ep_backend *backend = context->engine->backend;
+    resident_run run = {backend, ep_opencl_of(backend), frames, frame_count, task, launches, NULL};
     EP_TRY(ep_gate_pass(&context->engine->board.gate, launches, &context->hooks, error));
-    return update_addresses(frames, frame_count, ep_run_resident(&run, seconds, error));
+    if (!run.opencl)
+        return update_addresses(frames, frame_count, run_natively(&run, seconds, error));
+    if (task == EP_TASK_TEXTBOOK)
+        EP_TRY(ep_textbook_program(run.opencl, &job_of(frames[0])->filter->plan, &context->hooks,
+                                   &run.textbook, error));
+    const ep_status status = run_on_opencl(&run, seconds, error);
+    ep_cl_shared_program_release(&run.opencl->device.api, run.textbook);
+    return update_addresses(frames, frame_count, status);
 }
 
 static ep_status enqueue_transfers(const ep_opencl *self, const ep_job *job, int count,

@@ -5,7 +5,13 @@
 #ifndef EP_INSPECT_MEASURE_H
 #define EP_INSPECT_MEASURE_H
 
-#include "inspect/resident.h"
+#include "base/error.h"
+
+typedef enum ep_task {
+    EP_TASK_FILTER,
+    EP_TASK_COPY,     /* of the input to the output, which no filter can beat */
+    EP_TASK_TEXTBOOK, /* the baseline, on OpenCL */
+} ep_task;
 
 typedef struct ep_stage {
     const char *name;
