@@ -3,22 +3,12 @@
 #include "base/text.h"
 #include "opencl/devices.h"
 
-#include <assert.h>
-#include <stdio.h>
 #include <string.h>
-
-static_assert((int)EP_INSPECT_MAX_DEVICES >= EP_CL_MAX_DEVICES, "every device must fit");
-static_assert((int)EP_INSPECT_MAX_PROBLEMS >= EP_CL_MAX_PLATFORMS, "every problem must fit");
 
 static const char *const FAMILY_NAMES[] = {[EP_FAMILY_MALI] = "Mali",
                                            [EP_FAMILY_ADRENO] = "Adreno",
                                            [EP_FAMILY_POWERVR] = "PowerVR",
                                            [EP_FAMILY_OTHER] = "other"};
-
-static void copy_name(char to[EP_INSPECT_NAME_SIZE], const char *from)
-{
-    snprintf(to, EP_INSPECT_NAME_SIZE, "%s", from);
-}
 
 static void list_extensions(const ep_cl_device *device, char *relevant, size_t size)
 {
@@ -38,53 +28,25 @@ static void list_extensions(const ep_cl_device *device, char *relevant, size_t s
 
 static void describe_device(const ep_cl_device *device, ep_device_facts *facts)
 {
-    *facts = (ep_device_facts){.type = ep_cl_type_name(device),
-                               .family = FAMILY_NAMES[device->family],
-                               .has_unified_memory = device->unified_memory,
-                               .compute_units = device->compute_units,
-                               .memory_bytes = device->memory_bytes,
-                               .max_buffer_bytes = device->max_buffer_bytes};
-    copy_name(facts->name, device->name);
-    copy_name(facts->version, device->version);
-    copy_name(facts->driver, device->driver);
-    copy_name(facts->platform_name, device->platform_name);
-    copy_name(facts->platform_version, device->platform_version);
+    *facts = device->facts;
+    facts->family = FAMILY_NAMES[device->family];
     if (EP_CL(&device->api, "listing devices", NULL, clGetDeviceInfo, device->id,
               CL_DEVICE_MAX_WORK_GROUP_SIZE, sizeof facts->max_group, &facts->max_group,
               NULL) == EP_OK)
         list_extensions(device, facts->extensions, sizeof facts->extensions);
 }
 
-static void describe_problem(const ep_cl_problem *problem, ep_platform_problem *described)
+static void describe_survey(const ep_params *params, const ep_cl_survey *survey,
+                            ep_device_list *list)
 {
-    copy_name(described->platform, problem->platform);
-    copy_name(described->message, problem->message);
-    described->has_crashing_compiler = strstr(problem->message, EP_CL_CRASHING_DRIVER) != NULL;
-}
-
-static void pick(const ep_params *params, const ep_cl_survey *survey, ep_device_list *list)
-{
+    *list = (ep_device_list){.drivers = survey->drivers, .device_count = survey->device_count};
+    for (int i = 0; i < survey->device_count; i++)
+        describe_device(&survey->devices[i], &list->devices[i]);
     const ep_params any_gpu = {.device = EP_DEVICE_GPU};
     int gpu;
     list->has_gpu = ep_cl_pick_device(survey, &any_gpu, &gpu, NULL) == EP_OK;
     if (ep_cl_pick_device(survey, params, &list->picked, &list->why_no_pick) != EP_OK)
         list->picked = -1;
-}
-
-static void describe_survey(const ep_params *params, const ep_cl_survey *survey,
-                            ep_device_list *list)
-{
-    *list = (ep_device_list){.library_count = survey->library_count,
-                             .has_loaded_libmali = survey->has_loaded_libmali,
-                             .platform_count = survey->platform_count,
-                             .device_count = survey->device_count,
-                             .problem_count = survey->problem_count};
-    copy_name(list->load_failure, survey->load_failure);
-    for (int i = 0; i < survey->device_count; i++)
-        describe_device(&survey->devices[i], &list->devices[i]);
-    for (int i = 0; i < survey->problem_count; i++)
-        describe_problem(&survey->problems[i], &list->problems[i]);
-    pick(params, survey, list);
 }
 
 void ep_inspect_devices(const ep_params *params, ep_device_list *list)

@@ -24,7 +24,7 @@ ep_status ep_launch_textbook(const ep_opencl *self, const ep_cl_shared_program *
     ep_cl_launch launch = ep_opencl_launch_of(self, job);
     launch.tuning = &(ep_cl_tuning){.group_width = 32, .group_height = 8};
     /* Strips would slow the baseline unfairly on a large GPU; a small one needs them. */
-    if (self->device.unified_memory)
+    if (self->device.facts.has_unified_memory)
         launch.work_per_sample *= launch.work_per_sample;
     cl_mem *scratch = &storage->device[EP_BLOCK_SCRATCH];
     if (!*scratch)

@@ -26,7 +26,7 @@ ep_kernel_facts ep_describe_kernels(ep_context *context)
     const ep_cl_device *device = &opencl_of(context)->device;
     const ep_plan *plan = &context->filter->plan;
     const ep_cl_tuning untuned = ep_cl_default_tuning(device, plan);
-    ep_kernel_facts facts = {.has_own_memory = !device->unified_memory,
+    ep_kernel_facts facts = {.has_own_memory = !device->facts.has_unified_memory,
                              .untuned = {untuned.variant->name, untuned.rows_per_item,
                                          untuned.group_width, untuned.group_height}};
     const ep_cl_variant *variant;

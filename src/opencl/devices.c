@@ -32,12 +32,12 @@ ep_status ep_cl_device_text(const ep_cl_device *device, cl_device_info property,
 }
 
 static ep_status platform_text(const ep_cl_device *device, cl_platform_info property,
-                               char text[EP_CL_NAME_SIZE], ep_error *error)
+                               char text[EP_NAME_SIZE], ep_error *error)
 {
     char whole[1024] = "";
     EP_TRY(EP_CL(&device->api, DOING, error, clGetPlatformInfo, device->platform, property,
                  sizeof whole - 1, whole, NULL));
-    copy_as_one_line(whole, text, EP_CL_NAME_SIZE);
+    copy_as_one_line(whole, text, EP_NAME_SIZE);
     return EP_OK;
 }
 
@@ -52,32 +52,36 @@ static ep_cl_family family_of(const char *name)
 }
 
 /* A simulator claims every type at once, and is no GPU. */
-static cl_device_type single_type(cl_device_type claimed)
+static void settle_type(ep_cl_device *device)
 {
-    if (claimed & CL_DEVICE_TYPE_CPU)
-        return CL_DEVICE_TYPE_CPU;
-    return claimed & CL_DEVICE_TYPE_GPU ? CL_DEVICE_TYPE_GPU : CL_DEVICE_TYPE_ACCELERATOR;
+    const bool is_cpu = device->type & CL_DEVICE_TYPE_CPU,
+               is_gpu = device->type & CL_DEVICE_TYPE_GPU;
+    device->type = is_cpu   ? CL_DEVICE_TYPE_CPU
+                   : is_gpu ? CL_DEVICE_TYPE_GPU
+                            : CL_DEVICE_TYPE_ACCELERATOR;
+    device->facts.type = is_cpu ? "cpu" : is_gpu ? "gpu" : "other";
 }
 
 bool ep_cl_is_rusticl(const ep_cl_device *device)
 {
-    return strcasestr(device->platform_name, "rusticl") != NULL;
+    return strcasestr(device->facts.platform_name, "rusticl") != NULL;
 }
 
 /* A crash in a driver's compiler would take the whole process with it. */
 static ep_status check_driver(const ep_cl_device *device, ep_error *error)
 {
-    const long release = strtol(device->driver, NULL, 10);
+    const long release = strtol(device->facts.driver, NULL, 10);
     if (ep_cl_is_rusticl(device) && device->family == EP_FAMILY_MALI && release > 0 &&
         release <= LAST_CRASHING_MESA)
-        return ep_fail(error, EP_ERROR_NO_DEVICE, "Mesa %s %s %s; Mesa 25.0 works", device->driver,
-                       EP_CL_CRASHING_DRIVER, device->name);
+        return ep_fail(error, EP_ERROR_NO_DEVICE, "Mesa %s %s %s; Mesa 25.0 works",
+                       device->facts.driver, EP_CRASHING_DRIVER, device->facts.name);
     return EP_OK;
 }
 
 static ep_status describe_device(ep_cl_device *device, ep_error *error)
 {
-    cl_bool available = CL_FALSE, little_endian = CL_FALSE;
+    ep_device_facts *facts = &device->facts;
+    cl_bool available = CL_FALSE, little_endian = CL_FALSE, unified = CL_FALSE;
     const struct {
         cl_device_info property;
         void *value;
@@ -86,32 +90,33 @@ static ep_status describe_device(ep_cl_device *device, ep_error *error)
         {CL_DEVICE_AVAILABLE, &available, sizeof available},
         {CL_DEVICE_ENDIAN_LITTLE, &little_endian, sizeof little_endian},
         {CL_DEVICE_TYPE, &device->type, sizeof device->type},
-        {CL_DEVICE_HOST_UNIFIED_MEMORY, &device->unified_memory, sizeof device->unified_memory},
-        {CL_DEVICE_MAX_COMPUTE_UNITS, &device->compute_units, sizeof device->compute_units},
+        {CL_DEVICE_HOST_UNIFIED_MEMORY, &unified, sizeof unified},
+        {CL_DEVICE_MAX_COMPUTE_UNITS, &facts->compute_units, sizeof facts->compute_units},
         {CL_DEVICE_MAX_WORK_ITEM_SIZES, device->max_item_sizes, sizeof device->max_item_sizes},
-        {CL_DEVICE_GLOBAL_MEM_SIZE, &device->memory_bytes, sizeof device->memory_bytes},
-        {CL_DEVICE_MAX_MEM_ALLOC_SIZE, &device->max_buffer_bytes, sizeof device->max_buffer_bytes},
+        {CL_DEVICE_GLOBAL_MEM_SIZE, &facts->memory_bytes, sizeof facts->memory_bytes},
+        {CL_DEVICE_MAX_MEM_ALLOC_SIZE, &facts->max_buffer_bytes, sizeof facts->max_buffer_bytes},
     };
     for (size_t i = 0; i < EP_COUNT(numbers); i++)
         EP_TRY(EP_CL(&device->api, DOING, error, clGetDeviceInfo, device->id, numbers[i].property,
                      numbers[i].size, numbers[i].value, NULL));
-    EP_TRY(ep_cl_device_text(device, CL_DEVICE_NAME, device->name, EP_CL_NAME_SIZE, error));
-    EP_TRY(ep_cl_device_text(device, CL_DEVICE_VERSION, device->version, EP_CL_NAME_SIZE, error));
-    EP_TRY(ep_cl_device_text(device, CL_DRIVER_VERSION, device->driver, EP_CL_NAME_SIZE, error));
+    EP_TRY(ep_cl_device_text(device, CL_DEVICE_NAME, facts->name, EP_NAME_SIZE, error));
+    EP_TRY(ep_cl_device_text(device, CL_DEVICE_VERSION, facts->version, EP_NAME_SIZE, error));
+    EP_TRY(ep_cl_device_text(device, CL_DRIVER_VERSION, facts->driver, EP_NAME_SIZE, error));
     if (!available || !little_endian)
-        return ep_fail(error, EP_ERROR_NO_DEVICE, "%s is %s", device->name,
+        return ep_fail(error, EP_ERROR_NO_DEVICE, "%s is %s", facts->name,
                        available ? "big-endian" : "not available");
-    device->type = single_type(device->type);
-    device->family = family_of(device->name);
+    settle_type(device);
+    facts->has_unified_memory = unified;
+    device->family = family_of(facts->name);
     return check_driver(device, error);
 }
 
 static void note_problem(ep_cl_survey *survey, const char *platform, const char *message,
                          bool is_empty)
 {
-    if (survey->problem_count == EP_CL_MAX_PLATFORMS)
+    if (survey->drivers.problem_count == EP_MAX_PLATFORMS)
         return;
-    ep_cl_problem *problem = &survey->problems[survey->problem_count++];
+    ep_platform_problem *problem = &survey->drivers.problems[survey->drivers.problem_count++];
     copy_as_one_line(platform, problem->platform, sizeof problem->platform);
     copy_as_one_line(message, problem->message, sizeof problem->message);
     problem->is_empty = is_empty;
@@ -120,22 +125,22 @@ static void note_problem(ep_cl_survey *survey, const char *platform, const char 
 /* `device` comes with its library and platform set. */
 static ep_status survey_platform(ep_cl_survey *survey, ep_cl_device *device, ep_error *error)
 {
-    cl_device_id ids[EP_CL_MAX_DEVICES];
+    cl_device_id ids[EP_MAX_DEVICES];
     cl_uint count = 0;
-    EP_TRY(platform_text(device, CL_PLATFORM_NAME, device->platform_name, error));
-    EP_TRY(platform_text(device, CL_PLATFORM_VERSION, device->platform_version, error));
+    EP_TRY(platform_text(device, CL_PLATFORM_NAME, device->facts.platform_name, error));
+    EP_TRY(platform_text(device, CL_PLATFORM_VERSION, device->facts.platform_version, error));
     const cl_int code = device->api.clGetDeviceIDs(device->platform, CL_DEVICE_TYPE_ALL,
-                                                   EP_CL_MAX_DEVICES, ids, &count);
+                                                   EP_MAX_DEVICES, ids, &count);
     if (code == CL_DEVICE_NOT_FOUND || (code == CL_SUCCESS && count == 0)) {
-        note_problem(survey, device->platform_name, "it has no device", true);
+        note_problem(survey, device->facts.platform_name, "it has no device", true);
         return EP_OK;
     }
     EP_TRY(ep_cl_check(code, "clGetDeviceIDs", DOING, error));
-    for (cl_uint i = 0; i < count && i < EP_CL_MAX_DEVICES; i++) {
+    for (cl_uint i = 0; i < count && i < EP_MAX_DEVICES; i++) {
         device->id = ids[i];
         if (describe_device(device, error) != EP_OK)
-            note_problem(survey, device->platform_name, error->message, false);
-        else if (survey->device_count < EP_CL_MAX_DEVICES)
+            note_problem(survey, device->facts.platform_name, error->message, false);
+        else if (survey->device_count < EP_MAX_DEVICES)
             survey->devices[survey->device_count++] = *device;
     }
     return EP_OK;
@@ -147,25 +152,27 @@ static bool survey_library(ep_cl_survey *survey, const char *library)
     ep_cl_api api;
     ep_error error;
     if (ep_cl_load(library, &api, &error) != EP_OK) {
-        if (!survey->load_failure[0])
-            copy_as_one_line(error.message, survey->load_failure, sizeof survey->load_failure);
+        if (!survey->drivers.load_failure[0])
+            copy_as_one_line(error.message, survey->drivers.load_failure,
+                             sizeof survey->drivers.load_failure);
         return false;
     }
-    survey->library_count++;
-    cl_platform_id platforms[EP_CL_MAX_PLATFORMS];
+    survey->drivers.library_count++;
+    cl_platform_id platforms[EP_MAX_PLATFORMS];
     cl_uint count = 0;
-    const cl_int code = api.clGetPlatformIDs(EP_CL_MAX_PLATFORMS, platforms, &count);
+    const cl_int code = api.clGetPlatformIDs(EP_MAX_PLATFORMS, platforms, &count);
     if (code == CL_PLATFORM_NOT_FOUND_KHR)
         return true;
     if (ep_cl_check(code, "clGetPlatformIDs", DOING, &error) != EP_OK) {
         note_problem(survey, library, error.message, false);
         return true;
     }
-    for (cl_uint i = 0; i < count && i < EP_CL_MAX_PLATFORMS; i++) {
-        ep_cl_device device = {.api = api, .platform = platforms[i], .platform_name = "unnamed"};
-        survey->platform_count++;
+    for (cl_uint i = 0; i < count && i < EP_MAX_PLATFORMS; i++) {
+        ep_cl_device device = {
+            .api = api, .platform = platforms[i], .facts.platform_name = "unnamed"};
+        survey->drivers.platform_count++;
         if (survey_platform(survey, &device, &error) != EP_OK)
-            note_problem(survey, device.platform_name, error.message, false);
+            note_problem(survey, device.facts.platform_name, error.message, false);
     }
     return true;
 }
@@ -203,7 +210,7 @@ void ep_cl_survey_devices(ep_cl_survey *survey)
         survey_library(survey, "libOpenCL.so");
     /* Boards often have libmali, which exports the API itself, and no loader that knows of it. */
     if (!has_gpu(survey))
-        survey->has_loaded_libmali =
+        survey->drivers.has_loaded_libmali =
             survey_library(survey, "libmali.so.1") || survey_library(survey, "libmali.so");
 }
 
@@ -219,8 +226,9 @@ ep_status ep_cl_pick_device(const ep_cl_survey *survey, const ep_params *params,
 {
     const bool needs_gpu = params->device != EP_DEVICE_OPENCL;
     const int index = needs_gpu ? -1 : params->device_index;
-    if (survey->library_count == 0)
-        return ep_fail(error, EP_ERROR_NO_DEVICE, "no OpenCL library (%s)", survey->load_failure);
+    if (survey->drivers.library_count == 0)
+        return ep_fail(error, EP_ERROR_NO_DEVICE, "no OpenCL library (%s)",
+                       survey->drivers.load_failure);
     if (survey->device_count == 0 || (needs_gpu && !has_gpu(survey)))
         return ep_fail(error, EP_ERROR_NO_DEVICE, "no OpenCL %s found",
                        needs_gpu ? "GPU" : "device");
@@ -242,8 +250,8 @@ ep_status ep_cl_choose_device(const ep_params *params, ep_cl_device *device, ep_
     const ep_hooks hooks = ep_hooks_of(params);
     ep_cl_survey survey = {0};
     EP_TRY(ep_run_guarded(&SURVEY, &survey, ep_cl_survey_allowance(params), &hooks, error));
-    for (int i = 0; i < survey.problem_count; i++) {
-        const ep_cl_problem *problem = &survey.problems[i];
+    for (int i = 0; i < survey.drivers.problem_count; i++) {
+        const ep_platform_problem *problem = &survey.drivers.problems[i];
         ep_log(&hooks, problem->is_empty ? EP_LOG_DETAIL : EP_LOG_WARNING,
                "passing over the OpenCL platform \"%s\": %s", problem->platform, problem->message);
     }
@@ -253,16 +261,10 @@ ep_status ep_cl_choose_device(const ep_params *params, ep_cl_device *device, ep_
     return EP_OK;
 }
 
-const char *ep_cl_type_name(const ep_cl_device *device)
-{
-    if (device->type == CL_DEVICE_TYPE_GPU)
-        return "gpu";
-    return device->type == CL_DEVICE_TYPE_CPU ? "cpu" : "other";
-}
-
 size_t ep_cl_core_count(const ep_cl_device *device)
 {
     /* Some versions of Mesa report 9999 for any Mali. */
     const cl_uint most = device->family == EP_FAMILY_MALI ? 32 : 1024;
-    return device->compute_units >= 1 && device->compute_units <= most ? device->compute_units : 1;
+    const cl_uint units = device->facts.compute_units;
+    return units >= 1 && units <= most ? units : 1;
 }

@@ -126,7 +126,7 @@ static ep_status connect_to_device(ep_opencl *self, const ep_hooks *hooks, ep_er
     static const ep_guarded_work CONNECT = {OPENING, sizeof(connection), run_connection,
                                             discard_connection};
     connection made = {.device = self->device,
-                       .queue_count = self->device.unified_memory ? 1 : EP_CL_MAX_QUEUES};
+                       .queue_count = self->device.facts.has_unified_memory ? 1 : EP_CL_MAX_QUEUES};
     const ep_allowance allowance = {self->build_timeout, self->build_timeout};
     EP_TRY(ep_run_guarded(&CONNECT, &made, allowance, hooks, error));
     self->context = made.context;
@@ -139,7 +139,7 @@ static ep_cl_transport transport_for(const ep_cl_device *device)
 {
     if (ep_cl_is_rusticl(device))
         return EP_CL_HEAP;
-    return device->unified_memory ? EP_CL_MAPPED : EP_CL_PINNED;
+    return device->facts.has_unified_memory ? EP_CL_MAPPED : EP_CL_PINNED;
 }
 
 ep_status ep_opencl_open(const ep_cl_device *device, const ep_params *params, ep_open_mode mode,
@@ -149,10 +149,10 @@ ep_status ep_opencl_open(const ep_cl_device *device, const ep_params *params, ep
     if (!self)
         return ep_out_of_memory(error);
     self->base = (ep_backend){.calls = &CALLS,
-                              .name = self->device.name,
+                              .name = self->device.facts.name,
                               .kind = "opencl",
-                              .type = ep_cl_type_name(device),
-                              .memory_bytes = device->memory_bytes};
+                              .type = device->facts.type,
+                              .memory_bytes = device->facts.memory_bytes};
     self->device = *device;
     self->mode = mode;
     self->transport = transport_for(device);

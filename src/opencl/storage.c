@@ -105,10 +105,11 @@ static ep_status create_blocks(const ep_opencl *self, ep_cl_storage *storage, ep
     size_t largest = 0;
     for (ep_block block = 0; block < EP_BLOCK_COUNT; block++)
         largest = EP_MAX(largest, storage->base.capacity[block]);
-    if (largest > self->device.max_buffer_bytes)
+    if (largest > self->device.facts.max_buffer_bytes)
         return ep_fail(error, EP_ERROR_MEMORY,
                        "the frame needs a buffer of %.1f MiB, and the device allows %.1f MiB",
-                       (double)largest / EP_MIB, (double)self->device.max_buffer_bytes / EP_MIB);
+                       (double)largest / EP_MIB,
+                       (double)self->device.facts.max_buffer_bytes / EP_MIB);
     storage->is_busy = true;
     for (ep_block block = 0; block < EP_BLOCK_COUNT; block++)
         if (storage->base.capacity[block])

@@ -31,11 +31,11 @@ typedef struct field {
 static void list_fields(const ep_cl_identity *identity, field fields[IDENTITY_FIELDS])
 {
     const ep_cl_device *device = identity->device;
-    fields[DEVICE] = (field){"device", device->name};
+    fields[DEVICE] = (field){"device", device->facts.name};
     fields[OPTIONS] = (field){"options", identity->options};
-    fields[PLATFORM_VERSION] = (field){"platform_version", device->platform_version};
-    fields[DEVICE_VERSION] = (field){"device_version", device->version};
-    fields[DRIVER] = (field){"driver", device->driver};
+    fields[PLATFORM_VERSION] = (field){"platform_version", device->facts.platform_version};
+    fields[DEVICE_VERSION] = (field){"device_version", device->facts.version};
+    fields[DRIVER] = (field){"driver", device->facts.driver};
     fields[SOURCE] = (field){"source", identity->source_hash};
 }
 

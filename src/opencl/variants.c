@@ -46,7 +46,7 @@ static ep_cl_tuning default_shape(const ep_cl_device *device)
         return (ep_cl_tuning){.rows_per_item = 32, .group_width = 1, .group_height = 1};
     if (device->family == EP_FAMILY_MALI)
         return (ep_cl_tuning){.rows_per_item = 36, .group_width = 16, .group_height = 2};
-    if (!device->unified_memory)
+    if (!device->facts.has_unified_memory)
         return (ep_cl_tuning){.rows_per_item = 32, .group_width = 32, .group_height = 4};
     return (ep_cl_tuning){.rows_per_item = 16, .group_width = 16, .group_height = 4};
 }

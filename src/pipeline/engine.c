@@ -59,7 +59,8 @@ static ep_status open_backend(opening *opening, ep_error *error)
         if (!may_go_native || (cause.status != EP_ERROR_DEVICE && cause.status != EP_ERROR_MEMORY))
             return ep_pass_on(error, &cause);
         ep_log(&opening->hooks, EP_LOG_WARNING,
-               "using native code on the CPU, because %s failed: %s", device.name, cause.message);
+               "using native code on the CPU, because %s failed: %s", device.facts.name,
+               cause.message);
         ep_board_leave_gpu(&engine->board, params);
     }
     EP_TRY(ep_native_open(&engine->threads, &engine->backend, error));

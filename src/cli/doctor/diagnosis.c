@@ -59,37 +59,29 @@ static void gather(const ep_params *params, evidence *evidence)
     }
 }
 
-static bool has_problem(const ep_device_list *list, const char *platform, const char *message)
+static bool has_problem(const ep_driver_facts *drivers, const char *platform, const char *message)
 {
-    for (int i = 0; i < list->problem_count; i++)
-        if (strcasestr(list->problems[i].platform, platform) &&
-            strstr(list->problems[i].message, message))
+    for (int i = 0; i < drivers->problem_count; i++)
+        if (strcasestr(drivers->problems[i].platform, platform) &&
+            strstr(drivers->problems[i].message, message))
             return true;
     return false;
 }
 
-static bool has_crashing_compiler(const ep_device_list *list)
+static void check_loader(const ep_driver_facts *drivers, const evidence *evidence, json_t *causes)
 {
-    for (int i = 0; i < list->problem_count; i++)
-        if (list->problems[i].has_crashing_compiler)
-            return true;
-    return false;
-}
-
-static void check_loader(const ep_device_list *list, const evidence *evidence, json_t *causes)
-{
-    if (list->library_count == 0)
+    if (drivers->library_count == 0)
         add_cause(causes,
-                  ep_path_of("no OpenCL library could be loaded: %s", list->load_failure).text,
+                  ep_path_of("no OpenCL library could be loaded: %s", drivers->load_failure).text,
                   "install an ICD loader (ocl-icd-libopencl1) and the board's libmali package, or "
                   "name a library in EDGEPIPE_OPENCL_LIBRARY");
-    else if (list->platform_count == 0 && evidence->vendors.gl_pathc == 0)
+    else if (drivers->platform_count == 0 && evidence->vendors.gl_pathc == 0)
         add_cause(causes,
                   ep_path_of("the OpenCL loader has no vendors: there is no .icd file in %s",
                              evidence->vendors_folder.text)
                       .text,
                   "install the board's libmali package (not a nocl one), or " WORKING_MESA);
-    if (evidence->libmali.text[0] && !evidence->has_mali_vendor && !list->has_loaded_libmali)
+    if (evidence->libmali.text[0] && !evidence->has_mali_vendor && !drivers->has_loaded_libmali)
         add_cause(causes,
                   ep_path_of("%s is present but not registered", evidence->libmali.text).text,
                   ep_path_of("write its path into %s/mali.icd, or into EDGEPIPE_OPENCL_LIBRARY",
@@ -97,13 +89,13 @@ static void check_loader(const ep_device_list *list, const evidence *evidence, j
                       .text);
 }
 
-static void check_libmali(const ep_device_list *list, const evidence *evidence, json_t *causes)
+static void check_libmali(const ep_driver_facts *drivers, const evidence *evidence, json_t *causes)
 {
     const char *node = evidence->device_node.text;
     /* libmali says CL_OUT_OF_HOST_MEMORY (-6) whenever it cannot use its kernel driver. */
-    const bool has_refused = has_problem(list, "", "(-6)");
+    const bool has_refused = has_problem(drivers, "", "(-6)");
     if (!has_refused && !evidence->libmali.text[0] && !evidence->has_mali_vendor &&
-        !list->has_loaded_libmali)
+        !drivers->has_loaded_libmali)
         return;
     if (evidence->has_mesa_driver)
         add_cause(causes,
@@ -122,26 +114,26 @@ static void check_libmali(const ep_device_list *list, const evidence *evidence, 
                   "install the libmali build for this GPU and this kernel");
 }
 
-static void check_rusticl(const ep_device_list *list, json_t *causes)
+static void check_rusticl(const ep_driver_facts *drivers, json_t *causes)
 {
     const char *enabled = getenv("RUSTICL_ENABLE");
-    if (has_crashing_compiler(list))
+    if (has_problem(drivers, "", EP_CRASHING_DRIVER))
         add_cause(causes, "this Mesa is too old: its compiler crashes on any kernel for a Mali",
                   "install " WORKING_MESA);
-    if (has_problem(list, "rusticl", "no device") && !(enabled && strstr(enabled, "panfrost")))
+    if (has_problem(drivers, "rusticl", "no device") && !(enabled && strstr(enabled, "panfrost")))
         add_cause(
             causes, "Mesa's Rusticl is installed, and shows no GPU unless it is enabled",
             "export RUSTICL_ENABLE=panfrost, and be in the group render; it needs " WORKING_MESA);
 }
 
-json_t *diagnose_missing_gpu(const ep_params *params, const ep_device_list *list)
+json_t *diagnose_missing_gpu(const ep_params *params, const ep_driver_facts *drivers)
 {
     json_t *causes = json_array();
     evidence evidence;
     gather(params, &evidence);
-    check_loader(list, &evidence, causes);
-    check_libmali(list, &evidence, causes);
-    check_rusticl(list, causes);
+    check_loader(drivers, &evidence, causes);
+    check_libmali(drivers, &evidence, causes);
+    check_rusticl(drivers, causes);
     if (json_array_size(causes) == 0)
         add_cause(causes, "no installed OpenCL driver offers a GPU",
                   "install the board's libmali package, the GPU maker's driver, or " WORKING_MESA);

@@ -5,7 +5,7 @@
 #include "cli/report.h"
 
 /* Shows why no GPU was found and how to fix that, and returns the same as JSON for the report. */
-json_t *diagnose_missing_gpu(const ep_params *params, const ep_device_list *list);
+json_t *diagnose_missing_gpu(const ep_params *params, const ep_driver_facts *drivers);
 
 /* The same after listing the devices hung or crashed. It tries each vendor alone to find which. */
 json_t *diagnose_broken_driver(const ep_params *params, const ep_error *failure);

@@ -15,7 +15,7 @@ typedef struct examination {
     int heap; /* or -1 */
     ep_device_list list;
     ep_status listing; /* how listing the OpenCL devices ended */
-    self_check devices[EP_INSPECT_MAX_DEVICES], native;
+    self_check devices[EP_MAX_DEVICES], native;
 } examination;
 
 static json_t *check_device(const ep_params *params, self_check *check)
@@ -100,15 +100,15 @@ static void survey_opencl(const ep_params *params, examination *seen, json_t *fi
     for (int i = 0; i < list->device_count; i++)
         json_array_append_new(devices, survey_device(params, seen, i));
     json_object_set_new(findings, "devices", devices);
-    for (int i = 0; i < list->problem_count; i++)
-        show("Platform \"%s\" is passed over: %s", list->problems[i].platform,
-             list->problems[i].message);
+    for (int i = 0; i < list->drivers.problem_count; i++)
+        show("Platform \"%s\" is passed over: %s", list->drivers.problems[i].platform,
+             list->drivers.problems[i].message);
 
     if (status == EP_CANCELLED || list->has_gpu)
         return;
     show("No OpenCL GPU");
     json_object_set_new(findings, "no_gpu",
-                        status == EP_OK ? diagnose_missing_gpu(params, list)
+                        status == EP_OK ? diagnose_missing_gpu(params, &list->drivers)
                                         : diagnose_broken_driver(params, &error));
 }
 

@@ -13,7 +13,7 @@ ep_status probe_devices(const ep_params *params, const char *icd_file, ep_device
                         ep_error *error);
 
 typedef struct self_check {
-    char name[EP_INSPECT_NAME_SIZE], variant[32], kernels[1024];
+    char name[EP_NAME_SIZE], variant[32], kernels[1024];
     bool is_copied; /* a frame took a copy */
     ep_error result;
 } self_check;
