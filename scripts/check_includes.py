@@ -1,7 +1,12 @@
 """Holds the includes under src/ to the "Folders" table in docs/code.md.
 
+It also refuses two modules with one name, and a circle of includes. A module is a source and its
+header.
+
 Usage: check_includes.py [ROOT]
 """
+import graphlib
+import itertools
 import posixpath
 import re
 import sys
@@ -10,6 +15,8 @@ from pathlib import Path
 
 PUBLIC_HEADER = "edgepipe.h"
 SOURCE_SUFFIXES = {".c", ".h", ".cpp"}
+# One has the same files as the other, on purpose.
+MIRRORS = {"cpu/avx2", "cpu/neon"}
 FOLDER_NAME = re.compile(r"`([\w-]+)/`")
 INCLUDE = re.compile(r'\s*#\s*include\s*"([^"]*)"')
 
@@ -39,6 +46,38 @@ def check_file(source: Path, folder: str, uses: set[str]) -> Iterator[tuple[int,
             yield number, f'{subject} may not include "{include[1]}"'
 
 
+def read_modules(sources: Path) -> dict[str, set[str]]:
+    """Maps each module, as "folder/name", to the others that it includes."""
+    modules: dict[str, set[str]] = {}
+    for source in sorted(sources.rglob("*")):
+        if source.suffix in SOURCE_SUFFIXES:
+            module = source.relative_to(sources).with_suffix("").as_posix()
+            includes = filter(None, map(INCLUDE.match, source.read_text().splitlines()))
+            used = {posixpath.splitext(posixpath.normpath(found[1]))[0] for found in includes}
+            modules.setdefault(module, set()).update(used - {module})
+    return modules
+
+
+def check_names(modules: dict[str, set[str]]) -> Iterator[str]:
+    for first, second in itertools.combinations(modules, 2):
+        (folder, name), (other_folder, other_name) = map(posixpath.split, (first, second))
+        if name == other_name and {folder, other_folder} != MIRRORS:
+            yield f"src/{second}: it has the same name as src/{first}"
+
+
+def check_circles(modules: dict[str, set[str]]) -> Iterator[str]:
+    """Cuts each circle that it has named, and looks for another."""
+    uncut = {module: set(used) for module, used in modules.items()}
+    while True:
+        try:
+            graphlib.TopologicalSorter(uncut).prepare()
+            return
+        except graphlib.CycleError as error:
+            circle = error.args[1][::-1]
+            yield f"src/{circle[0]}: a circle of includes: {' -> '.join(circle)}"
+            uncut[circle[0]].remove(circle[1])
+
+
 def check_tree(root: Path) -> Iterator[str]:
     table = read_table(root / "docs/code.md")
     for folder in sorted(path for path in (root / "src").iterdir() if path.is_dir()):
@@ -49,6 +88,9 @@ def check_tree(root: Path) -> Iterator[str]:
             if source.suffix in SOURCE_SUFFIXES:
                 for number, complaint in check_file(source, folder.name, table[folder.name]):
                     yield f"{source.relative_to(root)}:{number}: {complaint}"
+    modules = read_modules(root / "src")
+    yield from check_names(modules)
+    yield from check_circles(modules)
 
 
 def main() -> int:
