@@ -1,6 +1,6 @@
 #include "inspect/measure.h"
 
-#include "inspect/textbook.h"
+#include "opencl/programs.h"
 #include "opencl/storage.h"
 #include "pipeline/context.h"
 
@@ -86,6 +86,47 @@ static ep_status run_natively(const resident_run *run, double *seconds, ep_error
     return status;
 }
 
+extern const char ep_textbook_source[]; /* kernels/textbook.cl, which CMake embeds */
+
+static ep_status textbook_program(ep_opencl *self, const ep_plan *plan, const ep_hooks *hooks,
+                                  ep_cl_shared_program **program, ep_error *error)
+{
+    ep_cl_recipe recipe = {.device = self->device,
+                           .context = self->context,
+                           .source = ep_textbook_source,
+                           .program.kernels = {{.name = "gaussian"}, {.name = "sobel"}}};
+    ep_cl_build_options(plan, NULL, EP_CL_LEVELS_AS_CONSTANTS, recipe.options);
+    return ep_cl_program_of(self, &recipe, hooks, program, error);
+}
+
+/* Leaves the job's result in its storage's scratch. */
+static ep_status launch_textbook(const ep_opencl *self, const ep_cl_shared_program *program,
+                                 const ep_job *job, ep_error *error)
+{
+    const ep_cl_kernel *kernels = program->built.kernels;
+    ep_cl_storage *storage = (ep_cl_storage *)job->storage;
+    ep_cl_launch launch = ep_opencl_launch_of(self, job);
+    launch.tuning = &(ep_cl_tuning){.group_width = 32, .group_height = 8};
+    /* Strips would slow the baseline unfairly on a large GPU; a small one needs them. */
+    if (self->device.facts.has_unified_memory)
+        launch.work_per_sample *= launch.work_per_sample;
+    cl_mem *scratch = &storage->device[EP_BLOCK_SCRATCH];
+    if (!*scratch)
+        EP_TRY(ep_cl_device_memory(self, storage->base.capacity[EP_BLOCK_INPUT], scratch, error));
+    const ep_view plane = ep_view_of(&job->input, 0);
+    ep_cl_pass pass = {.kernel = &kernels[0],
+                       .plane = &plane,
+                       .from = {storage->device[EP_BLOCK_INPUT], 0, (size_t)plane.stride},
+                       .to = {storage->device[EP_BLOCK_OUTPUT], 0, (size_t)plane.stride},
+                       .columns = (size_t)plane.width,
+                       .rows_per_item = 1};
+    EP_TRY(ep_cl_run_pass(&launch, &pass, error));
+    pass.kernel = &kernels[1];
+    pass.from = pass.to;
+    pass.to.buffer = *scratch;
+    return ep_cl_run_pass(&launch, &pass, error);
+}
+
 static ep_status copy_block(const ep_opencl *self, const ep_job *job, ep_block from, ep_block to,
                             ep_error *error)
 {
@@ -100,7 +141,7 @@ static ep_status launch(const resident_run *run, const ep_job *job, ep_error *er
     if (run->task == EP_TASK_COPY)
         return copy_block(run->opencl, job, EP_BLOCK_INPUT, EP_BLOCK_OUTPUT, error);
     if (run->task == EP_TASK_TEXTBOOK) {
-        EP_TRY(ep_launch_textbook(run->opencl, run->textbook, job, error));
+        EP_TRY(launch_textbook(run->opencl, run->textbook, job, error));
         return copy_block(run->opencl, job, EP_BLOCK_SCRATCH, EP_BLOCK_OUTPUT, error);
     }
     const ep_cl_launch filter = ep_opencl_launch_of(run->opencl, job);
@@ -157,8 +198,8 @@ ep_status ep_time_resident(ep_context *context, ep_frame *const *frames, int fra
     if (!run.opencl)
         return update_addresses(frames, frame_count, run_natively(&run, seconds, error));
     if (task == EP_TASK_TEXTBOOK)
-        EP_TRY(ep_textbook_program(run.opencl, &job_of(frames[0])->filter->plan, &context->hooks,
-                                   &run.textbook, error));
+        EP_TRY(textbook_program(run.opencl, &job_of(frames[0])->filter->plan, &context->hooks,
+                                &run.textbook, error));
     const ep_status status = run_on_opencl(&run, seconds, error);
     ep_cl_shared_program_release(&run.opencl->device.api, run.textbook);
     return update_addresses(frames, frame_count, status);
