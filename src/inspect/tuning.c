@@ -1,7 +1,6 @@
 #include "inspect/tuning.h"
 
 #include "opencl/filters.h"
-#include "opencl/programs.h"
 #include "pipeline/context.h"
 
 static ep_opencl *opencl_of(const ep_context *context)
@@ -59,12 +58,21 @@ ep_status ep_use_tuning(ep_context *context, const ep_tuning *tuning, ep_error *
 
 ep_status ep_save_binary(ep_context *context, const char *folder, ep_path *saved, ep_error *error)
 {
-    return ep_cl_save_binary(opencl_of(context), (ep_cl_filter *)context->filter, folder, saved,
-                             error);
+    const ep_opencl *self = opencl_of(context);
+    const ep_cl_filter *filter = (ep_cl_filter *)context->filter;
+    const ep_cl_binary *binary = &filter->program->built.binary;
+    if (!binary->bytes)
+        return ep_fail(error, EP_ERROR_DEVICE, "the driver gave no binary");
+    const ep_cl_identity identity = ep_cl_identity_of(
+        &self->device, &filter->base.plan, filter->tuning.variant, EP_CL_LEVELS_AS_ARGUMENTS);
+    return ep_cl_store_save(&self->store, folder, &identity, binary, NULL, saved, error);
 }
 
 ep_status ep_save_tuning(ep_context *context, const char *folder, ep_path *saved, ep_error *error)
 {
-    return ep_cl_save_tuning(opencl_of(context), (ep_cl_filter *)context->filter, folder, saved,
-                             error);
+    const ep_opencl *self = opencl_of(context);
+    const ep_cl_filter *filter = (ep_cl_filter *)context->filter;
+    const ep_cl_identity identity =
+        ep_cl_identity_of(&self->device, &filter->base.plan, NULL, EP_CL_LEVELS_AS_ARGUMENTS);
+    return ep_cl_store_save(&self->store, folder, &identity, NULL, &filter->tuning, saved, error);
 }

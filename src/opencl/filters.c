@@ -13,11 +13,6 @@ typedef struct tuning_search {
     ep_error reason; /* what was wrong with the files that were meant for this plan */
 } tuning_search;
 
-static ep_cl_identity tuning_identity(const ep_opencl *self, const ep_plan *plan)
-{
-    return ep_cl_identity_of(&self->device, plan, NULL, EP_CL_LEVELS_AS_ARGUMENTS);
-}
-
 static ep_status try_tuning(void *user, const void *bytes, size_t size, ep_error *error)
 {
     tuning_search *search = user;
@@ -49,7 +44,10 @@ static ep_status find_tuning(const ep_opencl *self, const ep_plan *plan, const e
 {
     /* What `tune` measured on this very board outranks what came with the package. */
     static const ep_cl_place ORDER[] = {EP_PLACE_GIVEN, EP_PLACE_CACHE, EP_PLACE_INSTALLED};
-    tuning_search search = {.self = self, .plan = plan, .identity = tuning_identity(self, plan)};
+    tuning_search search = {
+        .self = self,
+        .plan = plan,
+        .identity = ep_cl_identity_of(&self->device, plan, NULL, EP_CL_LEVELS_AS_ARGUMENTS)};
     ep_status status = EP_ERROR_IO;
     for (size_t i = 0; i < EP_COUNT(ORDER) && status == EP_ERROR_IO; i++)
         status = search_place(&search, ORDER[i], error);
@@ -114,11 +112,4 @@ void ep_cl_filter_forget(ep_backend *backend, ep_filter *filter)
     ep_cl_shared_program_release(&((ep_opencl *)backend)->device.api,
                                  ((ep_cl_filter *)filter)->program);
     free(filter);
-}
-
-ep_status ep_cl_save_tuning(const ep_opencl *self, const ep_cl_filter *filter, const char *folder,
-                            ep_path *saved, ep_error *error)
-{
-    const ep_cl_identity identity = tuning_identity(self, &filter->base.plan);
-    return ep_cl_store_save(&self->store, folder, &identity, NULL, &filter->tuning, saved, error);
 }

@@ -13,8 +13,4 @@ ep_status ep_cl_filter_with_tuning(ep_opencl *self, const ep_plan *plan, const e
 
 void ep_cl_filter_forget(ep_backend *backend, ep_filter *filter);
 
-/* To `folder` or, if that is NULL, to the cache folder. */
-ep_status ep_cl_save_tuning(const ep_opencl *self, const ep_cl_filter *filter, const char *folder,
-                            ep_path *saved, ep_error *error);
-
 #endif

@@ -109,14 +109,3 @@ ep_status ep_cl_filter_program(ep_opencl *self, const ep_plan *plan, const ep_cl
     ep_cl_name_kernels(plan, tuning->variant, recipe.program.kernels);
     return ep_cl_program_of(self, &recipe, hooks, program, error);
 }
-
-ep_status ep_cl_save_binary(const ep_opencl *self, const ep_cl_filter *filter, const char *folder,
-                            ep_path *saved, ep_error *error)
-{
-    const ep_cl_binary *binary = &filter->program->built.binary;
-    if (!binary->bytes)
-        return ep_fail(error, EP_ERROR_DEVICE, "the driver gave no binary");
-    const ep_cl_identity identity = ep_cl_identity_of(
-        &self->device, &filter->base.plan, filter->tuning.variant, EP_CL_LEVELS_AS_ARGUMENTS);
-    return ep_cl_store_save(&self->store, folder, &identity, binary, NULL, saved, error);
-}

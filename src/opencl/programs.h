@@ -11,8 +11,4 @@ ep_status ep_cl_filter_program(ep_opencl *self, const ep_plan *plan, const ep_cl
                                const ep_hooks *hooks, ep_cl_shared_program **program,
                                ep_error *error);
 
-/* To `folder` or, if that is NULL, to the cache folder. */
-ep_status ep_cl_save_binary(const ep_opencl *self, const ep_cl_filter *filter, const char *folder,
-                            ep_path *saved, ep_error *error);
-
 #endif
