@@ -94,7 +94,7 @@ static const struct {
     NAMED(CL_PLATFORM_NOT_FOUND_KHR),
 };
 
-const char *ep_cl_error_name(cl_int code)
+static const char *error_name(cl_int code)
 {
     for (size_t i = 0; i < EP_COUNT(ERRORS); i++)
         if (ERRORS[i].code == code)
@@ -106,8 +106,8 @@ ep_status ep_cl_check(cl_int code, const char *call, const char *doing, ep_error
 {
     if (code == CL_SUCCESS)
         return EP_OK;
-    return ep_fail(error, EP_ERROR_DEVICE, "%s gave %s (%d) while %s", call, ep_cl_error_name(code),
-                   code, doing);
+    return ep_fail(error, EP_ERROR_DEVICE, "%s gave %s (%d) while %s", call, error_name(code), code,
+                   doing);
 }
 
 ep_status ep_cl_check_frame(cl_int code, const char *call, const char *doing, ep_error *error)
@@ -115,5 +115,5 @@ ep_status ep_cl_check_frame(cl_int code, const char *call, const char *doing, ep
     if (code != CL_MEM_OBJECT_ALLOCATION_FAILURE && code != CL_OUT_OF_HOST_MEMORY)
         return ep_cl_check(code, call, doing, error);
     return ep_fail(error, EP_ERROR_MEMORY, "out of memory: %s gave %s (%d) while %s", call,
-                   ep_cl_error_name(code), code, doing);
+                   error_name(code), code, doing);
 }

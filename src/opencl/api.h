@@ -49,8 +49,6 @@ typedef struct ep_cl_api {
 /* The library stays loaded for good: drivers leave threads and exit handlers behind. */
 ep_status ep_cl_load(const char *library, ep_cl_api *api, ep_error *error);
 
-const char *ep_cl_error_name(cl_int code);
-
 /* On failure: "<call> gave <NAME> (<code>) while <doing>". */
 ep_status ep_cl_check(cl_int code, const char *call, const char *doing, ep_error *error);
 

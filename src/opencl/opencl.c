@@ -7,7 +7,6 @@
 #include "opencl/storage.h"
 
 #include <stdlib.h>
-#include <string.h>
 
 static const char OPENING[] = "opening the device";
 
@@ -93,45 +92,39 @@ ep_opencl *ep_opencl_of(ep_backend *backend)
 
 /* Made on a guarded thread: the lock is held by now, and a wedged GPU can hang here. */
 typedef struct connection {
-    ep_cl_device device;
-    cl_context context;
-    cl_command_queue queues[EP_CL_MAX_QUEUES];
-    int queue_count;
+    ep_opencl *self;
     ep_error failure;
 } connection;
 
 static void run_connection(void *data)
 {
     connection *made = data;
-    const ep_cl_device *device = &made->device;
+    ep_opencl *self = made->self;
+    const ep_cl_device *device = &self->device;
     const cl_context_properties properties[] = {CL_CONTEXT_PLATFORM,
                                                 (cl_context_properties)device->platform, 0};
-    ep_status status = EP_CL_NEW(made->context, &device->api, OPENING, &made->failure,
+    ep_status status = EP_CL_NEW(self->context, &device->api, OPENING, &made->failure,
                                  clCreateContext, properties, 1, &device->id, NULL, NULL);
-    for (int i = 0; i < made->queue_count && status == EP_OK; i++)
-        status = EP_CL_NEW(made->queues[i], &device->api, OPENING, &made->failure,
-                           clCreateCommandQueue, made->context, device->id, 0);
+    for (int i = 0; i < self->queue_count && status == EP_OK; i++)
+        status = EP_CL_NEW(self->queues[i], &device->api, OPENING, &made->failure,
+                           clCreateCommandQueue, self->context, device->id, 0);
 }
 
 static void discard_connection(void *data)
 {
-    const connection *made = data;
-    for (int i = 0; i < made->queue_count; i++)
-        EP_CL_TIDY(&made->device.api, clReleaseCommandQueue, made->queues[i]);
-    EP_CL_TIDY(&made->device.api, clReleaseContext, made->context);
+    close_opencl(&((connection *)data)->self->base);
 }
 
+/* If it fails, `self` is closed: at once, or by a thread that was left behind. */
 static ep_status connect_to_device(ep_opencl *self, const ep_hooks *hooks, ep_error *error)
 {
     static const ep_guarded_work CONNECT = {OPENING, sizeof(connection), run_connection,
                                             discard_connection};
-    connection made = {.device = self->device,
-                       .queue_count = self->device.facts.has_unified_memory ? 1 : EP_CL_MAX_QUEUES};
+    connection made = {.self = self};
     const ep_allowance allowance = {self->build_timeout, self->build_timeout};
     EP_TRY(ep_run_guarded(&CONNECT, &made, allowance, hooks, error));
-    self->context = made.context;
-    self->queue_count = made.queue_count;
-    memcpy(self->queues, made.queues, sizeof self->queues);
+    if (made.failure.status != EP_OK)
+        discard_connection(&made);
     return ep_pass_on(error, &made.failure);
 }
 
@@ -155,16 +148,14 @@ ep_status ep_opencl_open(const ep_cl_device *device, const ep_params *params, ep
                               .memory_bytes = device->facts.memory_bytes};
     self->device = *device;
     self->mode = mode;
+    self->queue_count = device->facts.has_unified_memory ? 1 : EP_CL_MAX_QUEUES;
     self->transport = transport_for(device);
     self->build_timeout = params->build_timeout;
     ep_cl_store_init(&self->store, params);
     ep_cl_cache_init(&self->programs);
 
     const ep_hooks hooks = ep_hooks_of(params);
-    const ep_status status = connect_to_device(self, &hooks, error);
-    if (status == EP_OK)
-        *backend = &self->base;
-    else
-        close_opencl(&self->base);
-    return status;
+    EP_TRY(connect_to_device(self, &hooks, error));
+    *backend = &self->base;
+    return EP_OK;
 }
