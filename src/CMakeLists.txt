@@ -27,7 +27,7 @@ embed_kernels(ep_filter_source lanes.cl border.cl neighbourhood.cl blur.cl edges
     two_pass.cl canny.cl channels.cl)
 
 file(GLOB library_sources CONFIGURE_DEPENDS
-    base/*.c board/*.c cpu/*.c filter/*.c opencl/*.c pipeline/*.c)
+    base/*.c board/*.c cpu/*.c filter/*.c opencl/*.c options/*.c pipeline/*.c)
 # The compiler is asked, as in cpu/rows.c: a 64-bit kernel may run a 32-bit system.
 include(CheckSymbolExists)
 check_symbol_exists(__x86_64__ "" EDGEPIPE_IS_X86_64)
@@ -54,7 +54,9 @@ foreach(library edgepipe edgepipe_static)
         $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
     target_link_libraries(${library} PRIVATE m ${CMAKE_DL_LIBS} Threads::Threads)
 endforeach()
-set_target_properties(edgepipe PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION 0)
+# Until 1.0, each minor version may lay its structs out anew.
+set_target_properties(edgepipe PROPERTIES
+    VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})
 # A thread that was left in a hung driver may still return into the library's code.
 target_link_options(edgepipe PRIVATE LINKER:--gc-sections LINKER:-z,nodelete)
 
@@ -85,9 +87,6 @@ foreach(pair tiffio.h:tiff png.h:png jpeglib.h:jpeg libexif/exif-data.h:exif lib
     target_include_directories(edgepipe_codecs SYSTEM INTERFACE ${${name}_INCLUDE_DIR})
     target_link_libraries(edgepipe_codecs INTERFACE ${${name}_LIBRARY})
 endforeach()
-
-find_path(STB_INCLUDE_DIR stb/stb_image.h REQUIRED)
-target_include_directories(edgepipe_codecs SYSTEM INTERFACE ${STB_INCLUDE_DIR})
 
 file(GLOB image_sources CONFIGURE_DEPENDS image/*.c)
 add_library(edgepipe_image STATIC ${image_sources})

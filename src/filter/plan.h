@@ -44,9 +44,6 @@ void ep_plan_set_levels(ep_plan *plan, double gain, int threshold);
 /* The same for Canny's thresholds. */
 void ep_plan_set_canny(ep_plan *plan, double low, double high);
 
-/* The blur's size, with its default resolved. */
-int ep_blur_size(const ep_params *params);
-
 static inline const ep_traits *ep_traits_of(const ep_plan *plan)
 {
     return &ep_operations[plan->operation];

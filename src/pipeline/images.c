@@ -5,11 +5,8 @@
 
 #include <stdlib.h>
 
-static ep_status check_header(const ep_image *image, const char *role, ep_error *error)
+static ep_status check_size(const ep_image *image, ep_error *error)
 {
-    if (image->struct_size != sizeof *image)
-        return ep_fail(error, EP_ERROR_ARGUMENT,
-                       "the %s is not from ep_image_of(), or needs a newer library", role);
     const int width = image->width, height = image->height;
     if (width < 1 || height < 1 || width > EP_MAX_SIDE || height > EP_MAX_SIDE ||
         width * height > EP_MAX_PIXELS)
@@ -59,7 +56,7 @@ static ep_status check_plane(const ep_plane *plane, const char *role, const ep_v
 
 static ep_status check_image(const ep_image *image, const char *role, ep_error *error)
 {
-    EP_TRY(check_header(image, role, error));
+    EP_TRY(check_size(image, error));
     if (ep_plane_count(image) == 0)
         return ep_fail(error, EP_ERROR_ARGUMENT, "the %s has an unknown format", role);
     /* The caller's own addresses cannot be computed until they have been checked. */
