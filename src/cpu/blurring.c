@@ -11,6 +11,17 @@ static const uint8_t *input_row(const ep_blurring *blurring, int y)
     return ep_row(&rows->plane, y - rows->top);
 }
 
+static inline void input_rows(const ep_blurring *blurring, int y, int count, const uint8_t **rows)
+{
+    const ep_input_rows input = blurring->input;
+    if (y >= input.top && y + count <= input.bottom)
+        for (int k = 0; k < count; k++)
+            rows[k] = ep_row(&input.plane, y + k - input.top);
+    else
+        for (int k = 0; k < count; k++)
+            rows[k] = input_row(blurring, y + k);
+}
+
 /* Continues each channel of a row of sums beyond both of its ends. */
 static void extend_sums(const ep_plan *plan, uint16_t *sums, int width, int channels)
 {
@@ -33,8 +44,7 @@ void ep_blur_row(const ep_blurring *blurring, int y, uint8_t *blurred)
         return;
     }
     const uint8_t *rows[2 * EP_MAX_RADIUS + 1];
-    for (int k = 0; k <= 2 * plan->radius; k++)
-        rows[k] = input_row(blurring, y - plan->radius + k);
+    input_rows(blurring, y - plan->radius, 2 * plan->radius + 1, rows);
     uint16_t *sums = blurring->scratch->sums + EP_ROW_SLACK;
     blurring->kernels->blur_down(plan, rows, sums, width * channels);
     extend_sums(plan, sums, width, channels);
@@ -93,8 +103,7 @@ static void blur_block(const ep_blurring *blurring, ep_row_block *block)
     const int width = blurring->input.plane.width;
     const bool replicates = blurring->plan->border == EP_BORDER_REPLICATE;
     block->offset = blurring->is_signed ? 0x8080 : 0x80;
-    for (int k = 0; k < 2 * block->count + 4; k++)
-        block->input[k] = input_row(blurring, blurring->next_row - 2 + k);
+    input_rows(blurring, blurring->next_row - 2, 2 * block->count + 4, block->input);
     blurring->kernels->blur_block(block, width);
     blur_end(block, replicates, 0, 1);
     blur_end(block, replicates, width - 1, -1);
