@@ -68,9 +68,10 @@ static void destroy(ep_backend *backend, ep_storage *storage)
 static ep_status create(ep_backend *backend, const size_t sizes[EP_BLOCK_COUNT],
                         ep_storage **created, ep_error *error)
 {
-    ep_storage *storage = calloc(1, sizeof(native_storage));
-    if (!storage)
+    native_storage *whole = calloc(1, sizeof *whole);
+    if (!whole)
         return ep_out_of_memory(error);
+    ep_storage *storage = &whole->base;
     for (ep_block block = 0; block < EP_BLOCK_COUNT; block++) {
         const size_t bytes = storage->capacity[block] = sizes[block];
         if (bytes && !(storage->blocks[block] = ep_pages_alloc(EP_ROW_ALIGNMENT, bytes))) {
