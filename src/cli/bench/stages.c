@@ -160,7 +160,7 @@ ep_status time_folder_stages(ep_context *context, const options *options, json_t
 {
     file_pairs pairs = {0};
     outputs outputs;
-    outputs_init(&outputs, options, folder_encoder(options), 0);
+    outputs_init(&outputs, options, folder_encoder(options));
     ep_status status = file_pairs_add_tree(&pairs, options, options->operands[0], "", NULL, error);
     if (status == EP_OK)
         status = time_files(&(trip){.context = context, .options = options, .outputs = &outputs},

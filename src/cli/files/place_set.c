@@ -2,24 +2,33 @@
 
 #include "cli/files/place.h"
 
+#include <search.h>
 #include <stdlib.h>
 #include <string.h>
 
 typedef struct filed_path {
-    const char *path;
     uint32_t key;
-    uint32_t next; /* the next in its bucket, counted from 1; 0 ends the chain */
+    const char *path;
+    struct filed_path *next; /* with the same key; only the first is in the tree */
 } filed_path;
 
-void place_set_init(place_set *set, place_rule rule, size_t expected)
+static int compare_keys(const void *a, const void *b)
 {
-    *set = (place_set){.rule = rule, .bucket_count = (uint32_t)expected | 1};
+    const uint32_t left = ((const filed_path *)a)->key, right = ((const filed_path *)b)->key;
+    return (left > right) - (left < right);
+}
+
+static void free_chain(void *first)
+{
+    for (filed_path *filed = first, *next; filed; filed = next) {
+        next = filed->next;
+        free(filed);
+    }
 }
 
 void place_set_free(place_set *set)
 {
-    free(set->filed);
-    free(set->buckets);
+    tdestroy(set->tree, free_chain);
 }
 
 uint32_t place_set_inode_key(const place_set *set, const char *path)
@@ -50,20 +59,20 @@ static ep_status file_under(place_set *set, uint32_t key, const char *path, ep_e
 {
     if (!key)
         return EP_OK;
-    if (!set->buckets && !(set->buckets = calloc(set->bucket_count, sizeof *set->buckets)))
-        return ep_out_of_memory(error);
-    if (set->count == set->capacity) {
-        filed_path *larger =
-            reallocarray(set->filed, set->capacity + (size_t)set->bucket_count, sizeof *larger);
-        if (!larger)
-            return ep_out_of_memory(error);
-        set->filed = larger;
-        set->capacity += set->bucket_count;
+    filed_path *filed = malloc(sizeof *filed), **first = NULL;
+    if (filed) {
+        *filed = (filed_path){key, path, NULL};
+        first = tsearch(filed, &set->tree, compare_keys);
     }
-    uint32_t *bucket = &set->buckets[key % set->bucket_count];
-    set->filed[set->count] = (filed_path){path, key, *bucket};
-    *bucket = ++set->count;
-    return EP_OK;
+    if (!first) {
+        free(filed);
+        return ep_out_of_memory(error);
+    }
+    if (*first != filed) {
+        filed->next = (*first)->next;
+        (*first)->next = filed;
+    }
+    return EP_OK; /* NOLINT(clang-analyzer-unix.Malloc): the tree has it */
 }
 
 ep_status place_set_add(place_set *set, const char *path, place_keys keys, ep_error *error)
@@ -81,12 +90,10 @@ static bool is_same(const place_set *set, const char *written, const char *membe
 
 static const char *find_under(const place_set *set, uint32_t key, const char *written)
 {
-    for (uint32_t at = key && set->count ? set->buckets[key % set->bucket_count] : 0; at;) {
-        const filed_path *filed = &set->filed[at - 1];
-        if (filed->key == key && is_same(set, written, filed->path))
+    filed_path **first = tfind(&(filed_path){.key = key}, &set->tree, compare_keys);
+    for (const filed_path *filed = first ? *first : NULL; filed; filed = filed->next)
+        if (is_same(set, written, filed->path))
             return filed->path;
-        at = filed->next;
-    }
     return NULL;
 }
 

@@ -13,11 +13,10 @@ typedef enum place_rule {
     BY_FILE,  /* or the two are hard links of one file */
 } place_rule;
 
+/* Start from the rule and zeros. */
 typedef struct place_set {
     place_rule rule;
-    struct filed_path *filed;
-    uint32_t count, capacity;
-    uint32_t *buckets, bucket_count;
+    void *tree;     /* for tsearch() */
     ep_path folder; /* of the latest path, so that its siblings need not resolve it again */
     uint32_t folder_hash;
 } place_set;
@@ -27,8 +26,6 @@ typedef struct place_keys {
     uint32_t inode, spelling; /* 0 for none */
 } place_keys;
 
-/* It allocates nothing yet. `expected` is about the number of paths to come. */
-void place_set_init(place_set *set, place_rule rule, size_t expected);
 void place_set_free(place_set *set);
 
 place_keys place_set_keys(place_set *set, const char *path);

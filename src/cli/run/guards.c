@@ -49,9 +49,8 @@ static ep_status check_inputs(place_set *inputs, const file_pairs *pairs, const 
 
 ep_status guard_inputs(const file_pairs *pairs, const char *report, ep_error *error)
 {
-    place_set inputs;
+    place_set inputs = {.rule = BY_FILE};
     names targets = {0};
-    place_set_init(&inputs, BY_FILE, pairs->count);
     ep_status status = EP_OK;
     for (size_t i = 0; status == EP_OK && i < pairs->count; i++)
         status = add_input(&inputs, &targets, pairs->at[i].input, error);
@@ -115,8 +114,7 @@ static void drop(file_pair pair, const char *earlier)
 
 ep_status drop_collisions(file_pairs *pairs, ep_error *error)
 {
-    place_set claimed;
-    place_set_init(&claimed, BY_ENTRY, pairs->count);
+    place_set claimed = {.rule = BY_ENTRY};
     ep_status status = EP_OK;
     size_t kept = 0;
     for (size_t i = 0; i < pairs->count; i++) {

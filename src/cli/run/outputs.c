@@ -15,13 +15,11 @@ enum {
     WRITE_BUFFER_BYTES = 1 << 16
 };
 
-void outputs_init(outputs *outputs, const options *options, const image_encoder *encoder,
-                  size_t count)
+void outputs_init(outputs *outputs, const options *options, const image_encoder *encoder)
 {
-    *outputs = (struct outputs){.encoder = encoder, .options = options};
+    *outputs = (struct outputs){.encoder = encoder, .options = options, .written.rule = BY_ENTRY};
     option_words(options, encoder, outputs->note.options, sizeof outputs->note.options);
     pthread_mutex_init(&outputs->mutex, NULL);
-    place_set_init(&outputs->written, BY_ENTRY, count);
 }
 
 void outputs_destroy(outputs *outputs)

@@ -18,8 +18,7 @@ typedef struct outputs {
     place_set written;
 } outputs;
 
-void outputs_init(outputs *outputs, const options *options, const image_encoder *encoder,
-                  size_t count);
+void outputs_init(outputs *outputs, const options *options, const image_encoder *encoder);
 void outputs_destroy(outputs *outputs);
 
 /* Removes what killed runs left in the folders that the run writes to. */

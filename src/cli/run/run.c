@@ -16,7 +16,7 @@ static ep_status filter_files(const options *options, const run_plan *plan, ep_e
         EP_TRY(destination_make_folders(options->output, NULL, options, error));
     outputs_sweep(&plan->pairs);
     outputs outputs;
-    outputs_init(&outputs, options, plan->encoder, plan->pairs.count);
+    outputs_init(&outputs, options, plan->encoder);
     const ep_status status = workers_run(options, &plan->pairs, &outputs, error);
     outputs_destroy(&outputs);
     return status;
