@@ -35,5 +35,5 @@ headers=(build/kernel/usr/src/linux-headers-*/{arch/arm64/,}include{,/generated}
 if [[ -f /usr/local/cuda/include/nppi.h ]]; then
     "${tidy[@]}" scripts/peers/npp.c -- -isystem /usr/local/cuda/include
 fi
-"${tidy[@]}" docs/examples/*.c tests/packaging/*/*.c -- -Isrc/include
+"${tidy[@]}" docs/examples/*.c tests/packaging/*.c -- -Isrc/include
 "${tidy[@]}" docs/examples/*.cpp -- -Isrc/include -isystem /usr/include/opencv4

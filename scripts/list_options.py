@@ -20,7 +20,8 @@ MANUAL_LIST = re.compile(r'(?<=^\.\\" From scripts/list_options\.py:\n).*?(?=^\.
 # Not imported, since the package would load a library of its own.
 ABI = runpy.run_path(str(SOURCE / "src/python/edgepipe/_abi.py"))
 
-KEYWORDS_START = '''"""The keywords, for editors and type checkers. scripts/list_options.py writes this file."""
+KEYWORDS_START = '''\
+"""The keywords, for editors and type checkers. scripts/list_options.py writes this file."""
 
 from __future__ import annotations
 

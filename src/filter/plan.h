@@ -43,7 +43,7 @@ typedef struct ep_plan {
     int low, high;
 } ep_plan;
 
-ep_status ep_plan_make(const ep_params *params, ep_plan *plan, ep_error *error);
+ep_status ep_plan_make(const ep_params *given, ep_plan *plan, ep_error *error);
 
 /* Replaces the plan's gain and threshold with these, which must be in range. */
 void ep_plan_set_levels(ep_plan *plan, double gain, int threshold);

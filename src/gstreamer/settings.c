@@ -45,7 +45,7 @@ static GType register_words(const ep_option *option)
         values[i] = (GEnumValue){i, g_intern_string(words[i]), g_intern_string(words[i])};
     g_autofree char *name =
         g_strdup_printf("GstEdgepipe%c%s", g_ascii_toupper(option->name[0]), option->name + 1);
-    return g_enum_register_static(name, values);
+    return g_enum_register_static(name, values); /* NOLINT(clang-analyzer-unix.Malloc): for good */
 }
 
 /* A property cannot be unset, so its range takes in the default that stands for no value. */

@@ -35,7 +35,7 @@ static uint64_t flips(sample_type type, bool is_negative)
     return type.kind == FLOAT_SAMPLES && is_negative ? sign | (sign - 1) : sign;
 }
 
-static double value_of_half_float(unsigned bits)
+static double value_of_half_float(uint16_t bits)
 {
     const int exponent = bits >> 10 & 31, fraction = bits & 1023;
     const double size = exponent == 31  ? (fraction ? NAN : INFINITY)
@@ -51,7 +51,7 @@ static double value_of(sample_type type, uint64_t sample)
         return sign ? (double)(int64_t)((sample ^ sign) - sign) : (double)sample;
     }
     if (type.bits == 16)
-        return value_of_half_float((unsigned)sample);
+        return value_of_half_float((uint16_t)sample);
     float single;
     double twice;
     memcpy(&single, &(uint32_t){(uint32_t)sample}, sizeof single);

@@ -168,8 +168,8 @@ static void choose_samples(tiff_layout *layout, TIFF *tiff)
 {
     uint16_t *kinds = NULL;
     const int extras = EP_MIN(extra_samples(tiff, &kinds), layout->samples - layout->colours);
-    for (uint16_t i = 0; i <= layout->colours; i++)
-        layout->used[i] = i;
+    for (int i = 0; i <= layout->colours; i++)
+        layout->used[i] = (uint16_t)i;
     /* OpenCV writes RGBA without the tag. */
     layout->has_alpha = layout->is_alpha_untagged =
         !extras && layout->photometric == PHOTOMETRIC_RGB && layout->samples == RGB_CHANNELS + 1;

@@ -72,7 +72,7 @@ static void look_up_colours(const tiff_layout *layout, void *room, size_t count)
 static void scale_shallow(const tiff_layout *layout, const uint16_t *from, uint8_t *to,
                           size_t count)
 {
-    const unsigned highest = (1U << layout->bits) - 1;
+    const unsigned highest = (1U << EP_MIN(layout->bits, 8)) - 1;
     const unsigned sign = layout->type.kind == SIGNED_SAMPLES ? highest / 2 + 1 : 0;
     const bool is_exact = UINT8_MAX % highest == 0; /* which spares a division for each sample */
     for (size_t i = 0, factor = UINT8_MAX / highest; i < count; i++)

@@ -87,7 +87,8 @@ def test_channels_of_other_widths(place):
         return place.open("out.png")[0, 0].tolist()
 
     assert decode(0b10110_101_1, [0x1f0, 0xe, 0x1, 0]) == [0b10110101, 0b10110110, 255]
-    assert decode(0x3ff << 20 | 0x200 << 10 | 7, [0x3ff << 20, 0x3ff << 10, 0x3ff, 0]) == [255, 128, 1]
+    tens = [0x3ff << 20, 0x3ff << 10, 0x3ff, 0]
+    assert decode(0x3ff << 20 | 0x200 << 10 | 7, tens) == [255, 128, 1]
     assert "mask" in place.refusal(bmp(1, 1, 16, bytes(4), 56, 3, [0xff0000, 0xff00, 0xff, 0]))
 
 

@@ -29,7 +29,8 @@ def large_jpeg(kind, padding=b""):
 
 
 def large_png(rows):
-    return (b"\x89PNG\r\n\x1a\n" + chunk(b"IHDR", struct.pack(">IIBBBBB", SIDE, SIDE, 8, 0, 0, 0, 0))
+    header = struct.pack(">IIBBBBB", SIDE, SIDE, 8, 0, 0, 0, 0)
+    return (b"\x89PNG\r\n\x1a\n" + chunk(b"IHDR", header)
             + chunk(b"IDAT", zlib.compress(bytes((SIDE + 1) * rows))) + chunk(b"IEND", b""))
 
 

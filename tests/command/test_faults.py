@@ -35,8 +35,8 @@ def test_every_opencl_call(place, platform, cache):
 
 
 @pytest.mark.parametrize("line, driver", [
-    ("run in {}", None), ("run --color in {}", None), ("run --files-from list in {}", None), ("run --resume in/000.png {}/", {}),
-    ("stream --size 9x9 raw {}.raw", None)])
+    ("run in {}", None), ("run --color in {}", None), ("run --files-from list in {}", None),
+    ("run --resume in/000.png {}/", {}), ("stream --size 9x9 raw {}.raw", None)])
 def test_every_allocation(place, line, driver):
     def run(number):
         return place.run(*line.format(f"out-{number}").split(), "--threads", "2", "--no-lock",

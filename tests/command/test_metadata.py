@@ -85,7 +85,8 @@ def test_alpha_is_kept_and_what_it_hides_does_not_bleed(place, channels, blur):
     result = decode(place, pillow(pixels, "PNG"), "--blur", blur)
     assert np.array_equal(result[..., -1], opencv_blur(pixels[..., -1], blur))
     for background in 0, 99, 255:
-        expected = opencv_blur(over(pixels[..., :-1], pixels[..., -1:], background).astype("u1"), blur)
+        flat = over(pixels[..., :-1], pixels[..., -1:], background)
+        expected = opencv_blur(flat.astype("u1"), blur)
         composite = over(result[..., :-1], result[..., -1:], background)
         assert np.abs(composite.squeeze() - expected).max() <= 2
 

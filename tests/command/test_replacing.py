@@ -124,7 +124,8 @@ def test_a_file_that_cannot_be_read_is_kept(place):
 def test_a_report_spares_a_photograph_that_is_not_listed(place):
     place.put("in/a.jpg", JPEG)
     place.put("in/b.png", PNG)
-    place.run("run", "--files-from", "-", "--report", "in/b.png", "in", "out", data=b"a.jpg", code=2)
+    place.run("run", "--files-from", "-", "--report", "in/b.png", "in", "out", data=b"a.jpg",
+              code=2)
     assert (place / "in/b.png").read_bytes() == PNG
 
 
@@ -178,7 +179,8 @@ def test_a_stream_that_fails_keeps_the_old_video_and_its_own_frames(place, optio
     place.run("stream", *options, "--gain", "2", "-", "to/x", data=cut, code=1)
     old = (place / "to/x").read_bytes()
     for name in "x.part", "x.part2":
-        assert f"to/{name}," in place.run("stream", *options, "-", "to/x", data=cut, code=1).messages
+        result = place.run("stream", *options, "-", "to/x", data=cut, code=1)
+        assert f"to/{name}," in result.messages
     assert tree(place / "to") == {"x": old, "x.part": new, "x.part2": new} and len(old) == len(new)
 
 

@@ -183,10 +183,11 @@ size_t source_scratch_bytes(const source *source)
 /* The automatic window is known only after the last row, so the luma is held. */
 static ep_status convert_held_luma(source *source, const ep_plane *to, ep_error *error)
 {
-    uint8_t *held = malloc(source_scratch_bytes(source));
+    const size_t size = source->layout.planes[0].stride * (size_t)source->layout.height;
+    uint8_t *held = malloc(size);
     if (!held)
         return ep_out_of_memory(error);
-    const ep_status status = read_bytes(source, held, source_scratch_bytes(source), error);
+    const ep_status status = read_bytes(source, held, size, error);
     for (bool is_due = status == EP_OK; is_due; is_due = levels_need_another_pass(&source->levels))
         convert_rows(source, 0, held, to, 0, source->layout.height);
     free(held);

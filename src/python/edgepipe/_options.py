@@ -46,7 +46,8 @@ def split_options(options: Mapping[str, object]) -> tuple[dict[str, object], dic
             raise _unknown_option(name)
         if keyword != name and keyword in options:
             raise TypeError(f"{keyword} and {name} are one option, so give only one of them")
-        (for_filter if OPTIONS[keyword].scope == OptionScope.FILTER else for_device)[keyword] = value
+        is_filter = OPTIONS[keyword].scope == OptionScope.FILTER
+        (for_filter if is_filter else for_device)[keyword] = value
     return for_filter, for_device
 
 

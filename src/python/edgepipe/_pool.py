@@ -65,7 +65,8 @@ class ContextPool:
             raise
 
     def process(self, wanted: Texts, image: object, out: object) -> Any:
-        arrays = Arrays(image, out, b"none" if wanted.get("color") == b"true" else wanted.get("edges"))
+        edges = b"none" if wanted.get("color") == b"true" else wanted.get("edges")
+        arrays = Arrays(image, out, edges)
         self.run(wanted, arrays)
         return arrays.finish()
 
