@@ -1,6 +1,6 @@
 #include "image/alpha.h"
 
-#include "image/grey.h"
+#include "image/channels.h"
 #include "image/levels.h"
 
 #include <string.h>
@@ -30,7 +30,6 @@ void alpha_unweigh(const plane *from, const plane *to)
 void alpha_drop(const plane *from, const plane *to)
 {
     for (int y = 0; y < to->height; y++)
-        for (ptrdiff_t x = 0; x < to->width; x++)
-            memcpy(plane_row(to, y) + x * to->channels, plane_row(from, y) + x * from->channels,
-                   (size_t)to->channels);
+        convert_channels(plane_row(from, y), from->channels, NO_BACKGROUND, plane_row(to, y),
+                         to->channels, 1, to->width);
 }

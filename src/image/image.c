@@ -87,12 +87,7 @@ void image_convert_row(image_reader *reader, const uint8_t *from, int channels, 
     const int background = reader->ignores_alpha ? NO_BACKGROUND : reader->rules.background;
     for (ptrdiff_t x = 1; x <= count && reader->doubts_alpha; x++)
         reader->doubts_alpha = from[x * channels - 1] == 0;
-    if (channels_have_alpha(reader->channels))
-        copy_with_alpha(from, channels, to, reader->channels, step, count);
-    else if (reader->channels == RGB_CHANNELS)
-        rgb_from_channels(from, channels, background, to, step, count);
-    else
-        grey_from_channels(from, channels, background, to, step, count);
+    convert_channels(from, channels, background, to, reader->channels, step, count);
 }
 
 static size_t stored_row_bytes(const image_reader *reader)

@@ -3,11 +3,10 @@
 #define EP_IMAGE_IMAGE_H
 
 #include "base/error.h"
-#include "image/grey.h"
+#include "image/channels.h"
 #include "image/levels.h"
 #include "image/metadata.h"
 #include "image/plane.h"
-#include "image/rgb.h"
 
 #include <stdio.h>
 

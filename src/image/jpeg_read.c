@@ -221,7 +221,8 @@ static void read_and_convert(struct jpeg_decompress_struct *codec, const plane *
         else if (codec->out_color_space == JCS_CMYK)
             grey_from_inks(row[0], plane_row(plane, y), plane->width);
         else
-            grey_from_channels(row[0], 3, NO_BACKGROUND, plane_row(plane, y), 1, plane->width);
+            convert_channels(row[0], RGB_CHANNELS, NO_BACKGROUND, plane_row(plane, y), 1, 1,
+                             plane->width);
     }
 }
 

@@ -1,7 +1,7 @@
 #include "image/orientation.h"
 
 #include "base/common.h"
-#include "image/rgb.h"
+#include "image/channels.h"
 
 #include <string.h>
 

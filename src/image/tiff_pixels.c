@@ -1,6 +1,6 @@
 #include "image/tiff_pixels.h"
 
-#include "image/rgb.h"
+#include "image/channels.h"
 
 #include <string.h>
 

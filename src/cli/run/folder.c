@@ -49,7 +49,7 @@ void folder_close(folder *folder)
     names_free(&folder->entries);
 }
 
-static bool content_is(const char *path, bool (*test)(FILE *))
+bool content_is(const char *path, bool (*test)(FILE *))
 {
     struct stat status;
     FILE *file = ep_open_regular_stream(path, &status);
@@ -95,39 +95,38 @@ entry_kind folder_entry_kind(const folder *folder, const char *name, const char 
                 : entry_kind_at(ep_path_of("%s/%s", folder->path.text, name).text, why);
 }
 
-static bool has_entry(const folder *folder, const char *name, entry_kind kind)
+/* The entry after `at`, or the first if that is NULL, that has the stem of `name`. Or NULL. */
+static char **next_with_stem(const folder *folder, const char *name, char **at)
+{
+    const names *entries = &folder->entries;
+    const size_t next =
+        at ? (size_t)(at - entries->at) + 1 : names_find(entries, name, compare_stems);
+    return next < entries->count && compare_stems(entries->at[next], name) == 0 ? entries->at + next
+                                                                                : NULL;
+}
+
+/* Whether an entry of this kind has this name or, if `is_other`, another with its stem. */
+static bool has_entry(const folder *folder, const char *name, bool is_other, entry_kind kind)
 {
     const char *why;
-    const names *entries = &folder->entries;
-    for (size_t i = names_find(entries, name, compare_stems);
-         i < entries->count && compare_stems(entries->at[i], name) == 0; i++)
-        if (strcmp(entries->at[i], name) == 0)
-            return folder_entry_kind(folder, name, &why) == kind;
+    for (char **at = NULL; (at = next_with_stem(folder, name, at));)
+        if ((strcmp(*at, name) != 0) == is_other && folder_entry_kind(folder, *at, &why) == kind)
+            return true;
     return false;
 }
 
 static bool shares_stem(const folder *folder, const char *name)
 {
-    const char *why;
-    const names *entries = &folder->entries;
-    for (size_t i = names_find(entries, name, compare_stems);
-         i < entries->count && compare_stems(entries->at[i], name) == 0; i++)
-        if (strcmp(entries->at[i], name) != 0 &&
-            folder_entry_kind(folder, entries->at[i], &why) == ENTRY_IMAGE)
-            return true;
-    return false;
+    return has_entry(folder, name, true, ENTRY_IMAGE);
 }
 
 /* scan.p2.jpg would take the output name of scan.tif's second page. */
 static bool shares_stem_with_page(const folder *folder, const char *name)
 {
-    const names *entries = &folder->entries;
     const ep_path stem = ep_path_of("%.*s", (int)stem_length(name), name);
-    if (fnmatch("*.p+([0-9])", stem.text, FNM_EXTMATCH) != 0)
-        return false;
-    for (size_t i = names_find(entries, stem.text, compare_stems);
-         i < entries->count && compare_stems(entries->at[i], stem.text) == 0; i++)
-        if (content_is(ep_path_join(folder->path.text, entries->at[i]).text, image_may_have_pages))
+    const bool is_like_page = fnmatch("*.p+([0-9])", stem.text, FNM_EXTMATCH) == 0;
+    for (char **at = NULL; is_like_page && (at = next_with_stem(folder, stem.text, at));)
+        if (content_is(ep_path_join(folder->path.text, *at).text, image_may_have_pages))
             return true;
     return false;
 }
@@ -139,11 +138,11 @@ ep_status folder_output_stem(const folder *folder, const char *name, const char 
     *stem = ep_path_of("%.*s", (int)(keeps_extension ? strlen(name) : stem_length(name)), name);
     const ep_path output = ep_path_of("%s.%s", stem->text, extension);
     /* If a.png exists, a.jpg is written as a.jpg.png, which a.jpg.gif would want too. */
-    if (!keeps_extension && has_entry(folder, stem->text, ENTRY_IMAGE) &&
+    if (!keeps_extension && has_entry(folder, stem->text, false, ENTRY_IMAGE) &&
         shares_stem(folder, stem->text))
         return ep_fail(error, EP_ERROR_IO, "its output name %s collides with that of %s",
                        output.text, stem->text);
-    if (has_entry(folder, output.text, ENTRY_FOLDER))
+    if (has_entry(folder, output.text, false, ENTRY_FOLDER))
         return ep_fail(error, EP_ERROR_IO, "its output name %s collides with a folder",
                        output.text);
     return EP_OK;

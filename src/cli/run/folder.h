@@ -31,6 +31,9 @@ entry_kind folder_entry_kind(const folder *folder, const char *name, const char 
 ep_status folder_output_stem(const folder *folder, const char *name, const char *extension,
                              ep_path *stem, ep_error *error);
 
+/* Whether it is a regular file that can be read, and passes the test. */
+bool content_is(const char *path, bool (*test)(FILE *));
+
 /* The length of a name without its extension. */
 size_t stem_length(const char *name);
 

@@ -3,6 +3,7 @@
 #include "cli/files/place.h"
 #include "cli/files/place_set.h"
 #include "cli/report.h"
+#include "cli/run/folder.h"
 #include "image/note.h"
 
 #include <stdlib.h>
@@ -73,13 +74,9 @@ ep_status guard_outputs(const file_pairs *pairs, const char *report, ep_error *e
     return EP_OK;
 }
 
-static bool is_original(const char *path)
+static bool is_original(FILE *file)
 {
-    FILE *file = ep_open_regular_stream(path, &(struct stat){0});
-    const bool result = file && image_has_signature(file) && !note_read(file).version;
-    if (file)
-        fclose(file);
-    return result;
+    return image_has_signature(file) && !note_read(file).version;
 }
 
 ep_status guard_originals(const file_pairs *pairs, const char *input, ep_error *error)
@@ -93,7 +90,7 @@ ep_status guard_originals(const file_pairs *pairs, const char *input, ep_error *
             is_in_input = place_is_within(folder.text, input);
             checked = folder;
         }
-        if (is_in_input && is_original(path))
+        if (is_in_input && content_is(path, is_original))
             return ep_fail(error, EP_ERROR_ARGUMENT,
                            "the output %s would replace an image in INPUT that edgepipe did not "
                            "make; choose another OUTPUT",

@@ -1,0 +1,29 @@
+/* From colour and transparency to the channels that are wanted. */
+#ifndef EP_IMAGE_CHANNELS_H
+#define EP_IMAGE_CHANNELS_H
+
+#include <stdint.h>
+
+enum {
+    RGB_CHANNELS = 3,
+    NO_BACKGROUND = -1, /* alpha is dropped */
+};
+
+static inline uint8_t grey_from_rgb(unsigned red, unsigned green, unsigned blue)
+{
+    return (uint8_t)((9798 * red + 19235 * green + 3735 * blue + 16384) >> 15);
+}
+
+static inline uint8_t over_background(int value, int alpha, int background)
+{
+    return (uint8_t)((value * alpha + background * (255 - alpha) + 127) / 255);
+}
+
+/*
+ * Converts `count` pixels of grey or RGB, with alpha or without, to every `step`th pixel of `to`.
+ * Colour may become grey, and alpha that is not kept is blended with the background.
+ */
+void convert_channels(const uint8_t *from, int channels, int background, uint8_t *to,
+                      int to_channels, int step, int count);
+
+#endif
