@@ -1,5 +1,9 @@
 #include "cpu/hysteresis.h"
 
+#include "filter/marks.h"
+
+#include <string.h>
+
 enum {
     NOT_STACKED = 0,
     BOTTOM = 1, /* a spare word's index, so never a stacked one's */
@@ -17,50 +21,10 @@ typedef struct flood {
     uint32_t top;
 } flood;
 
-static size_t pitch_of(int width)
-{
-    return ep_divide_up((size_t)width, 64) + 1;
-}
-
-static size_t words_of(int width, int height)
-{
-    return pitch_of(width) * ((size_t)height + 2) + 1;
-}
-
-size_t ep_bitmap_row_bytes(int width)
-{
-    return pitch_of(width) * sizeof(uint64_t);
-}
-
-size_t ep_bitmap_bytes(int width, int height)
-{
-    return 2 * words_of(width, height) * sizeof(uint64_t);
-}
-
-size_t ep_marks_bytes(int width, int height)
-{
-    const size_t stack_bytes = words_of(width, height) * sizeof(uint32_t);
-    return ep_round_up(ep_bitmap_bytes(width, height) + stack_bytes, EP_ROW_ALIGNMENT);
-}
-
-size_t ep_marks_needed(const ep_job *job)
-{
-    const ep_view *input = &job->input.planes[0];
-    return job->filter->plan.operation == EP_OPERATION_CANNY
-               ? ep_marks_bytes(input->width, input->height)
-               : 0;
-}
-
-ep_marks ep_marks_in(void *block, int width, int height)
-{
-    const size_t pitch = pitch_of(width), words = words_of(width, height);
-    uint64_t *weak = (uint64_t *)block + pitch + 1;
-    return (ep_marks){pitch, words, weak, weak + words};
-}
-
 static void clear_outside(uint64_t *bitmap, int width, int height)
 {
-    const size_t pitch = pitch_of(width), bottom = ((size_t)height + 1) * pitch;
+    const size_t pitch = ep_bitmap_row_bytes(width) / sizeof *bitmap,
+                 bottom = ((size_t)height + 1) * pitch;
     const uint64_t inside_last_word = UINT64_MAX >> (-(unsigned)width % 64);
     memset(bitmap, 0, pitch * sizeof *bitmap);
     for (size_t row = pitch; row < bottom; row += pitch) {
@@ -143,9 +107,8 @@ static void flood_all(flood *flood, size_t first, size_t end)
     }
 }
 
-void ep_trace_edges(void *block, const ep_row_kernels *kernels, const ep_view *output)
+void ep_trace_edges(void *block, int width, int height)
 {
-    const int width = output->width, height = output->height;
     const ep_marks marks = ep_marks_in(block, width, height);
     uint64_t *bitmaps = block;
     flood flood = {.pitch = marks.pitch,
@@ -157,8 +120,4 @@ void ep_trace_edges(void *block, const ep_row_kernels *kernels, const ep_view *o
     clear_outside(flood.edges, width, height);
     memset(flood.below, NOT_STACKED, marks.words * sizeof *flood.below);
     flood_all(&flood, marks.pitch + 1, ((size_t)height + 1) * marks.pitch);
-
-    kernels = ep_kernels_for_width(kernels, width);
-    for (int y = 0; y < height; y++)
-        kernels->expand(marks.strong + (size_t)y * marks.pitch, ep_row(output, y), width);
 }

@@ -1,36 +1,26 @@
 #include "opencl/opencl.h"
 
-#include "cpu/hysteresis.h"
+#include "cpu/finish.h"
 #include "opencl/filters.h"
 #include "opencl/guard.h"
 #include "opencl/import.h"
 #include "opencl/storage.h"
 
 #include <stdlib.h>
-#include <string.h>
 
 static const char OPENING[] = "opening the device";
 
 ep_cl_launch ep_opencl_launch_of(const ep_opencl *self, const ep_job *job)
 {
-    const ep_plan *plan = &job->filter->plan;
-    return (ep_cl_launch){.device = &self->device,
-                          .queue = ((ep_cl_storage *)job->storage)->queue,
-                          .tuning = &((ep_cl_filter *)job->filter)->tuning,
-                          .work_per_sample = EP_MAX(2 * plan->radius + 1, 5)};
-}
-
-ep_status ep_opencl_run_filter(const ep_opencl *self, const ep_job *job, ep_cl_events *events,
-                               ep_error *error)
-{
+    const ep_cl_filter *filter = (ep_cl_filter *)job->filter;
     const ep_cl_storage *storage = (ep_cl_storage *)job->storage;
-    ep_cl_launch launch = ep_opencl_launch_of(self, job);
-    launch.events = events;
-    const ep_cl_buffers buffers = {storage->input.device, storage->output.device,
-                                   storage->marks.device, storage->between};
-    return ep_cl_run_filter(&launch, &job->filter->plan,
-                            ((ep_cl_filter *)job->filter)->program->built.kernels, &job->input,
-                            &job->output, &buffers, error);
+    return (ep_cl_launch){.device = &self->device,
+                          .queue = storage->queue,
+                          .plan = &filter->base.plan,
+                          .tuning = &filter->tuning,
+                          .kernels = filter->program->built.kernels,
+                          .buffers = storage->device,
+                          .work_per_sample = EP_MAX(2 * filter->base.plan.radius + 1, 5)};
 }
 
 /* Kernels that were queued before a failure must not go on writing the caller's dma-buf. */
@@ -44,8 +34,10 @@ static ep_status settle(const ep_opencl *self, const ep_job *job, ep_status stat
 static ep_status enqueue(ep_opencl *self, const ep_job *job, ep_error *error)
 {
     EP_TRY(ep_cl_storage_send(self, job, error));
-    EP_TRY(ep_opencl_run_filter(self, job, &((ep_cl_storage *)job->storage)->events, error));
-    return ep_cl_storage_fetch(self, job, ep_marks_needed(job) > 0, error);
+    ep_cl_launch launch = ep_opencl_launch_of(self, job);
+    launch.events = &((ep_cl_storage *)job->storage)->events;
+    EP_TRY(ep_cl_run_filter(&launch, job, error));
+    return ep_cl_storage_fetch(self, job, ep_traits_of(launch.plan)->finishes_on_host, error);
 }
 
 static ep_status start(ep_backend *backend, const ep_job *job, ep_error *error)
@@ -60,12 +52,9 @@ static ep_status wait_for(ep_backend *backend, const ep_job *job, ep_error *erro
     return settle(self, job, ep_cl_storage_wait(self, (ep_cl_storage *)job->storage, error));
 }
 
-static void complete(const ep_job *job, const ep_picture *output)
+static void complete(const ep_job *job, const ep_image *output)
 {
-    if (job->filter->plan.operation == EP_OPERATION_CANNY)
-        ep_trace_edges(job->storage->marks, ep_row_kernels_at(0), &output->planes[0]);
-    else if (output != &job->output)
-        ep_picture_copy(output, &job->output);
+    ep_finish_on_host(job, ep_row_kernels_at(0), output);
 }
 
 static void close_opencl(ep_backend *backend)
@@ -85,8 +74,8 @@ static const ep_backend_calls CALLS = {
     .prepare = ep_cl_filter_prepare,
     .forget = ep_cl_filter_forget,
     .import = ep_cl_import,
-    .reach = ep_cl_reach,
-    .needs = ep_cl_storage_needs,
+    .route = ep_cl_route,
+    .scratch_bytes = ep_cl_storage_scratch_bytes,
     .cost = ep_cl_storage_cost,
     .create = ep_cl_storage_create,
     .destroy = ep_cl_storage_destroy,
@@ -103,45 +92,39 @@ ep_opencl *ep_opencl_of(ep_backend *backend)
 
 /* Made on a guarded thread: the lock is held by now, and a wedged GPU can hang here. */
 typedef struct connection {
-    ep_cl_device device;
-    cl_context context;
-    cl_command_queue queues[EP_CL_MAX_QUEUES];
-    int queue_count;
+    ep_opencl *self;
     ep_error failure;
 } connection;
 
 static void run_connection(void *data)
 {
     connection *made = data;
-    const ep_cl_device *device = &made->device;
+    ep_opencl *self = made->self;
+    const ep_cl_device *device = &self->device;
     const cl_context_properties properties[] = {CL_CONTEXT_PLATFORM,
                                                 (cl_context_properties)device->platform, 0};
-    ep_status status = EP_CL_NEW(made->context, &device->api, OPENING, &made->failure,
+    ep_status status = EP_CL_NEW(self->context, &device->api, OPENING, &made->failure,
                                  clCreateContext, properties, 1, &device->id, NULL, NULL);
-    for (int i = 0; i < made->queue_count && status == EP_OK; i++)
-        status = EP_CL_NEW(made->queues[i], &device->api, OPENING, &made->failure,
-                           clCreateCommandQueue, made->context, device->id, 0);
+    for (int i = 0; i < self->queue_count && status == EP_OK; i++)
+        status = EP_CL_NEW(self->queues[i], &device->api, OPENING, &made->failure,
+                           clCreateCommandQueue, self->context, device->id, 0);
 }
 
 static void discard_connection(void *data)
 {
-    const connection *made = data;
-    for (int i = 0; i < made->queue_count; i++)
-        EP_CL_TIDY(&made->device.api, clReleaseCommandQueue, made->queues[i]);
-    EP_CL_TIDY(&made->device.api, clReleaseContext, made->context);
+    close_opencl(&((connection *)data)->self->base);
 }
 
+/* If it fails, `self` is closed: at once, or by a thread that was left behind. */
 static ep_status connect_to_device(ep_opencl *self, const ep_hooks *hooks, ep_error *error)
 {
     static const ep_guarded_work CONNECT = {OPENING, sizeof(connection), run_connection,
                                             discard_connection};
-    connection made = {.device = self->device,
-                       .queue_count = self->device.unified_memory ? 1 : EP_CL_MAX_QUEUES};
+    connection made = {.self = self};
     const ep_allowance allowance = {self->build_timeout, self->build_timeout};
     EP_TRY(ep_run_guarded(&CONNECT, &made, allowance, hooks, error));
-    self->context = made.context;
-    self->queue_count = made.queue_count;
-    memcpy(self->queues, made.queues, sizeof self->queues);
+    if (made.failure.status != EP_OK)
+        discard_connection(&made);
     return ep_pass_on(error, &made.failure);
 }
 
@@ -149,7 +132,7 @@ static ep_cl_transport transport_for(const ep_cl_device *device)
 {
     if (ep_cl_is_rusticl(device))
         return EP_CL_HEAP;
-    return device->unified_memory ? EP_CL_MAPPED : EP_CL_PINNED;
+    return device->facts.has_unified_memory ? EP_CL_MAPPED : EP_CL_PINNED;
 }
 
 ep_status ep_opencl_open(const ep_cl_device *device, const ep_params *params, ep_open_mode mode,
@@ -159,22 +142,20 @@ ep_status ep_opencl_open(const ep_cl_device *device, const ep_params *params, ep
     if (!self)
         return ep_out_of_memory(error);
     self->base = (ep_backend){.calls = &CALLS,
-                              .name = self->device.name,
+                              .name = self->device.facts.name,
                               .kind = "opencl",
-                              .type = ep_cl_type_name(device),
-                              .memory_bytes = device->memory_bytes};
+                              .type = device->facts.type,
+                              .memory_bytes = device->facts.memory_bytes};
     self->device = *device;
     self->mode = mode;
+    self->queue_count = device->facts.has_unified_memory ? 1 : EP_CL_MAX_QUEUES;
     self->transport = transport_for(device);
     self->build_timeout = params->build_timeout;
     ep_cl_store_init(&self->store, params);
     ep_cl_cache_init(&self->programs);
 
     const ep_hooks hooks = ep_hooks_of(params);
-    const ep_status status = connect_to_device(self, &hooks, error);
-    if (status == EP_OK)
-        *backend = &self->base;
-    else
-        close_opencl(&self->base);
-    return status;
+    EP_TRY(connect_to_device(self, &hooks, error));
+    *backend = &self->base;
+    return EP_OK;
 }

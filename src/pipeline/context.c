@@ -1,6 +1,6 @@
 #include "pipeline/context.h"
 
-#include "pipeline/borrowing.h"
+#include "base/text.h"
 #include "pipeline/params.h"
 
 #include <stdlib.h>
@@ -54,7 +54,9 @@ ep_status ep_open_as(const ep_params *given, ep_open_mode mode, ep_context **ope
         return status;
     }
     ep_engine *engine = context->engine;
-    context->first_filter = ep_filter_retain(context->filter);
+    context->kernel_origin = context->filter->kernel_origin;
+    ep_append(context->kernel_reason, sizeof context->kernel_reason, "%s",
+              context->filter->kernel_reason);
     pthread_mutex_init(&context->mutex, NULL);
     ep_queue_init(&context->queue);
     ep_pool_open_quota(&engine->pool, &context->quota,
@@ -72,14 +74,13 @@ void ep_return_frame(ep_frame_record *record)
 {
     ep_backend *backend = record->quota->pool->backend;
     ep_filter *filter = record->job.filter;
-    ep_end_cpu_access(record, NULL);
-    ep_frame_side input = record->input, output = record->output;
+    ep_loans loans = record->loans;
+    ep_end_cpu_access(&loans, NULL);
     record->frame = (ep_frame){0};
     record->stage = EP_FRAME_IN_POOL;
     ep_pool_return(record);
     /* Only now is the device sure to be done with a lost frame's memory. */
-    ep_give_back_memory(&input);
-    ep_give_back_memory(&output);
+    ep_give_back_memory(&loans);
     ep_filter_release(backend, filter);
 }
 
@@ -97,7 +98,6 @@ void ep_close(ep_context **closed)
         ep_return_frame(TAILQ_FIRST(&context->quota.out));
     ep_pool_close_quota(&engine->pool, &context->quota);
     ep_filter_release(engine->backend, context->filter);
-    ep_filter_release(engine->backend, context->first_filter);
     ep_engine_release(engine);
     pthread_mutex_destroy(&context->mutex);
     free(context);
@@ -131,6 +131,15 @@ ep_status ep_set_filter(ep_context *context, const ep_params *given, ep_error *e
     return EP_OK;
 }
 
+ep_status ep_import_dmabuf(ep_context *context, int descriptor, ep_memory **memory, ep_error *error)
+{
+    ep_backend *backend = context->engine->backend;
+    EP_TRY(ep_memory_open(descriptor, memory, error));
+    if (backend->calls->import)
+        backend->calls->import(backend, *memory, &context->hooks);
+    return EP_OK;
+}
+
 void ep_restore_clocks(ep_context *context)
 {
     ep_board_restore_clocks(&context->engine->board, &context->hooks);
@@ -142,8 +151,8 @@ void ep_get_info(ep_context *context, ep_info *info)
     *info = (ep_info){.device_name = engine->backend->name,
                       .backend = engine->backend->kind,
                       .device_type = engine->backend->type,
-                      .kernel_origin = context->first_filter->kernel_origin,
-                      .kernel_reason = context->first_filter->kernel_reason,
+                      .kernel_origin = context->kernel_origin,
+                      .kernel_reason = context->kernel_reason,
                       .governor = engine->board.governor,
                       .threads = engine->threads,
                       .max_frames = context->quota.max_frames,

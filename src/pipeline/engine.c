@@ -1,6 +1,6 @@
 #include "pipeline/engine.h"
 
-#include "board/memory.h"
+#include "board/budget.h"
 #include "cpu/native.h"
 
 #include <stdlib.h>
@@ -59,7 +59,8 @@ static ep_status open_backend(opening *opening, ep_error *error)
         if (!may_go_native || (cause.status != EP_ERROR_DEVICE && cause.status != EP_ERROR_MEMORY))
             return ep_pass_on(error, &cause);
         ep_log(&opening->hooks, EP_LOG_WARNING,
-               "using native code on the CPU, because %s failed: %s", device.name, cause.message);
+               "using native code on the CPU, because %s failed: %s", device.facts.name,
+               cause.message);
         ep_board_leave_gpu(&engine->board, params);
     }
     EP_TRY(ep_native_open(&engine->threads, &engine->backend, error));
@@ -97,11 +98,18 @@ static ep_status open_anew(opening *opening, ep_listing *listing, ep_error *erro
     return EP_OK;
 }
 
+static ep_match try_joining(ep_engine *engine, bool is_open)
+{
+    if (is_open && ep_engine_join(engine))
+        return EP_MATCH_SETTLED;
+    return engine->board.lock.is_awaited ? EP_MATCH_AWAITS_LOCK : EP_MATCH_IS_BUSY;
+}
+
 static ep_status join_or_open(opening *opening, ep_error *error)
 {
     ep_listing *listing = NULL;
     if (opening->params->share_matching)
-        EP_TRY(ep_join_or_list(opening->params, &opening->engine, &listing, error));
+        EP_TRY(ep_join_or_list(opening->params, try_joining, &opening->engine, &listing, error));
     if (!opening->engine)
         return open_anew(opening, listing, error);
     ep_backend *backend = opening->engine->backend;

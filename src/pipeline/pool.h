@@ -3,7 +3,7 @@
 #define EP_PIPELINE_POOL_H
 
 #include "base/wait.h"
-#include "pipeline/frame.h"
+#include "pipeline/frame_record.h"
 #include "pipeline/waiters.h"
 
 /* One context's part in the pool, whose monitor guards it. */
@@ -17,8 +17,7 @@ typedef struct ep_quota {
 typedef struct ep_frame_request {
     ep_quota *quota;
     const ep_hooks *hooks;
-    int width, height; /* for messages */
-    ep_capacity needs;
+    const ep_job *job; /* which has no storage yet */
     uint64_t extra_bytes;
     bool is_direct;
     double timeout;

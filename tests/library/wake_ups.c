@@ -39,12 +39,12 @@ __typeof__(pthread_cond_timedwait) __real_pthread_cond_timedwait, __wrap_pthread
 __typeof__(pthread_cond_signal) __real_pthread_cond_signal, __wrap_pthread_cond_signal;
 __typeof__(pthread_cond_broadcast) __real_pthread_cond_broadcast, __wrap_pthread_cond_broadcast;
 
-void __wrap_ep_filter_band(const ep_band_work *work, int first_row, int end_row,
-                           ep_band_scratch *scratch)
+void __wrap_ep_filter_band(const ep_job *job, const ep_row_kernels *kernels, int first_row,
+                           int end_row, ep_band_scratch *scratch)
 {
     is_teams = !is_caller;
     take_cue(&before_band);
-    __real_ep_filter_band(work, first_row, end_row, scratch);
+    __real_ep_filter_band(job, kernels, first_row, end_row, scratch);
 }
 
 int __wrap_pthread_cond_wait(pthread_cond_t *condition, pthread_mutex_t *mutex)

@@ -1,6 +1,6 @@
 /* Launching a kernel over a plane. */
-#ifndef EP_OPENCL_KERNEL_H
-#define EP_OPENCL_KERNEL_H
+#ifndef EP_OPENCL_LAUNCH_H
+#define EP_OPENCL_LAUNCH_H
 
 #include "filter/backend.h"
 #include "opencl/events.h"
@@ -16,9 +16,12 @@ typedef struct ep_cl_kernel {
 typedef struct ep_cl_launch {
     const ep_cl_device *device;
     cl_command_queue queue;
+    const ep_plan *plan;
     const ep_cl_tuning *tuning;
-    ep_cl_events *events; /* or NULL */
-    int work_per_sample;  /* in taps */
+    const ep_cl_kernel *kernels; /* the program's */
+    const cl_mem *buffers;       /* for each ep_block */
+    ep_cl_events *events;        /* or NULL */
+    int work_per_sample;         /* in taps */
 } ep_cl_launch;
 
 /* Where a plane lies on the device, in bytes. */

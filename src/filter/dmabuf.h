@@ -1,6 +1,6 @@
 /* An imported dma-buf: its mapping, and what a device has made of it. */
-#ifndef EP_FILTER_MEMORY_H
-#define EP_FILTER_MEMORY_H
+#ifndef EP_FILTER_DMABUF_H
+#define EP_FILTER_DMABUF_H
 
 #include "base/error.h"
 
@@ -9,6 +9,7 @@
 
 /* A back end's own handle. It may outlive the back end, which extends this struct. */
 typedef struct ep_import {
+    void *buffer; /* what its kernels take */
     void (*release)(struct ep_import *import);
 } ep_import;
 
@@ -27,7 +28,6 @@ struct ep_memory {
 /* Maps a dma-buf. The result has one reference, which ep_memory_release() gives up. */
 ep_status ep_memory_open(int descriptor, ep_memory **memory, ep_error *error);
 
-/* NULL is ignored. */
 void ep_memory_retain(ep_memory *memory);
 
 /* These two go around any use of `bytes`, for the sake of the CPU's caches. */
