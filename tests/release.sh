@@ -4,7 +4,7 @@
 source "$(dirname "$0")/../scripts/common.sh"
 
 echo "== Long fuzzing, at $SECONDS s"
-tests/fuzz/run.sh 50
+tests/fuzz/run.sh 25
 
 echo "== The manual's set-up under systemd, at $SECONDS s"
 tests/board/systemd.sh

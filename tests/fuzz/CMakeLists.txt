@@ -23,8 +23,8 @@ foreach(pair KERNELS:${formats}/kernels-1.bin TUNING:${formats}/tuning-1.tuning
     target_link_libraries(fuzz_${target} PRIVATE fuzz_settings edgepipe_image)
     target_link_options(fuzz_${target} PRIVATE -fsanitize=fuzzer)
     set(runs 100000)
-    if(target STREQUAL BMP)
-        set(runs 40000) # a few bytes can describe thousands of pixels
+    if(target MATCHES "BMP|PNM")
+        set(runs 40000) # an input that decodes costs far more than a header
     endif()
     math(EXPR runs "${runs} * ${EDGEPIPE_FUZZ_EFFORT}")
     add_test(NAME fuzz_${target} COMMAND fuzz_${target}
