@@ -32,7 +32,7 @@ add_custom_command(OUTPUT edgepipe.o
     COMMAND ${CMAKE_C_COMPILER} --sysroot=${CMAKE_SYSROOT}/ -r -nostdlib -o edgepipe.o
             -Wl,--gc-sections,--undefined=main,--strip-debug
             $<TARGET_OBJECTS:edgepipe_command_objects> $<TARGET_FILE:edgepipe_image>
-            $<TARGET_FILE:edgepipe_static> ${other_codecs}
+            $<TARGET_FILE:edgepipe_inspect> $<TARGET_FILE:edgepipe_static> ${other_codecs}
     DEPENDS edgepipe_command COMMAND_EXPAND_LISTS VERBATIM)
 add_custom_target(relinkable_command ALL DEPENDS edgepipe.o)
 install(FILES ${PROJECT_BINARY_DIR}/edgepipe.o DESTINATION ${relink})
