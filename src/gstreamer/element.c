@@ -1,6 +1,4 @@
 /* The element's life: its properties, its states, and the frames and events that reach it. */
-#include "gstreamer/element.h"
-
 #include "gstreamer/bus.h"
 #include "gstreamer/frame.h"
 #include "gstreamer/negotiation.h"

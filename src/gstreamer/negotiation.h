@@ -2,7 +2,7 @@
 #ifndef EP_GSTREAMER_NEGOTIATION_H
 #define EP_GSTREAMER_NEGOTIATION_H
 
-#include "gstreamer/element.h"
+#include "gstreamer/instance.h"
 
 void negotiation_install(GstVideoFilterClass *class);
 

@@ -1,6 +1,6 @@
 /* The two entry points that GStreamer looks for in libgstedgepipe.so. */
 #include "gstreamer/bus.h"
-#include "gstreamer/element.h"
+#include "gstreamer/instance.h"
 
 /*
  * GST_PLUGIN_DEFINE would name the headers' version, and a board's older GStreamer would then

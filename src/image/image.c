@@ -1,6 +1,5 @@
 #include "image/image.h"
 
-#include "image/formats.h"
 #include "image/orientation.h"
 
 #include <inttypes.h>

@@ -4,6 +4,7 @@
 
 #include "base/error.h"
 #include "image/channels.h"
+#include "image/formats.h"
 #include "image/levels.h"
 #include "image/metadata.h"
 #include "image/plane.h"
@@ -71,11 +72,6 @@ struct image_reader {
     levels *levels;
 };
 
-/* Whether a file looks like an image, of a supported format or not. */
-bool image_has_signature(FILE *file);
-bool image_may_have_pages(FILE *file);
-bool image_has_extension(const char *name);
-
 /*
  * Finds the format and the pages. The caller keeps the file, which must be seekable, and must call
  * image_close() afterwards.
@@ -117,8 +113,6 @@ ep_status image_set_profile(image_reader *reader, const uint8_t *profile, size_t
 /* For decoders: converts `count` pixels of `channels` bytes, to every `step`th pixel of `to`. */
 void image_convert_row(image_reader *reader, const uint8_t *from, int channels, uint8_t *to,
                        int step, int count);
-
-extern const image_decoder BMP_DECODER, JPEG_DECODER, PNG_DECODER, PNM_DECODER, TIFF_DECODER;
 
 typedef struct image_settings {
     const char *note; /* one line, stored near the start of the file */

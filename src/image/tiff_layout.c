@@ -1,6 +1,6 @@
 #include "image/tiff_layout.h"
 
-#include "image/formats.h"
+#include "image/image.h"
 
 enum {
     PHOTOMETRIC_LINEAR_RAW = 34892,

@@ -4,8 +4,8 @@
  *
  *     settings -> requested -> next -> in_force
  */
-#ifndef EP_GSTREAMER_ELEMENT_H
-#define EP_GSTREAMER_ELEMENT_H
+#ifndef EP_GSTREAMER_INSTANCE_H
+#define EP_GSTREAMER_INSTANCE_H
 
 #include "gstreamer/device.h"
 
