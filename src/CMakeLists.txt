@@ -20,8 +20,8 @@ function(embed_kernels name)
     list(JOIN sources "|" joined)
     add_custom_command(OUTPUT ${name}.c
         COMMAND ${CMAKE_COMMAND} -DNAME=${name} -DOUTPUT=${name}.c -DSOURCES=${joined}
-                -P ${PROJECT_SOURCE_DIR}/cmake/embed.cmake
-        DEPENDS ${sources} ${PROJECT_SOURCE_DIR}/cmake/embed.cmake VERBATIM)
+                -P ${PROJECT_SOURCE_DIR}/packaging/embed.cmake
+        DEPENDS ${sources} ${PROJECT_SOURCE_DIR}/packaging/embed.cmake VERBATIM)
 endfunction()
 embed_kernels(ep_filter_source lanes.cl border.cl neighbourhood.cl blur.cl edges.cl fused.cl
     two_pass.cl canny.cl channels.cl)
@@ -72,21 +72,13 @@ file(GLOB inspect_sources CONFIGURE_DEPENDS inspect/*.c)
 add_library(edgepipe_inspect STATIC ${inspect_sources} ep_textbook_source.c)
 target_link_libraries(edgepipe_inspect PUBLIC edgepipe_settings edgepipe_static)
 
+# The compiler finds these and their headers. A static library comes before those that it uses.
+set(codecs tiff png jpeg exif deflate jansson z)
+if(EDGEPIPE_STATIC_CODECS)
+    list(TRANSFORM codecs REPLACE ".+" "-l:lib\\0.a")
+endif()
 add_library(edgepipe_codecs INTERFACE)
-# A static library comes before those that it uses.
-foreach(pair tiffio.h:tiff png.h:png jpeglib.h:jpeg libexif/exif-data.h:exif libdeflate.h:deflate
-        jansson.h:jansson zlib.h:z)
-    string(REPLACE ":" ";" pair ${pair})
-    list(POP_FRONT pair header name)
-    set(file_name ${name})
-    if(EDGEPIPE_STATIC_CODECS)
-        set(file_name lib${name}.a)
-    endif()
-    find_path(${name}_INCLUDE_DIR ${header} REQUIRED)
-    find_library(${name}_LIBRARY ${file_name} REQUIRED)
-    target_include_directories(edgepipe_codecs SYSTEM INTERFACE ${${name}_INCLUDE_DIR})
-    target_link_libraries(edgepipe_codecs INTERFACE ${${name}_LIBRARY})
-endforeach()
+target_link_libraries(edgepipe_codecs INTERFACE ${codecs})
 
 file(GLOB image_sources CONFIGURE_DEPENDS image/*.c)
 add_library(edgepipe_image STATIC ${image_sources})

@@ -3,14 +3,17 @@
 # shellcheck source=scripts/common.sh
 source "$(dirname "$0")/../scripts/common.sh"
 
-install_packages clang libclang-rt-dev valgrind mesa-opencl-icd
+install_packages valgrind mesa-opencl-icd
 
 echo "== AddressSanitizer and UBSan, at $SECONDS s"
 SANITIZE=address,undefined scripts/test.sh
 
 echo "== ThreadSanitizer, on the pipeline and the folder job, at $SECONDS s"
-SANITIZE=thread scripts/test.sh \
-    -R '(pool|live_filter|sharing|waits|races)_cpu|folders|interruptions|heat|memory|stream'
+threaded=(pool live_filter sharing waits wake_ups concurrent_calls)
+configure build/test-thread -DEDGEPIPE_TESTS=ON -DEDGEPIPE_SANITIZE=thread
+cmake --build build/test-thread --target "${threaded[@]}" edgepipe_{command,rigged} test_driver
+ctest --test-dir build/test-thread --parallel "$(nproc)" --output-on-failure --no-tests=error \
+    -R "^($(IFS='|' && echo "${threaded[*]}"))_cpu|^(folders|interruptions|heat|memory|stream)"
 
 echo "== Valgrind, at $SECONDS s"
 scratch=$(mktemp -d)
@@ -18,24 +21,18 @@ trap 'rm -rf "$scratch"' EXIT
 valgrind=(valgrind -q --error-exitcode=99 --leak-check=full "--errors-for-leak-kinds=definite,indirect"
     "--show-leak-kinds=definite,indirect")
 options=(--device cpu --quiet --sysfs-root "$scratch" --state-dir "$scratch" --report /dev/null)
-TEST_DEVICE=cpu "${valgrind[@]}" build/test/stuck_pool
+TEST_DEVICE=cpu "${valgrind[@]}" build/test/pool
 "${valgrind[@]}" build/test/edgepipe run "${options[@]}" images "$scratch/edges"
 "${valgrind[@]}" build/test/edgepipe stream "${options[@]}" --size 1x1 README.md /dev/null
 
 echo "== libFuzzer, at $SECONDS s"
-# Each commit tries other inputs, and the same ones whenever it is checked again.
-commit=$(git rev-parse HEAD 2>/dev/null) || commit=0
-configure build/fuzz -DCMAKE_C_COMPILER=clang -DCMAKE_C_FLAGS_RELEASE=-O1 -DEDGEPIPE_TESTS=ON \
-    -DEDGEPIPE_FUZZ_SEED=$((16#${commit:0:7} + 1)) \
-    -DEDGEPIPE_SANITIZE=fuzzer-no-link,address,undefined
-cmake --build build/fuzz --target fuzz_{KERNELS,TUNING,CLOCKS,PNM,BMP,Y4M}
-ctest --test-dir build/fuzz --parallel "$(nproc)" --output-on-failure --no-tests=error -R fuzz_
+tests/fuzz/run.sh
 
 echo "== The rest of the filters on PoCL, at $SECONDS s"
 OCL_ICD_VENDORS=$PWD/build/test/vendors POCL_CACHE_DIR=$PWD/build/pocl-cache \
-    build/test/wrong_pixels opencl 7-17
+    build/test/pixels opencl 7-17
 
 echo "== Rusticl on llvmpipe, at $SECONDS s"
 # Without its cache, Mesa 22 compiles a kernel again at every launch.
 RUSTICL_ENABLE=llvmpipe OCL_ICD_VENDORS=/etc/OpenCL/vendors/rusticl.icd \
-    MESA_SHADER_CACHE_DIR=$scratch timeout 300 build/test/wrong_pixels opencl 7
+    MESA_SHADER_CACHE_DIR=$scratch timeout 300 build/test/pixels opencl 7
