@@ -4,6 +4,8 @@ GST_DEBUG_CATEGORY(edgepipe_debug);
 
 bool refuse(ep_error *error, const char *format, ...)
 {
+    if (!error)
+        return false;
     va_list arguments;
     va_start(arguments, format);
     g_vsnprintf(error->message, sizeof error->message, format, arguments);

@@ -9,7 +9,7 @@
 GST_DEBUG_CATEGORY_EXTERN(edgepipe_debug);
 #define GST_CAT_DEFAULT edgepipe_debug
 
-/* Fills in *error, and returns false. */
+/* Fills in *error, which may be NULL, and returns false. */
 bool refuse(ep_error *error, const char *format, ...) G_GNUC_PRINTF(2, 3);
 
 /* Posts an error, unless a flush or a stop cancelled the call. Returns what upstream is told. */

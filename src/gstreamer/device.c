@@ -2,8 +2,6 @@
 
 #include "gstreamer/bus.h"
 
-#include <string.h>
-
 static void on_log(void *user, ep_log_level level, const char *message)
 {
     post_log(((device *)user)->element, level, message);
@@ -44,8 +42,7 @@ static ep_context *swap_context(device *device, ep_context *context)
 /* The filter may have changed since the start, and the other options are as they were then. */
 static bool open_context(device *device, const ep_params *filter, ep_error *error)
 {
-    const size_t start = offsetof(ep_params, sigma), end = offsetof(ep_params, device);
-    memcpy((char *)&device->params + start, (const char *)filter + start, end - start);
+    copy_filter(filter, &device->params);
     ep_context *context;
     if (ep_open(&device->params, &context, error) != EP_OK)
         return false;

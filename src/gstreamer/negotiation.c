@@ -96,7 +96,11 @@ static GstCaps *transform_caps(GstBaseTransform *base, GstPadDirection direction
 {
     GstEdgepipe *self = (GstEdgepipe *)base;
     GST_OBJECT_LOCK(self);
-    const bool color = self->requested.params.color;
+    /* Before the start, wrong values must not keep the pads from linking, or nothing names them. */
+    ep_params wanted = self->requested.params;
+    if (!self->has_caps)
+        settings_to_params(self->settings, true, &wanted, NULL);
+    const bool color = wanted.color;
     const bool is_changing = self->has_caps && color != self->in_force.params.color;
     GST_OBJECT_UNLOCK(self);
 

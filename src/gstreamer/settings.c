@@ -1,6 +1,7 @@
 #include "gstreamer/settings.h"
 
-#include <gst/gst.h>
+#include "gstreamer/bus.h"
+
 #include <string.h>
 
 /* A pair is two properties, NAME-low and NAME-high. */
@@ -56,12 +57,15 @@ static GParamSpec *describe(const ep_option *option, const char *name)
         (option->scope == EP_SCOPE_FILTER ? GST_PARAM_MUTABLE_PLAYING | GST_PARAM_CONTROLLABLE
                                           : GST_PARAM_MUTABLE_READY);
     const double lowest = MIN(option->lowest, option->initial);
+    g_autofree char *unset = g_strdup_printf("; %g stands for the default", option->initial);
+    g_autofree char *help = g_strconcat(option->values ? option->values : "true|false", ": ",
+                                        option->help, lowest < option->lowest ? unset : "", NULL);
     switch (option->kind) {
     case EP_OPTION_FLAG:
-        return g_param_spec_boolean(name, name, option->help, FALSE, flags);
+        return g_param_spec_boolean(name, name, help, FALSE, flags);
     case EP_OPTION_INTEGER:
     case EP_OPTION_MEBIBYTES: {
-        GParamSpecInt *spec = new_unvalidated(G_TYPE_PARAM_INT, name, option->help, flags);
+        GParamSpecInt *spec = new_unvalidated(G_TYPE_PARAM_INT, name, help, flags);
         spec->minimum = (int)lowest;
         spec->maximum = (int)MIN(option->highest, G_MAXINT);
         spec->default_value = (int)option->initial;
@@ -69,20 +73,20 @@ static GParamSpec *describe(const ep_option *option, const char *name)
     }
     case EP_OPTION_REAL:
     case EP_OPTION_PAIR: {
-        GParamSpecDouble *spec = new_unvalidated(G_TYPE_PARAM_DOUBLE, name, option->help, flags);
+        GParamSpecDouble *spec = new_unvalidated(G_TYPE_PARAM_DOUBLE, name, help, flags);
         spec->minimum = lowest;
         spec->maximum = MIN(option->highest, G_MAXDOUBLE);
         spec->default_value = option->initial;
         return G_PARAM_SPEC(spec);
     }
     case EP_OPTION_CHOICE: {
-        GParamSpecEnum *spec = new_unvalidated(G_TYPE_PARAM_ENUM, name, option->help, flags);
+        GParamSpecEnum *spec = new_unvalidated(G_TYPE_PARAM_ENUM, name, help, flags);
         spec->parent_instance.value_type = register_words(option);
         spec->enum_class = g_type_class_ref(spec->parent_instance.value_type);
         return G_PARAM_SPEC(spec);
     }
     default:
-        return g_param_spec_string(name, name, option->help,
+        return g_param_spec_string(name, name, help,
                                    option->kind == EP_OPTION_DEVICE ? "auto" : NULL, flags);
     }
 }
@@ -170,19 +174,33 @@ static bool apply(const property *property, const GValue *value, ep_params *para
     g_autofree char *text = text_of(value);
     if (option->kind != EP_OPTION_PAIR)
         return ep_params_set(params, option->name, text, error) == EP_OK;
-    /* The other half may yet come, so this one is checked as if it were both. */
-    g_autofree char *both = g_strjoin(",", text, text, NULL);
-    ((double *)((char *)params + option->offset))[property->half] = g_value_get_double(value);
-    return ep_params_set(&(ep_params){0}, option->name, both, error) == EP_OK;
+    /* The other half may yet come, and a controller may be on its way up from "off". */
+    const double number = g_value_get_double(value);
+    const GParamSpecDouble *range = G_PARAM_SPEC_DOUBLE(property->spec);
+    ((double *)((char *)params + option->offset))[property->half] = number;
+    return (number >= range->minimum && number <= range->maximum) ||
+           refuse(error, "%s cannot be %s", property->spec->name, text);
 }
 
 bool settings_to_params(const settings *settings, bool is_filter_alone, ep_params *params,
                         ep_error *error)
 {
     ep_params_init(params);
+    bool is_in_range = true;
     for (guint i = 0; i < properties->len; i++)
-        if ((!is_filter_alone || property_at(i)->option->scope == EP_SCOPE_FILTER) &&
-            !apply(property_at(i), value_at(settings, i), params, error))
-            return false;
-    return true;
+        if (!is_filter_alone || property_at(i)->option->scope == EP_SCOPE_FILTER)
+            is_in_range &= apply(property_at(i), value_at(settings, i), params, error);
+    return is_in_range;
+}
+
+void copy_filter(const ep_params *from, ep_params *to)
+{
+    for (const ep_option *option = ep_options(); option->name; option++) {
+        const size_t size = option->kind == EP_OPTION_FLAG   ? sizeof(bool)
+                            : option->kind == EP_OPTION_REAL ? sizeof(double)
+                            : option->kind == EP_OPTION_PAIR ? 2 * sizeof(double)
+                                                             : sizeof(int);
+        if (option->scope == EP_SCOPE_FILTER)
+            memcpy((char *)to + option->offset, (const char *)from + option->offset, size);
+    }
 }

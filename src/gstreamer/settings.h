@@ -26,6 +26,9 @@ void settings_get(const settings *settings, guint id, GValue *value);
 bool settings_to_params(const settings *settings, bool is_filter_alone, ep_params *params,
                         ep_error *error);
 
+/* Copies the options that ep_set_filter() reads. */
+void copy_filter(const ep_params *from, ep_params *to);
+
 /* A blur alone keeps its input's range of levels. Every other filter gives 0 to 255. */
 static inline bool filter_only_blurs(const ep_params *filter)
 {

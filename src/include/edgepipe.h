@@ -141,7 +141,7 @@ typedef struct ep_params { /* NOLINT(clang-analyzer-optin.performance.Padding): 
 
     int max_frames; /* frames out of the pool at once; 0: enough for `threads` [0] */
 
-    /* The filter, from here to the device: gaussian, sobel, gain, threshold, in that order. */
+    /* The filter: gaussian, sobel, gain, threshold, in that order. */
     double sigma;     /* 0 to 10; 0 derives it from blur [0] */
     double gain;      /* 1/256 to 64 [1] */
     int blur;         /* odd, 1 (off) to 63; 0 derives it from sigma, or is 5 without one [0] */
@@ -214,6 +214,7 @@ typedef struct ep_option {
     size_t offset; /* in ep_params */
     double lowest, highest;
     double initial; /* a number's default. One below `lowest` stands for no value */
+    bool is_odd;
 } ep_option;
 
 /*

@@ -17,8 +17,6 @@ static const char *find_filter_clash(const ep_params *params)
     const bool has_levels = params->gain != 1 || params->threshold >= 0;
     const bool has_canny = params->canny_low >= 0 || params->canny_high >= 0;
     const ep_edges edges = params->edges;
-    if (params->blur % 2 == 0 && params->blur != 0)
-        return "blur must be odd";
     if (params->color && (has_canny || (edges != EP_EDGES_L1 && edges != EP_EDGES_NONE)))
         return "color only blurs, so it cannot go with canny, or with edges other than none";
     if (params->color && has_levels)

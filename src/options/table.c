@@ -19,7 +19,7 @@ _Static_assert(offsetof(ep_params, canny_high) == offsetof(ep_params, canny_low)
 /* clang-format off */
 static const ep_option OPTIONS[] = {
     {"blur", "gaussian size: odd, 1 (off) to 63 [5, or from sigma]",
-     FILTER, NUMBER(INTEGER, blur, "N", 1, 63, 0)},
+     FILTER, NUMBER(INTEGER, blur, "N", 1, 63, 0), .is_odd = true},
     {"sigma", "gaussian sigma: 0 to 10; 0 derives it from the size [0]",
      FILTER, NUMBER(REAL, sigma, "S", 0, 10, 0)},
     {"edges", "how the gradients become one value, or none for the blur alone [l1]",
@@ -40,7 +40,7 @@ static const ep_option OPTIONS[] = {
     {"threads", "for native code and codecs: 1 to 1024 [one per core]",
      ENGINE("Device:"), NUMBER(INTEGER, threads, "N", 1, EP_MAX_THREADS, 0)},
     {"memory", "whole mebibytes for frames and decoders [what can be spared]",
-     ENGINE("Device:"), NUMBER(MEBIBYTES, memory_bytes, "MIB", 1, 1e12, 0)},
+     ENGINE("Device:"), NUMBER(MEBIBYTES, memory_bytes, "MIB", 1, INT_MAX, 0)},
 
     {"binaries", "searched first for kernel binaries and tuning results",
      ENGINE("Kernels:"), TEXT(PATH, binaries_dir, "DIR")},
@@ -64,7 +64,7 @@ static const ep_option OPTIONS[] = {
      ENGINE("Board:"), NUMBER(INTEGER, max_mhz, "MHZ", 1, 100000, 0)},
     {"state-dir", "holds the record that restores the clocks [/run/edgepipe]",
      ENGINE("Board:"), TEXT(PATH, state_dir, "DIR")},
-    {"batch", "between temperature checks, 1 or more [16]",
+    {"batch", "frames between temperature checks, 1 or more [16]",
      ENGINE("Board:"), NUMBER(INTEGER, batch, "FRAMES", 1, INT_MAX, 16)},
     {"max-temp", "pause here until 5 degrees cooler: 0 to 200 [80]",
      ENGINE("Board:"), NUMBER(REAL, max_celsius, "CELSIUS", 0, 200, 80)},

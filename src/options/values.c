@@ -49,7 +49,8 @@ static void set_number(const ep_option *option, void *base, int half, double num
 
 static bool is_in_range(const ep_option *option, double number)
 {
-    return number >= option->lowest && number <= option->highest;
+    return number >= option->lowest && number <= option->highest &&
+           (!option->is_odd || fmod(number, 2) == 1);
 }
 
 /* The word at a place among the values, which ends at a bar or with the string; or NULL. */

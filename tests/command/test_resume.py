@@ -1,6 +1,7 @@
 """--resume keeps an output only if it is intact, and of these very bytes and options."""
 
 import os
+import re
 import shutil
 from pathlib import Path
 
@@ -43,6 +44,17 @@ def test_exactly_what_is_wrong_is_redone(place, kind, extension):
     assert run("--blur", "5", "--threads", "1") == 0
     assert run("--quality", "9") == (8 if kind == "jpeg" else 0)
     assert run("--background", "12") == 8
+
+
+def test_every_option_of_runs_own_is_in_the_note_or_known_not_to_bear_on_it(place):
+    bearing = {"window": "auto", "depth": 9, "format": "jpeg", "background": 9, "page": 1,
+               "small": None, "quality": "9 --format jpeg"}
+    others = "lenient resume exclude files-from null output report overwrite sync quiet verbose"
+    own = place.run("run", "--help").output.decode().partition("Files:")[2].partition("--help")[0]
+    assert set(re.findall(r"^ {2}.{4}--([\w-]+)", own, re.M)) == {*bearing, *others.split()}
+    lines = ["", *(f"--{name} {value or ''}" for name, value in bearing.items())]
+    outputs = [place.run("run", *line.split(), "-", "-", data=TINY).output for line in lines]
+    assert len({re.search(rb"options 2: (.*) input=", data)[1] for data in outputs}) == len(lines)
 
 
 def test_inputs_that_swap_names(place):

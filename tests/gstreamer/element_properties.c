@@ -31,6 +31,9 @@ TEST(each_reaches_the_next_frame)
 TEST(values_that_do_not_go_together_keep_the_last_filter)
 {
     rig rig = rig_start("", VIDEO("NV12", SMALL), NULL);
+    set(&rig, "canny-low", "-0.5"); /* as a controller has it on its way up */
+    rig_check_noise(&rig);
+    assert_message(&rig, GST_MESSAGE_WARNING, "canny");
     set(&rig, "canny-low", "50");
     rig_check_noise(&rig);
     assert_message(&rig, GST_MESSAGE_WARNING, "Canny needs two thresholds");
@@ -58,7 +61,7 @@ TEST(a_value_out_of_range_lets_no_frame_through)
         if (i == 0)
             g_object_set(rig.element, "sigma", 25.0, NULL);
         else
-            g_object_set(rig.element, i == 1 ? "blur" : "edges", 65, NULL);
+            g_object_set(rig.element, i == 1 ? "blur" : "edges", 50, NULL);
         assert_int_equal(gst_harness_push(rig.harness, noise_buffer(&rig.input, NULL)),
                          GST_FLOW_ERROR);
         assert_message(&rig, GST_MESSAGE_ERROR, "cannot be");

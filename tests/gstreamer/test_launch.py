@@ -56,7 +56,7 @@ def test_two_branches_share_a_gpu_and_its_lock(place, shell):
 
 
 @pytest.mark.parametrize("properties, words", [
-    ("canny-low=50", "Canny needs two thresholds"), ("blur=4", "blur must be odd"),
+    ("canny-low=50", "Canny needs two thresholds"), ("blur=4", "blur cannot be .* odd"),
     ("color=true edges=x", "color only blurs"), ("device=npu", 'device cannot be "npu"'),
     ("device=opencl:x", "device cannot be"), ("device=gpu", "OpenCL"),
     ("sigma=25", 'sigma cannot be "25"'), ("threshold=256", "threshold cannot be"),
@@ -71,6 +71,12 @@ def test_wrong_properties_are_an_error(shell, properties, words):
         result.send_signal(signal.SIGINT)
     assert result.finish(None).returncode > 0
     assert re.search(f"ERROR: from element .*edgepipe0: .*{words}", result.messages)
+
+
+def test_a_wrong_property_is_named_though_color_decides_the_caps(shell):
+    result = shell("exec gst-launch-1.0 videotestsrc ! video/x-raw,format=RGB !"
+                   " edgepipe sigma=25 color=true ! fakesink")
+    result.wait_for("sigma cannot be")
 
 
 def test_ctrl_c_while_the_preroll_waits_for_the_lock(place, shell):

@@ -75,6 +75,8 @@ def test_options_that_do_not_go_together(process, lock, given):
 def test_a_misspelt_or_doubled_name(process):
     with pytest.raises(TypeError, match="did you mean 'threshold'"):
         process(IMAGE, treshold=4)
+    with pytest.raises(ValueError, match='edges cannot be "non"'):
+        process(picture(channels=3), edges="non")
     with pytest.raises(TypeError, match="one option"):
         process(IMAGE, color=True, colour=False)
 
@@ -84,9 +86,9 @@ def test_the_manual_and_help_show_every_keyword(edgepipe):
     manual = (SOURCE / "docs/python.md").read_text()
     assert [name for name in keywords if f"`{name}`" not in manual] == []
     for callable_ in edgepipe.process, edgepipe.Filter:
-        assert set(inspect.signature(callable_).parameters) - {"image", "out"} == keywords
+        assert set(inspect.signature(callable_).parameters) - {"image", "out", "colour"} == keywords
         text = pydoc.render_doc(callable_)
-        assert "sigma: 'float | None'" in text and "lock_timeout: how long to wait" in text
+        assert "sigma: 'float | None'" in text and "lock_timeout=SECONDS: how long" in text
     assert "threads" not in inspect.signature(edgepipe.Filter.set).parameters
 
 

@@ -12,7 +12,7 @@ FIXED = {"device", "lock_file", "state_dir", "sysfs_root"}
 
 
 def values_of(option, kinds):
-    """At and past the ends of its range, and its default where that is a value."""
+    """At and past the ends of its range. The element alone takes "no value" as a number."""
     if option.kind == kinds.FLAG:
         return [False, True]
     if option.kind == kinds.CHOICE:
@@ -20,8 +20,8 @@ def values_of(option, kinds):
     if option.kind in (kinds.PATH, kinds.WORD):
         return ["performance"]
     number = float if option.kind in (kinds.REAL, kinds.PAIR) else int
-    highest = min(option.highest, 1e6)
-    values = [option.lowest, option.lowest + 1, option.lowest + 2, highest, highest + 1,
+    values = [option.lowest, option.lowest + 1, option.lowest + 2, min(option.highest, 1e300),
+              option.highest + 1,
               min(option.lowest, option.initial) - 1, max(option.lowest, option.initial)]
     values = [number(value) for value in values]
     if option.kind == kinds.PAIR:
@@ -49,8 +49,9 @@ def command_takes(place, case):
     words = [f"--{name}" if value is True else
              f"--{name}={','.join(map(str, value)) if isinstance(value, tuple) else value}"
              for name, value in dashed(case) if value is not False]
-    return subprocess.run([BUILD / "edgepipe", "run", *words, "missing", "out.png"], cwd=place.root,
-                          stderr=subprocess.DEVNULL).returncode != 2
+    status = subprocess.run([BUILD / "edgepipe", "run", *words, "missing", "out.png"],
+                            cwd=place.root, stderr=subprocess.DEVNULL).returncode
+    return {1: True, 2: False}[status]
 
 
 def properties(case):

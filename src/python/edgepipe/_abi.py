@@ -90,6 +90,7 @@ class Option(c.Structure):
         ("lowest", c.c_double),
         ("highest", c.c_double),
         ("initial", c.c_double),
+        ("is_odd", c.c_bool),
     ]
 
     @property

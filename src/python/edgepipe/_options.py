@@ -70,18 +70,20 @@ def make_params(texts: Texts) -> _abi.Params:
 
 def shows_options(*, filter_alone: bool = False) -> Callable[[_Function], _Function]:
     """Puts the keywords in place of **options, for help() and inspect."""
-    shown = [option for option in OPTIONS.values()
-             if option.scope == OptionScope.FILTER or not filter_alone]
+    shown = {name: OPTIONS[_OTHER_NAMES.get(name, name)] for name in [*OPTIONS, *_OTHER_NAMES]}
+    shown = {name: option for name, option in shown.items()
+             if option.scope == OptionScope.FILTER or not filter_alone}
 
     def decorate(function: _Function) -> _Function:
         signature = inspect.signature(function)
         before = [parameter for parameter in signature.parameters.values()
                   if parameter.kind == parameter.POSITIONAL_OR_KEYWORD]
-        keywords = [inspect.Parameter(option.keyword, inspect.Parameter.KEYWORD_ONLY, default=None,
-                                      annotation=option.annotation) for option in shown]
+        keywords = [inspect.Parameter(name, inspect.Parameter.KEYWORD_ONLY, default=None,
+                                      annotation=option.annotation) for name, option in shown.items()]
         setattr(function, "__signature__", signature.replace(parameters=before + keywords))
-        lines = (textwrap.fill(f"{option.keyword}: {option.help.decode()}", 80,
-                               subsequent_indent="    ") for option in shown)
+        lines = (textwrap.fill(f"{name}={(option.values or b'True').decode()}: "
+                               + option.help.decode(), 80, subsequent_indent="    ")
+                 for name, option in shown.items())
         function.__doc__ = "\n".join([inspect.getdoc(function) or "", "", *lines])
         return function
 

@@ -11,7 +11,7 @@ from ._arrays import Arrays
 from ._context import Context
 from ._errors import ClosedError, Error
 from ._info import Info
-from ._options import Texts
+from ._options import Texts, make_params
 
 
 class ContextPool:
@@ -22,6 +22,7 @@ class ContextPool:
     """
 
     def __init__(self, device: Texts) -> None:
+        make_params(device)  # so that no pool is kept for values that are refused
         self._device = device
         self._owner = os.getpid()
         self._contexts: list[Context] = []
@@ -66,7 +67,11 @@ class ContextPool:
 
     def process(self, wanted: Texts, image: object, out: object) -> Any:
         edges = b"none" if wanted.get("color") == b"true" else wanted.get("edges")
-        arrays = Arrays(image, out, edges)
+        try:
+            arrays = Arrays(image, out, edges)
+        except ValueError:
+            make_params(wanted)  # a misspelt value is the likelier cause
+            raise
         self.run(wanted, arrays)
         return arrays.finish()
 
