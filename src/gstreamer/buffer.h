@@ -7,7 +7,7 @@
 #include <gst/video/video.h>
 
 /* The caller sets the first group of fields, and zeroes the rest. */
-typedef struct picture {
+typedef struct buffer_access {
     GstBuffer *buffer;
     const GstVideoInfo *info;
     GstMapFlags access;
@@ -16,22 +16,22 @@ typedef struct picture {
 
     ep_plane planes[EP_MAX_PLANES];
     GstMapInfo maps[EP_MAX_PLANES];
-} picture;
+} buffer_access;
 
-/* Opens the planes from `first` to before `end`. Close the picture even if this fails. */
-bool picture_open(picture *picture, guint first, guint end, ep_error *error);
-void picture_close(picture *picture);
+/* Opens the planes from `first` to before `end`. Close it even if this fails. */
+bool buffer_open(buffer_access *side, guint first, guint end, ep_error *error);
+void buffer_close(buffer_access *side);
 
-ep_image picture_image(const picture *picture, ep_format format);
+ep_image buffer_image(const buffer_access *side, ep_format format);
 
 /* These two are for a mapped plane. */
-uint8_t *picture_row(const picture *picture, guint plane, int y);
-size_t picture_row_bytes(const picture *picture, guint plane);
+uint8_t *buffer_row(const buffer_access *side, guint plane, int y);
+size_t buffer_row_bytes(const buffer_access *side, guint plane);
 
 /*
  * Whether the caps describe this rectangle, which is then all that gets filtered. A rectangle of
  * another size is advice to the display, and is passed on.
  */
-bool picture_is_cropped_to(const GstVideoInfo *info, const GstVideoCropMeta *crop);
+bool buffer_is_cropped_to(const GstVideoInfo *info, const GstVideoCropMeta *crop);
 
 #endif

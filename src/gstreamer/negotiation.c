@@ -185,7 +185,7 @@ static gboolean transform_meta(GstBaseTransform *base, GstBuffer *output, GstMet
                                GstBuffer *input)
 {
     if (meta->info->api == GST_VIDEO_CROP_META_API_TYPE)
-        return !picture_is_cropped_to(&GST_VIDEO_FILTER(base)->in_info, (GstVideoCropMeta *)meta);
+        return !buffer_is_cropped_to(&GST_VIDEO_FILTER(base)->in_info, (GstVideoCropMeta *)meta);
     return base_class->transform_meta(base, output, meta, input);
 }
 

@@ -5,15 +5,15 @@
 #ifndef EP_IMAGE_ALPHA_H
 #define EP_IMAGE_ALPHA_H
 
-#include "image/plane.h"
+#include "image/raster.h"
 
 /* Multiplies the colours by alpha, in place. */
-void alpha_weigh(const plane *pixels);
+void alpha_weigh(const raster *pixels);
 
 /* Divides them again. */
-void alpha_unweigh(const plane *from, const plane *to);
+void alpha_unweigh(const raster *from, const raster *to);
 
 /* For a `to` of one channel fewer. */
-void alpha_drop(const plane *from, const plane *to);
+void alpha_drop(const raster *from, const raster *to);
 
 #endif

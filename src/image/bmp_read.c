@@ -151,7 +151,7 @@ static void apply_mask(const bmp_header *header, const uint8_t *row, uint32_t ma
     }
 }
 
-static ep_status read_pixels(image_reader *image, const plane *plane, ep_error *error)
+static ep_status read_pixels(image_reader *image, const raster *raster, ep_error *error)
 {
     bmp_reader *reader = image->state;
     const bmp_header *header = &reader->header;
@@ -159,17 +159,17 @@ static ep_status read_pixels(image_reader *image, const plane *plane, ep_error *
     if (!(reader->stored = calloc(header->width, MOST_PIXEL_BYTES)) ||
         !(reader->pixels = calloc(header->width, MOST_PIXEL_BYTES)))
         return ep_out_of_memory(error);
-    for (int y = 0; y < plane->height; y++) {
+    for (int y = 0; y < raster->height; y++) {
         if (!read_row(reader, image->file, reader->stored))
             return ep_fail(error, EP_ERROR_IO, "truncated BMP: it holds %d of %d rows", y,
-                           plane->height);
+                           raster->height);
         if (header->bits <= 8)
             look_up_colours(header, reader->stored, reader->pixels);
         for (int i = 0; header->bits > 8 && i < channels; i++)
             apply_mask(header, reader->stored, header->masks[i], reader->pixels + i);
         image_convert_row(image, reader->pixels, channels,
-                          plane_row(plane, header->is_top_down ? y : plane->height - 1 - y), 1,
-                          plane->width);
+                          raster_row(raster, header->is_top_down ? y : raster->height - 1 - y), 1,
+                          raster->width);
         image->has_pixels = true;
     }
     return EP_OK;

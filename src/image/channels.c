@@ -1,6 +1,6 @@
 #include "image/channels.h"
 
-#include "image/plane.h"
+#include "image/raster.h"
 
 #include <string.h>
 

@@ -166,16 +166,16 @@ ep_status image_turn_to(image_reader *reader, int page, ep_error *error)
     return EP_OK;
 }
 
-static void fill_with_grey(const plane *plane)
+static void fill_with_grey(const raster *raster)
 {
-    for (int y = 0; y < plane->height; y++) {
-        uint8_t *row = memset(plane_row(plane, y), MISSING_GREY, plane_row_bytes(plane));
-        for (int x = 1; channels_have_alpha(plane->channels) && x <= plane->width; x++)
-            row[x * plane->channels - 1] = UINT8_MAX;
+    for (int y = 0; y < raster->height; y++) {
+        uint8_t *row = memset(raster_row(raster, y), MISSING_GREY, raster_row_bytes(raster));
+        for (int x = 1; channels_have_alpha(raster->channels) && x <= raster->width; x++)
+            row[x * raster->channels - 1] = UINT8_MAX;
     }
 }
 
-static ep_status decode_once(image_reader *reader, const plane *stored, ep_error *error)
+static ep_status decode_once(image_reader *reader, const raster *stored, ep_error *error)
 {
     if (reader->rules.is_lenient)
         fill_with_grey(stored);
@@ -188,7 +188,7 @@ static ep_status decode_once(image_reader *reader, const plane *stored, ep_error
     return judge(reader, error);
 }
 
-/* The planes were made for the first header, and a file that is being written may have another. */
+/* The rasters were made for the first header, and a file that is being written may have another. */
 static ep_status reopen(image_reader *reader, ep_error *error)
 {
     const image_reader before = *reader;
@@ -211,7 +211,7 @@ static bool needs_another_pass(image_reader *reader)
 }
 
 /* Where the pixels show how they should have been read, they are read again. */
-static ep_status decode_stored(image_reader *reader, const plane *stored, ep_error *error)
+static ep_status decode_stored(image_reader *reader, const raster *stored, ep_error *error)
 {
     if (reader->deep.bits && !(reader->levels = malloc(sizeof *reader->levels)))
         return ep_out_of_memory(error);
@@ -225,12 +225,12 @@ static ep_status decode_stored(image_reader *reader, const plane *stored, ep_err
     return reader->levels ? levels_judge(reader->levels, error) : EP_OK;
 }
 
-ep_status image_decode(image_reader *reader, const plane *upright, ep_error *error)
+ep_status image_decode(image_reader *reader, const raster *upright, ep_error *error)
 {
     if (reader->orientation == UPRIGHT)
         return decode_stored(reader, upright, error);
-    const plane stored = {malloc(stored_bytes(reader)), stored_row_bytes(reader),
-                          reader->stored_width, reader->stored_height, reader->channels};
+    const raster stored = {malloc(stored_bytes(reader)), stored_row_bytes(reader),
+                           reader->stored_width, reader->stored_height, reader->channels};
     if (!stored.pixels)
         return ep_out_of_memory(error);
     const ep_status status = decode_stored(reader, &stored, error);

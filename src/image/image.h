@@ -1,4 +1,4 @@
-/* Image files to grey or RGB planes and back. Nothing here knows of devices or of the pool. */
+/* Image files to grey or RGB rasters and back. Nothing here knows of devices or of the pool. */
 #ifndef EP_IMAGE_IMAGE_H
 #define EP_IMAGE_IMAGE_H
 
@@ -7,7 +7,7 @@
 #include "image/formats.h"
 #include "image/levels.h"
 #include "image/metadata.h"
-#include "image/plane.h"
+#include "image/raster.h"
 
 #include <stdio.h>
 
@@ -41,8 +41,8 @@ typedef struct image_reader image_reader;
 typedef struct image_decoder {
     /* Sets the state, size, colour, orientation and scratch. It allocates nothing large. */
     ep_status (*read_header)(image_reader *reader, ep_error *error);
-    /* Fills a plane of the stored size. If it fails after setting has_pixels, that is damage. */
-    ep_status (*read_pixels)(image_reader *reader, const plane *plane, ep_error *error);
+    /* Fills a raster of the stored size. If it fails after setting has_pixels, that is damage. */
+    ep_status (*read_pixels)(image_reader *reader, const raster *raster, ep_error *error);
     void (*close)(image_reader *reader);
     ep_status (*list_pages)(image_pages *pages, FILE *file, ep_error *error); /* may be NULL */
 } image_decoder;
@@ -82,8 +82,8 @@ ep_status image_open(image_reader *reader, FILE *file, image_rules rules, ep_err
  */
 ep_status image_turn_to(image_reader *reader, int page, ep_error *error);
 
-/* Fills a plane of the reader's size and channels with the upright image. */
-ep_status image_decode(image_reader *reader, const plane *upright, ep_error *error);
+/* Fills a raster of the reader's size and channels with the upright image. */
+ep_status image_decode(image_reader *reader, const raster *upright, ep_error *error);
 
 void image_close(image_reader *reader);
 
@@ -124,15 +124,15 @@ typedef struct image_settings {
 typedef struct image_encoder {
     const char *name, *extension;
     /* A failed write only sets the stream's error flag, which whoever closes it must check. */
-    ep_status (*write)(FILE *file, const plane *plane, const image_settings *settings,
+    ep_status (*write)(FILE *file, const raster *raster, const image_settings *settings,
                        ep_error *error);
     const char *ending; /* the last bytes of every file, or NULL */
     size_t ending_size;
 } image_encoder;
 
 extern const image_encoder JPEG_ENCODER, PPM_ENCODER;
-extern const image_encoder PNG_ENCODER; /* the only one for planes with alpha */
-extern const image_encoder PGM_ENCODER; /* for grey planes only */
+extern const image_encoder PNG_ENCODER; /* the only one for rasters with alpha */
+extern const image_encoder PGM_ENCODER; /* for grey rasters only */
 
 /* By name or extension, in any case; NULL if there is none. */
 const image_encoder *image_encoder_named(const char *name);

@@ -178,14 +178,14 @@ static ep_status read_header(image_reader *image, ep_error *error)
     return weigh_claim(reader, error);
 }
 
-static void read_directly(struct jpeg_decompress_struct *codec, const plane *plane)
+static void read_directly(struct jpeg_decompress_struct *codec, const raster *raster)
 {
     while (codec->output_scanline < codec->output_height) {
         const int first = (int)codec->output_scanline;
-        const int count = EP_MIN(ROWS_AT_ONCE, plane->height - first);
+        const int count = EP_MIN(ROWS_AT_ONCE, raster->height - first);
         JSAMPROW rows[ROWS_AT_ONCE];
         for (int i = 0; i < count; i++)
-            rows[i] = plane_row(plane, first + i);
+            rows[i] = raster_row(raster, first + i);
         jpeg_read_scanlines(codec, rows, (JDIMENSION)count);
     }
 }
@@ -210,23 +210,23 @@ static void rgb_from_inks(const uint8_t *inks, uint8_t *to, int count)
     }
 }
 
-static void read_and_convert(struct jpeg_decompress_struct *codec, const plane *plane)
+static void read_and_convert(struct jpeg_decompress_struct *codec, const raster *raster)
 {
     const JDIMENSION row_bytes = codec->output_width * (JDIMENSION)codec->output_components;
     JSAMPARRAY row = codec->mem->alloc_sarray((j_common_ptr)codec, JPOOL_IMAGE, row_bytes, 1);
-    for (int y = 0; y < plane->height; y++) {
+    for (int y = 0; y < raster->height; y++) {
         jpeg_read_scanlines(codec, row, 1);
-        if (codec->out_color_space == JCS_CMYK && plane->channels == RGB_CHANNELS)
-            rgb_from_inks(row[0], plane_row(plane, y), plane->width);
+        if (codec->out_color_space == JCS_CMYK && raster->channels == RGB_CHANNELS)
+            rgb_from_inks(row[0], raster_row(raster, y), raster->width);
         else if (codec->out_color_space == JCS_CMYK)
-            grey_from_inks(row[0], plane_row(plane, y), plane->width);
+            grey_from_inks(row[0], raster_row(raster, y), raster->width);
         else
-            convert_channels(row[0], RGB_CHANNELS, NO_BACKGROUND, plane_row(plane, y), 1, 1,
-                             plane->width);
+            convert_channels(row[0], RGB_CHANNELS, NO_BACKGROUND, raster_row(raster, y), 1, 1,
+                             raster->width);
     }
 }
 
-static ep_status read_pixels(image_reader *image, const plane *plane, ep_error *error)
+static ep_status read_pixels(image_reader *image, const raster *raster, ep_error *error)
 {
     jpeg_reader *reader = image->state;
     struct jpeg_decompress_struct *codec = &reader->codec;
@@ -236,10 +236,10 @@ static ep_status read_pixels(image_reader *image, const plane *plane, ep_error *
     jpeg_start_decompress(codec);
     image->has_pixels = true;
     jpeg_judge_scans(reader);
-    if (codec->output_components == plane->channels)
-        read_directly(codec, plane);
+    if (codec->output_components == raster->channels)
+        read_directly(codec, raster);
     else
-        read_and_convert(codec, plane);
+        read_and_convert(codec, raster);
     jpeg_judge_end(reader);
     if (codec->arith_code) {
         jpeg_finish_decompress(codec);

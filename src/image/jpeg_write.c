@@ -24,16 +24,16 @@ static void set_density(struct jpeg_compress_struct *codec, resolution density)
 }
 
 static ep_status compress(struct jpeg_compress_struct *codec, jpeg_errors *errors, FILE *file,
-                          const plane *plane, const image_settings *settings)
+                          const raster *raster, const image_settings *settings)
 {
     if (setjmp(errors->escape))
         return ferror(file) ? EP_OK : EP_ERROR_IO;
     jpeg_create_compress(codec);
     jpeg_stdio_dest(codec, file);
-    codec->image_width = (JDIMENSION)plane->width;
-    codec->image_height = (JDIMENSION)plane->height;
-    codec->input_components = plane->channels;
-    codec->in_color_space = plane->channels == 1 ? JCS_GRAYSCALE : JCS_RGB;
+    codec->image_width = (JDIMENSION)raster->width;
+    codec->image_height = (JDIMENSION)raster->height;
+    codec->input_components = raster->channels;
+    codec->in_color_space = raster->channels == 1 ? JCS_GRAYSCALE : JCS_RGB;
     jpeg_set_defaults(codec);
     jpeg_set_quality(codec, settings->quality, TRUE);
     set_density(codec, settings->metadata.resolution);
@@ -43,18 +43,18 @@ static ep_status compress(struct jpeg_compress_struct *codec, jpeg_errors *error
     if (settings->metadata.profile)
         jpeg_write_icc_profile(codec, settings->metadata.profile,
                                (unsigned)settings->metadata.profile_size);
-    for (int y = 0; y < plane->height; y++)
-        jpeg_write_scanlines(codec, &(JSAMPROW){plane_row(plane, y)}, 1);
+    for (int y = 0; y < raster->height; y++)
+        jpeg_write_scanlines(codec, &(JSAMPROW){raster_row(raster, y)}, 1);
     jpeg_finish_compress(codec);
     return EP_OK;
 }
 
-static ep_status write_jpeg(FILE *file, const plane *plane, const image_settings *settings,
+static ep_status write_jpeg(FILE *file, const raster *raster, const image_settings *settings,
                             ep_error *error)
 {
     jpeg_errors errors = {.error = error};
     struct jpeg_compress_struct codec = {.err = jpeg_errors_init(&errors)};
-    const ep_status status = compress(&codec, &errors, file, plane, settings);
+    const ep_status status = compress(&codec, &errors, file, raster, settings);
     jpeg_destroy_compress(&codec);
     return status;
 }

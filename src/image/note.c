@@ -202,7 +202,7 @@ static ssize_t pass_through(void *cookie, const char *bytes, size_t size)
     return (ssize_t)(tap->file ? fwrite(bytes, 1, size, tap->file) : size);
 }
 
-static ep_status write_tapped(tap *tap, const image_encoder *encoder, const plane *plane,
+static ep_status write_tapped(tap *tap, const image_encoder *encoder, const raster *raster,
                               const image_settings *settings, ep_error *error)
 {
     FILE *stream = fopencookie(tap, "w", (cookie_io_functions_t){.write = pass_through});
@@ -210,13 +210,13 @@ static ep_status write_tapped(tap *tap, const image_encoder *encoder, const plan
         return ep_out_of_memory(error);
     setbuf(stream, NULL);
     digest_start(&tap->digest);
-    const ep_status status = encoder->write(stream, plane, settings, error);
+    const ep_status status = encoder->write(stream, raster, settings, error);
     fclose(stream);
     return status;
 }
 
 ep_status note_write_image(FILE *file, bool can_seek, const image_encoder *encoder,
-                           const plane *plane, image_settings settings, const note *note,
+                           const raster *raster, image_settings settings, const note *note,
                            ep_error *error)
 {
     char text[HEAD_BYTES];
@@ -225,11 +225,11 @@ ep_status note_write_image(FILE *file, bool can_seek, const image_encoder *encod
                  NOTE_VERSION, note->options, note->input, text_of((seal){0}).text);
     settings.note = text;
     tap tap = {.file = can_seek ? file : NULL};
-    EP_TRY(write_tapped(&tap, encoder, plane, &settings, error));
+    EP_TRY(write_tapped(&tap, encoder, raster, &settings, error));
     if (!can_seek) {
         memcpy(text + length - SEAL_CHARACTERS, text_of(seal_of(&tap.digest)).text,
                SEAL_CHARACTERS);
-        return encoder->write(file, plane, &settings, error);
+        return encoder->write(file, raster, &settings, error);
     }
     if (!ferror(file) && fseek(file, 0, SEEK_SET) == 0) {
         put_seal(&tap.head, seal_of(&tap.digest));

@@ -36,7 +36,7 @@ bool file_is_blank(FILE *file);
 
 /* Encodes an image with its note. That takes two passes unless the file is new and can seek. */
 ep_status note_write_image(FILE *file, bool can_seek, const image_encoder *encoder,
-                           const plane *plane, image_settings settings, const note *note,
+                           const raster *raster, image_settings settings, const note *note,
                            ep_error *error);
 
 #endif

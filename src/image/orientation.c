@@ -17,14 +17,14 @@ static inline void gather(const uint8_t *from, ptrdiff_t step, size_t channels, 
         memcpy(to, from + x * step, channels);
 }
 
-void orientation_apply(int orientation, const plane *stored, const plane *upright)
+void orientation_apply(int orientation, const raster *stored, const raster *upright)
 {
     const ptrdiff_t channels = stored->channels;
     /* Start at the stored corner that belongs at the top left, and walk away from it. */
     const bool from_right = orientation == 2 || orientation == 3 || orientation >= 7;
     const bool from_bottom =
         orientation == 3 || orientation == 4 || orientation == 6 || orientation == 7;
-    const uint8_t *corner = plane_row(stored, from_bottom ? stored->height - 1 : 0) +
+    const uint8_t *corner = raster_row(stored, from_bottom ? stored->height - 1 : 0) +
                             (from_right ? stored->width - 1 : 0) * channels;
     const ptrdiff_t along_row = from_right ? -channels : channels;
     const ptrdiff_t along_column = (from_bottom ? -1 : 1) * (ptrdiff_t)stored->stride;
@@ -35,7 +35,7 @@ void orientation_apply(int orientation, const plane *stored, const plane *uprigh
         for (int left = 0; left < upright->width; left += BLOCK)
             for (int y = top; y < EP_MIN(top + BLOCK, upright->height); y++) {
                 const uint8_t *from = corner + y * down + left * right;
-                uint8_t *to = plane_row(upright, y) + left * channels;
+                uint8_t *to = raster_row(upright, y) + left * channels;
                 const int count = EP_MIN(BLOCK, upright->width - left);
                 /* A constant size spares a call for each pixel. */
                 if (channels == 1)

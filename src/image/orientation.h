@@ -2,7 +2,7 @@
 #ifndef EP_IMAGE_ORIENTATION_H
 #define EP_IMAGE_ORIENTATION_H
 
-#include "image/plane.h"
+#include "image/raster.h"
 
 #include <stdbool.h>
 
@@ -15,6 +15,6 @@ static inline bool orientation_is_sideways(int orientation)
     return orientation >= 5;
 }
 
-void orientation_apply(int orientation, const plane *stored, const plane *upright);
+void orientation_apply(int orientation, const raster *stored, const raster *upright);
 
 #endif

@@ -30,14 +30,14 @@ static ep_status sum_pixels(image_reader *image, const pixels *expected, pixels 
         !expected || (image->width == expected->width && image->height == expected->height);
     const size_t row = (size_t)image->width * (size_t)image->channels;
     const size_t size = is_kept ? row * (size_t)image->height : row;
-    const plane plane = {malloc(EP_MAX(size, 1)), is_kept ? row : 0, image->width, image->height,
-                         image->channels};
+    const raster raster = {malloc(EP_MAX(size, 1)), is_kept ? row : 0, image->width, image->height,
+                           image->channels};
     const ep_status status =
-        plane.pixels ? image_decode(image, &plane, error) : ep_out_of_memory(error);
+        raster.pixels ? image_decode(image, &raster, error) : ep_out_of_memory(error);
     if (status == EP_OK)
         *found = (pixels){true, image->width, image->height,
-                          is_kept ? XXH3_64bits(plane.pixels, size) : 0};
-    free(plane.pixels);
+                          is_kept ? XXH3_64bits(raster.pixels, size) : 0};
+    free(raster.pixels);
     return status;
 }
 

@@ -19,7 +19,7 @@ enum {
 };
 
 typedef struct encoder {
-    const plane *plane;
+    const raster *raster;
     size_t row_bytes; /* with the filter's byte */
     uint8_t *row;
     uint8_t *chunk, *data; /* the chunk's start, and that of its data */
@@ -29,11 +29,11 @@ typedef struct encoder {
 /* The filter is the one that the working row's first byte names. */
 static const uint8_t *filter_row(const encoder *encoder, int y)
 {
-    const uint8_t *row = plane_row(encoder->plane, y);
-    const size_t samples = encoder->row_bytes - 1, pixel = samples / (size_t)encoder->plane->width;
+    const uint8_t *row = raster_row(encoder->raster, y);
+    const size_t samples = encoder->row_bytes - 1, pixel = samples / (size_t)encoder->raster->width;
     const bool is_up = encoder->row[0] == FILTER_UP;
     const size_t unfiltered = !is_up ? pixel : y == 0 ? samples : 0;
-    const uint8_t *neighbours = is_up && y > 0 ? plane_row(encoder->plane, y - 1) : row;
+    const uint8_t *neighbours = is_up && y > 0 ? raster_row(encoder->raster, y - 1) : row;
     uint8_t *restrict to = mempcpy(encoder->row + 1, row, unfiltered);
     for (size_t x = 0; x < samples - unfiltered; x++)
         to[x] = (uint8_t)(row[unfiltered + x] - neighbours[x]);
@@ -46,7 +46,7 @@ static const uint8_t *filter_row(const encoder *encoder, int y)
  */
 static void sample_rows(encoder *encoder, void (*take)(deflater *, const uint8_t *, size_t))
 {
-    const int height = encoder->plane->height;
+    const int height = encoder->raster->height;
     const size_t samples_worth = encoder->row_bytes * (size_t)height / SAMPLE_BYTES;
     const int step = (int)EP_MIN(samples_worth | 1, WIDEST_SAMPLE_STEP);
     uint32_t noise = 1;
@@ -96,7 +96,7 @@ static void write_rows(encoder *encoder, FILE *file)
     uint8_t *end = mempcpy(encoder->data, ZLIB_HEADER, sizeof ZLIB_HEADER);
     end = deflate_begin(&encoder->deflater, end);
     uint32_t adler = 1;
-    for (int y = 0; y < encoder->plane->height && !ferror(file); y++) {
+    for (int y = 0; y < encoder->raster->height && !ferror(file); y++) {
         const uint8_t *row = filter_row(encoder, y);
         adler = libdeflate_adler32(adler, row, encoder->row_bytes);
         end = deflate_row(&encoder->deflater, row, encoder->row_bytes, end);
@@ -108,15 +108,15 @@ static void write_rows(encoder *encoder, FILE *file)
     write_chunk(encoder, put_number(deflate_end(&encoder->deflater, end), adler), file);
 }
 
-ep_status png_write_pixels(FILE *file, const plane *plane, ep_error *error)
+ep_status png_write_pixels(FILE *file, const raster *raster, ep_error *error)
 {
-    const size_t row_bytes = 1 + plane_row_bytes(plane), row_room = row_bytes + DEFLATE_ROW_SLACK;
+    const size_t row_bytes = 1 + raster_row_bytes(raster), row_room = row_bytes + DEFLATE_ROW_SLACK;
     const size_t chunk_room = LENGTH_BYTES + TYPE_BYTES + CHUNK_BYTES + DEFLATE_HEADER_BYTES +
                               deflate_row_bound(row_bytes) + CHECKSUM_BYTES;
     uint8_t *room = malloc(row_room + chunk_room);
     if (!room)
         return ep_out_of_memory(error);
-    encoder encoder = {.plane = plane, .row_bytes = row_bytes, .row = room};
+    encoder encoder = {.raster = raster, .row_bytes = row_bytes, .row = room};
     memset(encoder.row + row_bytes, 0, DEFLATE_ROW_SLACK);
     encoder.chunk = encoder.row + row_room;
     encoder.data = encoder.chunk + LENGTH_BYTES + TYPE_BYTES;

@@ -5,6 +5,6 @@
 #include "image/image.h"
 
 /* Writes the IDAT chunks. A failure to write shows in ferror(). */
-ep_status png_write_pixels(FILE *file, const plane *plane, ep_error *error);
+ep_status png_write_pixels(FILE *file, const raster *raster, ep_error *error);
 
 #endif

@@ -174,25 +174,25 @@ typedef struct grid {
     int left, top, step_across, step_down;
 } grid;
 
-static void read_grid(image_reader *image, const plane *plane, grid grid)
+static void read_grid(image_reader *image, const raster *raster, grid grid)
 {
     const png_reader *reader = image->state;
     const int channels = png_get_channels(reader->png, reader->info);
     const bool with_alpha = channels_have_alpha(channels);
-    const int count = (plane->width - grid.left + grid.step_across - 1) / grid.step_across;
-    for (int y = grid.top; y < plane->height && count > 0; y += grid.step_down) {
+    const int count = (raster->width - grid.left + grid.step_across - 1) / grid.step_across;
+    for (int y = grid.top; y < raster->height && count > 0; y += grid.step_down) {
         png_read_row(reader->png, reader->row, NULL);
         image->has_pixels = true;
         if (image->levels)
             levels_take_row(image->levels, reader->row, channels - with_alpha, with_alpha,
                             reader->row, (size_t)count);
         image_convert_row(image, reader->row, channels,
-                          plane_row(plane, y) + (ptrdiff_t)grid.left * plane->channels,
+                          raster_row(raster, y) + (ptrdiff_t)grid.left * raster->channels,
                           grid.step_across, count);
     }
 }
 
-static ep_status read_pixels(image_reader *image, const plane *plane, ep_error *error)
+static ep_status read_pixels(image_reader *image, const raster *raster, ep_error *error)
 {
     png_reader *reader = image->state;
     reader->error = error;
@@ -206,11 +206,11 @@ static ep_status read_pixels(image_reader *image, const plane *plane, ep_error *
     if (!(reader->row = malloc(png_get_rowbytes(reader->png, reader->info))))
         return ep_out_of_memory(error);
     if (png_get_interlace_type(reader->png, reader->info) == PNG_INTERLACE_NONE) {
-        read_grid(image, plane, (grid){0, 0, 1, 1});
+        read_grid(image, raster, (grid){0, 0, 1, 1});
         return EP_OK;
     }
     for (int pass = 0; pass < PNG_INTERLACE_ADAM7_PASSES; pass++)
-        read_grid(image, plane,
+        read_grid(image, raster,
                   (grid){PNG_PASS_START_COL(pass), PNG_PASS_START_ROW(pass),
                          PNG_PASS_COL_OFFSET(pass), PNG_PASS_ROW_OFFSET(pass)});
     return EP_OK;

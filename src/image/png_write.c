@@ -34,16 +34,16 @@ static bool pack_profile(const metadata *metadata, packed_profile *packed)
     return status == Z_OK;
 }
 
-static void write_small(png_structp png, const plane *plane)
+static void write_small(png_structp png, const raster *raster)
 {
     png_set_filter(png, PNG_FILTER_TYPE_BASE, PNG_FILTER_UP | PNG_FILTER_PAETH);
     png_set_compression_strategy(png, Z_RLE);
-    for (int y = 0; y < plane->height; y++)
-        png_write_row(png, plane_row(plane, y));
+    for (int y = 0; y < raster->height; y++)
+        png_write_row(png, raster_row(raster, y));
     png_write_end(png, NULL);
 }
 
-static ep_status write_chunks(png_structp png, png_infop info, FILE *file, const plane *plane,
+static ep_status write_chunks(png_structp png, png_infop info, FILE *file, const raster *raster,
                               const image_settings *settings, packed_profile profile,
                               ep_error *error)
 {
@@ -52,8 +52,8 @@ static ep_status write_chunks(png_structp png, png_infop info, FILE *file, const
     if (setjmp(png_jmpbuf(png)))
         return ferror(file) ? EP_OK : EP_ERROR_IO;
     png_init_io(png, file);
-    png_set_IHDR(png, info, (png_uint_32)plane->width, (png_uint_32)plane->height, 8,
-                 TYPES[plane->channels - 1], PNG_INTERLACE_NONE, PNG_COMPRESSION_TYPE_BASE,
+    png_set_IHDR(png, info, (png_uint_32)raster->width, (png_uint_32)raster->height, 8,
+                 TYPES[raster->channels - 1], PNG_INTERLACE_NONE, PNG_COMPRESSION_TYPE_BASE,
                  PNG_FILTER_TYPE_BASE);
     const png_text note = {
         .compression = PNG_TEXT_COMPRESSION_NONE, .key = "Comment", .text = (char *)settings->note};
@@ -63,15 +63,15 @@ static ep_status write_chunks(png_structp png, png_infop info, FILE *file, const
     if (profile.bytes)
         png_write_chunk(png, (png_const_bytep) "iCCP", profile.bytes, profile.size);
     if (settings->is_small) {
-        write_small(png, plane);
+        write_small(png, raster);
         return EP_OK;
     }
-    EP_TRY(png_write_pixels(file, plane, error));
+    EP_TRY(png_write_pixels(file, raster, error));
     png_write_chunk(png, (png_const_bytep) "IEND", NULL, 0);
     return EP_OK;
 }
 
-static ep_status write_png(FILE *file, const plane *plane, const image_settings *settings,
+static ep_status write_png(FILE *file, const raster *raster, const image_settings *settings,
                            ep_error *error)
 {
     png_structp png = png_create_write_struct(PNG_LIBPNG_VER_STRING, &error, escape_png, NULL);
@@ -80,7 +80,7 @@ static ep_status write_png(FILE *file, const plane *plane, const image_settings 
     const bool is_ready =
         info && (!settings->metadata.profile || pack_profile(&settings->metadata, &profile));
     const ep_status status = is_ready
-                                 ? write_chunks(png, info, file, plane, settings, profile, error)
+                                 ? write_chunks(png, info, file, raster, settings, profile, error)
                                  : ep_out_of_memory(error);
     png_destroy_write_struct(&png, &info);
     free(profile.bytes);

@@ -18,30 +18,30 @@ static void write_grey_as_rgb(FILE *file, const uint8_t *row, size_t width)
     }
 }
 
-static void write_pnm(FILE *file, const plane *plane, int channels, const char *note)
+static void write_pnm(FILE *file, const raster *raster, int channels, const char *note)
 {
-    fprintf(file, "P%d\n# %s\n%d %d\n255\n", channels == 1 ? 5 : 6, note, plane->width,
-            plane->height);
-    for (int y = 0; y < plane->height; y++)
-        if (plane->channels == channels)
-            fwrite(plane_row(plane, y), 1, plane_row_bytes(plane), file);
+    fprintf(file, "P%d\n# %s\n%d %d\n255\n", channels == 1 ? 5 : 6, note, raster->width,
+            raster->height);
+    for (int y = 0; y < raster->height; y++)
+        if (raster->channels == channels)
+            fwrite(raster_row(raster, y), 1, raster_row_bytes(raster), file);
         else
-            write_grey_as_rgb(file, plane_row(plane, y), (size_t)plane->width);
+            write_grey_as_rgb(file, raster_row(raster, y), (size_t)raster->width);
 }
 
-static ep_status write_pgm(FILE *file, const plane *plane, const image_settings *settings,
+static ep_status write_pgm(FILE *file, const raster *raster, const image_settings *settings,
                            ep_error *error)
 {
     (void)error;
-    write_pnm(file, plane, 1, settings->note);
+    write_pnm(file, raster, 1, settings->note);
     return EP_OK;
 }
 
-static ep_status write_ppm(FILE *file, const plane *plane, const image_settings *settings,
+static ep_status write_ppm(FILE *file, const raster *raster, const image_settings *settings,
                            ep_error *error)
 {
     (void)error;
-    write_pnm(file, plane, RGB_CHANNELS, settings->note);
+    write_pnm(file, raster, RGB_CHANNELS, settings->note);
     return EP_OK;
 }
 

@@ -128,7 +128,7 @@ static ep_status read_header(image_reader *image, ep_error *error)
 /* The part of the picture that a strip or tile covers. */
 typedef struct block {
     uint32_t left, top;
-    plane pixels;
+    raster pixels;
 } block;
 
 static bool decode_plane(tiff_reader *reader, const block *block, int index)
@@ -183,7 +183,7 @@ static const uint8_t *rgb_of_ycbcr_row(const tiff_reader *reader, int y, size_t 
     return reader->room;
 }
 
-static void convert_block(image_reader *image, const plane *pixels)
+static void convert_block(image_reader *image, const raster *pixels)
 {
     const tiff_reader *reader = image->state;
     const tiff_layout *layout = &reader->layout;
@@ -194,19 +194,19 @@ static void convert_block(image_reader *image, const plane *pixels)
         const uint8_t *row = is_ycbcr(layout) ? rgb_of_ycbcr_row(reader, y, count)
                                               : tiff_pixels_of_row(layout, image->levels, stored,
                                                                    count, reader->room);
-        image_convert_row(image, row, channels, plane_row(pixels, y), 1, pixels->width);
+        image_convert_row(image, row, channels, raster_row(pixels, y), 1, pixels->width);
     }
     image->has_pixels = true;
 }
 
 /* A damaged block does not keep the others from being read, so its error waits in *first. */
-static void read_block(image_reader *image, const plane *whole, int left, int top, ep_error *first)
+static void read_block(image_reader *image, const raster *whole, int left, int top, ep_error *first)
 {
     tiff_reader *reader = image->state;
     const tiff_layout *layout = &reader->layout;
     const block block = {(uint32_t)left,
                          (uint32_t)top,
-                         {plane_row(whole, top) + (ptrdiff_t)left * whole->channels, whole->stride,
+                         {raster_row(whole, top) + (ptrdiff_t)left * whole->channels, whole->stride,
                           EP_MIN((int)layout->block_width, whole->width - left),
                           EP_MIN((int)layout->block_height, whole->height - top), whole->channels}};
     tiff_file_listen(&reader->file);
@@ -232,7 +232,7 @@ static ep_status start_ycbcr(tiff_reader *reader, ep_error *error)
                : ep_fail(error, EP_ERROR_IO, "this TIFF's YCbCr is not supported: %s", reason);
 }
 
-static ep_status read_pixels(image_reader *image, const plane *plane, ep_error *error)
+static ep_status read_pixels(image_reader *image, const raster *raster, ep_error *error)
 {
     tiff_reader *reader = image->state;
     const tiff_layout *layout = &reader->layout;
@@ -242,9 +242,9 @@ static ep_status read_pixels(image_reader *image, const plane *plane, ep_error *
     if (is_ycbcr(layout))
         EP_TRY(start_ycbcr(reader, error));
     ep_error first = {0};
-    for (int top = 0; top < plane->height; top += (int)layout->block_height)
-        for (int left = 0; left < plane->width; left += (int)layout->block_width)
-            read_block(image, plane, left, top, &first);
+    for (int top = 0; top < raster->height; top += (int)layout->block_height)
+        for (int left = 0; left < raster->width; left += (int)layout->block_width)
+            read_block(image, raster, left, top, &first);
     return ep_pass_on(error, &first);
 }
 

@@ -56,11 +56,11 @@ static void decode_pnm(const uint8_t *bytes, size_t size, bool keeps_colour)
         const size_t stride = (size_t)image.width * (size_t)image.channels;
         const size_t samples = stride * (size_t)image.height;
         require(stride > 0 && stride < 8 * size);
-        const plane plane = {malloc(samples), stride, image.width, image.height, image.channels};
+        const raster raster = {malloc(samples), stride, image.width, image.height, image.channels};
         ep_error error;
-        require(image_decode(&image, &plane, &error) == EP_OK || strstr(error.message, "PNM") ||
+        require(image_decode(&image, &raster, &error) == EP_OK || strstr(error.message, "PNM") ||
                 strstr(error.message, "--window"));
-        free(plane.pixels);
+        free(raster.pixels);
     }
     image_close(&image);
     fclose(file);
@@ -82,9 +82,9 @@ static void fuzz_bmp(const uint8_t *bytes, size_t size)
     if (image_open(&image, file, (image_rules){0}, NULL) == EP_OK &&
         image_turn_to(&image, 1, NULL) == EP_OK &&
         image.width * image.height <= (int)sizeof pixels) {
-        const plane plane = {pixels, (size_t)image.width, image.width, image.height, 1};
+        const raster raster = {pixels, (size_t)image.width, image.width, image.height, 1};
         ep_error error;
-        require(image_decode(&image, &plane, &error) == EP_OK || strstr(error.message, "BMP"));
+        require(image_decode(&image, &raster, &error) == EP_OK || strstr(error.message, "BMP"));
     }
     image_close(&image);
     fclose(file);

@@ -74,7 +74,7 @@ static ep_status filter(trip *trip, ep_error *error)
 
 static ep_status encode(trip *trip, ep_error *error)
 {
-    plane result;
+    raster result;
     EP_TRY(result_of_frame(trip->frame, trip->alpha, &result, &trip->copy, error));
     FILE *file = open_memstream(&trip->encoded, &trip->encoded_size);
     if (!file)

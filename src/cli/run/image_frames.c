@@ -40,20 +40,20 @@ ep_status acquire_for_image(ep_context *context, const image_reader *image, doub
     return ep_acquire_image(context, &input, NULL, extra, timeout, frame, error);
 }
 
-static plane plane_of(const ep_image *side)
+static raster raster_of(const ep_image *side)
 {
-    return (plane){.pixels = side->planes[0].data,
-                   .stride = (size_t)side->planes[0].stride,
-                   .width = side->width,
-                   .height = side->height,
-                   .channels = (int)side->format + 1};
+    return (raster){.pixels = side->planes[0].data,
+                    .stride = (size_t)side->planes[0].stride,
+                    .width = side->width,
+                    .height = side->height,
+                    .channels = (int)side->format + 1};
 }
 
 /* Weighing rounds the colours, so it is left out where there is no blur. */
 ep_status decode_into_frame(image_reader *image, const ep_frame *frame, alpha_step *step,
                             ep_error *error)
 {
-    const plane pixels = plane_of(frame->input_image);
+    const raster pixels = raster_of(frame->input_image);
     EP_TRY(image_decode(image, &pixels, error));
     *step = !channels_have_alpha(pixels.channels) ? ALPHA_AS_IT_IS
             : image->ignores_alpha                ? ALPHA_DROP
@@ -64,15 +64,15 @@ ep_status decode_into_frame(image_reader *image, const ep_frame *frame, alpha_st
     return EP_OK;
 }
 
-ep_status result_of_frame(const ep_frame *frame, alpha_step step, plane *result, void **copy,
+ep_status result_of_frame(const ep_frame *frame, alpha_step step, raster *result, void **copy,
                           ep_error *error)
 {
-    const plane filtered = *result = plane_of(frame->output_image);
+    const raster filtered = *result = raster_of(frame->output_image);
     *copy = NULL;
     if (step == ALPHA_AS_IT_IS)
         return EP_OK;
     result->channels -= step == ALPHA_DROP;
-    result->stride = plane_row_bytes(result);
+    result->stride = raster_row_bytes(result);
     if (!(*copy = result->pixels = malloc(result->stride * (size_t)result->height)))
         return ep_out_of_memory(error);
     (step == ALPHA_DROP ? alpha_drop : alpha_unweigh)(&filtered, result);

@@ -26,7 +26,7 @@ ep_status decode_into_frame(image_reader *image, const ep_frame *frame, alpha_st
                             ep_error *error);
 
 /* Gives the frame's output as it is to be encoded. Free *copy afterwards. */
-ep_status result_of_frame(const ep_frame *frame, alpha_step step, plane *result, void **copy,
+ep_status result_of_frame(const ep_frame *frame, alpha_step step, raster *result, void **copy,
                           ep_error *error);
 
 #endif

@@ -124,7 +124,7 @@ static ep_status commit(outputs *outputs, destination *to, const char *path, ep_
 }
 
 ep_status outputs_write(outputs *outputs, const char *path, const origin *origin,
-                        const plane *plane, ep_error *error)
+                        const raster *raster, ep_error *error)
 {
     const options *options = outputs->options;
     const note note = note_for(outputs, origin);
@@ -138,7 +138,7 @@ ep_status outputs_write(outputs *outputs, const char *path, const origin *origin
     ep_status status = destination_open(&to, path, error);
     if (status == EP_OK) {
         setvbuf(to.stream, buffer, _IOFBF, sizeof buffer);
-        status = note_write_image(to.stream, to.is_renamed, outputs->encoder, plane, settings,
+        status = note_write_image(to.stream, to.is_renamed, outputs->encoder, raster, settings,
                                   &note, error);
     }
     if (status == EP_OK)

@@ -35,6 +35,6 @@ earlier_output outputs_look_back(const outputs *outputs, const file_pair *pair, 
 
 /* `path` must last until outputs_destroy(). */
 ep_status outputs_write(outputs *outputs, const char *path, const origin *origin,
-                        const plane *plane, ep_error *error);
+                        const raster *raster, ep_error *error);
 
 #endif

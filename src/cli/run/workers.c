@@ -123,7 +123,7 @@ static void offer_frame(workers *workers)
 static ep_status write_frame(workers *workers, size_t index, const ep_frame *frame, ep_error *error)
 {
     const item *item = &workers->items[index];
-    plane result;
+    raster result;
     void *copy;
     EP_TRY(result_of_frame(frame, item->alpha, &result, &copy, error));
     const ep_status status = outputs_write(workers->outputs, workers->pairs->at[index].output,
