@@ -4,6 +4,7 @@
 #include "base/hash.h"
 
 #include <endian.h>
+#include <errno.h>
 #include <inttypes.h>
 #include <libdeflate.h>
 #include <stdlib.h>
@@ -190,6 +191,7 @@ typedef struct tap {
     digest digest;
     head head;
     FILE *file;
+    int cause; /* of the first write that failed */
 } tap;
 
 static ssize_t pass_through(void *cookie, const char *bytes, size_t size)
@@ -199,7 +201,10 @@ static ssize_t pass_through(void *cookie, const char *bytes, size_t size)
     memcpy(tap->head.bytes + tap->head.size, bytes, kept);
     tap->head.size += kept;
     digest_add(&tap->digest, bytes, size);
-    return (ssize_t)(tap->file ? fwrite(bytes, 1, size, tap->file) : size);
+    const size_t written = tap->file ? fwrite(bytes, 1, size, tap->file) : size;
+    if (written < size && !tap->cause)
+        tap->cause = errno;
+    return (ssize_t)written;
 }
 
 static ep_status write_tapped(tap *tap, const image_encoder *encoder, const raster *raster,
@@ -212,6 +217,7 @@ static ep_status write_tapped(tap *tap, const image_encoder *encoder, const rast
     digest_start(&tap->digest);
     const ep_status status = encoder->write(stream, raster, settings, error);
     fclose(stream);
+    errno = tap->cause; /* for whoever finds the file's error flag */
     return status;
 }
 
