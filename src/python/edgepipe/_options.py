@@ -79,7 +79,8 @@ def shows_options(*, filter_alone: bool = False) -> Callable[[_Function], _Funct
         before = [parameter for parameter in signature.parameters.values()
                   if parameter.kind == parameter.POSITIONAL_OR_KEYWORD]
         keywords = [inspect.Parameter(name, inspect.Parameter.KEYWORD_ONLY, default=None,
-                                      annotation=option.annotation) for name, option in shown.items()]
+                                      annotation=option.annotation)
+                    for name, option in shown.items()]
         setattr(function, "__signature__", signature.replace(parameters=before + keywords))
         lines = (textwrap.fill(f"{name}={(option.values or b'True').decode()}: "
                                + option.help.decode(), 80, subsequent_indent="    ")
