@@ -60,7 +60,8 @@ def read_modules(sources: Path) -> dict[str, set[str]]:
 
 def check_names(modules: dict[str, set[str]]) -> Iterator[str]:
     for first, second in itertools.combinations(modules, 2):
-        (folder, name), (other_folder, other_name) = map(posixpath.split, (first, second))
+        folder, name = posixpath.split(first)
+        other_folder, other_name = posixpath.split(second)
         if name == other_name and {folder, other_folder} != MIRRORS:
             yield f"src/{second}: it has the same name as src/{first}"
 
