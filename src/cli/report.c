@@ -172,6 +172,7 @@ static void add_counts(ep_info *totals, const ep_info *info)
     totals->memory_bytes = info->memory_bytes;
     totals->device_seconds += info->device_seconds;
     totals->peak_celsius = fmax(totals->peak_celsius, info->peak_celsius);
+    totals->paced_seconds += info->paced_seconds;
     totals->pauses += info->pauses;
     totals->paused_seconds += info->paused_seconds;
     totals->throttled_batches += info->throttled_batches;
@@ -268,6 +269,7 @@ static json_t *build_report(void)
                 "budget_bytes", (json_int_t)totals->memory_bytes,
                 "copied_frames", (json_int_t)totals->copied_frames,
         "thermal", "peak_celsius", json_measure(totals->peak_celsius),
+                   "paced_seconds", totals->paced_seconds,
                    "pauses", (json_int_t)totals->pauses,
                    "paused_seconds", totals->paused_seconds,
                    "throttled_batches", (json_int_t)totals->throttled_batches,

@@ -93,12 +93,24 @@ typedef enum ep_border {
     EP_BORDER_REPLICATE = 1,  /* a a | a b c */
 } ep_border;
 
+typedef enum ep_range {
+    EP_RANGE_FULL = 0,
+    EP_RANGE_LIMITED = 1, /* edges become 16 + (219 v + 127) / 255, as video encoders expect */
+} ep_range;
+
 typedef enum ep_device {
     EP_DEVICE_AUTO = 0,   /* an OpenCL GPU, Mali first; native code if none works */
     EP_DEVICE_GPU = 1,    /* an OpenCL GPU, Mali first */
     EP_DEVICE_OPENCL = 2, /* any OpenCL device: the best, or number `device_index` */
     EP_DEVICE_CPU = 3,    /* native code; OpenCL is never loaded */
 } ep_device;
+
+/* Where a frame's input lies. EP_DEVICE_AUTO chooses for each. */
+typedef enum ep_way {
+    EP_WAY_QUEUE = 0,  /* in the pool */
+    EP_WAY_PLAIN = 1,  /* in the caller's memory, or in a dma-buf that the GPU cannot use */
+    EP_WAY_DMABUF = 2, /* in one that it can */
+} ep_way;
 
 typedef enum ep_log_level {
     EP_LOG_WARNING = 0, /* something is wrong, and the work goes on */
@@ -139,6 +151,12 @@ typedef struct ep_params { /* NOLINT(clang-analyzer-optin.performance.Padding): 
      */
     bool share_matching;
 
+    /*
+     * The ways by which frames will come, as bits such as 1 << EP_WAY_PLAIN; 0 is all. Frames may
+     * still come by any, but EP_DEVICE_AUTO leaves the GPU alone unless these gain from it. [0]
+     */
+    unsigned ways;
+
     int max_frames; /* frames out of the pool at once; 0: enough for `threads` [0] */
 
     /* The filter: gaussian, sobel, gain, threshold, in that order. */
@@ -148,6 +166,7 @@ typedef struct ep_params { /* NOLINT(clang-analyzer-optin.performance.Padding): 
     int threshold;    /* 0 to 255: above it gives 255, the rest 0; -1 is off [-1] */
     ep_edges edges;   /* [EP_EDGES_L1] */
     ep_border border; /* [EP_BORDER_REFLECT101] */
+    ep_range range;   /* [EP_RANGE_FULL] */
     bool color; /* a blur alone, as the colour formats need; it overrides EP_EDGES_L1 [false] */
 
     /*
@@ -312,6 +331,7 @@ typedef struct ep_info {
     uint64_t peak_bytes;      /* the most of memory_bytes in use at once */
     double device_seconds;    /* time with at least one frame on the device */
     double peak_celsius;      /* NaN if no sensor could be read */
+    double paced_seconds;     /* by which frames were spaced out, to stay below max_celsius */
     double paused_seconds;
     uint64_t pauses;
     int lowest_mhz; /* GPU clocks seen between batches; 0 if unknown */

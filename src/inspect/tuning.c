@@ -65,7 +65,8 @@ ep_status ep_save_binary(ep_context *context, const char *folder, ep_path *saved
         return ep_fail(error, EP_ERROR_DEVICE, "the driver gave no binary");
     const ep_cl_identity identity = ep_cl_identity_of(
         &self->device, &filter->base.plan, filter->tuning.variant, EP_CL_LEVELS_AS_ARGUMENTS);
-    return ep_cl_store_save(&self->store, folder, &identity, binary, NULL, saved, error);
+    return ep_cl_store_save(&self->store, folder, &identity, &ep_cl_binary_file, binary, saved,
+                            error);
 }
 
 ep_status ep_save_tuning(ep_context *context, const char *folder, ep_path *saved, ep_error *error)
@@ -74,5 +75,16 @@ ep_status ep_save_tuning(ep_context *context, const char *folder, ep_path *saved
     const ep_cl_filter *filter = (ep_cl_filter *)context->filter;
     const ep_cl_identity identity =
         ep_cl_identity_of(&self->device, &filter->base.plan, NULL, EP_CL_LEVELS_AS_ARGUMENTS);
-    return ep_cl_store_save(&self->store, folder, &identity, NULL, &filter->tuning, saved, error);
+    return ep_cl_store_save(&self->store, folder, &identity, &ep_cl_tuning_file, &filter->tuning,
+                            saved, error);
+}
+
+ep_status ep_save_timings(ep_context *context, const ep_timings *timings, ep_path *saved,
+                          ep_error *error)
+{
+    const ep_opencl *self = opencl_of(context);
+    const ep_cl_identity identity =
+        ep_cl_identity_of(&self->device, &context->filter->plan, NULL, EP_CL_LEVELS_AS_ARGUMENTS);
+    return ep_cl_store_save(&self->store, NULL, &identity, &ep_cl_timings_file, timings, saved,
+                            error);
 }

@@ -3,6 +3,7 @@
 #define EP_INSPECT_TUNING_H
 
 #include "base/files.h"
+#include "base/timings.h"
 
 enum {
     EP_MAX_VARIANTS = 4
@@ -42,5 +43,9 @@ ep_status ep_use_tuning(ep_context *context, const ep_tuning *tuning, ep_error *
 /* Each saves what is in use, to `folder` or, if that is NULL, to the cache. */
 ep_status ep_save_binary(ep_context *context, const char *folder, ep_path *saved, ep_error *error);
 ep_status ep_save_tuning(ep_context *context, const char *folder, ep_path *saved, ep_error *error);
+
+/* Saves them in the cache, for the context's device and filter. */
+ep_status ep_save_timings(ep_context *context, const ep_timings *timings, ep_path *saved,
+                          ep_error *error);
 
 #endif

@@ -34,7 +34,7 @@ static ep_status search_place(tuning_search *search, ep_cl_place place, ep_error
     const ep_cl_identity *names[] = {&search->identity, &with_levels, NULL};
     ep_status status = EP_ERROR_IO;
     for (size_t i = 0; i < EP_COUNT(names) && status == EP_ERROR_IO; i++)
-        status = ep_cl_store_search(&search->self->store, place, names[i], EP_CL_TUNING_EXTENSION,
+        status = ep_cl_store_search(&search->self->store, place, names[i], &ep_cl_tuning_file,
                                     try_tuning, search, names[i] ? &search->reason : NULL, error);
     return status;
 }

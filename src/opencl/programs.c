@@ -39,7 +39,7 @@ static ep_status load_binary(request *request, ep_error *error)
     ep_status status = EP_ERROR_IO;
     for (ep_cl_place place = 0; place < EP_PLACE_COUNT && status == EP_ERROR_IO; place++)
         status = ep_cl_store_search(&request->self->store, place, &request->identity,
-                                    EP_CL_BINARY_EXTENSION, try_binary, request, reason, error);
+                                    &ep_cl_binary_file, try_binary, request, reason, error);
     if (status == EP_ERROR_IO && !reason->message[0])
         ep_describe(reason, status, "no binary is stored for this device and these options");
     return status;
@@ -62,8 +62,8 @@ static ep_status load_or_build_filter(request *request, ep_error *error)
     const ep_cl_binary *binary = &program->built.binary;
     ep_path saved;
     ep_error failure;
-    if (binary->bytes &&
-        ep_cl_store_save(store, NULL, &request->identity, binary, NULL, &saved, &failure) != EP_OK)
+    if (binary->bytes && ep_cl_store_save(store, NULL, &request->identity, &ep_cl_binary_file,
+                                          binary, &saved, &failure) != EP_OK)
         ep_log(request->hooks, EP_LOG_WARNING, "the kernel cache is not updated: %s",
                failure.message);
     ep_cl_store_trim_cache(store);

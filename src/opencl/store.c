@@ -93,15 +93,15 @@ static ep_status offer_file(const char *path, ep_cl_try_file *try_file, void *us
 }
 
 ep_status ep_cl_store_search(const ep_cl_store *store, ep_cl_place place,
-                             const ep_cl_identity *identity, const char *extension,
+                             const ep_cl_identity *identity, const ep_cl_file_kind *kind,
                              ep_cl_try_file *try_file, void *user, ep_error *reason,
                              ep_error *error)
 {
     const char *folder = store->folders[place].text;
     char name[EP_CL_FILE_NAME_SIZE] = "", pattern[64];
     if (identity)
-        ep_cl_binary_name(identity, name);
-    snprintf(pattern, sizeof pattern, "%.*s*%s", EP_CL_NAME_PREFIX, name, extension);
+        ep_cl_file_name(identity, kind, name);
+    snprintf(pattern, sizeof pattern, "%.*s*%s", EP_CL_NAME_PREFIX, name, kind->extension);
     DIR *listing = opendir(folder);
     if (!listing)
         return EP_ERROR_IO;
@@ -126,8 +126,8 @@ ep_status ep_cl_store_search(const ep_cl_store *store, ep_cl_place place,
 }
 
 ep_status ep_cl_store_save(const ep_cl_store *store, const char *folder,
-                           const ep_cl_identity *identity, const ep_cl_binary *binary,
-                           const ep_cl_tuning *tuning, ep_path *saved, ep_error *error)
+                           const ep_cl_identity *identity, const ep_cl_file_kind *kind,
+                           const void *contents, ep_path *saved, ep_error *error)
 {
     if (!folder)
         folder = store->folders[EP_PLACE_CACHE].text;
@@ -137,16 +137,12 @@ ep_status ep_cl_store_save(const ep_cl_store *store, const char *folder,
     ep_atomic_sweep(folder);
 
     char name[EP_CL_FILE_NAME_SIZE];
-    (binary ? ep_cl_binary_name : ep_cl_tuning_name)(identity, name);
-    *saved = ep_path_of("%s/%s%s", folder, name,
-                        binary ? EP_CL_BINARY_EXTENSION : EP_CL_TUNING_EXTENSION);
+    ep_cl_file_name(identity, kind, name);
+    *saved = ep_path_of("%s/%s%s", folder, name, kind->extension);
     ep_atomic_file file;
     ep_status status = ep_atomic_open(&file, saved->text, 0644, error);
     if (status == EP_OK) {
-        if (binary)
-            ep_cl_write_binary(file.stream, identity, binary);
-        else
-            ep_cl_write_tuning(file.stream, identity, tuning);
+        kind->write(file.stream, identity, contents);
         status = ep_atomic_commit(&file, error);
     }
     ep_atomic_close(&file);

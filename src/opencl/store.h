@@ -1,12 +1,9 @@
-/* The folders that hold kernel binaries and tuning results. */
+/* The folders that hold kernel binaries, tuning results and timings. */
 #ifndef EP_OPENCL_STORE_H
 #define EP_OPENCL_STORE_H
 
 #include "base/files.h"
 #include "opencl/store_format.h"
-
-#define EP_CL_BINARY_EXTENSION ".bin"
-#define EP_CL_TUNING_EXTENSION ".tuning"
 
 typedef enum ep_cl_place {
     EP_PLACE_GIVEN,
@@ -30,15 +27,14 @@ typedef ep_status ep_cl_try_file(void *user, const void *bytes, size_t size, ep_
  * `reason`, unless that is NULL, what was wrong with those that there were.
  */
 ep_status ep_cl_store_search(const ep_cl_store *store, ep_cl_place place,
-                             const ep_cl_identity *identity, const char *extension,
+                             const ep_cl_identity *identity, const ep_cl_file_kind *kind,
                              ep_cl_try_file *try_file, void *user, ep_error *reason,
                              ep_error *error);
 
-/* Saves one of `binary` and `tuning` in `folder`, which is created, or in the cache if it is NULL.
- */
+/* Saves a file in `folder`, which is created, or in the cache if it is NULL. */
 ep_status ep_cl_store_save(const ep_cl_store *store, const char *folder,
-                           const ep_cl_identity *identity, const ep_cl_binary *binary,
-                           const ep_cl_tuning *tuning, ep_path *saved, ep_error *error);
+                           const ep_cl_identity *identity, const ep_cl_file_kind *kind,
+                           const void *contents, ep_path *saved, ep_error *error);
 
 /* Removes the binaries that were used longest ago, until the cache is within its bound. */
 void ep_cl_store_trim_cache(const ep_cl_store *store);

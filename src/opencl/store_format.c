@@ -10,6 +10,7 @@
 enum {
     BINARY_FORMAT = 1,
     TUNING_FORMAT = 1,
+    TIMINGS_FORMAT = 1,
     MAX_SHAPE = 1024,
 };
 
@@ -61,23 +62,14 @@ ep_cl_identity ep_cl_identity_of(const ep_cl_device *device, const ep_plan *plan
     return identity;
 }
 
-static void name_file(const ep_cl_identity *identity, int last_field,
-                      char name[EP_CL_FILE_NAME_SIZE])
+void ep_cl_file_name(const ep_cl_identity *identity, const ep_cl_file_kind *kind,
+                     char name[EP_CL_FILE_NAME_SIZE])
 {
     field fields[IDENTITY_FIELDS];
     list_fields(identity, fields);
     snprintf(name, EP_CL_FILE_NAME_SIZE, "%016" PRIx64 "-%08" PRIx32,
-             hash_fields(fields, OPTIONS + 1), (uint32_t)hash_fields(fields, last_field + 1));
-}
-
-void ep_cl_binary_name(const ep_cl_identity *identity, char name[EP_CL_FILE_NAME_SIZE])
-{
-    name_file(identity, SOURCE, name);
-}
-
-void ep_cl_tuning_name(const ep_cl_identity *identity, char name[EP_CL_FILE_NAME_SIZE])
-{
-    name_file(identity, DRIVER, name);
+             hash_fields(fields, OPTIONS + 1),
+             (uint32_t)hash_fields(fields, (kind == &ep_cl_binary_file ? SOURCE : DRIVER) + 1));
 }
 
 static void write_identity(FILE *file, const ep_cl_identity *identity)
@@ -97,7 +89,7 @@ static void drop_levels(char *options)
 }
 
 static ep_status check_identity(const ep_record *record, const ep_cl_identity *identity,
-                                bool is_tuning, ep_error *error)
+                                bool is_measured, ep_error *error)
 {
     /* Only the first difference is reported, and a new source may explain new options. */
     static const int ORDER[] = {DEVICE, PLATFORM_VERSION, DEVICE_VERSION, DRIVER, SOURCE, OPTIONS};
@@ -108,9 +100,9 @@ static ep_status check_identity(const ep_record *record, const ep_cl_identity *i
         char found[EP_CL_OPTIONS_SIZE];
         if (!ep_record_text(record, wanted->key, found, sizeof found))
             return ep_fail(error, EP_ERROR_IO, "it is damaged: it names no %s", wanted->key);
-        if (is_tuning && ORDER[i] == SOURCE)
+        if (is_measured && ORDER[i] == SOURCE)
             continue;
-        if (is_tuning && ORDER[i] == OPTIONS)
+        if (is_measured && ORDER[i] == OPTIONS)
             drop_levels(found);
         if (strcmp(found, wanted->value) != 0)
             return ep_fail(error, EP_ERROR_IO, "it was made for %s \"%s\", not \"%s\"", wanted->key,
@@ -119,8 +111,9 @@ static ep_status check_identity(const ep_record *record, const ep_cl_identity *i
     return EP_OK;
 }
 
-void ep_cl_write_binary(FILE *file, const ep_cl_identity *identity, const ep_cl_binary *binary)
+static void write_binary(FILE *file, const ep_cl_identity *identity, const void *contents)
 {
+    const ep_cl_binary *binary = contents;
     char checksum[17];
     hash_to_text(binary->bytes, binary->size, checksum);
     fprintf(file, "edgepipe-kernels %d\n", BINARY_FORMAT);
@@ -154,8 +147,9 @@ ep_status ep_cl_parse_binary(const void *bytes, size_t size, const ep_cl_identit
     return EP_OK;
 }
 
-void ep_cl_write_tuning(FILE *file, const ep_cl_identity *identity, const ep_cl_tuning *tuning)
+static void write_tuning(FILE *file, const ep_cl_identity *identity, const void *contents)
 {
+    const ep_cl_tuning *tuning = contents;
     fprintf(file, "edgepipe-tuning %d\n", TUNING_FORMAT);
     write_identity(file, identity);
     fprintf(file, "variant %s\nrows_per_item %d\ngroup_width %d\ngroup_height %d\n\n",
@@ -179,3 +173,54 @@ ep_status ep_cl_parse_tuning(const void *bytes, size_t size, const ep_cl_identit
     *tuning = (ep_cl_tuning){ep_cl_variant_named(name), (int)rows, (int)width, (int)height};
     return EP_OK;
 }
+
+/* In whole nanoseconds, which no locale writes differently. */
+static void write_cost(FILE *file, ep_way way, const char *device, ep_cost cost)
+{
+    fprintf(file, "%s_%s_wall_ns %.0f\n", ep_way_name(way), device, 1e6 * cost.wall_ms);
+    fprintf(file, "%s_%s_cpu_ns %.0f\n", ep_way_name(way), device, 1e6 * cost.cpu_ms);
+}
+
+static void write_timings(FILE *file, const ep_cl_identity *identity, const void *contents)
+{
+    const ep_timings *timings = contents;
+    fprintf(file, "edgepipe-timings %d\n", TIMINGS_FORMAT);
+    write_identity(file, identity);
+    for (int way = 0; way < EP_WAY_COUNT; way++) {
+        write_cost(file, way, "gpu", timings->gpu[way]);
+        write_cost(file, way, "native", timings->native[way]);
+    }
+    fputc('\n', file);
+}
+
+static ep_status parse_time(const ep_record *record, ep_way way, const char *suffix,
+                            double *milliseconds, ep_error *error)
+{
+    char key[32];
+    long long nanoseconds;
+    snprintf(key, sizeof key, "%s_%s", ep_way_name(way), suffix);
+    if (!ep_record_integer(record, key, 0, INT64_MAX, &nanoseconds))
+        return ep_fail(error, EP_ERROR_IO, "it is damaged: it states no %s", key);
+    *milliseconds = (double)nanoseconds / 1e6;
+    return EP_OK;
+}
+
+ep_status ep_cl_parse_timings(const void *bytes, size_t size, const ep_cl_identity *identity,
+                              ep_timings *timings, ep_error *error)
+{
+    ep_record record;
+    EP_TRY(ep_record_parse(bytes, size, "timings", TIMINGS_FORMAT, &record, error));
+    EP_TRY(check_identity(&record, identity, true, error));
+    for (int way = 0; way < EP_WAY_COUNT; way++) {
+        ep_cost *gpu = &timings->gpu[way], *native = &timings->native[way];
+        EP_TRY(parse_time(&record, way, "gpu_wall_ns", &gpu->wall_ms, error));
+        EP_TRY(parse_time(&record, way, "gpu_cpu_ns", &gpu->cpu_ms, error));
+        EP_TRY(parse_time(&record, way, "native_wall_ns", &native->wall_ms, error));
+        EP_TRY(parse_time(&record, way, "native_cpu_ns", &native->cpu_ms, error));
+    }
+    return EP_OK;
+}
+
+const ep_cl_file_kind ep_cl_binary_file = {EP_CL_BINARY_EXTENSION, write_binary};
+const ep_cl_file_kind ep_cl_tuning_file = {EP_CL_TUNING_EXTENSION, write_tuning};
+const ep_cl_file_kind ep_cl_timings_file = {".timings", write_timings};

@@ -71,6 +71,7 @@ class Params(c.Structure):
         ("user", c.py_object),
         ("share", c.c_void_p),
         ("share_matching", c.c_bool),
+        ("ways", c.c_uint),
         ("max_frames", c.c_int),
         ("options", c.c_double * 128),
     ]
@@ -157,6 +158,7 @@ class Info(c.Structure):
         ("peak_bytes", c.c_uint64),
         ("device_seconds", c.c_double),
         ("peak_celsius", c.c_double),
+        ("paced_seconds", c.c_double),
         ("paused_seconds", c.c_double),
         ("pauses", c.c_uint64),
         ("lowest_mhz", c.c_int),

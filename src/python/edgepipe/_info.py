@@ -29,6 +29,7 @@ class Info:
     lowest_mhz: int  # GPU clocks seen between batches; 0 if unknown
     highest_mhz: int
     peak_celsius: float  # NaN if no sensor could be read
+    paced_seconds: float  # by which frames were spaced out, to stay below max_temp
     pauses: int
     paused_seconds: float
     throttled_batches: int  # batches that began while the kernel was cooling the GPU
