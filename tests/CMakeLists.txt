@@ -26,7 +26,7 @@ foreach(name pixels row_kernels)
 endforeach()
 foreach(name pool pool_memory lost_device soak stored_formats fork caller_memory live_filter
         kernel_builds sharing waits concurrent_calls canny_marks planes hysteresis saturation
-        wake_ups)
+        wake_ups fairness)
     add_executable(${name} library/${name}.c)
     target_link_libraries(${name} PRIVATE test_support ${CMOCKA_LIBRARY})
 endforeach()
@@ -40,6 +40,7 @@ foreach(call ep_filter_band pthread_cond_wait pthread_cond_timedwait pthread_con
         pthread_cond_broadcast)
     target_link_options(wake_ups PRIVATE LINKER:--wrap=${call})
 endforeach()
+target_link_options(fairness PRIVATE LINKER:--wrap=ep_filter_band)
 # For the virtual board.
 add_executable(vgem_frames EXCLUDE_FROM_ALL library/dmabufs.c board/vgem.c)
 add_executable(camera_frames EXCLUDE_FROM_ALL board/camera_frames.c board/vgem.c)
@@ -86,6 +87,7 @@ set(driver EDGEPIPE_OPENCL_LIBRARY=$<TARGET_FILE:test_driver>)
 set(on_cpu TEST_DEVICE=cpu)
 set(on_pocl "")
 set(on_mali ${driver})
+set(on_mesa ${driver} DRIVER_PLATFORMS=panfrost DRIVER_RELEASE=25.0)
 set(on_discrete ${driver} DRIVER_PLATFORMS=discrete)
 
 # check_on(PROGRAM DEVICE...) runs it as PROGRAM_DEVICE on each.
@@ -114,6 +116,7 @@ check_on(dmabufs cpu mali discrete)
 check_on(dmabuf_syncs cpu mali)
 check_on(kernel_builds mali)
 check_on(sharing cpu mali)
+check(fairness fairness ENVIRONMENT ${on_mesa})
 check_on(waits cpu)
 check_on(wake_ups cpu)
 check_on(concurrent_calls cpu mali)

@@ -26,6 +26,7 @@ static ep_status prepare(ep_backend *backend, const ep_plan *plan, const ep_filt
     if (!filter)
         return ep_out_of_memory(error);
     *filter = (ep_filter){.references = 1,
+                          .backend = backend,
                           .plan = *plan,
                           .variant = ((native *)backend)->kernels->name,
                           .kernel_reason = ""};
@@ -33,9 +34,8 @@ static ep_status prepare(ep_backend *backend, const ep_plan *plan, const ep_filt
     return EP_OK;
 }
 
-static void forget(ep_backend *backend, ep_filter *filter)
+static void forget(ep_filter *filter)
 {
-    (void)backend;
     free(filter);
 }
 
@@ -57,9 +57,8 @@ static uint64_t cost(const ep_backend *backend, const size_t sizes[EP_BLOCK_COUN
     return total;
 }
 
-static void destroy(ep_backend *backend, ep_storage *storage)
+static void destroy(ep_storage *storage)
 {
-    (void)backend;
     for (ep_block block = 0; block < EP_BLOCK_COUNT; block++)
         ep_pages_free(storage->blocks[block], storage->capacity[block]);
     free(storage);
@@ -72,10 +71,11 @@ static ep_status create(ep_backend *backend, const size_t sizes[EP_BLOCK_COUNT],
     if (!whole)
         return ep_out_of_memory(error);
     ep_storage *storage = &whole->base;
+    storage->backend = backend;
     for (ep_block block = 0; block < EP_BLOCK_COUNT; block++) {
         const size_t bytes = storage->capacity[block] = sizes[block];
         if (bytes && !(storage->blocks[block] = ep_pages_alloc(EP_ROW_ALIGNMENT, bytes))) {
-            destroy(backend, storage);
+            destroy(storage);
             return ep_out_of_memory(error);
         }
     }
@@ -83,18 +83,19 @@ static ep_status create(ep_backend *backend, const size_t sizes[EP_BLOCK_COUNT],
     return EP_OK;
 }
 
-static ep_status start(ep_backend *backend, const ep_job *job, ep_error *error)
+static ep_status start(const ep_job *job, ep_error *error)
 {
     (void)error;
-    const native *self = (native *)backend;
+    const native *self = (native *)job->filter->backend;
     ep_team_start(self->team, job, self->kernels, &((native_storage *)job->storage)->progress);
     return EP_OK;
 }
 
-static ep_status wait_for(ep_backend *backend, const ep_job *job, ep_error *error)
+static ep_status wait_for(const ep_job *job, ep_error *error)
 {
     (void)error;
-    ep_team_wait(((native *)backend)->team, &((native_storage *)job->storage)->progress);
+    const native *self = (native *)job->filter->backend;
+    ep_team_wait(self->team, &((native_storage *)job->storage)->progress);
     return EP_OK;
 }
 

@@ -13,6 +13,9 @@ enum {
     TAIL_BAND_DIVISOR = 4,
 };
 
+/* How far a lane that has been idle may go ahead of the busy ones: a 720p frame passes whole. */
+static const uint64_t HEAD_START_PIXELS = 1 << 20;
+
 /* A thread works only while it holds one of these, so no more run than were asked for. */
 typedef struct workspace {
     ep_band_scratch scratch;
@@ -27,6 +30,7 @@ struct ep_team {
     pthread_mutex_t mutex; /* guards the rest, and the progress of every job */
     pthread_cond_t has_work, job_done;
     TAILQ_HEAD(, ep_progress) unclaimed; /* jobs with rows that no thread has taken */
+    uint64_t served;                     /* what the lanes that are busy have had */
     workspace *free_workspaces;
     bool is_closing;
 };
@@ -53,9 +57,25 @@ static int next_band_rows(const ep_team *team, const ep_progress *progress)
 {
     const int unclaimed = height_of(progress) - progress->next_row;
     const int most = EP_MIN(progress->band_rows, unclaimed);
-    if (team->size == 1 || TAILQ_NEXT(progress, link))
+    if (team->size == 1 || TAILQ_NEXT(TAILQ_FIRST(&team->unclaimed), link))
         return most;
     return EP_MIN(most, EP_MAX(unclaimed / (2 * team->size), thinnest_band_rows(progress)));
+}
+
+/* NULL if no job has rows left to take. */
+static ep_progress *next_in_turn(const ep_team *team)
+{
+    ep_progress *next = TAILQ_FIRST(&team->unclaimed), *other;
+    TAILQ_FOREACH (other, &team->unclaimed, link)
+        if (other->job->lane->served < next->job->lane->served)
+            next = other;
+    return next;
+}
+
+static void charge_lane(ep_team *team, const ep_job *job, int rows)
+{
+    team->served = EP_MAX(team->served, next_in_turn(team)->job->lane->served);
+    job->lane->served += (uint64_t)rows * (uint64_t)job->input.width;
 }
 
 /* This and the next are called with the mutex, which they leave for the work itself. */
@@ -74,6 +94,7 @@ static void finish_job(ep_team *team, ep_progress *progress)
 static void run_band(ep_team *team, ep_progress *progress, workspace *workspace)
 {
     const int first_row = progress->next_row, rows = next_band_rows(team, progress);
+    charge_lane(team, progress->job, rows);
     progress->next_row += rows;
     if (progress->next_row == height_of(progress))
         TAILQ_REMOVE(&team->unclaimed, progress, link);
@@ -112,7 +133,7 @@ static void *work(void *argument)
         }
         workspace *workspace = take_workspace(team);
         while (!TAILQ_EMPTY(&team->unclaimed))
-            run_band(team, TAILQ_FIRST(&team->unclaimed), workspace);
+            run_band(team, next_in_turn(team), workspace);
         return_workspace(team, workspace);
     }
     pthread_mutex_unlock(&team->mutex);
@@ -131,16 +152,20 @@ void ep_team_start(ep_team *team, const ep_job *job, const ep_row_kernels *kerne
         (int)ep_divide_up((size_t)progress->rows_left, (size_t)thinnest_band_rows(progress));
 
     pthread_mutex_lock(&team->mutex);
+    if (job->lane->served + HEAD_START_PIXELS < team->served)
+        job->lane->served = team->served - HEAD_START_PIXELS;
     TAILQ_INSERT_TAIL(&team->unclaimed, progress, link);
     pthread_mutex_unlock(&team->mutex);
     for (int wanted = EP_MIN(bands, team->size) - job->is_awaited; wanted > 0; wanted--)
         pthread_cond_signal(&team->has_work);
 }
 
+/* Where it is another's turn and no workspace is spare, the caller leaves its own to the team. */
 static void help_with(ep_team *team, ep_progress *progress)
 {
     workspace *workspace = take_workspace(team);
-    while (progress->next_row < height_of(progress))
+    while (progress->next_row < height_of(progress) &&
+           (team->free_workspaces || next_in_turn(team)->job->lane == progress->job->lane))
         run_band(team, progress, workspace);
     return_workspace(team, workspace);
     /* A thread that was woken for another job may have found no workspace. */

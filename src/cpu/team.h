@@ -1,6 +1,6 @@
 /*
- * The threads that run native code. They take bands one at a time from the oldest job, so a big
- * core simply takes more of them than a little one.
+ * The threads that run native code. They take bands one at a time, so a big core simply takes more
+ * of them than a little one. Each band is from the oldest job of the lane that has had the least.
  */
 #ifndef EP_CPU_TEAM_H
 #define EP_CPU_TEAM_H

@@ -6,10 +6,10 @@ ep_filter *ep_filter_retain(ep_filter *filter)
     return filter;
 }
 
-void ep_filter_release(ep_backend *backend, ep_filter *filter)
+void ep_filter_release(ep_filter *filter)
 {
     if (filter && atomic_fetch_sub(&filter->references, 1) == 1)
-        backend->calls->forget(backend, filter);
+        filter->backend->calls->forget(filter);
 }
 
 void ep_job_lay_out(ep_job *job)

@@ -12,9 +12,12 @@
 
 #include <stdatomic.h>
 
+typedef struct ep_backend ep_backend;
+
 /* A plan that is ready to run. It never changes, and each frame holds a reference to its own. */
 typedef struct ep_filter {
     atomic_int references;
+    ep_backend *backend;
     ep_plan plan;
     const char *variant, *kernel_origin, *kernel_reason; /* as in ep_info */
     bool is_tuned;
@@ -25,13 +28,13 @@ typedef enum ep_block {
     EP_BLOCK_INPUT,
     EP_BLOCK_OUTPUT,
     EP_BLOCK_WORK,    /* the operation's */
-    EP_BLOCK_SCRATCH, /* the back end's own. It is last, as the only one that the host never needs
-                       */
+    EP_BLOCK_SCRATCH, /* the back end's own; last, as the host never needs it */
     EP_BLOCK_COUNT,
 } ep_block;
 
 /* The memory that the pool keeps for one frame. It also tracks the job that is using it. */
 typedef struct ep_storage {
+    ep_backend *backend;
     size_t capacity[EP_BLOCK_COUNT];
     uint8_t *blocks[EP_BLOCK_COUNT]; /* host addresses, which may change with every job */
 } ep_storage;
@@ -49,8 +52,15 @@ static inline bool ep_is_in_storage(ep_route route)
     return route == EP_ROUTE_POOLED || route == EP_ROUTE_COPIED;
 }
 
+/* What the back ends keep for a context, so that its jobs never wait behind all of another's. */
+typedef struct ep_lane {
+    uint64_t served; /* by the native team, in pixels */
+    void *queues;    /* OpenCL's; NULL until its first job */
+} ep_lane;
+
 /* One frame's work. */
 typedef struct ep_job {
+    ep_lane *lane;
     ep_filter *filter;
     ep_storage *storage;
     ep_image input, output; /* as the back end sees them, so they never overlap */
@@ -59,14 +69,12 @@ typedef struct ep_job {
     bool is_awaited;              /* the starting thread calls wait() next, and may do work there */
 } ep_job;
 
-typedef struct ep_backend ep_backend;
-
-/* One thread at a time calls start(). The other calls may come from any threads at once. */
+/* One thread at a time calls start() for a lane. Otherwise any threads may make calls at once. */
 typedef struct ep_backend_calls {
     /* Gives a filter with one reference. It reuses what it can of `previous`, which may be NULL. */
     ep_status (*prepare)(ep_backend *backend, const ep_plan *plan, const ep_filter *previous,
                          const ep_hooks *hooks, ep_filter **filter, ep_error *error);
-    void (*forget)(ep_backend *backend, ep_filter *filter);
+    void (*forget)(ep_filter *filter);
 
     /* Sets memory->import if the device can use the buffer directly. It may be NULL. */
     void (*import)(ep_backend *backend, ep_memory *memory, const ep_hooks *hooks);
@@ -79,18 +87,20 @@ typedef struct ep_backend_calls {
     uint64_t (*cost)(const ep_backend *backend, const size_t sizes[EP_BLOCK_COUNT]);
     ep_status (*create)(ep_backend *backend, const size_t sizes[EP_BLOCK_COUNT],
                         ep_storage **storage, ep_error *error);
-    void (*destroy)(ep_backend *backend, ep_storage *storage);
+    void (*destroy)(ep_storage *storage);
 
     /* The job must not move or change between these two. Only the second blocks. */
-    ep_status (*start)(ep_backend *backend, const ep_job *job, ep_error *error);
-    ep_status (*wait)(ep_backend *backend, const ep_job *job, ep_error *error);
+    ep_status (*start)(const ep_job *job, ep_error *error);
+    ep_status (*wait)(const ep_job *job, ep_error *error);
     /*
      * What is left after a successful wait, on the thread that gets the frame; or NULL if nothing
      * ever is. `output` is the job's own, or the caller's for which that stands in.
      */
     void (*complete)(const ep_job *job, const ep_image *output);
 
-    /* Every filter and all storage must be gone. */
+    /* None of its jobs may be under way. It may be NULL. */
+    void (*close_lane)(ep_backend *backend, ep_lane *lane);
+    /* Every filter, lane and storage must be gone. */
     void (*close)(ep_backend *backend);
 } ep_backend_calls;
 
@@ -103,7 +113,12 @@ struct ep_backend {
 ep_filter *ep_filter_retain(ep_filter *filter);
 
 /* NULL is ignored. */
-void ep_filter_release(ep_backend *backend, ep_filter *filter);
+void ep_filter_release(ep_filter *filter);
+
+static inline const ep_backend_calls *ep_calls_of(const ep_job *job)
+{
+    return job->filter->backend->calls;
+}
 
 /* Packs the images that are to lie in the storage, and sets what the job needs but for scratch. */
 void ep_job_lay_out(ep_job *job);

@@ -13,6 +13,11 @@ static ep_job *job_of(ep_frame *frame)
     return &((ep_frame_record *)frame)->job;
 }
 
+static ep_opencl *opencl_of(ep_frame *frame)
+{
+    return ep_opencl_of(job_of(frame)->filter->backend);
+}
+
 void ep_keep_inputs(ep_context *context)
 {
     ep_opencl *opencl = ep_opencl_of(context->engine->backend);
@@ -39,8 +44,8 @@ static ep_status update_addresses(ep_frame *const *frames, int frame_count, ep_s
 }
 
 typedef struct resident_run {
-    ep_backend *backend;
-    ep_opencl *opencl; /* the same, or NULL */
+    ep_opencl *opencl; /* NULL for native code, as is the next */
+    ep_cl_lane *lane;
     ep_frame *const *frames;
     int frame_count;
     ep_task task;
@@ -56,13 +61,13 @@ static ep_job *job_at(const resident_run *run, int turn)
 
 static ep_status rotate_jobs(const resident_run *run, const ep_job *jobs, ep_error *error)
 {
-    ep_backend *backend = run->backend;
+    const ep_backend_calls *calls = ep_calls_of(jobs);
     const int in_flight = EP_MIN(run->frame_count, run->launches);
     for (int turn = 0; turn < run->launches + in_flight; turn++) {
         if (turn >= in_flight)
-            EP_TRY(backend->calls->wait(backend, &jobs[(turn - in_flight) % in_flight], error));
+            EP_TRY(calls->wait(&jobs[(turn - in_flight) % in_flight], error));
         if (turn < run->launches)
-            EP_TRY(backend->calls->start(backend, &jobs[turn % in_flight], error));
+            EP_TRY(calls->start(&jobs[turn % in_flight], error));
     }
     return EP_OK;
 }
@@ -70,7 +75,8 @@ static ep_status rotate_jobs(const resident_run *run, const ep_job *jobs, ep_err
 /* Native code copies a frame when it is given a filter that changes nothing. */
 static ep_status run_natively(const resident_run *run, double *seconds, ep_error *error)
 {
-    ep_filter identity = {.plan = {.operation = EP_OPERATION_BLUR, .radius = 0}};
+    ep_filter identity = {.backend = job_at(run, 0)->filter->backend,
+                          .plan = {.operation = EP_OPERATION_BLUR, .radius = 0}};
     ep_job *jobs = calloc((size_t)run->frame_count, sizeof *jobs);
     if (!jobs)
         return ep_out_of_memory(error);
@@ -148,11 +154,11 @@ static ep_status launch(const resident_run *run, const ep_job *job, ep_error *er
     return ep_cl_run_filter(&filter, job, error);
 }
 
-static ep_status finish_queues(const ep_opencl *self, ep_error *error)
+static ep_status finish_queues(const ep_opencl *self, const ep_cl_lane *lane, ep_error *error)
 {
-    for (int i = 0; i < self->queue_count; i++)
+    for (int i = 0; i < lane->count; i++)
         EP_TRY(
-            EP_CL(&self->device.api, "waiting for the device", error, clFinish, self->queues[i]));
+            EP_CL(&self->device.api, "waiting for the device", error, clFinish, lane->queues[i]));
     return EP_OK;
 }
 
@@ -175,13 +181,13 @@ static ep_status fetch(const resident_run *run, ep_job *job, ep_error *error)
 static ep_status run_on_opencl(const resident_run *run, double *seconds, ep_error *error)
 {
     for (int i = 0; i < run->frame_count; i++)
-        EP_TRY(ep_cl_storage_send(run->opencl, job_at(run, i), error));
-    EP_TRY(finish_queues(run->opencl, error));
+        EP_TRY(ep_cl_storage_send(run->opencl, job_at(run, i), run->lane, error));
+    EP_TRY(finish_queues(run->opencl, run->lane, error));
 
     const double start = ep_now();
     for (int turn = 0; turn < run->launches; turn++)
         EP_TRY(launch(run, job_at(run, turn), error));
-    EP_TRY(finish_queues(run->opencl, error));
+    EP_TRY(finish_queues(run->opencl, run->lane, error));
     *seconds = ep_now() - start;
 
     for (int i = 0; i < run->frame_count; i++)
@@ -192,11 +198,11 @@ static ep_status run_on_opencl(const resident_run *run, double *seconds, ep_erro
 ep_status ep_time_resident(ep_context *context, ep_frame *const *frames, int frame_count,
                            ep_task task, int launches, double *seconds, ep_error *error)
 {
-    ep_backend *backend = context->engine->backend;
-    resident_run run = {backend, ep_opencl_of(backend), frames, frame_count, task, launches, NULL};
+    resident_run run = {opencl_of(frames[0]), NULL, frames, frame_count, task, launches, NULL};
     EP_TRY(ep_gate_pass(&context->engine->board.gate, launches, &context->hooks, error));
     if (!run.opencl)
         return update_addresses(frames, frame_count, run_natively(&run, seconds, error));
+    EP_TRY(ep_opencl_lane(run.opencl, job_of(frames[0])->lane, &run.lane, error));
     if (task == EP_TASK_TEXTBOOK)
         EP_TRY(textbook_program(run.opencl, &job_of(frames[0])->filter->plan, &context->hooks,
                                 &run.textbook, error));
@@ -205,20 +211,20 @@ ep_status ep_time_resident(ep_context *context, ep_frame *const *frames, int fra
     return update_addresses(frames, frame_count, status);
 }
 
-static ep_status enqueue_transfers(const ep_opencl *self, const ep_job *job, int count,
-                                   ep_error *error)
+static ep_status enqueue_transfers(const ep_opencl *self, const ep_cl_lane *lane, const ep_job *job,
+                                   int count, ep_error *error)
 {
     const ep_cl_api *api = &self->device.api;
     const ep_cl_storage *storage = (ep_cl_storage *)job->storage;
     for (int i = 0; i < count; i++) {
-        EP_TRY(EP_CL(api, PROFILING, error, clEnqueueWriteBuffer, self->queues[0],
+        EP_TRY(EP_CL(api, PROFILING, error, clEnqueueWriteBuffer, lane->queues[0],
                      storage->device[EP_BLOCK_INPUT], CL_FALSE, 0, job->needs[EP_BLOCK_INPUT],
                      storage->base.blocks[EP_BLOCK_INPUT], 0, NULL, NULL));
-        EP_TRY(EP_CL(api, PROFILING, error, clEnqueueReadBuffer, self->queues[1],
+        EP_TRY(EP_CL(api, PROFILING, error, clEnqueueReadBuffer, lane->queues[1],
                      storage->device[EP_BLOCK_OUTPUT], CL_FALSE, 0, job->needs[EP_BLOCK_OUTPUT],
                      storage->base.blocks[EP_BLOCK_OUTPUT], 0, NULL, NULL));
-        EP_TRY(EP_CL(api, PROFILING, error, clFlush, self->queues[0]));
-        EP_TRY(EP_CL(api, PROFILING, error, clFlush, self->queues[1]));
+        EP_TRY(EP_CL(api, PROFILING, error, clFlush, lane->queues[0]));
+        EP_TRY(EP_CL(api, PROFILING, error, clFlush, lane->queues[1]));
     }
     return EP_OK;
 }
@@ -226,12 +232,12 @@ static ep_status enqueue_transfers(const ep_opencl *self, const ep_job *job, int
 ep_status ep_time_transfers(ep_context *context, ep_frame *frame, int count, double *seconds,
                             ep_error *error)
 {
-    const ep_opencl *self = ep_opencl_of(context->engine->backend);
+    const ep_opencl *self = opencl_of(frame);
+    ep_cl_lane *lane;
+    EP_TRY(ep_opencl_lane(self, &context->queue.lane, &lane, error));
     const double start = ep_now();
-    ep_status status = enqueue_transfers(self, job_of(frame), count, error);
-    for (int i = 0; i < 2; i++)
-        if (EP_CL(&self->device.api, PROFILING, error, clFinish, self->queues[i]) != EP_OK)
-            status = EP_ERROR_DEVICE;
+    const ep_status status = enqueue_transfers(self, lane, job_of(frame), count, error);
+    EP_TRY(finish_queues(self, lane, error));
     *seconds = ep_now() - start;
     return status;
 }
@@ -260,8 +266,8 @@ static ep_status read_timeline(const ep_cl_api *api, const ep_cl_events *events,
 static ep_status run_with_timeline(ep_opencl *self, const ep_job *job, ep_timeline *timeline,
                                    ep_error *error)
 {
-    EP_TRY(self->base.calls->start(&self->base, job, error));
-    EP_TRY(self->base.calls->wait(&self->base, job, error));
+    EP_TRY(self->base.calls->start(job, error));
+    EP_TRY(self->base.calls->wait(job, error));
     return read_timeline(&self->device.api, &((ep_cl_storage *)job->storage)->events, timeline,
                          error);
 }
@@ -270,16 +276,19 @@ static ep_status run_with_timeline(ep_opencl *self, const ep_job *job, ep_timeli
 ep_status ep_time_stages(ep_context *context, ep_frame *frame, ep_timeline *timeline,
                          ep_error *error)
 {
-    ep_opencl *self = ep_opencl_of(context->engine->backend);
+    ep_opencl *self = opencl_of(frame);
     const ep_cl_api *api = &self->device.api;
     ep_cl_storage *storage = (ep_cl_storage *)job_of(frame)->storage;
-    cl_command_queue *turn = &self->queues[self->next_queue];
+    ep_cl_lane *lane;
+    EP_TRY(ep_opencl_lane(self, &context->queue.lane, &lane, error));
+    cl_command_queue *turn = &lane->queues[lane->next];
     cl_command_queue plain = *turn, profiled;
     EP_TRY(EP_CL_NEW(profiled, api, PROFILING, error, clCreateCommandQueue, self->context,
                      self->device.id, CL_QUEUE_PROFILING_ENABLE));
     *turn = profiled;
     const ep_status status = run_with_timeline(self, job_of(frame), timeline, error);
-    *turn = storage->queue = plain;
+    *turn = plain;
+    storage->queue = self->idle_queue;
 
     EP_CL_TIDY(api, clFinish, profiled);
     ep_cl_events_clear(&storage->events, api);

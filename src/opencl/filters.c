@@ -80,6 +80,7 @@ ep_status ep_cl_filter_with_tuning(ep_opencl *self, const ep_plan *plan, const e
     }
     *filter = (ep_cl_filter){
         .base = {.references = 1,
+                 .backend = &self->base,
                  .plan = *plan,
                  .variant = tuning->variant->name,
                  .kernel_origin = program->is_from_binary ? "binary" : "source",
@@ -107,9 +108,9 @@ ep_status ep_cl_filter_prepare(ep_backend *backend, const ep_plan *plan, const e
     return EP_OK;
 }
 
-void ep_cl_filter_forget(ep_backend *backend, ep_filter *filter)
+void ep_cl_filter_forget(ep_filter *filter)
 {
-    ep_cl_shared_program_release(&((ep_opencl *)backend)->device.api,
+    ep_cl_shared_program_release(&((ep_opencl *)filter->backend)->device.api,
                                  ((ep_cl_filter *)filter)->program);
     free(filter);
 }

@@ -11,6 +11,6 @@ ep_status ep_cl_filter_prepare(ep_backend *backend, const ep_plan *plan, const e
 ep_status ep_cl_filter_with_tuning(ep_opencl *self, const ep_plan *plan, const ep_cl_tuning *tuning,
                                    const ep_hooks *hooks, ep_filter **prepared, ep_error *error);
 
-void ep_cl_filter_forget(ep_backend *backend, ep_filter *filter);
+void ep_cl_filter_forget(ep_filter *filter);
 
 #endif

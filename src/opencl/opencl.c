@@ -10,6 +10,32 @@
 
 static const char OPENING[] = "opening the device";
 
+ep_status ep_opencl_lane(const ep_opencl *self, ep_lane *lane, ep_cl_lane **queues, ep_error *error)
+{
+    if (!lane->queues && !(lane->queues = calloc(1, sizeof(ep_cl_lane))))
+        return ep_out_of_memory(error);
+    ep_cl_lane *own = *queues = lane->queues;
+    const int wanted = self->device.facts.has_unified_memory ? 1 : EP_CL_MAX_QUEUES;
+    for (; own->count < wanted; own->count++)
+        EP_TRY(EP_CL_NEW(own->queues[own->count], &self->device.api, OPENING, error,
+                         clCreateCommandQueue, self->context, self->device.id, 0));
+    return EP_OK;
+}
+
+static void close_queue(const ep_opencl *self, cl_command_queue queue)
+{
+    EP_CL_TIDY(&self->device.api, clFinish, queue);
+    EP_CL_TIDY(&self->device.api, clReleaseCommandQueue, queue);
+}
+
+static void close_lane(ep_backend *backend, ep_lane *lane)
+{
+    ep_cl_lane *own = lane->queues;
+    for (int i = 0; own && i < own->count; i++)
+        close_queue((ep_opencl *)backend, own->queues[i]);
+    free(own);
+}
+
 ep_cl_launch ep_opencl_launch_of(const ep_opencl *self, const ep_job *job)
 {
     const ep_cl_filter *filter = (ep_cl_filter *)job->filter;
@@ -33,22 +59,27 @@ static ep_status settle(const ep_opencl *self, const ep_job *job, ep_status stat
 
 static ep_status enqueue(ep_opencl *self, const ep_job *job, ep_error *error)
 {
-    EP_TRY(ep_cl_storage_send(self, job, error));
+    ep_cl_lane *lane;
+    EP_TRY(ep_opencl_lane(self, job->lane, &lane, error));
+    EP_TRY(ep_cl_storage_send(self, job, lane, error));
     ep_cl_launch launch = ep_opencl_launch_of(self, job);
     launch.events = &((ep_cl_storage *)job->storage)->events;
-    EP_TRY(ep_cl_run_filter(&launch, job, error));
+    pthread_mutex_lock(&self->launching);
+    const ep_status status = ep_cl_run_filter(&launch, job, error);
+    pthread_mutex_unlock(&self->launching);
+    EP_TRY(status);
     return ep_cl_storage_fetch(self, job, ep_traits_of(launch.plan)->finishes_on_host, error);
 }
 
-static ep_status start(ep_backend *backend, const ep_job *job, ep_error *error)
+static ep_status start(const ep_job *job, ep_error *error)
 {
-    ep_opencl *self = (ep_opencl *)backend;
+    ep_opencl *self = (ep_opencl *)job->filter->backend;
     return settle(self, job, enqueue(self, job, error));
 }
 
-static ep_status wait_for(ep_backend *backend, const ep_job *job, ep_error *error)
+static ep_status wait_for(const ep_job *job, ep_error *error)
 {
-    const ep_opencl *self = (ep_opencl *)backend;
+    const ep_opencl *self = (ep_opencl *)job->filter->backend;
     return settle(self, job, ep_cl_storage_wait(self, (ep_cl_storage *)job->storage, error));
 }
 
@@ -61,10 +92,8 @@ static void close_opencl(ep_backend *backend)
 {
     ep_opencl *self = (ep_opencl *)backend;
     const ep_cl_api *api = &self->device.api;
-    for (int i = 0; i < self->queue_count; i++) {
-        EP_CL_TIDY(api, clFinish, self->queues[i]);
-        EP_CL_TIDY(api, clReleaseCommandQueue, self->queues[i]);
-    }
+    close_queue(self, self->idle_queue);
+    pthread_mutex_destroy(&self->launching);
     ep_cl_cache_destroy(&self->programs, api);
     EP_CL_TIDY(api, clReleaseContext, self->context);
     free(self);
@@ -82,6 +111,7 @@ static const ep_backend_calls CALLS = {
     .start = start,
     .wait = wait_for,
     .complete = complete,
+    .close_lane = close_lane,
     .close = close_opencl,
 };
 
@@ -103,11 +133,10 @@ static void run_connection(void *data)
     const ep_cl_device *device = &self->device;
     const cl_context_properties properties[] = {CL_CONTEXT_PLATFORM,
                                                 (cl_context_properties)device->platform, 0};
-    ep_status status = EP_CL_NEW(self->context, &device->api, OPENING, &made->failure,
-                                 clCreateContext, properties, 1, &device->id, NULL, NULL);
-    for (int i = 0; i < self->queue_count && status == EP_OK; i++)
-        status = EP_CL_NEW(self->queues[i], &device->api, OPENING, &made->failure,
-                           clCreateCommandQueue, self->context, device->id, 0);
+    if (EP_CL_NEW(self->context, &device->api, OPENING, &made->failure, clCreateContext, properties,
+                  1, &device->id, NULL, NULL) == EP_OK)
+        EP_CL_NEW(self->idle_queue, &device->api, OPENING, &made->failure, clCreateCommandQueue,
+                  self->context, device->id, 0);
 }
 
 static void discard_connection(void *data)
@@ -148,7 +177,7 @@ ep_status ep_opencl_open(const ep_cl_device *device, const ep_params *params, ep
                               .memory_bytes = device->facts.memory_bytes};
     self->device = *device;
     self->mode = mode;
-    self->queue_count = device->facts.has_unified_memory ? 1 : EP_CL_MAX_QUEUES;
+    pthread_mutex_init(&self->launching, NULL);
     self->transport = transport_for(device);
     self->build_timeout = params->build_timeout;
     ep_cl_store_init(&self->store, params);

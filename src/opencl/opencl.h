@@ -10,6 +10,10 @@ ep_status ep_opencl_open(const ep_cl_device *device, const ep_params *params, ep
 /* NULL if the back end is another. */
 ep_opencl *ep_opencl_of(ep_backend *backend);
 
+/* The lane's queues, which the first call makes. */
+ep_status ep_opencl_lane(const ep_opencl *self, ep_lane *lane, ep_cl_lane **queues,
+                         ep_error *error);
+
 /* How the job's kernels are launched, once its storage has been sent. It records no events. */
 ep_cl_launch ep_opencl_launch_of(const ep_opencl *self, const ep_job *job);
 

@@ -25,6 +25,12 @@ typedef enum ep_cl_transport {
     EP_CL_HEAP,
 } ep_cl_transport;
 
+/* Its frames take turns on these, so that a discrete GPU uploads, filters and downloads at once. */
+typedef struct ep_cl_lane {
+    cl_command_queue queues[EP_CL_MAX_QUEUES];
+    int count, next;
+} ep_cl_lane;
+
 typedef struct ep_opencl {
     ep_backend base;
     ep_cl_device device;
@@ -35,9 +41,8 @@ typedef struct ep_opencl {
     ep_cl_transport transport;
     bool keeps_inputs; /* for benchmarks, which submit a frame again without filling it */
     cl_context context;
-    /* Frames take turns on these, so that a discrete GPU uploads, filters and downloads at once. */
-    cl_command_queue queues[EP_CL_MAX_QUEUES];
-    int queue_count, next_queue;
+    cl_command_queue idle_queue; /* for making and freeing storage, which no frame holds up there */
+    pthread_mutex_t launching;   /* guards the kernels' arguments */
 
     ep_cl_program_cache programs;
 } ep_opencl;

@@ -124,13 +124,13 @@ ep_status ep_cl_storage_create(ep_backend *backend, const size_t sizes[EP_BLOCK_
     ep_cl_storage *storage = malloc(sizeof *storage);
     if (!storage)
         return ep_out_of_memory(error);
-    *storage = (ep_cl_storage){.queue = self->queues[0]};
+    *storage = (ep_cl_storage){.base.backend = backend, .queue = self->idle_queue};
     memcpy(storage->base.capacity, sizes, sizeof storage->base.capacity);
     const ep_status status = create_blocks(self, storage, error);
     if (status == EP_OK)
         *created = &storage->base;
     else
-        ep_cl_storage_destroy(backend, &storage->base);
+        ep_cl_storage_destroy(&storage->base);
     return status;
 }
 
@@ -145,9 +145,9 @@ static void destroy_block(const ep_opencl *self, ep_cl_storage *storage, ep_bloc
     EP_CL_TIDY(&self->device.api, clReleaseMemObject, storage->host[block]);
 }
 
-void ep_cl_storage_destroy(ep_backend *backend, ep_storage *base)
+void ep_cl_storage_destroy(ep_storage *base)
 {
-    const ep_opencl *self = (ep_opencl *)backend;
+    const ep_opencl *self = (ep_opencl *)base->backend;
     const ep_cl_api *api = &self->device.api;
     ep_cl_storage *storage = (ep_cl_storage *)base;
     if (storage->is_busy)
@@ -160,12 +160,13 @@ void ep_cl_storage_destroy(ep_backend *backend, ep_storage *base)
     free(storage);
 }
 
-ep_status ep_cl_storage_send(ep_opencl *self, const ep_job *job, ep_error *error)
+ep_status ep_cl_storage_send(const ep_opencl *self, const ep_job *job, ep_cl_lane *lane,
+                             ep_error *error)
 {
     ep_cl_storage *storage = (ep_cl_storage *)job->storage;
     storage->is_busy = true;
-    storage->queue = self->queues[self->next_queue];
-    self->next_queue = (self->next_queue + 1) % self->queue_count;
+    storage->queue = lane->queues[lane->next];
+    lane->next = (lane->next + 1) % lane->count;
     ep_cl_events_clear(&storage->events, &self->device.api);
     if (self->transport == EP_CL_MAPPED) {
         for (ep_block block = 0; block < EP_BLOCK_SCRATCH; block++)
@@ -222,5 +223,6 @@ ep_status ep_cl_storage_wait(const ep_opencl *self, ep_cl_storage *storage, ep_e
         EP_TRY(EP_CL(&self->device.api, "waiting for a frame", error, clWaitForEvents,
                      storage->events.count, storage->events.handles));
     storage->is_busy = false;
+    storage->queue = self->idle_queue;
     return EP_OK;
 }

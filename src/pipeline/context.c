@@ -19,7 +19,7 @@ static ep_status prepare_beside(ep_context *beside, const ep_plan *plan, const e
     EP_TRY(ep_flow_check(&beside->engine->flow, error));
     ep_filter *current = ep_context_filter(beside);
     const ep_status status = backend->calls->prepare(backend, plan, current, hooks, filter, error);
-    ep_filter_release(backend, current);
+    ep_filter_release(current);
     return status;
 }
 
@@ -54,11 +54,17 @@ ep_status ep_open_as(const ep_params *given, ep_open_mode mode, ep_context **ope
         return status;
     }
     ep_engine *engine = context->engine;
+    if (ep_queue_open(&context->queue, &engine->flow, error) != EP_OK) {
+        ep_engine_leave(engine, &context->hooks);
+        ep_filter_release(context->filter);
+        ep_engine_release(engine);
+        free(context);
+        return EP_ERROR_MEMORY;
+    }
     context->kernel_origin = context->filter->kernel_origin;
     ep_append(context->kernel_reason, sizeof context->kernel_reason, "%s",
               context->filter->kernel_reason);
     pthread_mutex_init(&context->mutex, NULL);
-    ep_queue_init(&context->queue);
     ep_pool_open_quota(&engine->pool, &context->quota,
                        params.max_frames ? params.max_frames : engine->threads + FRAMES_ON_DEVICE);
     *opened = context;
@@ -72,7 +78,6 @@ ep_status ep_open(const ep_params *params, ep_context **context, ep_error *error
 
 void ep_return_frame(ep_frame_record *record)
 {
-    ep_backend *backend = record->quota->pool->backend;
     ep_filter *filter = record->job.filter;
     ep_loans loans = record->loans;
     ep_end_cpu_access(&loans, NULL);
@@ -81,7 +86,7 @@ void ep_return_frame(ep_frame_record *record)
     ep_pool_return(record);
     /* Only now is the device sure to be done with a lost frame's memory. */
     ep_give_back_memory(&loans);
-    ep_filter_release(backend, filter);
+    ep_filter_release(filter);
 }
 
 void ep_close(ep_context **closed)
@@ -93,11 +98,13 @@ void ep_close(ep_context **closed)
         return;
     ep_engine *engine = context->engine;
     ep_engine_leave(engine, &context->hooks);
-    ep_flow_drain(&engine->flow, &context->queue);
+    ep_queue_close(&context->queue);
     while (!TAILQ_EMPTY(&context->quota.out))
         ep_return_frame(TAILQ_FIRST(&context->quota.out));
     ep_pool_close_quota(&engine->pool, &context->quota);
-    ep_filter_release(engine->backend, context->filter);
+    if (engine->backend->calls->close_lane)
+        engine->backend->calls->close_lane(engine->backend, &context->queue.lane);
+    ep_filter_release(context->filter);
     ep_engine_release(engine);
     pthread_mutex_destroy(&context->mutex);
     free(context);
@@ -117,7 +124,7 @@ void ep_context_replace_filter(ep_context *context, ep_filter *filter)
     ep_filter *replaced = context->filter;
     context->filter = filter;
     pthread_mutex_unlock(&context->mutex);
-    ep_filter_release(context->engine->backend, replaced);
+    ep_filter_release(replaced);
 }
 
 ep_status ep_set_filter(ep_context *context, const ep_params *given, ep_error *error)

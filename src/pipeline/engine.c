@@ -71,9 +71,8 @@ static ep_status start(opening *opening, ep_error *error)
 {
     ep_engine *engine = opening->engine;
     EP_TRY(open_backend(opening, error));
-    EP_TRY(ep_flow_start(&engine->flow, engine->backend, &engine->board.gate, error));
-    ep_pool_init(&engine->pool, engine->backend,
-                 ep_frame_budget(opening->params, engine->backend->memory_bytes));
+    ep_flow_init(&engine->flow, &engine->board.gate);
+    ep_pool_init(&engine->pool, ep_frame_budget(opening->params, engine->backend->memory_bytes));
     engine->is_running = true;
     /* Last, so that no driver can hang between changing the clocks and the caller's knowing. */
     return ep_board_set_clocks(&engine->board, opening->params, error);
@@ -128,7 +127,7 @@ ep_status ep_engine_open(const ep_params *params, const ep_plan *plan, ep_open_m
         *filter = opening.filter;
     } else if (opening.engine) {
         ep_engine_leave(opening.engine, &opening.hooks);
-        ep_filter_release(opening.engine->backend, opening.filter);
+        ep_filter_release(opening.filter);
         ep_engine_release(opening.engine);
     }
     return status;
@@ -159,7 +158,7 @@ void ep_engine_release(ep_engine *engine)
     if (atomic_fetch_sub(&engine->references, 1) != 1)
         return;
     if (engine->is_running) {
-        ep_flow_stop(&engine->flow);
+        ep_flow_destroy(&engine->flow);
         ep_pool_destroy(&engine->pool);
     }
     if (engine->backend)

@@ -28,9 +28,8 @@ typedef struct ep_frame_record {
     TAILQ_ENTRY(ep_frame_record) in_pool;
 
     /* The flow's. */
-    struct ep_queue *queue;
     bool has_ended; /* the back end's wait() has returned */
-    bool is_done;   /* and so has that of every earlier frame */
+    bool is_done;   /* and so has that of every earlier frame in its queue */
     bool is_lost;
     TAILQ_ENTRY(ep_frame_record) on_device, to_receive;
 } ep_frame_record;

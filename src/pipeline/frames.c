@@ -75,8 +75,11 @@ static ep_status take_for_filter(ep_context *context, ep_filter *filter, ep_imag
     EP_TRY(ep_check_images(&filter->plan, &input, given_output, &output, error));
     if (request.is_direct && (ep_is_pooled(&input) || ep_is_pooled(&output)))
         return ep_fail(error, EP_ERROR_ARGUMENT, "a buffer is NULL");
-    ep_job job = {
-        .filter = filter, .input = input, .output = output, .is_awaited = request.is_direct};
+    ep_job job = {.lane = &context->queue.lane,
+                  .filter = filter,
+                  .input = input,
+                  .output = output,
+                  .is_awaited = request.is_direct};
     decide_routes(engine->backend, &job);
     ep_job_lay_out(&job);
     job.needs[EP_BLOCK_SCRATCH] = engine->backend->calls->scratch_bytes(&job);
@@ -103,7 +106,7 @@ static ep_status take(ep_context *context, const ep_image *input, const ep_image
     const ep_status status =
         take_for_filter(context, filter, *input, output, request, record, error);
     if (status != EP_OK)
-        ep_filter_release(context->engine->backend, filter);
+        ep_filter_release(filter);
     return status;
 }
 
@@ -121,7 +124,7 @@ static ep_status start(ep_context *context, ep_frame_record *record, ep_error *e
     if (record->job.input_route == EP_ROUTE_COPIED)
         ep_image_copy(&record->job.input, &record->input);
     enter_stage(record, EP_FRAME_SUBMITTED);
-    return ep_flow_submit(&context->engine->flow, &context->queue, record, &context->hooks, error);
+    return ep_queue_submit(&context->queue, record, &context->hooks, error);
 }
 
 static ep_status submit(ep_context *context, ep_frame_record *record, ep_error *error)
@@ -183,7 +186,7 @@ ep_status ep_submit(ep_context *context, ep_frame *frame, ep_error *error)
 
 void ep_finish(ep_context *context)
 {
-    ep_flow_finish(&context->engine->flow, &context->queue);
+    ep_queue_finish(&context->queue);
 }
 
 ep_status ep_receive(ep_context *context, double timeout, ep_frame **frame, ep_error *error)
@@ -191,8 +194,8 @@ ep_status ep_receive(ep_context *context, double timeout, ep_frame **frame, ep_e
     ep_frame_record *record = NULL;
     *frame = NULL;
     EP_TRY(check_timeout(timeout, error));
-    const ep_status status = ep_flow_receive(&context->engine->flow, &context->queue, timeout,
-                                             &context->hooks, &record, error);
+    const ep_status status =
+        ep_queue_receive(&context->queue, timeout, &context->hooks, &record, error);
     *frame = (ep_frame *)record;
     return record ? deliver(context->engine->backend, record, status, error) : status;
 }
@@ -213,7 +216,7 @@ ep_status ep_process_image(ep_context *context, const ep_image *input, const ep_
     EP_TRY(take(context, input, output, request, &record, error));
     ep_status status = submit(context, record, error);
     if (status == EP_OK) {
-        status = ep_flow_await(&context->engine->flow, record, error);
+        status = ep_queue_await(&context->queue, record, error);
         status = deliver(context->engine->backend, record, status, error);
     }
     ep_return_frame(record);

@@ -33,9 +33,9 @@ static bool competes(const ep_waiter *later_waiter, const ep_waiter *earlier_wai
     return takes_its_place || (takes_bytes && is_within_quota(earlier->request));
 }
 
-void ep_pool_init(ep_pool *pool, ep_backend *backend, uint64_t budget)
+void ep_pool_init(ep_pool *pool, uint64_t budget)
 {
-    *pool = (ep_pool){.backend = backend, .budget = budget};
+    *pool = (ep_pool){.budget = budget};
     pthread_mutex_init(&pool->freeing, NULL);
     ep_monitor_init(&pool->monitor);
     ep_waiters_init(&pool->waiters, competes);
@@ -69,6 +69,11 @@ static void evict_beyond_count(ep_pool *pool)
         evict_oldest(pool);
 }
 
+static void destroy_storage(const ep_frame_record *record)
+{
+    record->job.storage->backend->calls->destroy(record->job.storage);
+}
+
 /* Returns once what any thread has evicted is freed, so that its room is never in use twice. */
 static void free_evicted(ep_pool *pool)
 {
@@ -79,7 +84,7 @@ static void free_evicted(ep_pool *pool)
     ep_monitor_leave(&pool->monitor);
     for (ep_frame_record *record = TAILQ_FIRST(&evicted), *next; record; record = next) {
         next = TAILQ_NEXT(record, in_pool);
-        pool->backend->calls->destroy(pool->backend, record->job.storage);
+        destroy_storage(record);
         free(record);
     }
     pthread_mutex_unlock(&pool->freeing);
@@ -155,7 +160,7 @@ static bool holds(const ep_storage *storage, const ep_job *job)
     for (ep_block block = 0; block < EP_BLOCK_COUNT; block++)
         if (job->needs[block] > storage->capacity[block])
             return false;
-    return true;
+    return storage->backend == job->filter->backend;
 }
 
 /* Storage is charged, and mapped, whole: one much too large would crowd out other frames. */
@@ -233,7 +238,7 @@ static ep_status reserve_in_turn(ep_pool *pool, claim *claim, ep_frame_record **
 ep_status ep_pool_take(ep_pool *pool, const ep_frame_request *request, ep_frame_record **taken,
                        ep_error *error)
 {
-    ep_backend *backend = pool->backend;
+    ep_backend *backend = request->job->filter->backend;
     claim claim = {.request = request, .cost = backend->calls->cost(backend, request->job->needs)};
     if (claim.cost > pool->budget || request->extra_bytes > pool->budget - claim.cost)
         return ep_fail(error, EP_ERROR_MEMORY,
@@ -262,7 +267,7 @@ void ep_pool_return(ep_frame_record *record)
     /* A lost frame's mappings are invalid, and one wholly in the caller's memory has none. */
     const bool is_kept = record->job.storage && !record->is_lost && record->cost > 0;
     if (!is_kept && record->job.storage)
-        pool->backend->calls->destroy(pool->backend, record->job.storage);
+        destroy_storage(record);
 
     ep_monitor_enter(&pool->monitor);
     TAILQ_REMOVE(&record->quota->out, record, in_pool);

@@ -24,7 +24,6 @@ typedef struct ep_frame_request {
 } ep_frame_request;
 
 typedef struct ep_pool {
-    ep_backend *backend;
     uint64_t budget;
 
     pthread_mutex_t freeing; /* held while evicted frames are freed */
@@ -38,7 +37,7 @@ typedef struct ep_pool {
     uint64_t created, peak_bytes;
 } ep_pool;
 
-void ep_pool_init(ep_pool *pool, ep_backend *backend, uint64_t budget);
+void ep_pool_init(ep_pool *pool, uint64_t budget);
 
 /* Every quota must have been closed. */
 void ep_pool_destroy(ep_pool *pool);

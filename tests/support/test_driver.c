@@ -31,6 +31,7 @@
 #include "support/test_import.h"
 
 #include <CL/cl_ext.h>
+#include <dlfcn.h>
 #include <fcntl.h>
 #include <pthread.h>
 #include <stdio.h>
@@ -62,8 +63,9 @@ static const pose POSES[] = {
 
 static ep_cl_api real;
 static cl_device_id real_device;
-static const pose *posing; /* of the latest context */
-static _Atomic cl_event faulted;
+static const pose *posing;      /* of the latest context */
+static cl_context real_context; /* the latest */
+static _Atomic cl_event faulted, hold_for_next_launch;
 static driver_counters unshared, *counters = &unshared;
 
 static const char *setting(const char *name, const char *otherwise)
@@ -250,7 +252,8 @@ EXPORT cl_context clCreateContext(const cl_context_properties *properties, cl_ui
 {
     (void)properties;
     posing = (const void *)devices[0];
-    return NEW_OR_FAIL(real.clCreateContext(NULL, count, &real_device, notify, user, code));
+    return NEW_OR_FAIL(real_context =
+                           real.clCreateContext(NULL, count, &real_device, notify, user, code));
 }
 
 EXPORT cl_command_queue clCreateCommandQueue(cl_context context, cl_device_id device,
@@ -357,8 +360,10 @@ EXPORT cl_int clEnqueueNDRangeKernel(cl_command_queue queue, cl_kernel kernel, c
     counters->last_group_width = (long long)group[0];
     /* PoCL compiles again for each size of group, and these kernels do not depend on it. */
     const size_t one[] = {1, 1};
-    const cl_int code = real.clEnqueueNDRangeKernel(
-        queue, kernel, dimensions, offset, stops_early ? one : items, one, count, after, event);
+    cl_event hold = atomic_exchange(&hold_for_next_launch, NULL);
+    const cl_int code =
+        real.clEnqueueNDRangeKernel(queue, kernel, dimensions, offset, stops_early ? one : items,
+                                    one, hold ? 1 : count, hold ? &hold : after, event);
     if (faults && event)
         faulted = *event;
     return count_event(code, event);
@@ -484,4 +489,18 @@ ON_OBJECT(clReleaseProgram, cl_program, -1)
 EXPORT const driver_counters *test_driver_counters(void)
 {
     return counters;
+}
+
+#define FROM_LOADER(name)                                                                          \
+    (__extension__(__typeof__(name) *) dlsym(dlopen("libOpenCL.so.1", RTLD_NOW), #name))
+
+EXPORT void test_driver_hold(bool holds)
+{
+    static cl_event hold;
+    if (holds) {
+        hold_for_next_launch = hold = FROM_LOADER(clCreateUserEvent)(real_context, NULL);
+    } else {
+        FROM_LOADER(clSetUserEventStatus)(hold, CL_COMPLETE);
+        real.clReleaseEvent(hold);
+    }
 }

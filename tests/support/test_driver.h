@@ -2,6 +2,7 @@
 #define EP_TESTS_TEST_DRIVER_H
 
 #include <stdatomic.h>
+#include <stdbool.h>
 
 /* harness.py reads these from a file, in this order. */
 typedef struct driver_counters {
@@ -10,5 +11,8 @@ typedef struct driver_counters {
 } driver_counters;
 
 const driver_counters *test_driver_counters(void);
+
+/* The next launch, and so its queue, stands still from a call with true until one with false. */
+void test_driver_hold(bool holds);
 
 #endif
