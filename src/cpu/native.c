@@ -99,6 +99,12 @@ static ep_status wait_for(const ep_job *job, ep_error *error)
     return EP_OK;
 }
 
+static void complete(const ep_job *job)
+{
+    if (job->output_route == EP_ROUTE_COPIED)
+        ep_image_copy(job->callers_output, &job->output);
+}
+
 static void close_native(ep_backend *backend)
 {
     ep_team_close(((native *)backend)->team);
@@ -115,6 +121,7 @@ static const ep_backend_calls CALLS = {
     .destroy = destroy,
     .start = start,
     .wait = wait_for,
+    .complete = complete,
     .close = close_native,
 };
 

@@ -43,13 +43,14 @@ typedef struct ep_storage {
 typedef enum ep_route {
     EP_ROUTE_POOLED, /* it lies in the storage */
     EP_ROUTE_COPIED, /* it is the caller's, and has a stand-in in the storage */
+    EP_ROUTE_HANDED, /* the same, but the driver copies its rows, straight to or from the device */
     EP_ROUTE_ADDRESS,
     EP_ROUTE_IMPORT, /* the CPU never touches it */
 } ep_route;
 
 static inline bool ep_is_in_storage(ep_route route)
 {
-    return route == EP_ROUTE_POOLED || route == EP_ROUTE_COPIED;
+    return route == EP_ROUTE_POOLED || route == EP_ROUTE_COPIED || route == EP_ROUTE_HANDED;
 }
 
 /* What the back ends keep for a context, so that its jobs never wait behind all of another's. */
@@ -63,10 +64,11 @@ typedef struct ep_job {
     ep_lane *lane;
     ep_filter *filter;
     ep_storage *storage;
-    ep_image input, output; /* as the back end sees them, so they never overlap */
+    ep_image input, output; /* as the back end sees them; no band writes what another reads */
     ep_route input_route, output_route;
-    size_t needs[EP_BLOCK_COUNT]; /* bytes of the storage */
-    bool is_awaited;              /* the starting thread calls wait() next, and may do work there */
+    const ep_image *callers_input, *callers_output; /* for the routes that have a stand-in */
+    size_t needs[EP_BLOCK_COUNT];                   /* bytes of the storage */
+    bool is_awaited; /* the starting thread calls wait() next, and may do work there */
 } ep_job;
 
 /* One thread at a time calls start() for a lane. Otherwise any threads may make calls at once. */
@@ -92,11 +94,8 @@ typedef struct ep_backend_calls {
     /* The job must not move or change between these two. Only the second blocks. */
     ep_status (*start)(const ep_job *job, ep_error *error);
     ep_status (*wait)(const ep_job *job, ep_error *error);
-    /*
-     * What is left after a successful wait, on the thread that gets the frame; or NULL if nothing
-     * ever is. `output` is the job's own, or the caller's for which that stands in.
-     */
-    void (*complete)(const ep_job *job, const ep_image *output);
+    /* What is left after a successful wait, on the thread that gets the frame. */
+    void (*complete)(const ep_job *job);
 
     /* None of its jobs may be under way. It may be NULL. */
     void (*close_lane)(ep_backend *backend, ep_lane *lane);

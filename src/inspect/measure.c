@@ -174,7 +174,7 @@ static ep_status fetch(const resident_run *run, ep_job *job, ep_error *error)
     EP_TRY(ep_cl_storage_wait(run->opencl, storage, error));
     ep_job_place(job);
     if (is_filtered)
-        run->opencl->base.calls->complete(job, &job->output);
+        run->opencl->base.calls->complete(job);
     return EP_OK;
 }
 

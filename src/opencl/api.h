@@ -18,8 +18,10 @@
     X(clEnqueueMapBuffer)                                                                          \
     X(clEnqueueNDRangeKernel)                                                                      \
     X(clEnqueueReadBuffer)                                                                         \
+    X(clEnqueueReadBufferRect)                                                                     \
     X(clEnqueueUnmapMemObject)                                                                     \
     X(clEnqueueWriteBuffer)                                                                        \
+    X(clEnqueueWriteBufferRect)                                                                    \
     X(clFinish)                                                                                    \
     X(clFlush)                                                                                     \
     X(clGetDeviceIDs)                                                                              \

@@ -83,8 +83,10 @@ static ep_status wait_for(const ep_job *job, ep_error *error)
     return settle(self, job, ep_cl_storage_wait(self, (ep_cl_storage *)job->storage, error));
 }
 
-static void complete(const ep_job *job, const ep_image *output)
+static void complete(const ep_job *job)
 {
+    const ep_image *output =
+        job->output_route == EP_ROUTE_COPIED ? job->callers_output : &job->output;
     ep_finish_on_host(job, ep_row_kernels_at(0), output);
 }
 

@@ -160,6 +160,34 @@ void ep_cl_storage_destroy(ep_storage *base)
     free(storage);
 }
 
+/* Has the driver copy between a plane of the caller's and its stand-in on the device. */
+static ep_status hand_plane(const ep_opencl *self, ep_cl_storage *storage, ep_block block,
+                            ep_view stand_in, ep_view callers, ep_error *error)
+{
+    const size_t stride = (size_t)stand_in.stride;
+    const size_t origin[] = {stand_in.offset % stride, stand_in.offset / stride, 0}, top[3] = {0};
+    const size_t region[] = {ep_row_bytes(&callers), (size_t)callers.height, 1};
+    const bool is_input = block == EP_BLOCK_INPUT;
+    cl_event *event;
+    EP_TRY(ep_cl_events_add(&storage->events, is_input ? "upload" : "download", &event, error));
+    if (is_input)
+        return EP_CL_FRAME(&self->device.api, SENDING, error, clEnqueueWriteBufferRect,
+                           storage->queue, storage->device[block], CL_FALSE, origin, top, region,
+                           stride, 0, (size_t)callers.stride, 0, callers.pixels, 0, NULL, event);
+    return EP_CL_FRAME(&self->device.api, FETCHING, error, clEnqueueReadBufferRect, storage->queue,
+                       storage->device[block], CL_FALSE, origin, top, region, stride, 0,
+                       (size_t)callers.stride, 0, callers.pixels, 0, NULL, event);
+}
+
+static ep_status hand_image(const ep_opencl *self, ep_cl_storage *storage, ep_block block,
+                            const ep_image *stand_in, const ep_image *callers, ep_error *error)
+{
+    for (int i = 0; i < ep_plane_count(callers); i++)
+        EP_TRY(hand_plane(self, storage, block, ep_view_of(stand_in, i), ep_view_of(callers, i),
+                          error));
+    return EP_OK;
+}
+
 ep_status ep_cl_storage_send(const ep_opencl *self, const ep_job *job, ep_cl_lane *lane,
                              ep_error *error)
 {
@@ -174,6 +202,8 @@ ep_status ep_cl_storage_send(const ep_opencl *self, const ep_job *job, ep_cl_lan
                 EP_TRY(unmap(self, storage, block, &storage->events, error));
         return EP_OK;
     }
+    if (job->input_route == EP_ROUTE_HANDED)
+        return hand_image(self, storage, EP_BLOCK_INPUT, &job->input, job->callers_input, error);
     cl_event *event;
     EP_TRY(ep_cl_events_add(&storage->events, "upload", &event, error));
     return EP_CL_FRAME(&self->device.api, SENDING, error, clEnqueueWriteBuffer, storage->queue,
@@ -199,6 +229,8 @@ static ep_status download_results(const ep_opencl *self, const ep_job *job, bool
                                   ep_error *error)
 {
     ep_cl_storage *storage = (ep_cl_storage *)job->storage;
+    if (job->output_route == EP_ROUTE_HANDED)
+        return hand_image(self, storage, EP_BLOCK_OUTPUT, &job->output, job->callers_output, error);
     const ep_block block = work_only ? EP_BLOCK_WORK : EP_BLOCK_OUTPUT;
     const size_t bytes = work_only ? ep_cl_result_bytes(job) : job->needs[block];
     cl_event *event;

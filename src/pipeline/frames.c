@@ -10,18 +10,22 @@ static ep_status check_timeout(double timeout, ep_error *error)
                           : EP_OK;
 }
 
-/* An output would overwrite rows that are still to be read, so an input under it is copied. */
-static void decide_routes(const ep_backend *backend, ep_job *job)
+/*
+ * An output that lies on its input would overwrite rows that are still to be read, so it is copied
+ * there at the end. A finish on the host comes late enough as it is.
+ */
+static void decide_routes(ep_job *job)
 {
+    const ep_backend *backend = job->filter->backend;
     const ep_plan *plan = &job->filter->plan;
-    if (!ep_is_pooled(&job->output))
-        job->output_route = backend->calls->route(backend, plan, &job->output, true);
-    if (ep_is_pooled(&job->input))
+    if (!ep_is_pooled(&job->input))
+        job->input_route = backend->calls->route(backend, plan, &job->input, false);
+    if (ep_is_pooled(&job->output))
         return;
-    const bool is_overwritten =
-        !ep_is_in_storage(job->output_route) && ep_images_overlap(&job->input, &job->output);
-    job->input_route =
-        is_overwritten ? EP_ROUTE_COPIED : backend->calls->route(backend, plan, &job->input, false);
+    const bool overwrites = !ep_is_pooled(&job->input) && !ep_traits_of(plan)->finishes_on_host &&
+                            ep_images_overlap(&job->input, &job->output);
+    job->output_route =
+        overwrites ? EP_ROUTE_COPIED : backend->calls->route(backend, plan, &job->output, true);
 }
 
 /* Shows the caller where a pooled image's planes are or, without `has_data`, only their strides. */
@@ -48,6 +52,8 @@ static void set_up(ep_frame_record *record, ep_job job, const ep_image *input,
                    const ep_image *output)
 {
     job.storage = record->job.storage;
+    job.callers_input = &record->input;
+    job.callers_output = &record->output;
     ep_job_place(&job);
     record->job = job;
     record->input = *input;
@@ -80,7 +86,7 @@ static ep_status take_for_filter(ep_context *context, ep_filter *filter, ep_imag
                   .input = input,
                   .output = output,
                   .is_awaited = request.is_direct};
-    decide_routes(engine->backend, &job);
+    decide_routes(&job);
     ep_job_lay_out(&job);
     job.needs[EP_BLOCK_SCRATCH] = engine->backend->calls->scratch_bytes(&job);
     request.quota = &context->quota;
@@ -110,12 +116,16 @@ static ep_status take(ep_context *context, const ep_image *input, const ep_image
     return status;
 }
 
+static bool has_stand_in(ep_route route)
+{
+    return route == EP_ROUTE_COPIED || route == EP_ROUTE_HANDED;
+}
+
 /* A finish on the host writes straight to the caller's output, on any device. */
 static bool is_copied_in_or_out(const ep_job *job)
 {
-    return job->input_route == EP_ROUTE_COPIED ||
-           (job->output_route == EP_ROUTE_COPIED &&
-            !ep_traits_of(&job->filter->plan)->finishes_on_host);
+    return has_stand_in(job->input_route) ||
+           (has_stand_in(job->output_route) && !ep_traits_of(&job->filter->plan)->finishes_on_host);
 }
 
 static ep_status start(ep_context *context, ep_frame_record *record, ep_error *error)
@@ -141,15 +151,12 @@ static ep_status submit(ep_context *context, ep_frame_record *record, ep_error *
 }
 
 /* The rest of a frame's work, on the thread that receives it and under no lock. */
-static ep_status deliver(const ep_backend *backend, ep_frame_record *record, ep_status status,
-                         ep_error *error)
+static ep_status deliver(ep_frame_record *record, ep_status status, ep_error *error)
 {
     if (!record->is_lost) {
         ep_job *job = &record->job;
         ep_job_place(job);
-        if (backend->calls->complete)
-            backend->calls->complete(job, job->output_route == EP_ROUTE_COPIED ? &record->output
-                                                                               : &job->output);
+        ep_calls_of(job)->complete(job);
         status = ep_end_cpu_access(&record->loans, error);
         record->is_lost = status != EP_OK;
     }
@@ -197,7 +204,7 @@ ep_status ep_receive(ep_context *context, double timeout, ep_frame **frame, ep_e
     const ep_status status =
         ep_queue_receive(&context->queue, timeout, &context->hooks, &record, error);
     *frame = (ep_frame *)record;
-    return record ? deliver(context->engine->backend, record, status, error) : status;
+    return record ? deliver(record, status, error) : status;
 }
 
 void ep_release(ep_context *context, ep_frame *frame)
@@ -217,7 +224,7 @@ ep_status ep_process_image(ep_context *context, const ep_image *input, const ep_
     ep_status status = submit(context, record, error);
     if (status == EP_OK) {
         status = ep_queue_await(&context->queue, record, error);
-        status = deliver(context->engine->backend, record, status, error);
+        status = deliver(record, status, error);
     }
     ep_return_frame(record);
     return status;

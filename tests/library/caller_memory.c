@@ -2,6 +2,7 @@
 #include "base/common.h"
 #include "support/contexts.h"
 #include "support/guarded.h"
+#include "support/loaded_driver.h"
 
 enum {
     ARENA_BYTES = 1 << 14,
@@ -108,6 +109,16 @@ TEST(any_pointer_and_stride_serves)
             check_in_arena(region(1 + k, STRIDES[i]), region(HALF + 3 * i, STRIDES[k]), false);
     assert_int_equal(info_of(context).buffers_created, is_native() ? 0 : 1);
     assert_int_equal(info_of(context).peak_bytes == 0, is_native());
+}
+
+TEST(a_driver_that_copies_is_handed_the_callers_rows)
+{
+    if (!getenv("DRIVER_PLATFORMS"))
+        skip();
+    const long long whole = driver()->transfers, by_rows = driver()->row_transfers;
+    check_in_arena(region(1, 40), region(HALF, 50), false);
+    assert_int_equal(driver()->transfers, whole);
+    assert_int_equal(driver()->row_transfers - by_rows, 2 * WAY_COUNT);
 }
 
 TEST(an_output_may_lie_on_its_input)
@@ -265,6 +276,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         IN_A_CONTEXT(any_pointer_and_stride_serves),
+        IN_A_CONTEXT(a_driver_that_copies_is_handed_the_callers_rows),
         IN_A_CONTEXT(an_output_may_lie_on_its_input),
         IN_A_CONTEXT(regions_of_one_image_are_not_copied_unless_they_share_a_byte),
         IN_A_CONTEXT(rows_may_start_or_end_at_an_inaccessible_page),

@@ -4,9 +4,8 @@
  */
 #include "cpu/band.h"
 #include "support/contexts.h"
-#include "support/test_driver.h"
+#include "support/loaded_driver.h"
 
-#include <dlfcn.h>
 #include <pthread.h>
 #include <semaphore.h>
 
@@ -143,16 +142,13 @@ TEST(many_small_frames_do_not_starve_a_large_one)
 TEST(on_a_gpu_a_small_frame_passes_the_other_queue)
 {
     open_both(EP_DEVICE_GPU);
-    void *driver = dlopen(getenv("EDGEPIPE_OPENCL_LIBRARY"), RTLD_NOW);
-    __typeof__(test_driver_hold) *hold =
-        __extension__(__typeof__(hold)) dlsym(driver, "test_driver_hold");
-    hold(true);
+    IN_DRIVER(test_driver_hold)(true);
     queue_frame(large, LARGE, LARGE);
     queue_frame(small, VGA_WIDTH, VGA_HEIGHT);
     expect_vga();
     ep_frame *frame;
     assert_int_equal(ep_receive(large, 0, &frame, NULL), EP_TIMEOUT);
-    hold(false);
+    IN_DRIVER(test_driver_hold)(false);
     close_both();
 }
 

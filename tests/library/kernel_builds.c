@@ -1,19 +1,7 @@
 /* What a change of filter builds, keeps and survives. It runs on the test driver. */
 #include "opencl/program_cache.h"
 #include "support/fake_board.h"
-#include "support/test_driver.h"
-
-#include <dlfcn.h>
-
-/* The library must have loaded the driver. */
-static const driver_counters *driver(void)
-{
-    void *library = dlopen(getenv("EDGEPIPE_OPENCL_LIBRARY"), RTLD_NOW | RTLD_NOLOAD);
-    assert_non_null(library);
-    const driver_counters *(*counters)(void);
-    *(void **)&counters = dlsym(library, "test_driver_counters");
-    return counters();
-}
+#include "support/loaded_driver.h"
 
 /* Gives the number of kernels that the change created. */
 static long long change_levels(ep_context *context, double gain, int threshold)

@@ -1,10 +1,9 @@
 /* 100,000 frames of mixed sizes must leave memory, descriptors and OpenCL objects flat. */
 #include "base/files.h"
 #include "support/contexts.h"
-#include "support/test_driver.h"
+#include "support/loaded_driver.h"
 
 #include <dirent.h>
-#include <dlfcn.h>
 
 enum {
     FRAMES = 100000,
@@ -24,13 +23,8 @@ static usage measure(void)
     while (listing && readdir(listing))
         usage.descriptors++;
     assert_true(listing && closedir(listing) == 0);
-    const char *driver = getenv("EDGEPIPE_OPENCL_LIBRARY");
-    if (driver) {
-        const driver_counters *(*counters)(void);
-        void *symbol = dlsym(dlopen(driver, RTLD_NOW), "test_driver_counters");
-        memcpy(&counters, &symbol, sizeof symbol);
-        usage.objects = counters()->objects;
-    }
+    if (getenv("EDGEPIPE_OPENCL_LIBRARY"))
+        usage.objects = driver()->objects;
     return usage;
 }
 

@@ -19,7 +19,7 @@ BUILD = Path(os.environ.get("EDGEPIPE_BUILD", SOURCE / "build/test"))
 IS_ROOT = os.geteuid() == 0
 NOBODY = 65534
 COUNTERS = ("calls objects kernels binaries_seen launches last_group_width maps transfers hanging"
-            " inputs_read_back".split())
+            " inputs_read_back row_transfers".split())
 # With these the output is the decoded input.
 UNFILTERED = ["--blur", "1", "--edges", "none"]
 

@@ -438,6 +438,21 @@ EXPORT cl_int clEnqueueUnmapMemObject(cl_command_queue queue, cl_mem buffer, voi
 TRANSFER(clEnqueueReadBuffer, void *)
 TRANSFER(clEnqueueWriteBuffer, const void *)
 
+#define TRANSFER_ROWS(name, pointer)                                                               \
+    EXPORT cl_int name(cl_command_queue queue, cl_mem buffer, cl_bool blocks,                      \
+                       const size_t *origin, const size_t *host_origin, const size_t *region,      \
+                       size_t stride, size_t slice, size_t host_stride, size_t host_slice,         \
+                       pointer host, cl_uint count, const cl_event *after, cl_event *event)        \
+    {                                                                                              \
+        counters->row_transfers++;                                                                 \
+        return OR_FAIL(                                                                            \
+            count_event(real.name(queue, buffer, blocks, origin, host_origin, region, stride,      \
+                                  slice, host_stride, host_slice, host, count, after, event),      \
+                        event));                                                                   \
+    }
+TRANSFER_ROWS(clEnqueueReadBufferRect, void *)
+TRANSFER_ROWS(clEnqueueWriteBufferRect, const void *)
+
 EXPORT cl_int clEnqueueCopyBuffer(cl_command_queue queue, cl_mem from, cl_mem to, size_t start,
                                   size_t offset, size_t size, cl_uint count, const cl_event *after,
                                   cl_event *event)

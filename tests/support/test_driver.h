@@ -7,7 +7,7 @@
 /* harness.py reads these from a file, in this order. */
 typedef struct driver_counters {
     atomic_llong calls, objects, kernels, binaries_seen, launches, last_group_width, maps,
-        transfers, hanging, inputs_read_back;
+        transfers, hanging, inputs_read_back, row_transfers;
 } driver_counters;
 
 const driver_counters *test_driver_counters(void);
