@@ -12,11 +12,11 @@
 
 static void describe(const ep_context *context, bool is_default)
 {
-    const ep_cl_tuning *tuning = &((ep_cl_filter *)context->filter)->tuning;
+    const ep_filter *filter = ep_selection_only(&context->selection);
+    const ep_cl_tuning *tuning = &((const ep_cl_filter *)filter)->tuning;
     fflush(stdout);
     fprintf(stderr, "\nBUILT %s tile=%d rows=%d radius=%d default=%d\n", tuning->variant->name,
-            tuning->variant->tile_width, tuning->rows_per_item, context->filter->plan.radius,
-            is_default);
+            tuning->variant->tile_width, tuning->rows_per_item, filter->plan.radius, is_default);
 }
 
 static ep_status build_all(const ep_params *params, ep_context **context, ep_error *error)

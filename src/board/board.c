@@ -4,9 +4,15 @@
 
 #include <unistd.h>
 
+static bool asks_for_lock(const ep_params *params)
+{
+    return params->lock_file || ep_wants_clocks(params);
+}
+
 void ep_board_init(ep_board *board, const ep_params *params)
 {
-    *board = (ep_board){.opener = getpid()};
+    *board =
+        (ep_board){.locks_for_gpu = !params->no_lock && !asks_for_lock(params), .opener = getpid()};
     pthread_mutex_init(&board->mutex, NULL);
     ep_devfreq_find(params->sysfs_root, &board->gpu);
     ep_thermal_find(params->sysfs_root, &board->gpu, &board->thermal);
@@ -16,11 +22,6 @@ void ep_board_init(ep_board *board, const ep_params *params)
 bool ep_board_is_inherited(const ep_board *board)
 {
     return board->opener != getpid();
-}
-
-static bool asks_for_lock(const ep_params *params)
-{
-    return params->lock_file || ep_wants_clocks(params);
 }
 
 ep_status ep_board_claim(ep_board *board, const ep_params *params, bool uses_gpu, ep_error *error)
@@ -33,10 +34,22 @@ ep_status ep_board_claim(ep_board *board, const ep_params *params, bool uses_gpu
     return EP_OK;
 }
 
-void ep_board_leave_gpu(ep_board *board, const ep_params *params)
+ep_status ep_board_try_gpu(ep_board *board, const ep_hooks *hooks, ep_error *error)
 {
-    if (!asks_for_lock(params))
+    const ep_params at_once = {.log = hooks->log, .user = hooks->user, .lock_timeout = 0};
+    char holder[128];
+    if (!board->locks_for_gpu || ep_lock_take(&at_once, &board->lock, NULL) == EP_OK)
+        return EP_OK;
+    ep_lock_describe(ep_lock_path(&at_once), holder, sizeof holder);
+    return ep_fail(error, EP_ERROR_LOCK, "the GPU lock %s is %s", ep_lock_path(&at_once), holder);
+}
+
+void ep_board_leave_gpu(ep_board *board)
+{
+    pthread_mutex_lock(&board->mutex);
+    if (board->locks_for_gpu)
         ep_lock_drop(&board->lock);
+    pthread_mutex_unlock(&board->mutex);
 }
 
 ep_status ep_board_set_clocks(ep_board *board, const ep_params *params, ep_error *error)

@@ -11,9 +11,10 @@ typedef struct ep_board {
     ep_gate gate;
     char governor[EP_GOVERNOR_SIZE];
     ep_lock lock;
+    bool locks_for_gpu; /* and for nothing else */
     pid_t opener;
 
-    pthread_mutex_t mutex; /* guards the change once it is made */
+    pthread_mutex_t mutex; /* guards the change once it is made, and the dropping of the lock */
     ep_clock_change change;
 } ep_board;
 
@@ -26,8 +27,11 @@ bool ep_board_is_inherited(const ep_board *board);
 /* Takes the lock if it is called for, and restores the clocks of a run that was killed. */
 ep_status ep_board_claim(ep_board *board, const ep_params *params, bool uses_gpu, ep_error *error);
 
+/* For a board that was claimed without the GPU: EP_ERROR_LOCK at once if another has that. */
+ep_status ep_board_try_gpu(ep_board *board, const ep_hooks *hooks, ep_error *error);
+
 /* Drops a lock that was taken only because of the GPU. */
-void ep_board_leave_gpu(ep_board *board, const ep_params *params);
+void ep_board_leave_gpu(ep_board *board);
 
 ep_status ep_board_set_clocks(ep_board *board, const ep_params *params, ep_error *error);
 void ep_board_restore_clocks(ep_board *board, const ep_hooks *hooks);

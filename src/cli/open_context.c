@@ -55,6 +55,8 @@ static ep_status open_with(const ep_params *params, context_opener *opener, ep_c
     say(VERBOSE, "%s: %s%s%s, up to %d frames in %.0f MiB", info.device_name, info.variant,
         info.kernel_origin ? " from " : "", info.kernel_origin ? info.kernel_origin : "",
         info.max_frames, (double)info.memory_bytes / EP_MIB);
+    if (params->device == EP_DEVICE_AUTO)
+        say(VERBOSE, "why this device: %s", info.reason);
     return EP_OK;
 }
 

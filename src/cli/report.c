@@ -186,8 +186,13 @@ static json_t *json_mhz(int mhz)
 void report_context(const ep_info *info)
 {
     report_set("device",
-               json_pack("{s:o, s:s, s:s, s:s}", "name", json_text(info->device_name), "backend",
-                         info->backend, "type", info->device_type, "variant", info->variant));
+               json_pack("{s:o, s:s, s:s, s:s, s:o, s:I}", "name", json_text(info->device_name),
+                         "backend", info->backend, "type", info->device_type, "variant",
+                         info->variant, "reason", json_text(info->reason), "opencl_frames",
+                         (json_int_t)info->opencl_frames));
+    if (*info->gpu_failure)
+        report_set("fallback", json_pack("{s:o, s:I}", "reason", json_text(info->gpu_failure),
+                                         "frames_before", (json_int_t)info->opencl_frames));
     if (info->kernel_origin)
         report_set("kernels", json_pack("{s:s, s:o, s:b}", "origin", info->kernel_origin, "reason",
                                         json_text(info->kernel_reason), "tuned", info->is_tuned));
@@ -257,7 +262,8 @@ static json_t *build_report(void)
     /* occupant.c knows a report by its first two keys. */
     /* clang-format off */
     json_t *root = json_pack(
-        "{s:{s:I, s:I, s:I}, s:I, s:o, s:o, s:{s:I, s:I, s:I, s:I}, s:{s:o, s:I, s:f, s:I}, s:f, s:f, s:f}",
+        "{s:{s:I, s:I, s:I}, s:I, s:o, s:o, s:{s:I, s:I, s:I, s:I}, s:{s:o, s:f, s:I, s:f, s:I},"
+        " s:f, s:f, s:f}",
         "frames", "done", (json_int_t)report.tally.done,
                   "failed", (json_int_t)report.tally.failed,
                   "skipped", (json_int_t)report.tally.skipped,

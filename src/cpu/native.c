@@ -138,11 +138,7 @@ ep_status ep_native_open(int *threads, ep_backend **backend, ep_error *error)
     self->kernels = ep_row_kernels_at(0);
     snprintf(self->name, sizeof self->name, "native CPU (%s, %d thread%s)", self->kernels->name,
              *threads, *threads == 1 ? "" : "s");
-    self->base = (ep_backend){.calls = &CALLS,
-                              .name = self->name,
-                              .kind = "cpu",
-                              .type = "cpu",
-                              .memory_bytes = UINT64_MAX};
+    self->base = (ep_backend){.calls = &CALLS, .name = self->name, .kind = "cpu", .type = "cpu"};
     *backend = &self->base;
     return EP_OK;
 }

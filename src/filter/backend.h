@@ -66,7 +66,7 @@ typedef struct ep_job {
     ep_storage *storage;
     ep_image input, output; /* as the back end sees them; no band writes what another reads */
     ep_route input_route, output_route;
-    const ep_image *callers_input, *callers_output; /* for the routes that have a stand-in */
+    const ep_image *callers_input, *callers_output; /* as the caller knows them */
     size_t needs[EP_BLOCK_COUNT];                   /* bytes of the storage */
     bool is_awaited; /* the starting thread calls wait() next, and may do work there */
 } ep_job;
@@ -78,8 +78,6 @@ typedef struct ep_backend_calls {
                          const ep_hooks *hooks, ep_filter **filter, ep_error *error);
     void (*forget)(ep_filter *filter);
 
-    /* Sets memory->import if the device can use the buffer directly. It may be NULL. */
-    void (*import)(ep_backend *backend, ep_memory *memory, const ep_hooks *hooks);
     /* For an image of the caller's. */
     ep_route (*route)(const ep_backend *backend, const ep_plan *plan, const ep_image *image,
                       bool is_output);
@@ -97,8 +95,12 @@ typedef struct ep_backend_calls {
     /* What is left after a successful wait, on the thread that gets the frame. */
     void (*complete)(const ep_job *job);
 
-    /* None of its jobs may be under way. It may be NULL. */
-    void (*close_lane)(ep_backend *backend, ep_lane *lane);
+    /*
+     * Copies the pooled input of a job that has failed, or never started, to a block like its own.
+     * It is NULL where no job can fail.
+     */
+    ep_status (*salvage)(const ep_job *job, uint8_t *block);
+
     /* Every filter, lane and storage must be gone. */
     void (*close)(ep_backend *backend);
 } ep_backend_calls;
@@ -106,18 +108,19 @@ typedef struct ep_backend_calls {
 struct ep_backend {
     const ep_backend_calls *calls;
     const char *name, *kind, *type; /* as in ep_info */
-    uint64_t memory_bytes;          /* the most that the device can hold */
 };
 
+/* Both ignore NULL. */
 ep_filter *ep_filter_retain(ep_filter *filter);
-
-/* NULL is ignored. */
 void ep_filter_release(ep_filter *filter);
 
 static inline const ep_backend_calls *ep_calls_of(const ep_job *job)
 {
     return job->filter->backend->calls;
 }
+
+/* From the filter and the caller's images: the routes, the images, and what the job needs. */
+void ep_job_route(ep_job *job);
 
 /* Packs the images that are to lie in the storage, and sets what the job needs but for scratch. */
 void ep_job_lay_out(ep_job *job);

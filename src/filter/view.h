@@ -34,6 +34,12 @@ static inline size_t ep_padded_row_bytes(const ep_view *view)
     return ep_round_up((size_t)view->width, EP_ROW_ALIGNMENT) * (size_t)view->pixel_bytes;
 }
 
+/* Whether the caller leaves it to the pool to provide the image's memory. */
+static inline bool ep_is_pooled(const ep_image *image)
+{
+    return !image->planes[0].data && !image->planes[0].memory;
+}
+
 /* 0 if its format is unknown. */
 int ep_plane_count(const ep_image *image);
 

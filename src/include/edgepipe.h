@@ -25,8 +25,8 @@
  * ep_close() or death frees the board while the child lives on. On a context that it inherited, a
  * child may call only ep_close() and ep_restore_clocks(), and neither touches the parent's clocks
  * or lock; on inherited memory, only ep_memory_release(). It may exit, exec, or open a context of
- * its own, which waits for the lock like any other. That must be EP_DEVICE_CPU if the parent has
- * used OpenCL, as drivers do not survive either.
+ * its own, which needs the lock like any other. It finds no OpenCL device if the parent has loaded
+ * one, as drivers do not survive either.
  *
  * Errors. A call that can fail returns an ep_status and, when that is not EP_OK, describes it in
  * *error, which may be NULL. The library never prints, exits or installs a signal handler.
@@ -99,7 +99,7 @@ typedef enum ep_range {
 } ep_range;
 
 typedef enum ep_device {
-    EP_DEVICE_AUTO = 0,   /* an OpenCL GPU, Mali first; native code if none works */
+    EP_DEVICE_AUTO = 0,   /* the GPU or native code, for each filter and ep_way; see ep_open() */
     EP_DEVICE_GPU = 1,    /* an OpenCL GPU, Mali first */
     EP_DEVICE_OPENCL = 2, /* any OpenCL device: the best, or number `device_index` */
     EP_DEVICE_CPU = 3,    /* native code; OpenCL is never loaded */
@@ -137,9 +137,9 @@ typedef struct ep_params { /* NOLINT(clang-analyzer-optin.performance.Padding): 
 
     /*
      * An open context whose device, threads, lock, clocks, thermal gate and memory budget the new
-     * one is to share. Then only the filter, max_frames and the callbacks are taken from this
-     * struct, though all of it must be valid. Each context has its own queue, and they may be
-     * closed in any order. [NULL]
+     * one is to share. Then only the filter, ways, max_frames and the callbacks are taken from
+     * this struct, though all of it must be valid. Each context has its own queue and its turn on
+     * the device, and they may be closed in any order. [NULL]
      */
     ep_context *share;
 
@@ -186,7 +186,7 @@ typedef struct ep_params { /* NOLINT(clang-analyzer-optin.performance.Padding): 
     const char *cache_dir;    /* NULL: edgepipe/ in the XDG cache folder; "": none [NULL] */
     double build_timeout;     /* [120] */
 
-    /* The lock is held from open to close on a GPU, and when lock_file or a clock is set. */
+    /* The lock is held until close once a GPU is open, and when lock_file or a clock is set. */
     const char *lock_file; /* NULL: /var/lock/gpu.lock [NULL] */
     double lock_timeout;   /* [60] */
     bool no_lock;          /* the caller holds it already; rules out setting clocks [false] */
@@ -313,16 +313,20 @@ typedef struct ep_frame {
 } ep_frame;
 
 /*
- * What a context runs on and what it has done. The strings last until ep_close(). Contexts that
- * share a device also share its counts, except for max_frames and copied_frames.
+ * What a context runs on and what it has done. Under EP_DEVICE_AUTO, the device is the one for
+ * frames that come as the latest did or, before any, by the first of ep_params.ways. The strings
+ * last until ep_close(). Contexts that share a device also share its counts, except for max_frames
+ * and copied_frames.
  */
 typedef struct ep_info {
     const char *device_name;
     const char *backend;       /* "opencl" or "cpu" */
     const char *device_type;   /* "gpu", "cpu" or "other" */
     const char *variant;       /* the kernels or the instruction set in use; for people to read */
-    const char *kernel_origin; /* at open: "binary" or "source"; NULL for native code */
+    const char *kernel_origin; /* of the first: "binary" or "source"; NULL for native code */
     const char *kernel_reason; /* why no stored binary could be used then; otherwise "" */
+    char reason[256];          /* why this device; for people to read */
+    const char *gpu_failure;   /* why EP_DEVICE_AUTO has left the GPU for good; otherwise "" */
     const char *governor;      /* the GPU's at open; "" if unknown */
     int threads;               /* with the default resolved, as are the next two */
     int max_frames;
@@ -337,6 +341,7 @@ typedef struct ep_info {
     int lowest_mhz; /* GPU clocks seen between batches; 0 if unknown */
     int highest_mhz;
     uint64_t throttled_batches; /* batches that began while the kernel was cooling the GPU */
+    uint64_t opencl_frames;     /* frames that OpenCL has done */
     uint64_t copied_frames;     /* frames that had to be copied from or to the caller's memory */
     bool is_tuned;              /* the current filter runs with a result of `edgepipe tune` */
 } ep_info;
@@ -364,13 +369,19 @@ EP_API EP_MUST_CHECK ep_status ep_params_check(const ep_params *params, ep_error
 /*
  * Chooses the device, takes the lock, loads the kernels and sets the clocks. NULL params mean the
  * defaults. On failure *context is NULL and the board is as it was.
+ *
+ * EP_DEVICE_AUTO gives a GPU the frames that gain from it, as `edgepipe tune` has measured or else
+ * as its kind suggests. Native code does the rest, and also takes over whenever the GPU lacks room,
+ * fails, or is another program's: it waits for the lock only if lock_file or a clock is set. A
+ * frame is then lost only if its input lay in the pool, and the driver will not give that back.
  */
 EP_API EP_MUST_CHECK ep_status ep_open(const ep_params *params, ep_context **context,
                                        ep_error *error);
 
 /*
- * Waits for the context's frames, frees them all and sets *context to NULL. Does nothing if it is
- * NULL already. The last context on a device first restores the clocks, and then drops the lock.
+ * Waits for the context's frames and for a build under way, frees all and sets *context to NULL.
+ * Does nothing if it is NULL already. The last context on a device first restores the clocks, and
+ * then drops the lock.
  */
 EP_API void ep_close(ep_context **context);
 
@@ -381,14 +392,15 @@ EP_API void ep_close(ep_context **context);
  *
  * Another value of the gain or of any threshold takes microseconds. On OpenCL, turning one on or
  * off, or changing another option, may build or load kernels, while other threads go on filtering.
+ * EP_DEVICE_AUTO returns at once, and native code does the frames until the kernels are ready.
  */
 EP_API EP_MUST_CHECK ep_status ep_set_filter(ep_context *context, const ep_params *params,
                                              ep_error *error);
 
 /*
  * Filters one frame between the caller's images, and touches no byte outside their rows. Native
- * code works on them where they lie, unless they overlap; then, and on OpenCL, it copies through
- * the pool. Canny also takes a third of a byte a pixel from the pool's budget. The frame never
+ * code works on them where they lie, unless they overlap; then, and on OpenCL, they are
+ * copied. Canny also takes a third of a byte a pixel from the pool's budget. The frame never
  * shows in ep_receive(). Where only frames from ep_acquire() could make room, it returns
  * EP_TIMEOUT: at once if they are all this context's, and otherwise when none has been released for
  * a second.

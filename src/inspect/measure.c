@@ -20,9 +20,9 @@ static ep_opencl *opencl_of(ep_frame *frame)
 
 void ep_keep_inputs(ep_context *context)
 {
-    ep_opencl *opencl = ep_opencl_of(context->engine->backend);
+    ep_backend *opencl = context->engine->backends.opencl;
     if (opencl)
-        opencl->keeps_inputs = true;
+        ep_opencl_of(opencl)->keeps_inputs = true;
 }
 
 void ep_empty_pool(ep_context *context)

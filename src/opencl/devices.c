@@ -1,12 +1,15 @@
 #include "opencl/devices.h"
 
 #include "opencl/guard.h"
+#include "opencl/vendors.h"
 
 #include <CL/cl_ext.h>
 #include <ctype.h>
+#include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 static const char DOING[] = "listing devices";
 static const double SURVEY_SECONDS = 10;
@@ -198,7 +201,7 @@ static bool has_gpu(const ep_cl_survey *survey)
     return survey->device_count > 0 && best_device(survey)->type == CL_DEVICE_TYPE_GPU;
 }
 
-void ep_cl_survey_devices(ep_cl_survey *survey)
+static void survey_devices(ep_cl_survey *survey, bool wants_only_gpus)
 {
     memset(survey, 0, sizeof *survey);
     const char *named = secure_getenv("EDGEPIPE_OPENCL_LIBRARY");
@@ -206,12 +209,19 @@ void ep_cl_survey_devices(ep_cl_survey *survey)
         survey_library(survey, named);
         return;
     }
-    if (!survey_library(survey, "libOpenCL.so.1"))
+    if (wants_only_gpus && ep_cl_vendors_lack_gpu())
+        survey->drivers.library_count++;
+    else if (!survey_library(survey, "libOpenCL.so.1"))
         survey_library(survey, "libOpenCL.so");
     /* Boards often have libmali, which exports the API itself, and no loader that knows of it. */
     if (!has_gpu(survey))
         survey->drivers.has_loaded_libmali =
             survey_library(survey, "libmali.so.1") || survey_library(survey, "libmali.so");
+}
+
+void ep_cl_survey_devices(ep_cl_survey *survey)
+{
+    survey_devices(survey, false);
 }
 
 ep_allowance ep_cl_survey_allowance(const ep_params *params)
@@ -239,17 +249,32 @@ ep_status ep_cl_pick_device(const ep_cl_survey *survey, const ep_params *params,
     return EP_OK;
 }
 
-static void run_survey(void *survey)
+static void survey_all(void *survey)
 {
-    ep_cl_survey_devices(survey);
+    survey_devices(survey, false);
 }
+
+static void survey_gpus(void *survey)
+{
+    survey_devices(survey, true);
+}
+
+/* A driver's threads do not survive fork(), so a child would wait for them for ever. */
+static _Atomic pid_t process_with_drivers;
 
 ep_status ep_cl_choose_device(const ep_params *params, ep_cl_device *device, ep_error *error)
 {
-    static const ep_guarded_work SURVEY = {DOING, sizeof(ep_cl_survey), run_survey, NULL};
+    static const ep_guarded_work ALL = {DOING, sizeof(ep_cl_survey), survey_all, NULL},
+                                 GPUS = {DOING, sizeof(ep_cl_survey), survey_gpus, NULL};
+    if (process_with_drivers && process_with_drivers != getpid())
+        return ep_fail(error, EP_ERROR_NO_DEVICE,
+                       "OpenCL was loaded before fork(), which its drivers do not survive");
     const ep_hooks hooks = ep_hooks_of(params);
     ep_cl_survey survey = {0};
-    EP_TRY(ep_run_guarded(&SURVEY, &survey, ep_cl_survey_allowance(params), &hooks, error));
+    EP_TRY(ep_run_guarded(params->device == EP_DEVICE_AUTO ? &GPUS : &ALL, &survey,
+                          ep_cl_survey_allowance(params), &hooks, error));
+    if (survey.drivers.platform_count > 0)
+        process_with_drivers = getpid();
     for (int i = 0; i < survey.drivers.problem_count; i++) {
         const ep_platform_problem *problem = &survey.drivers.problems[i];
         ep_log(&hooks, problem->is_empty ? EP_LOG_DETAIL : EP_LOG_WARNING,

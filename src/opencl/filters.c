@@ -60,7 +60,7 @@ static ep_status find_tuning(const ep_opencl *self, const ep_plan *plan, const e
     return EP_OK;
 }
 
-static bool share_a_tuning(const ep_plan *a, const ep_plan *b)
+bool ep_cl_share_a_tuning(const ep_plan *a, const ep_plan *b)
 {
     char key_a[EP_CL_OPTIONS_SIZE], key_b[EP_CL_OPTIONS_SIZE];
     ep_cl_build_options(a, NULL, EP_CL_LEVELS_AS_ARGUMENTS, key_a);
@@ -68,11 +68,10 @@ static bool share_a_tuning(const ep_plan *a, const ep_plan *b)
     return strcmp(key_a, key_b) == 0;
 }
 
-ep_status ep_cl_filter_with_tuning(ep_opencl *self, const ep_plan *plan, const ep_cl_tuning *tuning,
-                                   const ep_hooks *hooks, ep_filter **prepared, ep_error *error)
+/* Takes over the reference to the program. */
+static ep_status make_filter(ep_opencl *self, const ep_plan *plan, const ep_cl_tuning *tuning,
+                             ep_cl_shared_program *program, ep_filter **prepared, ep_error *error)
 {
-    ep_cl_shared_program *program;
-    EP_TRY(ep_cl_filter_program(self, plan, tuning, hooks, &program, error));
     ep_cl_filter *filter = malloc(sizeof *filter);
     if (!filter) {
         ep_cl_shared_program_release(&self->device.api, program);
@@ -91,21 +90,52 @@ ep_status ep_cl_filter_with_tuning(ep_opencl *self, const ep_plan *plan, const e
     return EP_OK;
 }
 
+ep_status ep_cl_filter_with_tuning(ep_opencl *self, const ep_plan *plan, const ep_cl_tuning *tuning,
+                                   const ep_hooks *hooks, ep_filter **prepared, ep_error *error)
+{
+    ep_cl_shared_program *program;
+    EP_TRY(ep_cl_filter_program(self, plan, tuning, hooks, &program, error));
+    return make_filter(self, plan, tuning, program, prepared, error);
+}
+
+static ep_status tuning_after(const ep_opencl *self, const ep_plan *plan, const ep_filter *previous,
+                              const ep_hooks *hooks, ep_cl_tuning *tuning, bool *is_tuned,
+                              ep_error *error)
+{
+    if (!previous || !ep_cl_share_a_tuning(&previous->plan, plan))
+        return find_tuning(self, plan, hooks, tuning, is_tuned, error);
+    *tuning = ((const ep_cl_filter *)previous)->tuning;
+    *is_tuned = previous->is_tuned;
+    return EP_OK;
+}
+
 ep_status ep_cl_filter_prepare(ep_backend *backend, const ep_plan *plan, const ep_filter *previous,
                                const ep_hooks *hooks, ep_filter **prepared, ep_error *error)
 {
     ep_opencl *self = (ep_opencl *)backend;
     ep_cl_tuning tuning;
     bool is_tuned;
-    if (previous && share_a_tuning(&previous->plan, plan)) {
-        tuning = ((const ep_cl_filter *)previous)->tuning;
-        is_tuned = previous->is_tuned;
-    } else {
-        EP_TRY(find_tuning(self, plan, hooks, &tuning, &is_tuned, error));
-    }
+    EP_TRY(tuning_after(self, plan, previous, hooks, &tuning, &is_tuned, error));
     EP_TRY(ep_cl_filter_with_tuning(self, plan, &tuning, hooks, prepared, error));
     (*prepared)->is_tuned = is_tuned;
     return EP_OK;
+}
+
+ep_filter *ep_cl_filter_if_built(ep_backend *backend, const ep_plan *plan,
+                                 const ep_filter *previous)
+{
+    ep_opencl *self = (ep_opencl *)backend;
+    ep_cl_tuning tuning;
+    bool is_tuned;
+    char options[EP_CL_OPTIONS_SIZE];
+    ep_filter *filter = NULL;
+    if (tuning_after(self, plan, previous, NULL, &tuning, &is_tuned, NULL) != EP_OK)
+        return NULL;
+    ep_cl_build_options(plan, tuning.variant, EP_CL_LEVELS_AS_ARGUMENTS, options);
+    ep_cl_shared_program *program = ep_cl_cache_find(&self->programs, options);
+    if (program && make_filter(self, plan, &tuning, program, &filter, NULL) == EP_OK)
+        filter->is_tuned = is_tuned;
+    return filter;
 }
 
 void ep_cl_filter_forget(ep_filter *filter)

@@ -8,6 +8,13 @@
 ep_status ep_cl_filter_prepare(ep_backend *backend, const ep_plan *plan, const ep_filter *previous,
                                const ep_hooks *hooks, ep_filter **prepared, ep_error *error);
 
+/* The same without building or loading anything; NULL if that would be needed. */
+ep_filter *ep_cl_filter_if_built(ep_backend *backend, const ep_plan *plan,
+                                 const ep_filter *previous);
+
+/* Whether two plans differ only in their levels. */
+bool ep_cl_share_a_tuning(const ep_plan *a, const ep_plan *b);
+
 ep_status ep_cl_filter_with_tuning(ep_opencl *self, const ep_plan *plan, const ep_cl_tuning *tuning,
                                    const ep_hooks *hooks, ep_filter **prepared, ep_error *error);
 

@@ -102,11 +102,11 @@ static bool directly_follows(ep_view second, ep_view first)
            second.offset == first.offset + (size_t)first.stride * (size_t)first.height;
 }
 
-static bool reaches_image(const ep_opencl *self, const ep_image *image, bool is_output)
+bool ep_cl_reaches(const ep_backend *backend, const ep_image *image, bool is_output)
 {
     for (int i = 0; i < ep_plane_count(image); i++) {
         const ep_view plane = ep_view_of(image, i);
-        if (!reaches_plane(self, &plane, is_output))
+        if (!reaches_plane((const ep_opencl *)backend, &plane, is_output))
             return false;
     }
     return image->format != EP_FORMAT_GRADIENTS ||
@@ -125,11 +125,10 @@ static bool can_hand_over(const ep_opencl *self, const ep_image *image)
 ep_route ep_cl_route(const ep_backend *backend, const ep_plan *plan, const ep_image *image,
                      bool is_output)
 {
-    const ep_opencl *self = (const ep_opencl *)backend;
     /* The kernels then leave a blurred frame in their output, and the host writes the caller's. */
     if (is_output && ep_traits_of(plan)->finishes_on_host)
         return EP_ROUTE_COPIED;
-    if (reaches_image(self, image, is_output))
+    if (ep_cl_reaches(backend, image, is_output))
         return EP_ROUTE_IMPORT;
-    return can_hand_over(self, image) ? EP_ROUTE_HANDED : EP_ROUTE_COPIED;
+    return can_hand_over((const ep_opencl *)backend, image) ? EP_ROUTE_HANDED : EP_ROUTE_COPIED;
 }

@@ -28,7 +28,7 @@ static void close_queue(const ep_opencl *self, cl_command_queue queue)
     EP_CL_TIDY(&self->device.api, clReleaseCommandQueue, queue);
 }
 
-static void close_lane(ep_backend *backend, ep_lane *lane)
+void ep_opencl_close_lane(ep_backend *backend, ep_lane *lane)
 {
     ep_cl_lane *own = lane->queues;
     for (int i = 0; own && i < own->count; i++)
@@ -104,7 +104,6 @@ static void close_opencl(ep_backend *backend)
 static const ep_backend_calls CALLS = {
     .prepare = ep_cl_filter_prepare,
     .forget = ep_cl_filter_forget,
-    .import = ep_cl_import,
     .route = ep_cl_route,
     .scratch_bytes = ep_cl_storage_scratch_bytes,
     .cost = ep_cl_storage_cost,
@@ -113,7 +112,7 @@ static const ep_backend_calls CALLS = {
     .start = start,
     .wait = wait_for,
     .complete = complete,
-    .close_lane = close_lane,
+    .salvage = ep_cl_storage_salvage,
     .close = close_opencl,
 };
 
@@ -166,27 +165,36 @@ static ep_cl_transport transport_for(const ep_cl_device *device)
     return device->facts.has_unified_memory ? EP_CL_MAPPED : EP_CL_PINNED;
 }
 
-ep_status ep_opencl_open(const ep_cl_device *device, const ep_params *params, ep_open_mode mode,
-                         ep_backend **backend, ep_error *error)
+ep_status ep_opencl_find(const ep_params *params, ep_open_mode mode, ep_cl_setup *setup,
+                         ep_error *error)
 {
-    ep_opencl *self = calloc(1, sizeof *self);
+    EP_TRY(ep_cl_choose_device(params, &setup->device, error));
+    ep_cl_store_init(&setup->store, params);
+    setup->build_timeout = params->build_timeout;
+    setup->mode = mode;
+    setup->keeps_inputs = params->device == EP_DEVICE_AUTO;
+    return EP_OK;
+}
+
+ep_status ep_opencl_open(const ep_cl_setup *setup, const ep_hooks *hooks, ep_backend **backend,
+                         ep_error *error)
+{
+    ep_opencl *self = malloc(sizeof *self);
     if (!self)
         return ep_out_of_memory(error);
-    self->base = (ep_backend){.calls = &CALLS,
-                              .name = self->device.facts.name,
-                              .kind = "opencl",
-                              .type = device->facts.type,
-                              .memory_bytes = device->facts.memory_bytes};
-    self->device = *device;
-    self->mode = mode;
+    *self = (ep_opencl){.base = {.calls = &CALLS,
+                                 .name = self->device.facts.name,
+                                 .kind = "opencl",
+                                 .type = setup->device.facts.type},
+                        .device = setup->device,
+                        .store = setup->store,
+                        .build_timeout = setup->build_timeout,
+                        .mode = setup->mode,
+                        .transport = transport_for(&setup->device),
+                        .keeps_inputs = setup->keeps_inputs};
     pthread_mutex_init(&self->launching, NULL);
-    self->transport = transport_for(device);
-    self->build_timeout = params->build_timeout;
-    ep_cl_store_init(&self->store, params);
     ep_cl_cache_init(&self->programs);
-
-    const ep_hooks hooks = ep_hooks_of(params);
-    EP_TRY(connect_to_device(self, &hooks, error));
+    EP_TRY(connect_to_device(self, hooks, error));
     *backend = &self->base;
     return EP_OK;
 }

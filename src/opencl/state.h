@@ -14,6 +14,15 @@ typedef enum ep_open_mode {
     EP_OPEN_UNCHECKED, /* kernels are accepted whatever they make of the known frame */
 } ep_open_mode;
 
+/* All that it takes to open a device, which `auto` may do late or never. */
+typedef struct ep_cl_setup {
+    ep_cl_device device;
+    ep_cl_store store;
+    double build_timeout;
+    ep_open_mode mode;
+    bool keeps_inputs;
+} ep_cl_setup;
+
 /* How a frame's pixels get to the device and back. */
 typedef enum ep_cl_transport {
     EP_CL_MAPPED, /* the device shares the host's memory, so nothing is copied */
@@ -39,7 +48,7 @@ typedef struct ep_opencl {
     ep_open_mode mode;
 
     ep_cl_transport transport;
-    bool keeps_inputs; /* for benchmarks, which submit a frame again without filling it */
+    bool keeps_inputs; /* so that a frame can be salvaged, or a benchmark submit it again */
     cl_context context;
     cl_command_queue idle_queue; /* for making and freeing storage, which no frame holds up there */
     pthread_mutex_t launching;   /* guards the kernels' arguments */

@@ -258,3 +258,19 @@ ep_status ep_cl_storage_wait(const ep_opencl *self, ep_cl_storage *storage, ep_e
     storage->queue = self->idle_queue;
     return EP_OK;
 }
+
+/* A map that was queued behind a failed kernel may never have happened. */
+ep_status ep_cl_storage_salvage(const ep_job *job, uint8_t *block)
+{
+    const ep_opencl *self = (ep_opencl *)job->filter->backend;
+    ep_cl_storage *storage = (ep_cl_storage *)job->storage;
+    const size_t bytes = job->needs[EP_BLOCK_INPUT];
+    if (self->transport != EP_CL_MAPPED || !storage->is_busy) {
+        memcpy(block, storage->base.blocks[EP_BLOCK_INPUT], bytes);
+        return EP_OK;
+    }
+    storage->queue = self->idle_queue;
+    unmap(self, storage, EP_BLOCK_INPUT, NULL, NULL);
+    return EP_CL(&self->device.api, FETCHING, NULL, clEnqueueReadBuffer, storage->queue,
+                 storage->device[EP_BLOCK_INPUT], CL_TRUE, 0, bytes, block, 0, NULL, NULL);
+}

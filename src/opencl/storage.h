@@ -29,6 +29,8 @@ ep_status ep_cl_storage_fetch(const ep_opencl *self, const ep_job *job, bool wor
                               ep_error *error);
 ep_status ep_cl_storage_wait(const ep_opencl *self, ep_cl_storage *storage, ep_error *error);
 
+ep_status ep_cl_storage_salvage(const ep_job *job, uint8_t *block);
+
 /* Memory that only kernels use. */
 ep_status ep_cl_device_memory(const ep_opencl *self, size_t bytes, cl_mem *memory, ep_error *error);
 

@@ -42,3 +42,10 @@ ep_status ep_end_cpu_access(ep_loans *loans, ep_error *error)
     }
     return status;
 }
+
+void ep_hand_loans_to_cpu(ep_loans *loans)
+{
+    ep_end_cpu_access(loans, NULL);
+    for (int i = 0; i < loans->count; i++)
+        loans->at[i].needs_sync = true;
+}

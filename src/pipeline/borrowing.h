@@ -23,4 +23,7 @@ void ep_give_back_memory(ep_loans *loans);
 ep_status ep_begin_cpu_access(ep_loans *loans, ep_error *error);
 ep_status ep_end_cpu_access(ep_loans *loans, ep_error *error);
 
+/* For a frame that native code takes over, and whose access is then to begin anew. */
+void ep_hand_loans_to_cpu(ep_loans *loans);
+
 #endif

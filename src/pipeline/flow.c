@@ -21,35 +21,57 @@ ep_status ep_flow_check(ep_flow *flow, ep_error *error)
     return status;
 }
 
+static bool can_be_lost(const ep_job *job)
+{
+    return ep_calls_of(job)->salvage != NULL;
+}
+
+ep_status ep_flow_check_job(ep_flow *flow, const ep_job *job, ep_error *error)
+{
+    return can_be_lost(job) ? ep_flow_check(flow, error) : EP_OK;
+}
+
+const char *ep_flow_failure(ep_flow *flow)
+{
+    return ep_flow_check(flow, NULL) == EP_OK ? NULL : flow->lost.message;
+}
+
 static void note_loss(ep_flow *flow, const ep_error *cause)
 {
     if (flow->lost.status == EP_OK)
-        flow->lost = *cause;
+        ep_describe(&flow->lost, EP_ERROR_DEVICE, "%s", cause->message);
+}
+
+void ep_flow_lose(ep_flow *flow, const ep_error *cause)
+{
+    ep_monitor_enter(&flow->monitor);
+    note_loss(flow, cause);
+    ep_monitor_leave(&flow->monitor);
 }
 
 ep_status ep_flow_fail(ep_flow *flow, const ep_error *cause, ep_error *error)
 {
-    if (cause->status == EP_ERROR_DEVICE) {
-        ep_monitor_enter(&flow->monitor);
-        note_loss(flow, cause);
-        ep_monitor_leave(&flow->monitor);
-    }
+    if (cause->status == EP_ERROR_DEVICE)
+        ep_flow_lose(flow, cause);
     return ep_pass_on(error, cause);
 }
 
-double ep_flow_busy_seconds(ep_flow *flow)
+void ep_flow_report(ep_flow *flow, ep_info *info)
 {
     ep_monitor_enter(&flow->monitor);
-    const double seconds = flow->busy_seconds;
+    info->device_seconds = flow->busy_seconds;
+    info->opencl_frames = flow->opencl_frames;
     ep_monitor_leave(&flow->monitor);
-    return seconds;
 }
 
 /* After one frame fails, a driver's word that later ones are done is not to be trusted. */
 static void retire(ep_flow *flow, ep_frame_record *record)
 {
-    flow->has_lost_frame |= record->is_lost;
-    record->is_lost = flow->has_lost_frame;
+    if (can_be_lost(&record->job)) {
+        flow->has_lost_frame |= record->is_lost;
+        record->is_lost = flow->has_lost_frame;
+        flow->opencl_frames += !record->is_lost;
+    }
     record->is_done = true;
     if (--flow->on_device == 0)
         flow->busy_seconds += ep_now() - flow->busy_since;
@@ -131,7 +153,7 @@ void ep_queue_close(ep_queue *queue)
 static ep_status start_on_device(ep_queue *queue, ep_frame_record *record, ep_error *error)
 {
     ep_flow *flow = queue->flow;
-    EP_TRY(ep_flow_check(flow, error));
+    EP_TRY(ep_flow_check_job(flow, &record->job, error));
     ep_error cause;
     const double start = ep_now();
     if (ep_calls_of(&record->job)->start(&record->job, &cause) != EP_OK) {

@@ -12,7 +12,8 @@ typedef struct ep_flow {
     ep_monitor monitor; /* guards the rest, and most of each queue */
     int on_device;
     bool has_lost_frame;
-    ep_error lost; /* the device's first failure */
+    ep_error lost; /* the OpenCL device's first failure, which never changes */
+    uint64_t opencl_frames;
     double busy_since, busy_seconds;
 } ep_flow;
 
@@ -35,13 +36,20 @@ typedef struct ep_queue {
 void ep_flow_init(ep_flow *flow, ep_gate *gate);
 void ep_flow_destroy(ep_flow *flow);
 
-/* EP_OK unless the device is lost. */
+/* EP_OK unless the OpenCL device is lost; for the second, unless the job is for that device. */
 ep_status ep_flow_check(ep_flow *flow, ep_error *error);
+ep_status ep_flow_check_job(ep_flow *flow, const ep_job *job, ep_error *error);
+
+/* Why it is lost, or NULL. */
+const char *ep_flow_failure(ep_flow *flow);
+
+void ep_flow_lose(ep_flow *flow, const ep_error *cause);
 
 /* Records an EP_ERROR_DEVICE from a frame's call to the back end. It hands on any `cause`. */
 ep_status ep_flow_fail(ep_flow *flow, const ep_error *cause, ep_error *error);
 
-double ep_flow_busy_seconds(ep_flow *flow);
+/* Fills in the time on the device, and the frames that OpenCL has done. */
+void ep_flow_report(ep_flow *flow, ep_info *info);
 
 ep_status ep_queue_open(ep_queue *queue, ep_flow *flow, ep_error *error);
 

@@ -24,7 +24,8 @@ typedef struct ep_frame_record {
     /* The pool's. */
     struct ep_quota *quota;
     uint64_t cost, extra_bytes;
-    bool is_direct; /* taken by ep_process(), which gives it back without the caller's help */
+    bool is_direct;  /* taken by ep_process(), which gives it back without the caller's help */
+    bool is_rescued; /* its storage is no longer the one that it was charged for */
     TAILQ_ENTRY(ep_frame_record) in_pool;
 
     /* The flow's. */

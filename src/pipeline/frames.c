@@ -1,6 +1,7 @@
 /* The public calls that move frames. Every frame takes the same way, whoever's memory it is in. */
 #include "pipeline/context.h"
 #include "pipeline/images.h"
+#include "pipeline/rescue.h"
 
 #include <math.h>
 
@@ -8,24 +9,6 @@ static ep_status check_timeout(double timeout, ep_error *error)
 {
     return isnan(timeout) ? ep_fail(error, EP_ERROR_ARGUMENT, "the timeout is not a number")
                           : EP_OK;
-}
-
-/*
- * An output that lies on its input would overwrite rows that are still to be read, so it is copied
- * there at the end. A finish on the host comes late enough as it is.
- */
-static void decide_routes(ep_job *job)
-{
-    const ep_backend *backend = job->filter->backend;
-    const ep_plan *plan = &job->filter->plan;
-    if (!ep_is_pooled(&job->input))
-        job->input_route = backend->calls->route(backend, plan, &job->input, false);
-    if (ep_is_pooled(&job->output))
-        return;
-    const bool overwrites = !ep_is_pooled(&job->input) && !ep_traits_of(plan)->finishes_on_host &&
-                            ep_images_overlap(&job->input, &job->output);
-    job->output_route =
-        overwrites ? EP_ROUTE_COPIED : backend->calls->route(backend, plan, &job->output, true);
 }
 
 /* Shows the caller where a pooled image's planes are or, without `has_data`, only their strides. */
@@ -48,21 +31,20 @@ static void enter_stage(ep_frame_record *record, ep_frame_stage stage)
                                            stage == EP_FRAME_RETURNED && !record->is_lost);
 }
 
-static void set_up(ep_frame_record *record, ep_job job, const ep_image *input,
-                   const ep_image *output)
+static void set_up(ep_frame_record *record, ep_job job)
 {
-    job.storage = record->job.storage;
+    record->input = *job.callers_input;
+    record->output = *job.callers_output;
     job.callers_input = &record->input;
     job.callers_output = &record->output;
+    job.storage = record->job.storage;
     ep_job_place(&job);
     record->job = job;
-    record->input = *input;
-    record->output = *output;
     const ptrdiff_t stride = job.input_route == EP_ROUTE_POOLED    ? job.input.planes[0].stride
                              : job.output_route == EP_ROUTE_POOLED ? job.output.planes[0].stride
                                                                    : 0;
-    record->frame = (ep_frame){.width = input->width,
-                               .height = input->height,
+    record->frame = (ep_frame){.width = job.input.width,
+                               .height = job.input.height,
                                .stride = (size_t)stride,
                                .input_image = &record->input,
                                .output_image = &record->output};
@@ -72,32 +54,32 @@ static void set_up(ep_frame_record *record, ep_job job, const ep_image *input,
     ep_borrow_memory(&record->loans, &record->output, true, job.output_route != EP_ROUTE_IMPORT);
 }
 
-static ep_status take_for_filter(ep_context *context, ep_filter *filter, ep_image input,
+/* The frame gets a reference of its own to the filter. */
+static ep_status take_for_filter(ep_context *context, ep_filter *filter, const ep_image *input,
                                  const ep_image *given_output, ep_frame_request request,
                                  ep_frame_record **record, ep_error *error)
 {
     ep_engine *engine = context->engine;
     ep_image output;
-    EP_TRY(ep_check_images(&filter->plan, &input, given_output, &output, error));
-    if (request.is_direct && (ep_is_pooled(&input) || ep_is_pooled(&output)))
+    EP_TRY(ep_check_output(&filter->plan, input, given_output, &output, error));
+    if (request.is_direct && (ep_is_pooled(input) || ep_is_pooled(&output)))
         return ep_fail(error, EP_ERROR_ARGUMENT, "a buffer is NULL");
     ep_job job = {.lane = &context->queue.lane,
                   .filter = filter,
-                  .input = input,
-                  .output = output,
+                  .callers_input = input,
+                  .callers_output = &output,
                   .is_awaited = request.is_direct};
-    decide_routes(&job);
-    ep_job_lay_out(&job);
-    job.needs[EP_BLOCK_SCRATCH] = engine->backend->calls->scratch_bytes(&job);
+    ep_job_route(&job);
     request.quota = &context->quota;
     request.hooks = &context->hooks;
     request.job = &job;
 
     ep_error cause;
-    EP_TRY(ep_flow_check(&engine->flow, error));
+    EP_TRY(ep_flow_check_job(&engine->flow, &job, error));
     if (ep_pool_take(&engine->pool, &request, record, &cause) != EP_OK)
         return ep_flow_fail(&engine->flow, &cause, error);
-    set_up(*record, job, &input, &output);
+    ep_filter_retain(filter);
+    set_up(*record, job);
     return EP_OK;
 }
 
@@ -106,13 +88,17 @@ static ep_status take(ep_context *context, const ep_image *input, const ep_image
                       ep_frame_request request, ep_frame_record **record, ep_error *error)
 {
     EP_TRY(check_timeout(request.timeout, error));
-    if (!input)
-        return ep_fail(error, EP_ERROR_ARGUMENT, "the input is NULL");
-    ep_filter *filter = ep_context_filter(context);
-    const ep_status status =
-        take_for_filter(context, filter, *input, output, request, record, error);
-    if (status != EP_OK)
-        ep_filter_release(filter);
+    EP_TRY(ep_check_input(input, error));
+    ep_filter *filter = ep_selection_pick(&context->selection, input);
+    ep_status status = take_for_filter(context, filter, input, output, request, record, error);
+    ep_filter *fallback =
+        ep_fallback_for(&context->engine->backends, filter, status, &context->hooks);
+    if (fallback) {
+        ep_selection_note_refusal(&context->selection);
+        status = take_for_filter(context, fallback, input, output, request, record, error);
+    }
+    ep_filter_release(fallback);
+    ep_filter_release(filter);
     return status;
 }
 
@@ -128,38 +114,63 @@ static bool is_copied_in_or_out(const ep_job *job)
            (has_stand_in(job->output_route) && !ep_traits_of(&job->filter->plan)->finishes_on_host);
 }
 
-static ep_status start(ep_context *context, ep_frame_record *record, ep_error *error)
+static ep_status bring_in(ep_frame_record *record, ep_error *error)
 {
     EP_TRY(ep_begin_cpu_access(&record->loans, error));
     if (record->job.input_route == EP_ROUTE_COPIED)
         ep_image_copy(&record->job.input, &record->input);
-    enter_stage(record, EP_FRAME_SUBMITTED);
-    return ep_queue_submit(&context->queue, record, &context->hooks, error);
+    return EP_OK;
 }
 
-static ep_status submit(ep_context *context, ep_frame_record *record, ep_error *error)
+static ep_status start(ep_context *context, ep_frame_record *record, ep_error *error)
 {
     const bool is_copied = is_copied_in_or_out(&record->job);
-    const ep_status status = start(context, record, error);
-    if (status == EP_OK) {
-        context->copied_frames += is_copied;
+    EP_TRY(bring_in(record, error));
+    EP_TRY(ep_queue_submit(&context->queue, record, &context->hooks, error));
+    context->copied_frames += is_copied;
+    return EP_OK;
+}
+
+static bool rescue(ep_context *context, ep_frame_record *record, ep_status status)
+{
+    return ep_rescue(&context->engine->backends, record, status, &context->hooks);
+}
+
+/* Once it has succeeded, another thread may have the frame. */
+static ep_status submit(ep_context *context, ep_frame_record *record, ep_error *error)
+{
+    enter_stage(record, EP_FRAME_SUBMITTED);
+    ep_status status = start(context, record, error);
+    if (status != EP_OK && rescue(context, record, status))
+        status = start(context, record, error);
+    if (status == EP_OK)
         return EP_OK;
-    }
     ep_end_cpu_access(&record->loans, NULL);
     enter_stage(record, record->is_lost ? EP_FRAME_RETURNED : EP_FRAME_ACQUIRED);
     return status;
 }
 
-/* The rest of a frame's work, on the thread that receives it and under no lock. */
-static ep_status deliver(ep_frame_record *record, ep_status status, ep_error *error)
+/* The frame has had its place in the queue, so this goes past it. */
+static ep_status redo(ep_frame_record *record, ep_error *error)
 {
-    if (!record->is_lost) {
-        ep_job *job = &record->job;
-        ep_job_place(job);
-        ep_calls_of(job)->complete(job);
+    record->job.is_awaited = true;
+    EP_TRY(bring_in(record, error));
+    EP_TRY(ep_calls_of(&record->job)->start(&record->job, error));
+    return ep_calls_of(&record->job)->wait(&record->job, error);
+}
+
+/* The rest of a frame's work, on the thread that receives it and under no lock. */
+static ep_status deliver(ep_context *context, ep_frame_record *record, ep_status status,
+                         ep_error *error)
+{
+    if (status != EP_OK && rescue(context, record, status))
+        status = redo(record, error);
+    if (status == EP_OK) {
+        ep_job_place(&record->job);
+        ep_calls_of(&record->job)->complete(&record->job);
         status = ep_end_cpu_access(&record->loans, error);
-        record->is_lost = status != EP_OK;
     }
+    record->is_lost = status != EP_OK;
     enter_stage(record, EP_FRAME_RETURNED);
     return status;
 }
@@ -204,7 +215,7 @@ ep_status ep_receive(ep_context *context, double timeout, ep_frame **frame, ep_e
     const ep_status status =
         ep_queue_receive(&context->queue, timeout, &context->hooks, &record, error);
     *frame = (ep_frame *)record;
-    return record ? deliver(record, status, error) : status;
+    return record ? deliver(context, record, status, error) : status;
 }
 
 void ep_release(ep_context *context, ep_frame *frame)
@@ -224,7 +235,7 @@ ep_status ep_process_image(ep_context *context, const ep_image *input, const ep_
     ep_status status = submit(context, record, error);
     if (status == EP_OK) {
         status = ep_queue_await(&context->queue, record, error);
-        status = deliver(record, status, error);
+        status = deliver(context, record, status, error);
     }
     ep_return_frame(record);
     return status;

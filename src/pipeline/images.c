@@ -107,7 +107,7 @@ static bool planes_overlap(const ep_image *image)
     return false;
 }
 
-static ep_status check_output(const ep_image *output, const ep_image *expected, ep_error *error)
+static ep_status match_output(const ep_image *output, const ep_image *expected, ep_error *error)
 {
     if (output->format != expected->format)
         return ep_fail(error, EP_ERROR_ARGUMENT, "%s",
@@ -126,13 +126,18 @@ static ep_status check_output(const ep_image *output, const ep_image *expected, 
     return EP_OK;
 }
 
-ep_status ep_check_images(const ep_plan *plan, const ep_image *input, const ep_image *output,
+ep_status ep_check_input(const ep_image *input, ep_error *error)
+{
+    return input ? check_image(input, "input", error)
+                 : ep_fail(error, EP_ERROR_ARGUMENT, "the input is NULL");
+}
+
+ep_status ep_check_output(const ep_plan *plan, const ep_image *input, const ep_image *output,
                           ep_image *checked, ep_error *error)
 {
-    EP_TRY(check_image(input, "input", error));
     ep_image expected = ep_image_of(input->format, input->width, input->height, NULL, 0);
     EP_TRY(find_output_format(plan, input->format, &expected.format, error));
     *checked = output ? *output : expected;
     EP_TRY(check_image(checked, "output", error));
-    return check_output(checked, &expected, error);
+    return match_output(checked, &expected, error);
 }

@@ -4,14 +4,10 @@
 
 #include "filter/plan.h"
 
-/* Whether the caller leaves it to the pool to provide the image's memory. */
-static inline bool ep_is_pooled(const ep_image *image)
-{
-    return !image->planes[0].data && !image->planes[0].memory;
-}
+ep_status ep_check_input(const ep_image *input, ep_error *error);
 
-/* Against the plan and each other. *checked is `output` or, if that is NULL, a pooled one. */
-ep_status ep_check_images(const ep_plan *plan, const ep_image *input, const ep_image *output,
+/* Against the plan and the input. *checked is `output` or, if that is NULL, a pooled one. */
+ep_status ep_check_output(const ep_plan *plan, const ep_image *input, const ep_image *output,
                           ep_image *checked, ep_error *error);
 
 #endif

@@ -33,9 +33,9 @@ static bool competes(const ep_waiter *later_waiter, const ep_waiter *earlier_wai
     return takes_its_place || (takes_bytes && is_within_quota(earlier->request));
 }
 
-void ep_pool_init(ep_pool *pool, uint64_t budget)
+void ep_pool_init(ep_pool *pool)
 {
-    *pool = (ep_pool){.budget = budget};
+    *pool = (ep_pool){0};
     pthread_mutex_init(&pool->freeing, NULL);
     ep_monitor_init(&pool->monitor);
     ep_waiters_init(&pool->waiters, competes);
@@ -265,7 +265,8 @@ void ep_pool_return(ep_frame_record *record)
 {
     ep_pool *pool = record->quota->pool;
     /* A lost frame's mappings are invalid, and one wholly in the caller's memory has none. */
-    const bool is_kept = record->job.storage && !record->is_lost && record->cost > 0;
+    const bool is_kept =
+        record->job.storage && !record->is_lost && !record->is_rescued && record->cost > 0;
     if (!is_kept && record->job.storage)
         destroy_storage(record);
 

@@ -24,7 +24,7 @@ typedef struct ep_frame_request {
 } ep_frame_request;
 
 typedef struct ep_pool {
-    uint64_t budget;
+    uint64_t budget; /* set before the first frame is taken */
 
     pthread_mutex_t freeing; /* held while evicted frames are freed */
     ep_monitor monitor;      /* guards the rest, and is never held in a call to the device */
@@ -37,7 +37,7 @@ typedef struct ep_pool {
     uint64_t created, peak_bytes;
 } ep_pool;
 
-void ep_pool_init(ep_pool *pool, uint64_t budget);
+void ep_pool_init(ep_pool *pool);
 
 /* Every quota must have been closed. */
 void ep_pool_destroy(ep_pool *pool);

@@ -26,7 +26,8 @@ static void set_filter(ep_context *context, const ep_params *filter)
 
 static const void *program_of(const ep_context *context)
 {
-    return is_native() ? NULL : ((const ep_cl_filter *)context->filter)->program;
+    return is_native() ? NULL
+                       : ((const ep_cl_filter *)ep_selection_only(&context->selection))->program;
 }
 
 TEST(thresholds_change_with_frames_in_flight_and_no_new_program)

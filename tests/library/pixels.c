@@ -131,16 +131,16 @@ static void require(ep_status status, const ep_error *error)
 static const char *use_way(ep_context *context, int index)
 {
     ep_error error;
-    if (!ep_opencl_of(context->engine->backend)) {
+    if (!context->engine->backends.opencl) {
         const ep_row_kernels *kernels = ep_row_kernels_at(index);
         if (kernels)
-            ep_native_use(context->engine->backend, kernels);
+            ep_native_use(context->engine->backends.native, kernels);
         return kernels ? kernels->name : NULL;
     }
     const ep_cl_variant *variant = ep_cl_variant_at(index);
     if (!variant)
         return NULL;
-    if (!ep_cl_variant_serves(variant, &context->filter->plan))
+    if (!ep_cl_variant_serves(variant, &ep_selection_only(&context->selection)->plan))
         return "";
     ep_tuning tuning = ep_describe_kernels(context).untuned;
     tuning.variant = variant->name;
@@ -172,8 +172,9 @@ static void check_filter(ep_params params, const filter *filter, bool is_small, 
         char label[512];
         snprintf(label, sizeof label,
                  "%s, %s: blur %d sigma %g edges %d gain %g threshold %d border %d canny %g,%g",
-                 context->engine->backend->name, way, params.blur, params.sigma, params.edges,
-                 params.gain, params.threshold, params.border, params.canny_low, params.canny_high);
+                 ep_selection_only(&context->selection)->backend->name, way, params.blur,
+                 params.sigma, params.edges, params.gain, params.threshold, params.border,
+                 params.canny_low, params.canny_high);
         for (int i = 0; *way && i < count; i++) {
             /* Only a buffer of the exact size shows an overrun; only a used one, stale pixels. */
             if (is_small || i % 2 == 0)

@@ -44,6 +44,16 @@ TEST(tuning_1_opens)
     assert_int_equal(tuning.group_height, 4);
 }
 
+TEST(timings_1_opens)
+{
+    ep_timings timings;
+    const size_t size = load("timings-1.timings");
+    assert_int_equal(ep_cl_parse_timings(bytes, size, &STORED_IDENTITY, &timings, NULL), EP_OK);
+    const ep_timings expected = {.gpu = {{1.5, 0.25}, {2.5, 1.25}, {0, 0}},
+                                 .native = {{0.5, 2.75}, {0.625, 3}, {0, 0}}};
+    assert_memory_equal(&timings, &expected, sizeof timings);
+}
+
 TEST(clocks_1_opens)
 {
     ep_clock_record record;
@@ -84,6 +94,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(kernels_1_opens_and_any_damage_is_noticed),
         cmocka_unit_test(tuning_1_opens),
+        cmocka_unit_test(timings_1_opens),
         cmocka_unit_test(clocks_1_opens),
         cmocka_unit_test(clocks_2_opens),
         cmocka_unit_test(a_later_version_is_named),

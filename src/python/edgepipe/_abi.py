@@ -150,6 +150,8 @@ class Info(c.Structure):
         ("variant", c.c_char_p),
         ("kernel_origin", c.c_char_p),
         ("kernel_reason", c.c_char_p),
+        ("reason", c.c_char * 256),
+        ("gpu_failure", c.c_char_p),
         ("governor", c.c_char_p),
         ("threads", c.c_int),
         ("max_frames", c.c_int),
@@ -164,6 +166,7 @@ class Info(c.Structure):
         ("lowest_mhz", c.c_int),
         ("highest_mhz", c.c_int),
         ("throttled_batches", c.c_uint64),
+        ("opencl_frames", c.c_uint64),
         ("copied_frames", c.c_uint64),
         ("is_tuned", c.c_bool),
     ]

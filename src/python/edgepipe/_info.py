@@ -15,6 +15,8 @@ class Info:
     device_name: str
     backend: str  # "opencl" or "cpu"
     device_type: str  # "gpu", "cpu" or "other"
+    reason: str  # why this device
+    gpu_failure: str  # why "auto" has left the GPU for good; otherwise ""
     variant: str  # the kernels or the instruction set in use
     is_tuned: bool  # it runs with a result of `edgepipe tune`
     kernel_origin: Optional[str]  # "binary" or "source"; None for native code
@@ -23,6 +25,7 @@ class Info:
     memory_bytes: int  # the budget
     peak_bytes: int
     buffers_created: int
+    opencl_frames: int  # frames that OpenCL has done
     copied_frames: int  # frames that the library had to copy in or out
     device_seconds: float  # time with at least one frame on the device
     governor: str  # "" if unknown
