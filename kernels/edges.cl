@@ -1,4 +1,4 @@
-/* Sobel, gain and threshold, on blurred rows as they come down the frame. */
+/* Sobel, gain, threshold and range, on blurred rows as they come down the frame. */
 
 #define EDGES_L1 0
 #define EDGES_L2 1
@@ -76,7 +76,7 @@ INLINE lanes magnitude(const recent_sums recent, const lanes below[COLUMNS], int
 
 /* A magnitude above `limit` gives 255. Both values are arguments, so changing them builds nothing.
  */
-INLINE lanes to_pixels(lanes m, uint limit, uint gain)
+INLINE lanes to_levels(lanes m, uint limit, uint gain)
 {
     if (LEVELS == LEVELS_PLAIN)
         return EDGES == EDGES_NONE ? m : (m | exceeds(m, 255)) & LOW_BYTES;
@@ -84,6 +84,19 @@ INLINE lanes to_pixels(lanes m, uint limit, uint gain)
     if (LEVELS == LEVELS_THRESHOLD)
         return saturated & LOW_BYTES;
     return (((m & ~saturated) * gain + BOTH(128)) >> 8 | saturated) & LOW_BYTES;
+}
+
+/* For a t of 16 bits, (t - 1) / 255 is (t + (t >> 8)) >> 8. */
+INLINE lanes to_pixels(lanes m, uint limit, uint gain)
+{
+#ifdef LIMITED
+    if (LEVELS == LEVELS_THRESHOLD)
+        return (exceeds(m, limit) & BOTH(219)) + BOTH(16);
+    const lanes t = to_levels(m, limit, gain) * 219 + BOTH(16 * 255 + 128);
+    return (t + (t >> 8 & LOW_BYTES)) >> 8 & LOW_BYTES;
+#else
+    return to_levels(m, limit, gain);
+#endif
 }
 
 /*

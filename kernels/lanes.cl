@@ -5,6 +5,7 @@
  *   TWO_PASS     0 for fused.cl, 1 for two_pass.cl
  *   RADIUS, TAPS the blur's 2 RADIUS + 1 taps, which sum to 1 << TAP_BITS
  *   EDGES, REPLICATE, LEVELS   the rest of the plan, less the values of a gain or threshold
+ *   LIMITED      only for edges from 16 to 235
  *   CANNY        only for canny.cl: 1 for the L1 norm, 2 for L2. EDGES then asks for the blur alone
  *
  * Every kernel takes a buffer to read and one to write, a plane's width and height, its origin and

@@ -44,6 +44,10 @@ kernel void sobel(global const uchar *input, global uchar *output, int width, in
     const float by_edges[] = {fabs(gx) + fabs(gy), sqrt(gx * gx + gy * gy), fabs(gx), fabs(gy),
                               input[y * from_stride + x]};
     const float m = floor(by_edges[EDGES] + 0.5f);
-    output[y * to_stride + x] =
+    uchar pixel =
         CUTOFF >= 0 ? (m > CUTOFF ? 255 : 0) : convert_uchar_sat(m * (GAIN / 256.0f) + 0.5f);
+#ifdef LIMITED
+    pixel = convert_uchar(16.5f + pixel * (219 / 255.0f));
+#endif
+    output[y * to_stride + x] = pixel;
 }

@@ -38,6 +38,7 @@ class Cost:
 
 ROWS = [
     Row("default", "", 3.5),
+    Row("limited range", "--range limited", 3.9),
     Row("sigma 2, l2", "--sigma 2 --edges l2", 14),
     Row("Canny", "--canny 50,150", 8.4),
     Row("colour blur", "--color --blur 5", 9.8, "rgb24"),

@@ -1,6 +1,6 @@
 /*
  * Builds every variant that the GPU may be given, through the library itself. Each argument is a
- * filter: "BLUR SIGMA EDGES BORDER GAIN THRESHOLD CANNY" (as numbers; CANNY is both of its
+ * filter: "BLUR SIGMA EDGES BORDER GAIN THRESHOLD CANNY [RANGE]" (as numbers; CANNY is both of its
  * thresholds), or "" for the default. After each build it prints a line that describes it, so that
  * whatever the compiler printed before that line belongs to it. A filter's untuned variant is
  * first.
@@ -50,7 +50,8 @@ static ep_params params_for(char *filter)
         params.border = (ep_border)strtol(filter, &filter, 10);
         params.gain = strtod(filter, &filter);
         params.threshold = (int)strtol(filter, &filter, 10);
-        params.canny_low = params.canny_high = strtod(filter, NULL);
+        params.canny_low = params.canny_high = strtod(filter, &filter);
+        params.range = (ep_range)strtol(filter, NULL, 10);
     }
     return params;
 }

@@ -17,7 +17,7 @@ from interior import interior_cost
 
 LIMIT = 1.25  # cycles a pixel, for the default filter in the variant that Mali gets
 GPUS = {"G52": "7402", "G610": "a867"}
-# Arguments of build_variants: blur, sigma, edges, border, gain, threshold, Canny.
+# Arguments of build_variants: blur, sigma, edges, border, gain, threshold, Canny, range.
 # Each reaches other code in the kernels.
 FILTERS = {
     "default": "",
@@ -26,6 +26,8 @@ FILTERS = {
     "replicate": "5 0 0 1 1 -1 -1",
     "blur 5, sigma 1": "5 1 0 0 1 -1 -1",
     "most registers": "5 1 1 1 2 -1 -1",
+    "limited": "5 0 0 0 1 -1 -1 1",
+    "limited, most": "5 1 1 1 2 -1 -1 1",
     "sigma 2, l2": "0 2 1 0 1 -1 -1",
     "blur 63": "63 0 0 0 1 -1 -1",
     "Canny": "5 0 0 0 1 -1 50",

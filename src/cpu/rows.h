@@ -47,7 +47,7 @@ typedef struct ep_row_kernels {
     void (*blur_across)(const ep_plan *plan, const uint16_t *sums, uint8_t *blurred, int samples,
                         int channels);
 
-    /* Sobel, gain and threshold. */
+    /* Sobel, gain, threshold and range. */
     void (*find_edges)(const ep_plan *plan, const uint8_t *const rows[3], uint8_t *out, int width);
     /* Sobel alone, to two rows of int16_t that need not be aligned. */
     void (*find_gradients)(const uint8_t *const rows[3], uint8_t *gx, uint8_t *gy, int width);
@@ -56,8 +56,8 @@ typedef struct ep_row_kernels {
     void (*measure)(const ep_plan *plan, const uint8_t *const rows[3], void *magnitudes, int width);
     /* Marks the peaks: as strong above the plan's `high`, or else as weak above its `low`. */
     void (*thin)(const ep_plan *plan, const ep_thinning *row, int width);
-    /* Turns bits into pixels of 0 and 255. */
-    void (*expand)(const uint64_t *bits, uint8_t *out, int width);
+    /* Turns bits into the black and white of the plan's range. */
+    void (*expand)(const ep_plan *plan, const uint64_t *bits, uint8_t *out, int width);
 
     /* The binomial blur of up to block_rows rows, but for two pixels at each end; or NULL. */
     int block_rows;
@@ -73,6 +73,11 @@ typedef struct ep_row_kernels {
  */
 enum {
     EP_TAN_22_5 = 13573
+};
+
+/* 219 / 255 in 15 bits. Its rounded product with any byte v is (219 v + 127) / 255. */
+enum {
+    EP_LIMITED_SCALE = 28142
 };
 
 /* Zeroes the magnitude before a row, and those after it as far as a vector of bits can reach. */

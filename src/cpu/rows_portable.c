@@ -63,17 +63,24 @@ static int magnitude(ep_edges edges, const uint8_t *above, const uint8_t *row, c
     }
 }
 
+static inline uint8_t in_range(bool is_limited, int pixel)
+{
+    const int steps = EP_LIMITED_WHITE - EP_LIMITED_BLACK;
+    return (uint8_t)(is_limited ? EP_LIMITED_BLACK + (steps * pixel + 127) / 255 : pixel);
+}
+
 static void find_edges(const ep_plan *plan, const uint8_t *const rows[3], uint8_t *out, int width)
 {
     const uint8_t *above = rows[0], *row = rows[1], *below = rows[2];
     const ep_edges edges = plan->edges;
     const int cutoff = plan->cutoff, gain = plan->gain;
+    const bool is_limited = plan->is_limited;
     for (int x = 0; x < width; x++) {
         const int m = magnitude(edges, above + x, row + x, below + x);
         if (cutoff != EP_NO_THRESHOLD)
-            out[x] = m > cutoff ? 255 : 0;
+            out[x] = in_range(is_limited, m > cutoff ? 255 : 0);
         else
-            out[x] = (uint8_t)EP_MIN(255, (m * gain + 128) >> 8);
+            out[x] = in_range(is_limited, EP_MIN(255, (m * gain + 128) >> 8));
     }
 }
 
@@ -124,10 +131,11 @@ static void thin(const ep_plan *plan, const ep_thinning *row, int width)
     }
 }
 
-static void expand(const uint64_t *bits, uint8_t *out, int width)
+static void expand(const ep_plan *plan, const uint64_t *bits, uint8_t *out, int width)
 {
+    const uint8_t black = in_range(plan->is_limited, 0), white = in_range(plan->is_limited, 255);
     for (int x = 0; x < width; x++)
-        out[x] = bits[x / 64] >> x % 64 & 1 ? 255 : 0;
+        out[x] = bits[x / 64] >> x % 64 & 1 ? white : black;
 }
 
 const ep_row_kernels ep_rows_portable = {.name = "portable",

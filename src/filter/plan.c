@@ -102,7 +102,9 @@ ep_status ep_plan_make(const ep_params *given, ep_plan *plan, ep_error *error)
     EP_TRY(ep_check_filter(given, error));
     ep_params settled = *given, *params = &settled;
     ep_settle_filter(params);
-    *plan = (ep_plan){.edges = params->edges, .border = params->border};
+    *plan = (ep_plan){.edges = params->edges,
+                      .border = params->border,
+                      .is_limited = params->range == EP_RANGE_LIMITED};
     plan_blur(params->blur / 2, params->sigma, plan);
     ep_plan_set_levels(plan, params->gain, params->threshold);
     plan->operation = operation_of(params, plan->levels);

@@ -9,6 +9,8 @@ enum {
     EP_MAX_RADIUS = 31,
     EP_UNIT_GAIN = 256,
     EP_NO_THRESHOLD = -1,
+    EP_LIMITED_BLACK = 16,
+    EP_LIMITED_WHITE = 235,
 };
 
 /* How a magnitude becomes an output pixel. */
@@ -34,6 +36,8 @@ typedef struct ep_plan {
 
     /* For Canny. With EP_EDGES_L2 they are squared, as its magnitudes are. */
     int low, high;
+
+    bool is_limited; /* in the end, each pixel v becomes 16 + (219 v + 127) / 255 */
 } ep_plan;
 
 ep_status ep_plan_make(const ep_params *given, ep_plan *plan, ep_error *error);

@@ -41,6 +41,9 @@ void ep_cl_build_options(const ep_plan *plan, const ep_cl_variant *variant, ep_c
                   plan->gain_limit, plan->cutoff);
     else if (variant)
         ep_append(options, EP_CL_OPTIONS_SIZE, " -DLEVELS=%d", (int)plan->levels);
+    /* A tuning serves both ranges, and the host gives Canny's pixels theirs. */
+    if (plan->is_limited && !macro && (variant || levels == EP_CL_LEVELS_AS_CONSTANTS))
+        ep_append(options, EP_CL_OPTIONS_SIZE, " -DLIMITED");
     append_taps(plan, variant, options);
     if (variant)
         ep_append(options, EP_CL_OPTIONS_SIZE, " -DTWO_PASS=%d -DWORDS=%d", variant->two_pass,

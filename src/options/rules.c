@@ -23,6 +23,10 @@ static const char *find_filter_clash(const ep_params *params)
         return "color only blurs, so it cannot go with gain or threshold";
     if (edges == EP_EDGES_GRADIENTS && has_levels)
         return "gradients take no gain or threshold";
+    if (params->range != EP_RANGE_FULL && edges == EP_EDGES_GRADIENTS)
+        return "gradients are signed, so range cannot be limited";
+    if (params->range != EP_RANGE_FULL && (params->color || edges == EP_EDGES_NONE) && !has_levels)
+        return "blurring alone keeps the input's levels, so range cannot be limited";
     if (has_canny && (params->canny_low < 0 || params->canny_high < 0))
         return "Canny needs two thresholds of 0 or more";
     if (has_canny && has_levels)

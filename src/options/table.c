@@ -34,6 +34,8 @@ static const ep_option OPTIONS[] = {
      FILTER, FLAG(color), .other_name = "colour"},
     {"border", "what lies beyond the picture [reflect101]",
      FILTER, TEXT(CHOICE, border, "reflect101|replicate")},
+    {"range", "limited brings edges within 16 to 235, for video encoders [full]",
+     FILTER, TEXT(CHOICE, range, "full|limited"), .lowest = EP_RANGE_LIMITED}, /* full is off */
 
     {"device", "where the filter runs [auto]",
      ENGINE("Device:"), TEXT(DEVICE, device, "auto|gpu|opencl|cpu|opencl:N")},

@@ -24,26 +24,29 @@ typedef struct filter {
     ep_edges edges;
     ep_border border;
     double canny_low, canny_high;
+    ep_range range;
 } filter;
 
-#define NO_CANNY -1, -1
+#define NO_CANNY -1, -1, EP_RANGE_FULL
+#define LIMITED -1, -1, EP_RANGE_LIMITED
 
 static const filter CHOSEN[] = {
     {0, 1, 0, -1, EP_EDGES_L1, EP_BORDER_REFLECT101, NO_CANNY},
-    {0, 1, 0, -1, EP_EDGES_L1, EP_BORDER_REFLECT101, 30, 100},
+    {0, 1, 0, -1, EP_EDGES_L1, EP_BORDER_REFLECT101, 30, 100, EP_RANGE_FULL},
     {0, 1, 0, -1, EP_EDGES_NONE, EP_BORDER_REFLECT101, NO_CANNY},
     {0, 1, 0, -1, EP_EDGES_GRADIENTS, EP_BORDER_REPLICATE, NO_CANNY},
-    {1.1, 0.7, 5, -1, EP_EDGES_L2, EP_BORDER_REPLICATE, NO_CANNY},
-    {1.4, 1, 0, -1, EP_EDGES_L2, EP_BORDER_REPLICATE, 70.5, 12.25},
-    {2, 1, 0, 40, EP_EDGES_Y, EP_BORDER_REFLECT101, NO_CANNY},
+    {1.1, 0.7, 5, -1, EP_EDGES_L2, EP_BORDER_REPLICATE, LIMITED},
+    {1.4, 1, 0, -1, EP_EDGES_L2, EP_BORDER_REPLICATE, 70.5, 12.25, EP_RANGE_LIMITED},
+    {2, 1, 0, 40, EP_EDGES_Y, EP_BORDER_REFLECT101, LIMITED},
     {0, 0.25, 1, -1, EP_EDGES_X, EP_BORDER_REPLICATE, NO_CANNY},
     {0, 1.5, 3, -1, EP_EDGES_NONE, EP_BORDER_REFLECT101, NO_CANNY},
-    {0, 1, 1, -1, EP_EDGES_L2, EP_BORDER_REFLECT101, 0, 700},
+    {0, 1, 1, -1, EP_EDGES_L2, EP_BORDER_REFLECT101, 0, 700, EP_RANGE_FULL},
     {0, 64, 63, -1, EP_EDGES_L1, EP_BORDER_REFLECT101, NO_CANNY},
     {0, 1.0 / 256, 1, -1, EP_EDGES_L2, EP_BORDER_REFLECT101, NO_CANNY},
     {10, 1, 0, -1, EP_EDGES_NONE, EP_BORDER_REPLICATE, NO_CANNY},
     {0, 2, 7, 255, EP_EDGES_L1, EP_BORDER_REPLICATE, NO_CANNY},
     {0.1, 1, 9, 0, EP_EDGES_L1, EP_BORDER_REFLECT101, NO_CANNY},
+    {0, 1, 0, -1, EP_EDGES_L1, EP_BORDER_REFLECT101, LIMITED},
 };
 
 enum {
@@ -74,6 +77,8 @@ static filter random_filter(void)
         if (random_below(&seed, 4) == 0)
             filter.threshold = random_below(&seed, 256);
     }
+    if (filter.edges < EP_EDGES_NONE || filter.threshold >= 0)
+        filter.range = random_below(&seed, 3) ? EP_RANGE_FULL : EP_RANGE_LIMITED;
     return filter;
 }
 
@@ -161,6 +166,7 @@ static void check_filter(ep_params params, const filter *filter, bool is_small, 
     params.border = filter->border;
     params.canny_low = filter->canny_low;
     params.canny_high = filter->canny_high;
+    params.range = filter->range;
     sample samples[100];
     const int count = draw_all(&params, is_small, has_1080p, samples);
 
@@ -170,11 +176,12 @@ static void check_filter(ep_params params, const filter *filter, bool is_small, 
     const char *way;
     for (int index = EP_MAX(only_way, 0); (way = use_way(context, index)); index++) {
         char label[512];
-        snprintf(label, sizeof label,
-                 "%s, %s: blur %d sigma %g edges %d gain %g threshold %d border %d canny %g,%g",
-                 ep_selection_only(&context->selection)->backend->name, way, params.blur,
-                 params.sigma, params.edges, params.gain, params.threshold, params.border,
-                 params.canny_low, params.canny_high);
+        snprintf(
+            label, sizeof label,
+            "%s, %s: blur %d sigma %g edges %d gain %g threshold %d border %d canny %g,%g range %d",
+            ep_selection_only(&context->selection)->backend->name, way, params.blur, params.sigma,
+            params.edges, params.gain, params.threshold, params.border, params.canny_low,
+            params.canny_high, params.range);
         for (int i = 0; *way && i < count; i++) {
             /* Only a buffer of the exact size shows an overrun; only a used one, stale pixels. */
             if (is_small || i % 2 == 0)

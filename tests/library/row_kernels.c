@@ -41,9 +41,9 @@ static void judge(const trial *trial, const char *kernel, const uint8_t *row,
     const ep_params *params = &trial->params;
     const bool is_right = memcmp(row, expected, (size_t)trial->width) == 0;
     if (!is_right)
-        printf("%s %s, width %d: blur %d sigma %g edges %d gain %g threshold %d\n",
+        printf("%s %s, width %d: blur %d sigma %g edges %d gain %g threshold %d range %d\n",
                trial->kernels->name, kernel, trial->width, params->blur, params->sigma,
-               params->edges, params->gain, params->threshold);
+               params->edges, params->gain, params->threshold, params->range);
     *(is_right ? &passed : &failed) += 1;
 }
 
@@ -138,7 +138,7 @@ static void check_thinning(const trial *trial)
     }
     kernels->thin(&trial->plan, &thinning, trial->width);
     guarded_rows output = guarded_rows_map(width, 1, trial->ends_at_guard);
-    kernels->expand(strong, output.first, trial->width);
+    kernels->expand(&trial->plan, strong, output.first, trial->width);
     judge(trial, "thin", output.first, expected + 2 * width);
     guarded_rows_unmap(&output);
 }
@@ -154,6 +154,15 @@ static void at_every_width(trial trial, void (*check)(const struct trial *))
         trial.ends_at_guard = false;
         check(&trial);
     }
+}
+
+static void in_each_range(trial trial, void (*check)(const struct trial *))
+{
+    at_every_width(trial, check);
+    trial.params.range = EP_RANGE_LIMITED;
+    const ep_params *params = &trial.params;
+    if (params->edges != EP_EDGES_NONE || params->gain != 1 || params->threshold >= 0)
+        at_every_width(trial, check);
 }
 
 static void check_kernels(const ep_row_kernels *kernels)
@@ -178,13 +187,13 @@ static void check_kernels(const ep_row_kernels *kernels)
     at_every_width(trial, check_sobel);
     params->canny_low = params->canny_high = 300;
     for (params->edges = EP_EDGES_L1; params->edges <= EP_EDGES_L2; params->edges++)
-        at_every_width(trial, check_thinning);
+        in_each_range(trial, check_thinning);
     params->canny_low = params->canny_high = -1;
     for (params->edges = EP_EDGES_L1; params->edges <= EP_EDGES_NONE; params->edges++) {
         for (size_t i = 0; i < EP_COUNT(LEVELS); i++) {
             params->gain = LEVELS[i].gain;
             params->threshold = LEVELS[i].threshold;
-            at_every_width(trial, check_sobel);
+            in_each_range(trial, check_sobel);
         }
     }
     printf("%s\n", kernels->name);

@@ -28,9 +28,10 @@ static void draw_steps(uint8_t *pixels, int height, int dark, int light)
     }
 }
 
-static void check_extremes(int threshold)
+static void check_extremes(int threshold, ep_range range)
 {
-    const ep_params params = levels(1, threshold);
+    ep_params params = levels(1, threshold);
+    params.range = range;
     ep_context *context = open_or_fail(&params);
     for (int picture = 0; picture < PICTURES; picture++) {
         const int height = 1 + picture % MAX_HEIGHT, spread = picture % 2 ? 1 : 60;
@@ -46,14 +47,16 @@ static void check_extremes(int threshold)
 
 TEST(magnitudes_saturate_where_the_true_ones_do)
 {
-    check_extremes(-1);
+    check_extremes(-1, EP_RANGE_FULL);
+    check_extremes(-1, EP_RANGE_LIMITED);
 }
 
 TEST(thresholds_are_exact_up_to_the_last)
 {
     static const int THRESHOLDS[] = {0, 1, 127, 253, 254, 255};
     for (size_t i = 0; i < sizeof THRESHOLDS / sizeof *THRESHOLDS; i++)
-        check_extremes(THRESHOLDS[i]);
+        check_extremes(THRESHOLDS[i], EP_RANGE_FULL);
+    check_extremes(127, EP_RANGE_LIMITED);
 }
 
 int main(void)

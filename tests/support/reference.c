@@ -198,6 +198,8 @@ void reference_filter(const ep_params *params, int width, int height, const uint
     const plane blurred = {width, height, across + count};
     blur(params, width, height, input, across, blurred.values);
     (params->canny_low >= 0 ? canny : edges)(params, blurred, output);
+    for (size_t i = 0; params->range == EP_RANGE_LIMITED && i < count; i++)
+        output[i] = (uint8_t)(16 + (219 * output[i] + 127) / 255);
     free(across);
 }
 

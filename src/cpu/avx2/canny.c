@@ -159,7 +159,7 @@ void ep_avx2_thin(const ep_plan *plan, const ep_thinning *row, int width)
         thin_row(false, plan->low, plan->high, *row, width);
 }
 
-void ep_avx2_expand(const uint64_t *bits, uint8_t *out, int width)
+INLINE void expand_row(bool is_limited, const uint64_t *bits, uint8_t *out, int width)
 {
     const int64_t each_byte = 0x0101010101010101;
     const __m256i byte_of_pixel = _mm256_setr_epi64x(0, each_byte, 2 * each_byte, 3 * each_byte);
@@ -168,6 +168,16 @@ void ep_avx2_expand(const uint64_t *bits, uint8_t *out, int width)
         prefetch_after(out + x);
         const __m256i spread =
             _mm256_shuffle_epi8(_mm256_set1_epi32((int32_t)ep_bits_from(bits, x)), byte_of_pixel);
-        store(out + x, _mm256_cmpeq_epi8(_mm256_and_si256(spread, bit_of_pixel), bit_of_pixel));
+        const __m256i is_set =
+            _mm256_cmpeq_epi8(_mm256_and_si256(spread, bit_of_pixel), bit_of_pixel);
+        store(out + x, mask_in_range(is_limited, is_set));
     });
+}
+
+void ep_avx2_expand(const ep_plan *plan, const uint64_t *bits, uint8_t *out, int width)
+{
+    if (plan->is_limited)
+        expand_row(true, bits, out, width);
+    else
+        expand_row(false, bits, out, width);
 }

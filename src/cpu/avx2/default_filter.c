@@ -87,11 +87,13 @@ INLINE __m256i half_magnitude(const uint8_t *above, const uint8_t *row, const ui
                            distance(_mm256_subs_epi8(x, y), difference(below - 1, above + 1)));
 }
 
-INLINE __m256i to_pixels(bool has_threshold, int cutoff, __m256i half)
+INLINE __m256i to_pixels(bool has_threshold, bool is_limited, int cutoff, __m256i half)
 {
     const __m256i least_white = _mm256_set1_epi8((char)(cutoff / 2 + 1));
-    return has_threshold ? _mm256_cmpeq_epi8(_mm256_max_epu8(half, least_white), half)
-                         : _mm256_adds_epu8(half, half);
+    return has_threshold
+               ? mask_in_range(is_limited,
+                               _mm256_cmpeq_epi8(_mm256_max_epu8(half, least_white), half))
+               : in_range(is_limited, _mm256_adds_epu8(half, half));
 }
 
 INLINE void prefetch(uintptr_t address)
@@ -99,8 +101,8 @@ INLINE void prefetch(uintptr_t address)
     __builtin_prefetch((const void *)address); /* NOLINT(performance-no-int-to-ptr) */
 }
 
-INLINE void edges_of_rows(bool has_threshold, int cutoff, const uint8_t *const rows[4],
-                          uint8_t *const out[2], int width)
+INLINE void edges_of_rows(bool has_threshold, bool is_limited, int cutoff,
+                          const uint8_t *const rows[4], uint8_t *const out[2], int width)
 {
     const uint8_t *a = rows[0], *b = rows[1], *c = rows[2], *d = rows[3];
     uint8_t *upper = out[0], *lower = out[1];
@@ -111,16 +113,21 @@ INLINE void edges_of_rows(bool has_threshold, int cutoff, const uint8_t *const r
         prefetch(next + pitch + (uintptr_t)x);
         const __m256i first = half_magnitude(a + x, b + x, c + x),
                       second = half_magnitude(b + x, c + x, d + x);
-        store(upper + x, to_pixels(has_threshold, cutoff, first));
-        store(lower + x, to_pixels(has_threshold, cutoff, second));
+        store(upper + x, to_pixels(has_threshold, is_limited, cutoff, first));
+        store(lower + x, to_pixels(has_threshold, is_limited, cutoff, second));
     });
 }
 
 void ep_avx2_find_edges_in_bytes(const ep_plan *plan, const uint8_t *const rows[4],
                                  uint8_t *const out[2], int width)
 {
-    if (plan->levels == EP_LEVELS_THRESHOLD)
-        edges_of_rows(true, plan->cutoff, rows, out, width);
+    const bool has_threshold = plan->levels == EP_LEVELS_THRESHOLD;
+    if (has_threshold && plan->is_limited)
+        edges_of_rows(true, true, plan->cutoff, rows, out, width);
+    else if (has_threshold)
+        edges_of_rows(true, false, plan->cutoff, rows, out, width);
+    else if (plan->is_limited)
+        edges_of_rows(false, true, 0, rows, out, width);
     else
-        edges_of_rows(false, 0, rows, out, width);
+        edges_of_rows(false, false, 0, rows, out, width);
 }

@@ -26,14 +26,20 @@ INLINE wide magnitudes(ep_edges edges, const uint8_t *above, const uint8_t *row,
     return (wide){magnitude(edges, g.x.low, g.y.low), magnitude(edges, g.x.high, g.y.high)};
 }
 
+INLINE __m256i exceeds(wide m, int level)
+{
+    return _mm256_packs_epi16(_mm256_cmpgt_epi16(m.low, splat(level)),
+                              _mm256_cmpgt_epi16(m.high, splat(level)));
+}
+
 INLINE __m256i amplify(__m256i m, int gain, int limit)
 {
     const __m256i product = _mm256_add_epi16(_mm256_mullo_epi16(m, splat(gain)), splat(128));
     return _mm256_srli_epi16(_mm256_or_si256(product, _mm256_cmpgt_epi16(m, splat(limit))), 8);
 }
 
-INLINE void edges_of_row(ep_edges edges, const ep_plan *plan, const uint8_t *const rows[3],
-                         uint8_t *out, int width)
+INLINE void edges_of_row(ep_edges edges, bool is_limited, const ep_plan *plan,
+                         const uint8_t *const rows[3], uint8_t *out, int width)
 {
     const uint8_t *above = rows[0], *row = rows[1], *below = rows[2];
     const int cutoff = plan->cutoff, gain = plan->gain, limit = plan->gain_limit;
@@ -41,23 +47,24 @@ INLINE void edges_of_row(ep_edges edges, const ep_plan *plan, const uint8_t *con
         prefetch_after(out + x);
         const wide m = magnitudes(edges, above + x, row + x, below + x);
         if (cutoff != EP_NO_THRESHOLD)
-            store(out + x, _mm256_packs_epi16(_mm256_cmpgt_epi16(m.low, splat(cutoff)),
-                                              _mm256_cmpgt_epi16(m.high, splat(cutoff))));
+            store(out + x, mask_in_range(is_limited, exceeds(m, cutoff)));
         else if (gain != EP_UNIT_GAIN)
-            store(out + x,
-                  _mm256_packus_epi16(amplify(m.low, gain, limit), amplify(m.high, gain, limit)));
+            store(out + x, in_range(is_limited, _mm256_packus_epi16(amplify(m.low, gain, limit),
+                                                                    amplify(m.high, gain, limit))));
         else
-            store(out + x, _mm256_packus_epi16(m.low, m.high));
+            store(out + x, in_range(is_limited, _mm256_packus_epi16(m.low, m.high)));
     });
 }
 
 void ep_avx2_find_edges(const ep_plan *plan, const uint8_t *const rows[3], uint8_t *out, int width)
 {
     /* A constant argument gives the default a loop of its own, with no choice left in it. */
-    if (plan->edges == EP_EDGES_L1)
-        edges_of_row(EP_EDGES_L1, plan, rows, out, width);
+    if (plan->is_limited)
+        edges_of_row(plan->edges, true, plan, rows, out, width);
+    else if (plan->edges == EP_EDGES_L1)
+        edges_of_row(EP_EDGES_L1, false, plan, rows, out, width);
     else
-        edges_of_row(plan->edges, plan, rows, out, width);
+        edges_of_row(plan->edges, false, plan, rows, out, width);
 }
 
 void ep_avx2_find_gradients(const uint8_t *const rows[3], uint8_t *gx, uint8_t *gy, int width)

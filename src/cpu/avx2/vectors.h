@@ -85,6 +85,24 @@ INLINE __m256i opaque(__m256i value)
     return value;
 }
 
+INLINE __m256i in_range(bool is_limited, __m256i pixels)
+{
+    if (!is_limited)
+        return pixels;
+    const __m256i zero = _mm256_setzero_si256(), scale = splat(EP_LIMITED_SCALE);
+    const __m256i low = _mm256_mulhrs_epi16(_mm256_unpacklo_epi8(pixels, zero), scale),
+                  high = _mm256_mulhrs_epi16(_mm256_unpackhi_epi8(pixels, zero), scale);
+    return _mm256_add_epi8(_mm256_packus_epi16(low, high), _mm256_set1_epi8(EP_LIMITED_BLACK));
+}
+
+/* The same for pixels that are all 0 or 255. */
+INLINE __m256i mask_in_range(bool is_limited, __m256i mask)
+{
+    const __m256i black = _mm256_set1_epi8(EP_LIMITED_BLACK),
+                  white = _mm256_set1_epi8((char)EP_LIMITED_WHITE);
+    return is_limited ? _mm256_max_epu8(_mm256_min_epu8(mask, white), black) : mask;
+}
+
 typedef struct gradient {
     wide x, y;
 } gradient;
@@ -107,7 +125,7 @@ void ep_avx2_find_gradients(const uint8_t *const rows[3], uint8_t *gx, uint8_t *
 void ep_avx2_measure(const ep_plan *plan, const uint8_t *const rows[3], void *magnitudes,
                      int width);
 void ep_avx2_thin(const ep_plan *plan, const ep_thinning *row, int width);
-void ep_avx2_expand(const uint64_t *bits, uint8_t *out, int width);
+void ep_avx2_expand(const ep_plan *plan, const uint64_t *bits, uint8_t *out, int width);
 void ep_avx2_blur_block(const ep_row_block *block, int width);
 void ep_avx2_find_edges_in_bytes(const ep_plan *plan, const uint8_t *const rows[4],
                                  uint8_t *const out[2], int width);

@@ -142,11 +142,20 @@ void ep_neon_thin(const ep_plan *plan, const ep_thinning *row, int width)
         thin_row(false, plan->low, plan->high, *row, width);
 }
 
-void ep_neon_expand(const uint64_t *bits, uint8_t *out, int width)
+INLINE void expand_row(bool is_limited, const uint64_t *bits, uint8_t *out, int width)
 {
     const uint8x16_t byte_of_pixel = vcombine_u8(vdup_n_u8(0), vdup_n_u8(1));
     EP_ALONG_ROW(x, width, VECTOR, {
         const uint8x16_t word = vreinterpretq_u8_u32(vdupq_n_u32(ep_bits_from(bits, x)));
-        vst1q_u8(out + x, vtstq_u8(vqtbl1q_u8(word, byte_of_pixel), vld1q_u8(BIT_OF_PIXEL)));
+        const uint8x16_t is_set = vtstq_u8(vqtbl1q_u8(word, byte_of_pixel), vld1q_u8(BIT_OF_PIXEL));
+        vst1q_u8(out + x, mask_in_range(is_limited, is_set));
     });
+}
+
+void ep_neon_expand(const ep_plan *plan, const uint64_t *bits, uint8_t *out, int width)
+{
+    if (plan->is_limited)
+        expand_row(true, bits, out, width);
+    else
+        expand_row(false, bits, out, width);
 }

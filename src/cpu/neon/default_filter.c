@@ -103,24 +103,27 @@ INLINE uint8x16_t distance(int8x16_t a, int8x16_t b)
     return vreinterpretq_u8_s8(vabdq_s8(a, b));
 }
 
-INLINE uint8x16_t edges_of_16(bool has_threshold, int cutoff, const uint8_t *above,
+INLINE uint8x16_t edges_of_16(bool has_threshold, bool is_limited, int cutoff, const uint8_t *above,
                               const uint8_t *row, const uint8_t *below)
 {
     const int8x16_t x = difference(row + 1, row - 1), y = difference(below, above);
     const uint8x16_t half = vmaxq_u8(distance(vqaddq_s8(x, y), difference(above - 1, below + 1)),
                                      distance(vqsubq_s8(x, y), difference(below - 1, above + 1)));
-    return has_threshold ? vcgtq_u8(half, vdupq_n_u8((uint8_t)(cutoff / 2)))
-                         : vqaddq_u8(half, half);
+    return has_threshold
+               ? mask_in_range(is_limited, vcgtq_u8(half, vdupq_n_u8((uint8_t)(cutoff / 2))))
+               : in_range(is_limited, vqaddq_u8(half, half));
 }
 
-INLINE void edges_of_rows(bool has_threshold, int cutoff, const uint8_t *const rows[4],
-                          uint8_t *const out[2], int width)
+INLINE void edges_of_rows(bool has_threshold, bool is_limited, int cutoff,
+                          const uint8_t *const rows[4], uint8_t *const out[2], int width)
 {
     const uint8_t *a = rows[0], *b = rows[1], *c = rows[2], *d = rows[3];
     uint8_t *upper = out[0], *lower = out[1];
     EP_ALONG_ROW(x, width, VECTOR, {
-        const uint8x16_t first = edges_of_16(has_threshold, cutoff, a + x, b + x, c + x);
-        const uint8x16_t second = edges_of_16(has_threshold, cutoff, b + x, c + x, d + x);
+        const uint8x16_t first =
+            edges_of_16(has_threshold, is_limited, cutoff, a + x, b + x, c + x);
+        const uint8x16_t second =
+            edges_of_16(has_threshold, is_limited, cutoff, b + x, c + x, d + x);
         vst1q_u8(upper + x, first);
         vst1q_u8(lower + x, second);
     });
@@ -129,8 +132,13 @@ INLINE void edges_of_rows(bool has_threshold, int cutoff, const uint8_t *const r
 void ep_neon_find_edges_in_bytes(const ep_plan *plan, const uint8_t *const rows[4],
                                  uint8_t *const out[2], int width)
 {
-    if (plan->levels == EP_LEVELS_THRESHOLD)
-        edges_of_rows(true, plan->cutoff, rows, out, width);
+    const bool has_threshold = plan->levels == EP_LEVELS_THRESHOLD;
+    if (has_threshold && plan->is_limited)
+        edges_of_rows(true, true, plan->cutoff, rows, out, width);
+    else if (has_threshold)
+        edges_of_rows(true, false, plan->cutoff, rows, out, width);
+    else if (plan->is_limited)
+        edges_of_rows(false, true, 0, rows, out, width);
     else
-        edges_of_rows(false, 0, rows, out, width);
+        edges_of_rows(false, false, 0, rows, out, width);
 }

@@ -41,7 +41,7 @@ INLINE uint8x8_t amplify(uint16x8_t m, int gain, int limit)
     return vorr_u8(vrshrn_n_u16(vmulq_n_u16(m, (uint16_t)gain), 8), exceeds(m, limit));
 }
 
-INLINE void edges_of_row(ep_edges edges, ep_levels levels, const ep_plan *plan,
+INLINE void edges_of_row(ep_edges edges, ep_levels levels, bool is_limited, const ep_plan *plan,
                          const uint8_t *const rows[3], uint8_t *out, int width)
 {
     const uint8_t *above = rows[0], *row = rows[1], *below = rows[2];
@@ -49,35 +49,45 @@ INLINE void edges_of_row(ep_edges edges, ep_levels levels, const ep_plan *plan,
     EP_ALONG_ROW(x, width, VECTOR, {
         const wide m = magnitudes(edges, above + x, row + x, below + x);
         if (levels == EP_LEVELS_THRESHOLD)
-            vst1q_u8(out + x, vcombine_u8(exceeds(m.low, cutoff), exceeds(m.high, cutoff)));
+            vst1q_u8(out + x, mask_in_range(is_limited, vcombine_u8(exceeds(m.low, cutoff),
+                                                                    exceeds(m.high, cutoff))));
         else if (levels == EP_LEVELS_GAIN)
-            vst1q_u8(out + x,
-                     vcombine_u8(amplify(m.low, gain, limit), amplify(m.high, gain, limit)));
+            vst1q_u8(out + x, in_range(is_limited, vcombine_u8(amplify(m.low, gain, limit),
+                                                               amplify(m.high, gain, limit))));
         else
-            vst1q_u8(out + x, vqmovn_high_u16(vqmovn_u16(m.low), m.high));
+            vst1q_u8(out + x, in_range(is_limited, vqmovn_high_u16(vqmovn_u16(m.low), m.high)));
     });
 }
 
 /* Constant arguments give each common filter a loop of its own, with no choice left in it. */
-INLINE void with_constant_levels(ep_edges edges, const ep_plan *plan, const uint8_t *const rows[3],
-                                 uint8_t *out, int width)
+INLINE void with_constant_levels(ep_edges edges, bool is_limited, const ep_plan *plan,
+                                 const uint8_t *const rows[3], uint8_t *out, int width)
 {
     if (plan->levels == EP_LEVELS_PLAIN)
-        edges_of_row(edges, EP_LEVELS_PLAIN, plan, rows, out, width);
+        edges_of_row(edges, EP_LEVELS_PLAIN, is_limited, plan, rows, out, width);
     else if (plan->levels == EP_LEVELS_GAIN)
-        edges_of_row(edges, EP_LEVELS_GAIN, plan, rows, out, width);
+        edges_of_row(edges, EP_LEVELS_GAIN, is_limited, plan, rows, out, width);
     else
-        edges_of_row(edges, EP_LEVELS_THRESHOLD, plan, rows, out, width);
+        edges_of_row(edges, EP_LEVELS_THRESHOLD, is_limited, plan, rows, out, width);
+}
+
+INLINE void with_constant_edges(bool is_limited, const ep_plan *plan, const uint8_t *const rows[3],
+                                uint8_t *out, int width)
+{
+    if (plan->edges == EP_EDGES_L1)
+        with_constant_levels(EP_EDGES_L1, is_limited, plan, rows, out, width);
+    else if (plan->edges == EP_EDGES_L2)
+        with_constant_levels(EP_EDGES_L2, is_limited, plan, rows, out, width);
+    else
+        edges_of_row(plan->edges, plan->levels, is_limited, plan, rows, out, width);
 }
 
 void ep_neon_find_edges(const ep_plan *plan, const uint8_t *const rows[3], uint8_t *out, int width)
 {
-    if (plan->edges == EP_EDGES_L1)
-        with_constant_levels(EP_EDGES_L1, plan, rows, out, width);
-    else if (plan->edges == EP_EDGES_L2)
-        with_constant_levels(EP_EDGES_L2, plan, rows, out, width);
+    if (plan->is_limited)
+        with_constant_edges(true, plan, rows, out, width);
     else
-        edges_of_row(plan->edges, plan->levels, plan, rows, out, width);
+        with_constant_edges(false, plan, rows, out, width);
 }
 
 INLINE void store_unaligned(uint8_t *to, wide value)

@@ -67,6 +67,27 @@ INLINE uint16x8_t distance_of_8(uint16x8_t a, uint16x8_t b)
     return vreinterpretq_u16_s16(vabdq_s16(vreinterpretq_s16_u16(a), vreinterpretq_s16_u16(b)));
 }
 
+INLINE uint8x16_t scale_to_limited(uint16x8_t pixels)
+{
+    return vreinterpretq_u8_s16(vqrdmulhq_n_s16(vreinterpretq_s16_u16(pixels), EP_LIMITED_SCALE));
+}
+
+INLINE uint8x16_t in_range(bool is_limited, uint8x16_t pixels)
+{
+    if (!is_limited)
+        return pixels;
+    return vaddq_u8(vuzp1q_u8(scale_to_limited(vmovl_u8(vget_low_u8(pixels))),
+                              scale_to_limited(vmovl_high_u8(pixels))),
+                    vdupq_n_u8(EP_LIMITED_BLACK));
+}
+
+/* The same for pixels that are all 0 or 255. */
+INLINE uint8x16_t mask_in_range(bool is_limited, uint8x16_t mask)
+{
+    return is_limited ? vbslq_u8(mask, vdupq_n_u8(EP_LIMITED_WHITE), vdupq_n_u8(EP_LIMITED_BLACK))
+                      : mask;
+}
+
 typedef struct gradient {
     wide x, y;
 } gradient;
@@ -94,7 +115,7 @@ void ep_neon_find_gradients(const uint8_t *const rows[3], uint8_t *gx, uint8_t *
 void ep_neon_measure(const ep_plan *plan, const uint8_t *const rows[3], void *magnitudes,
                      int width);
 void ep_neon_thin(const ep_plan *plan, const ep_thinning *row, int width);
-void ep_neon_expand(const uint64_t *bits, uint8_t *out, int width);
+void ep_neon_expand(const ep_plan *plan, const uint64_t *bits, uint8_t *out, int width);
 void ep_neon_blur_block(const ep_row_block *block, int width);
 void ep_neon_find_edges_in_bytes(const ep_plan *plan, const uint8_t *const rows[4],
                                  uint8_t *const out[2], int width);

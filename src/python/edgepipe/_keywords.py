@@ -16,6 +16,7 @@ class FilterKeywords(TypedDict, total=False):
     color: bool | None
     colour: bool | None
     border: Literal["reflect101", "replicate"] | None
+    range: Literal["full", "limited"] | None
 
 
 class Keywords(FilterKeywords, total=False):
