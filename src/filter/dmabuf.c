@@ -33,6 +33,21 @@ ep_status ep_memory_end_access(const ep_memory *memory, bool writes, ep_error *e
     return sync_for_cpu(memory, DMA_BUF_SYNC_END, writes, error);
 }
 
+/*
+ * A USB camera's buffers are cached pages that its driver fills with the CPU, and their exporter,
+ * videobuf2_vmalloc, flushes nothing for a frame or a sync. Exporters that keep to the rules cannot
+ * be listed, as heaps take any name. Where the name cannot be had, it may be a camera's: without
+ * /proc, and before Linux 5.3, which gave dma-bufs their names and sizes.
+ */
+static bool has_coherent_exporter(int file, const struct stat *status)
+{
+    char facts[1024];
+    if (status->st_size == 0 ||
+        !ep_read_text(ep_path_of("/proc/self/fdinfo/%d", file).text, facts, sizeof facts))
+        return false;
+    return !strstr(facts, "exp_name:\tvideobuf2_vmalloc");
+}
+
 /* Only a dma-buf answers a sync. It comes before the seek, which would move a plain file. */
 static ep_status map_whole(ep_memory *memory, int descriptor, ep_error *error)
 {
@@ -49,6 +64,7 @@ static ep_status map_whole(ep_memory *memory, int descriptor, ep_error *error)
                        descriptor);
     EP_TRY(ep_memory_end_access(memory, false, error));
     memory->inode = status.st_ino;
+    memory->is_coherent = has_coherent_exporter(memory->file, &status);
     memory->size = (size_t)lseek(memory->file, 0, SEEK_END);
     memory->is_writable = (fcntl(memory->file, F_GETFL) & O_ACCMODE) == O_RDWR;
     void *bytes = mmap(NULL, memory->size, PROT_READ | (memory->is_writable ? PROT_WRITE : 0),

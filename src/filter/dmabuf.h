@@ -21,6 +21,8 @@ struct ep_memory {
     uint8_t *bytes;
     size_t size;
     bool is_writable;
+    bool is_coherent;  /* a device sees what the CPU wrote, and the reverse; else only `bytes` serve
+                        */
     ep_import *import; /* or NULL */
     pid_t importer;
 };

@@ -1,4 +1,5 @@
 /* From the kernel's vivid camera, with the Rockchip decoder's padding, into vgem's buffers. */
+#include "filter/dmabuf.h"
 #include "support/dmabufs.h"
 
 #include <errno.h>
@@ -39,6 +40,7 @@ static void start_camera(ep_context *context)
         struct v4l2_buffer buffer = {.index = i, .type = TYPE, .memory = V4L2_MEMORY_MMAP};
         ASK(VIDIOC_EXPBUF, &exported);
         assert_int_equal(ep_import_dmabuf(context, exported.fd, &memories[i], NULL), EP_OK);
+        assert_false(memories[i]->is_coherent); /* vivid has a USB camera's exporter */
         mappings[i] = mmap(NULL, (size_t)STRIDE * HEIGHT, PROT_READ, MAP_SHARED, exported.fd, 0);
         close(exported.fd);
         ASK(VIDIOC_QBUF, &buffer);
@@ -95,6 +97,7 @@ TEST(frames_take_no_copy_and_outlast_the_camera)
     ep_context *context = open_or_fail(&params);
     sample sample = sample_draw(&params, EP_FORMAT_GREY, WIDTH, HEIGHT, WHITE, &(uint64_t){1});
     placed output = place(context, &sample, &sample.expected, (layout){0, 2304, 16});
+    assert_true(output.buffer.memory->is_coherent);
     start_camera(context);
     for (int round = 0; round <= BUFFERS; round++) {
         struct v4l2_buffer buffer = {

@@ -106,6 +106,7 @@ TEST(a_mali_needs_no_sync_unless_its_driver_refuses_the_buffer)
         assert_true(syncs->begun == refusals && warnings == refusals);
         dmabuf_close(&aligned.buffer);
     }
+    unsetenv("DRIVER_FAIL");
     ep_close(&mali);
 }
 
@@ -147,6 +148,51 @@ TEST(a_forked_child_gives_up_a_buffer_without_the_driver)
 
 #define WITH_BUFFERS(test) cmocka_unit_test_setup_teardown(test, set_up, tear_down)
 
+/* Moves the image into a buffer of this exporter's. */
+static placed place_in(const char *exporter, const sample_image *shape)
+{
+    placed made = place(context, &picture, shape, (layout){0, 16, 1});
+    const size_t size = made.buffer.size;
+    dmabuf_close(&made.buffer);
+    made.buffer = dmabuf_adopt(context, new_dmabuf_from(exporter, size));
+    for (int i = 0; i < shape->plane_count; i++) {
+        made.image.planes[i].memory = made.buffer.memory;
+        made.mapped.planes[i].data = made.buffer.bytes;
+    }
+    return made;
+}
+
+/* The CPU syncs each buffer that it touches, so this counts those that the GPU is kept from. */
+static int count_syncs(const char *input_exporter, const char *output_exporter)
+{
+    placed input = place_in(input_exporter, &picture.input);
+    placed output = place_in(output_exporter, &picture.expected);
+    write_input(&picture, &input.mapped);
+    syncs->begun = 0;
+    assert_int_equal(ep_process_image(context, &input.image, &output.image, NULL), EP_OK);
+    expect_placed(&picture, &output);
+    dmabuf_close(&input.buffer);
+    dmabuf_close(&output.buffer);
+    return syncs->begun;
+}
+
+TEST(a_mali_never_gets_a_usb_cameras_buffers)
+{
+    static const char *const COHERENT[] = {"system",           "linux,cma", "videobuf2_dma_contig",
+                                           "videobuf2_dma_sg", "drm",       "rockchipdrm"};
+    static const char *const SUSPECT[] = {"videobuf2_vmalloc", "unreadable"};
+    if (!strstr(info_of(context).device_name, "Mali"))
+        skip();
+    for (size_t i = 0; i < EP_COUNT(COHERENT); i++)
+        assert_int_equal(count_syncs(COHERENT[i], COHERENT[i]), 0);
+    assert_int_equal(info_of(context).copied_frames, 0);
+    for (size_t i = 0; i < EP_COUNT(SUSPECT); i++) {
+        assert_int_equal(count_syncs(SUSPECT[i], "system"), 1);
+        assert_int_equal(count_syncs("system", SUSPECT[i]), 1);
+    }
+    assert_int_equal(info_of(context).copied_frames, 2 * EP_COUNT(SUSPECT));
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -157,6 +203,7 @@ int main(void)
         WITH_BUFFERS(a_lost_frame_is_no_longer_being_written_when_it_comes_back),
         WITH_BUFFERS(a_forked_child_gives_up_a_buffer_without_the_driver),
         WITH_BUFFERS(a_mali_needs_no_sync_unless_its_driver_refuses_the_buffer),
+        WITH_BUFFERS(a_mali_never_gets_a_usb_cameras_buffers),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

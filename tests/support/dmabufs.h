@@ -21,15 +21,20 @@ typedef struct dmabuf {
     ep_memory *memory;
 } dmabuf;
 
-static inline dmabuf dmabuf_open(ep_context *context, size_t size)
+static inline dmabuf dmabuf_adopt(ep_context *context, int descriptor)
 {
-    dmabuf made = {.descriptor = new_dmabuf(size)};
+    dmabuf made = {.descriptor = descriptor};
     made.size = (size_t)lseek(made.descriptor, 0, SEEK_END);
     made.bytes = mmap(NULL, made.size, PROT_READ | PROT_WRITE, MAP_SHARED, made.descriptor, 0);
     assert_ptr_not_equal(made.bytes, MAP_FAILED);
     memset(made.bytes, UNTOUCHED, made.size);
     assert_int_equal(ep_import_dmabuf(context, made.descriptor, &made.memory, NULL), EP_OK);
     return made;
+}
+
+static inline dmabuf dmabuf_open(ep_context *context, size_t size)
+{
+    return dmabuf_adopt(context, new_dmabuf(size));
 }
 
 static inline void dmabuf_close(dmabuf *buffer)

@@ -18,13 +18,18 @@
 
 fake_syncs fake_dmabuf_syncs;
 
-int new_dmabuf(size_t size)
+int new_dmabuf_from(const char *exporter, size_t size)
 {
     const size_t page = (size_t)getpagesize();
-    const int file = memfd_create("fake-dmabuf", MFD_CLOEXEC);
+    const int file = memfd_create(ep_path_of("fake-dmabuf:%s", exporter).text, MFD_CLOEXEC);
     if (file < 0 || ftruncate(file, (off_t)((size + page - 1) / page * page)) != 0)
         abort();
     return file;
+}
+
+int new_dmabuf(size_t size)
+{
+    return new_dmabuf_from("system", size);
 }
 
 int new_read_only_dmabuf(size_t size)
@@ -81,8 +86,40 @@ __attribute__((visibility("default"))) int ioctl(int fd, unsigned long request, 
         return sync_buffer(fd, argument);
     if (request == DMA_HEAP_IOCTL_ALLOC && is_named(fd, "/dma_heap/system")) {
         struct dma_heap_allocation_data *allocation = argument;
+        if (lseek(fd, 0, SEEK_END) > 0)
+            return errno = ENOMEM, -1;
         allocation->fd = (__u32)new_dmabuf(allocation->len);
         return 0;
     }
     return (int)syscall(SYS_ioctl, fd, request, argument);
+}
+
+static int open_facts(const char *exporter)
+{
+    if (strcmp(exporter, "unreadable") == 0)
+        return errno = ENOENT, -1;
+    const int file = memfd_create("fdinfo", MFD_CLOEXEC);
+    dprintf(file, "pos:\t0\nflags:\t02000002\ncount:\t2\nexp_name:\t%s\n", exporter);
+    lseek(file, 0, SEEK_SET);
+    return file;
+}
+
+__attribute__((visibility("default"))) int fake_open(const char *path, int flags,
+                                                     ...) __asm__("open64");
+
+int fake_open(const char *path, int flags, ...)
+{
+    static const char FDINFO[] = "/proc/self/fdinfo/";
+    char target[256] = "", exporter[64];
+    if (strncmp(path, FDINFO, strlen(FDINFO)) == 0 &&
+        readlink(ep_path_of("/proc/self/fd/%s", path + strlen(FDINFO)).text, target,
+                 sizeof target - 1) > 0 &&
+        sscanf(target, "/memfd:fake-dmabuf:%63s", exporter) == 1)
+        return open_facts(exporter);
+    va_list rest;
+    va_start(rest, flags);
+    const mode_t mode =
+        flags & O_CREAT || (flags & O_TMPFILE) == O_TMPFILE ? va_arg(rest, mode_t) : 0;
+    va_end(rest);
+    return openat(AT_FDCWD, path, flags, mode);
 }
