@@ -122,18 +122,26 @@ static bool prefer(GstCaps **caps, const char *field, const char *value)
 }
 
 /* Only the very first is a preference: an element that takes everything lists GRAY8 last. */
-static const char *first_format(const GstCaps *caps)
+static const char *first_choice(const GstCaps *caps, const char *field)
 {
-    const GValue *format = gst_caps_get_size(caps) > 0
-                               ? gst_structure_get_value(gst_caps_get_structure(caps, 0), "format")
-                               : NULL;
-    if (format && GST_VALUE_HOLDS_LIST(format) && gst_value_list_get_size(format) > 0)
-        format = gst_value_list_get_value(format, 0);
-    return format && G_VALUE_HOLDS_STRING(format) ? g_value_get_string(format) : NULL;
+    const GValue *value = gst_caps_get_size(caps) > 0
+                              ? gst_structure_get_value(gst_caps_get_structure(caps, 0), field)
+                              : NULL;
+    if (value && GST_VALUE_HOLDS_LIST(value) && gst_value_list_get_size(value) > 0)
+        value = gst_value_list_get_value(value, 0);
+    return value && G_VALUE_HOLDS_STRING(value) ? g_value_get_string(value) : NULL;
 }
 
-/* A next element that insists on other colorimetry gets the same pixels under its own label. */
-static void prefer_colorimetry(GstCaps **choices, const GstCaps *input, bool keeps_range)
+bool caps_ask_for_limited(const GstCaps *downstream)
+{
+    const char *name = first_choice(downstream, "colorimetry");
+    GstVideoColorimetry colorimetry;
+    return name && gst_video_colorimetry_from_string(&colorimetry, name) &&
+           colorimetry.range == GST_VIDEO_COLOR_RANGE_16_235;
+}
+
+/* A next element that insists on other colorimetry has its way. */
+static void prefer_colorimetry(GstCaps **choices, const GstCaps *input, const ep_params *filter)
 {
     GstVideoInfo from, as_yuv;
     if (!gst_video_info_from_caps(&from, input) ||
@@ -141,8 +149,13 @@ static void prefer_colorimetry(GstCaps **choices, const GstCaps *input, bool kee
                                    (guint)from.height))
         return;
     GstVideoColorimetry best = GST_VIDEO_INFO_IS_YUV(&from) ? from.colorimetry : as_yuv.colorimetry;
-    g_autofree char *second_name = gst_video_colorimetry_to_string(&best);
-    best.range = keeps_range ? from.colorimetry.range : GST_VIDEO_COLOR_RANGE_0_255;
+    const bool limits = !filter_only_blurs(filter) && filter->range == EP_RANGE_LIMITED;
+    /* GStreamer's default for the size is of limited range, and every encoder takes it. */
+    g_autofree char *second_name =
+        gst_video_colorimetry_to_string(limits ? &as_yuv.colorimetry : &best);
+    best.range = filter_only_blurs(filter) ? from.colorimetry.range
+                 : limits                  ? GST_VIDEO_COLOR_RANGE_16_235
+                                           : GST_VIDEO_COLOR_RANGE_0_255;
     g_autofree char *best_name = gst_video_colorimetry_to_string(&best);
     if (!prefer(choices, "colorimetry", best_name))
         prefer(choices, "colorimetry", second_name);
@@ -152,17 +165,32 @@ GstCaps *caps_choose_output(GstCaps *choices, const GstCaps *input, const GstCap
                             const ep_params *filter)
 {
     if (!filter->color) {
-        if (!prefer(&choices, "format", first_format(downstream)))
+        if (!prefer(&choices, "format", first_choice(downstream, "format")))
             prefer(&choices, "format", "GRAY8");
-        prefer_colorimetry(&choices, input, filter_only_blurs(filter));
+        prefer_colorimetry(&choices, input, filter);
     }
     return gst_caps_is_empty(choices) ? choices : gst_caps_fixate(choices);
 }
 
+bool caps_take_input(GstVideoFormat format, bool color)
+{
+    return look_up(format).uses & (color ? COLOR : GREY_INPUT);
+}
+
+char *caps_list_inputs(bool color)
+{
+    GString *list = g_string_new("");
+    for (size_t i = 0; i < G_N_ELEMENTS(FORMATS); i++)
+        if (caps_take_input(FORMATS[i].format, color))
+            g_string_append_printf(list, "%s%s", list->len ? ", " : "",
+                                   gst_video_format_to_string(FORMATS[i].format));
+    return g_string_free(list, FALSE);
+}
+
 bool caps_formats_suit(GstVideoFormat input, GstVideoFormat output, bool color)
 {
-    return color ? input == output && look_up(input).uses & COLOR
-                 : look_up(input).uses & GREY_INPUT && look_up(output).uses & GREY_OUTPUT;
+    return caps_take_input(input, color) &&
+           (color ? input == output : (look_up(output).uses & GREY_OUTPUT) != 0);
 }
 
 bool caps_are_dmabuf(const GstCaps *caps)

@@ -15,6 +15,11 @@ GstCaps *caps_across(const GstCaps *caps, GstPadDirection direction, bool color)
 GstCaps *caps_choose_output(GstCaps *choices, const GstCaps *input, const GstCaps *downstream,
                             const ep_params *filter);
 
+/* Whether the very first colorimetry in the next element's caps is of limited range. */
+bool caps_ask_for_limited(const GstCaps *downstream);
+
+bool caps_take_input(GstVideoFormat format, bool color);
+char *caps_list_inputs(bool color); /* for people to read */
 bool caps_formats_suit(GstVideoFormat input, GstVideoFormat output, bool color);
 bool caps_are_dmabuf(const GstCaps *caps);
 bool caps_are_compressed(const GstCaps *caps);

@@ -24,6 +24,7 @@ bool device_start(device *device, GstElement *element, const settings *settings,
         ep_params_check(&device->params, error) != EP_OK)
         return false;
     device->params.share_matching = true;
+    device->params.ways = 1 << EP_WAY_PLAIN | 1 << EP_WAY_DMABUF;
     device->params.log = on_log;
     device->params.cancelled = is_cancelled;
     device->params.user = device;
@@ -52,7 +53,8 @@ static bool open_context(device *device, const ep_params *filter, ep_error *erro
 
 bool device_prepare(device *device, const filter *filter, ep_error *error)
 {
-    if (device->context && filter->serial == device->filter.serial)
+    if (device->context && filter->serial == device->filter.serial &&
+        filter->params.range == device->filter.params.range)
         return true;
     const bool is_ready = device->context
                               ? ep_set_filter(device->context, &filter->params, error) == EP_OK

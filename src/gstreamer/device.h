@@ -9,6 +9,7 @@
 typedef struct filter {
     ep_params params;
     guint serial;
+    bool follows_caps; /* range=auto: `params` say full until negotiation_filter() decides */
 } filter;
 
 /* Other threads may use the atomics and device_stats(). The rest is the streaming thread's. */

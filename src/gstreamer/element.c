@@ -2,6 +2,7 @@
 #include "gstreamer/bus.h"
 #include "gstreamer/frame.h"
 #include "gstreamer/negotiation.h"
+#include "gstreamer/refusal.h"
 
 /* NOLINTNEXTLINE(performance-no-int-to-ptr): the cast is GLib's */
 G_DEFINE_TYPE(GstEdgepipe, gst_edgepipe, GST_TYPE_VIDEO_FILTER)
@@ -18,7 +19,8 @@ static void set_property(GObject *object, guint id, const GValue *value,
         self->has_changes = true;
         if (settings_to_params(self->settings, true, &params, NULL) &&
             ep_params_check(&params, NULL) == EP_OK)
-            self->requested = (filter){params, self->requested.serial + 1};
+            self->requested = (filter){params, self->requested.serial + 1,
+                                       settings_range_is_auto(self->settings)};
     }
     GST_OBJECT_UNLOCK(self);
 }
@@ -41,7 +43,7 @@ static gboolean start(GstBaseTransform *base)
     GST_OBJECT_LOCK(self);
     const bool is_valid = device_start(&self->device, GST_ELEMENT(self), self->settings, &error);
     self->in_force = self->next = self->requested;
-    self->has_changes = self->awaits_caps = false;
+    self->has_changes = self->has_refused = self->awaits_caps = false;
     GST_OBJECT_UNLOCK(self);
     if (!is_valid)
         post_failure(GST_ELEMENT(self), &error);
@@ -74,6 +76,8 @@ static gboolean take_event(GstBaseTransform *base, GstEvent *event)
         self->device.is_flushing = type == GST_EVENT_FLUSH_START;
     else if (type == GST_EVENT_CAPS)
         negotiation_take_changes(self, NULL);
+    else if (type == GST_EVENT_EOS)
+        refusal_check_at_end(self);
     return GST_BASE_TRANSFORM_CLASS(gst_edgepipe_parent_class)->sink_event(base, event);
 }
 
@@ -102,8 +106,9 @@ static GstFlowReturn transform(GstBaseTransform *base, GstBuffer *input, GstBuff
     if (!self->video.negotiated)
         return GST_FLOW_NOT_NEGOTIATED;
     negotiation_settle(self);
+    const filter filter = negotiation_filter(self);
     ep_error error;
-    if (device_prepare(&self->device, &self->in_force, &error) &&
+    if (device_prepare(&self->device, &filter, &error) &&
         frame_filter(&self->device, &self->video, input, output, &error))
         return GST_FLOW_OK;
     return post_failure(GST_ELEMENT(self), &error);
@@ -121,6 +126,7 @@ static void gst_edgepipe_init(GstEdgepipe *self)
 {
     self->settings = settings_new(NULL);
     ep_params_init(&self->requested.params);
+    self->requested.follows_caps = true;
     gst_base_transform_set_gap_aware(GST_BASE_TRANSFORM(self), TRUE);
     gst_base_transform_set_prefer_passthrough(GST_BASE_TRANSFORM(self), FALSE);
 }

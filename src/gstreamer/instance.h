@@ -18,6 +18,7 @@ typedef struct GstEdgepipe {
     settings *settings;
     filter requested; /* the last of the settings whose values went together */
     bool has_changes; /* since the streaming thread last looked */
+    bool has_refused; /* caps, since the last that it took */
 
     /* Written by the streaming thread under that lock. */
     filter in_force; /* the last of `next` that the caps allowed */

@@ -3,8 +3,8 @@
 #include "gstreamer/buffer.h"
 #include "gstreamer/bus.h"
 #include "gstreamer/caps.h"
-
-#include <string.h>
+#include "gstreamer/downstream.h"
+#include "gstreamer/refusal.h"
 
 static GstBaseTransformClass *base_class;
 
@@ -27,6 +27,8 @@ bool negotiation_take_changes(GstEdgepipe *self, ep_error *error)
         post_log(GST_ELEMENT(self), EP_LOG_WARNING, warning);
     }
     if (requested.params.color != self->next.params.color ||
+        requested.params.range != self->next.params.range ||
+        requested.follows_caps != self->next.follows_caps ||
         filter_only_blurs(&requested.params) != filter_only_blurs(&self->next.params))
         gst_base_transform_reconfigure_src(GST_BASE_TRANSFORM(self));
     self->next = requested;
@@ -45,27 +47,6 @@ static bool put_in_force(GstEdgepipe *self, const GstVideoInfo *input, const Gst
     return true;
 }
 
-static gboolean find_muxer(GstPad *source, void *data)
-{
-    bool *is_found = data;
-    g_autoptr(GstPad) peer = gst_pad_get_peer(source);
-    g_autoptr(GstElement) element = peer ? gst_pad_get_parent_element(peer) : NULL;
-    const char *kind =
-        element ? gst_element_get_metadata(element, GST_ELEMENT_METADATA_KLASS) : NULL;
-    if (kind && strstr(kind, "Muxer"))
-        *is_found = true;
-    else if (peer)
-        gst_pad_forward(peer, find_muxer, is_found);
-    return *is_found;
-}
-
-/* Muxers end the stream if their caps change, even in colorimetry alone, and no query says so. */
-static bool feeds_muxer(GstBaseTransform *base)
-{
-    bool is_found = false;
-    return find_muxer(base->srcpad, &is_found);
-}
-
 void negotiation_settle(GstEdgepipe *self)
 {
     const bool has_asked = self->awaits_caps;
@@ -74,8 +55,17 @@ void negotiation_settle(GstEdgepipe *self)
         return;
     post_log(GST_ELEMENT(self), EP_LOG_WARNING,
              "keeping the last filter until the caps allow color to change");
-    if (!feeds_muxer(GST_BASE_TRANSFORM(self)))
+    if (!downstream_holds_caps(GST_BASE_TRANSFORM_SRC_PAD(self)))
         gst_base_transform_reconfigure_sink(GST_BASE_TRANSFORM(self));
+}
+
+filter negotiation_filter(const GstEdgepipe *self)
+{
+    filter filter = self->in_force;
+    if (filter.follows_caps && !filter_only_blurs(&filter.params) &&
+        self->video.out_info.colorimetry.range == GST_VIDEO_COLOR_RANGE_16_235)
+        filter.params.range = EP_RANGE_LIMITED;
+    return filter;
 }
 
 /* `color` can come into force under caps that it would not offer, with another colorimetry. */
@@ -121,7 +111,17 @@ static GstCaps *caps_to_keep(GstBaseTransform *base, const GstCaps *input,
     g_autoptr(GstCaps) output = gst_pad_get_current_caps(base->srcpad);
     const bool may_stay = old_input && output && gst_caps_is_equal(input, old_input) &&
                           gst_caps_can_intersect(output, downstream);
-    return may_stay && feeds_muxer(base) ? gst_caps_ref(output) : NULL;
+    return may_stay && downstream_holds_caps(base->srcpad) ? gst_caps_ref(output) : NULL;
+}
+
+static GstCaps *choose_output(GstBaseTransform *base, GstCaps *choices, const GstCaps *input,
+                              const GstCaps *downstream, const filter *filter)
+{
+    ep_params wanted = filter->params;
+    if (filter->follows_caps &&
+        (caps_ask_for_limited(downstream) || downstream_encodes_video(base->srcpad)))
+        wanted.range = EP_RANGE_LIMITED;
+    return caps_choose_output(choices, input, downstream, &wanted);
 }
 
 static GstCaps *fixate_caps(GstBaseTransform *base, GstPadDirection direction, GstCaps *input,
@@ -138,10 +138,10 @@ static GstCaps *fixate_caps(GstBaseTransform *base, GstPadDirection direction, G
     }
     g_autoptr(GstCaps) for_next = caps_across(input, GST_PAD_SINK, self->next.params.color);
     if (!gst_caps_can_intersect(choices, for_next))
-        return caps_choose_output(choices, input, downstream, &self->in_force.params);
+        return choose_output(base, choices, input, downstream, &self->in_force);
     GstCaps *narrowed = gst_caps_intersect_full(choices, for_next, GST_CAPS_INTERSECT_FIRST);
     gst_caps_unref(choices);
-    return caps_choose_output(narrowed, input, downstream, &self->next.params);
+    return choose_output(base, narrowed, input, downstream, &self->next);
 }
 
 static gboolean set_info(GstVideoFilter *video, GstCaps *input_caps, GstVideoInfo *input,
@@ -150,12 +150,12 @@ static gboolean set_info(GstVideoFilter *video, GstCaps *input_caps, GstVideoInf
     GstEdgepipe *self = (GstEdgepipe *)video;
     imports_drop_all(&self->device.imports);
     if (caps_are_compressed(input_caps)) {
-        GST_ELEMENT_ERROR(self, STREAM, FORMAT,
-                          ("compressed frames cannot be filtered; turn the decoder's fbc or "
-                           "arm-afbc property off"),
-                          (NULL));
+        refusal_post(self, input_caps);
         return FALSE;
     }
+    GST_OBJECT_LOCK(self);
+    self->has_refused = false;
+    GST_OBJECT_UNLOCK(self);
     return put_in_force(self, input, output) ||
            (self->has_caps &&
             caps_formats_suit(GST_VIDEO_INFO_FORMAT(input), GST_VIDEO_INFO_FORMAT(output),
@@ -195,7 +195,10 @@ static gboolean answer_query(GstBaseTransform *base, GstPadDirection direction, 
     const GstQueryType type = GST_QUERY_TYPE(query);
     if (direction == GST_PAD_SINK && (type == GST_QUERY_DRAIN || type == GST_QUERY_ALLOCATION))
         imports_drop_all(&((GstEdgepipe *)base)->device.imports);
-    return base_class->query(base, direction, query);
+    const gboolean is_answered = base_class->query(base, direction, query);
+    if (direction == GST_PAD_SINK && type == GST_QUERY_ACCEPT_CAPS && is_answered)
+        refusal_check_query((GstEdgepipe *)base, query);
+    return is_answered;
 }
 
 void negotiation_install(GstVideoFilterClass *class)

@@ -13,4 +13,7 @@ bool negotiation_take_changes(GstEdgepipe *self, ep_error *error);
 /* Puts `next` in force if the caps allow it, and otherwise asks upstream for other caps. */
 void negotiation_settle(GstEdgepipe *self);
 
+/* The filter in force, with the range that the output's caps name if it is to follow them. */
+filter negotiation_filter(const GstEdgepipe *self);
+
 #endif

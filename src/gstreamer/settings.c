@@ -11,7 +11,16 @@ typedef struct property {
     GParamSpec *spec;
 } property;
 
+enum {
+    AUTO_RANGE = -1
+};
+
 static GArray *properties;
+
+static bool is_range(const ep_option *option)
+{
+    return option->offset == offsetof(ep_params, range);
+}
 
 static const property *property_at(guint index)
 {
@@ -41,9 +50,11 @@ static void *new_unvalidated(GType base, const char *name, const char *help, GPa
 static GType register_words(const ep_option *option)
 {
     g_auto(GStrv) words = g_strsplit(option->values, "|", 0);
-    GEnumValue *values = g_new0(GEnumValue, g_strv_length(words) + 1);
+    GEnumValue *values = g_new0(GEnumValue, g_strv_length(words) + 2);
     for (int i = 0; words[i]; i++)
         values[i] = (GEnumValue){i, g_intern_string(words[i]), g_intern_string(words[i])};
+    if (is_range(option))
+        values[g_strv_length(words)] = (GEnumValue){AUTO_RANGE, "auto", "auto"};
     g_autofree char *name =
         g_strdup_printf("GstEdgepipe%c%s", g_ascii_toupper(option->name[0]), option->name + 1);
     return g_enum_register_static(name, values); /* NOLINT(clang-analyzer-unix.Malloc): for good */
@@ -58,8 +69,11 @@ static GParamSpec *describe(const ep_option *option, const char *name)
                                           : GST_PARAM_MUTABLE_READY);
     const double lowest = MIN(option->lowest, option->initial);
     g_autofree char *unset = g_strdup_printf("; %g stands for the default", option->initial);
-    g_autofree char *help = g_strconcat(option->values ? option->values : "true|false", ": ",
-                                        option->help, lowest < option->lowest ? unset : "", NULL);
+    g_autofree char *help =
+        is_range(option) ? g_strdup("auto|full|limited: auto is limited before a video encoder, or "
+                                    "if the next element asks for it [auto]")
+                         : g_strconcat(option->values ? option->values : "true|false", ": ",
+                                       option->help, lowest < option->lowest ? unset : "", NULL);
     switch (option->kind) {
     case EP_OPTION_FLAG:
         return g_param_spec_boolean(name, name, help, FALSE, flags);
@@ -83,6 +97,7 @@ static GParamSpec *describe(const ep_option *option, const char *name)
         GParamSpecEnum *spec = new_unvalidated(G_TYPE_PARAM_ENUM, name, help, flags);
         spec->parent_instance.value_type = register_words(option);
         spec->enum_class = g_type_class_ref(spec->parent_instance.value_type);
+        spec->default_value = is_range(option) ? AUTO_RANGE : 0;
         return G_PARAM_SPEC(spec);
     }
     default:
@@ -151,6 +166,14 @@ bool settings_set(settings *settings, guint id, const GValue *value)
 void settings_get(const settings *settings, guint id, GValue *value)
 {
     g_value_copy(value_at(settings, id - 1), value);
+}
+
+bool settings_range_is_auto(const settings *settings)
+{
+    guint index = 0;
+    while (!is_range(property_at(index)->option))
+        index++;
+    return g_value_get_enum(value_at(settings, index)) == AUTO_RANGE;
 }
 
 static char *text_of(const GValue *value)

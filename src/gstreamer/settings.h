@@ -19,6 +19,9 @@ settings *settings_new(const settings *from);
 bool settings_set(settings *settings, guint id, const GValue *value);
 void settings_get(const settings *settings, guint id, GValue *value);
 
+/* Whether `range` is at its default, which only the element has. */
+bool settings_range_is_auto(const settings *settings);
+
 /*
  * Sets the filter's options in *params, and the others too if asked; it borrows their strings. It
  * fails for a value that is out of range, and does not ask whether they go together.
@@ -29,7 +32,7 @@ bool settings_to_params(const settings *settings, bool is_filter_alone, ep_param
 /* Copies the options that ep_set_filter() reads. */
 void copy_filter(const ep_params *from, ep_params *to);
 
-/* A blur alone keeps its input's range of levels. Every other filter gives 0 to 255. */
+/* A blur alone keeps its input's range of levels. Every other filter gives that of `range`. */
 static inline bool filter_only_blurs(const ep_params *filter)
 {
     return (filter->color || filter->edges == EP_EDGES_NONE) && filter->gain == 1 &&

@@ -227,6 +227,40 @@ TEST(edges_have_the_full_range_and_a_blur_keeps_its_own)
     }
 }
 
+TEST(the_range_is_the_propertys_or_else_the_next_elements)
+{
+    const struct {
+        const char *properties, *output;
+        bool has_limited_pixels, has_limited_label;
+    } cases[] = {
+        {"", "video/x-raw,format=NV12", false, false},
+        {"", "video/x-raw,format=NV12,colorimetry=bt601", true, true},
+        {"", "video/x-raw,format=GRAY8,colorimetry=bt709;video/x-raw", true, true},
+        {"", "video/x-raw,format=NV12,colorimetry={1:3:5:1,bt709}", false, false},
+        {"range=limited", "video/x-raw", true, true},
+        {"range=limited", "video/x-raw,format=I420", true, true},
+        {"range=full", "video/x-raw,format=NV12,colorimetry={bt709,1:3:5:1}", false, false},
+        {"range=full", "video/x-raw,format=NV12,colorimetry=bt709", false, true},
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
+        rig rig = rig_start(cases[i].properties, VIDEO("NV12", SMALL ",colorimetry=bt709"),
+                            cases[i].output);
+        rig.expected.range = cases[i].has_limited_pixels ? EP_RANGE_LIMITED : EP_RANGE_FULL;
+        rig_check_noise(&rig);
+        assert_int_equal(rig_output(&rig).colorimetry.range == GST_VIDEO_COLOR_RANGE_16_235,
+                         cases[i].has_limited_label);
+        rig_stop(&rig);
+    }
+}
+
+TEST(limited_edges_of_a_jpeg_do_not_get_its_label)
+{
+    rig rig = rig_start("range=limited", VIDEO("I420", SMALL ",colorimetry=1:4:0:0"),
+                        "video/x-raw,format=NV12,colorimetry={1:4:0:0,bt601}");
+    assert_int_equal(rig_output(&rig).colorimetry.range, GST_VIDEO_COLOR_RANGE_16_235);
+    rig_stop(&rig);
+}
+
 TEST(upstream_may_pad_and_crop)
 {
     const char *caps[] = {VIDEO("NV12", SMALL),
@@ -259,6 +293,8 @@ int main(void)
         cmocka_unit_test(caps_change_in_mid_stream),
         cmocka_unit_test(the_output_is_grey_unless_the_next_element_prefers_otherwise),
         cmocka_unit_test(edges_have_the_full_range_and_a_blur_keeps_its_own),
+        cmocka_unit_test(the_range_is_the_propertys_or_else_the_next_elements),
+        cmocka_unit_test(limited_edges_of_a_jpeg_do_not_get_its_label),
         cmocka_unit_test(upstream_may_pad_and_crop),
     };
     gst_init(NULL, NULL);

@@ -101,6 +101,29 @@ TEST(a_blur_alone_changes_the_outputs_range)
     rig_stop(&rig);
 }
 
+static void check_range(rig *rig, ep_range range)
+{
+    rig->expected.range = range;
+    rig_check_noise(rig);
+    assert_int_equal(rig_output(rig).colorimetry.range, range == EP_RANGE_LIMITED
+                                                            ? GST_VIDEO_COLOR_RANGE_16_235
+                                                            : GST_VIDEO_COLOR_RANGE_0_255);
+}
+
+TEST(the_range_changes_with_its_label)
+{
+    rig rig = rig_start("", VIDEO("NV12", SMALL), "video/x-raw,format=NV12");
+    check_range(&rig, EP_RANGE_FULL);
+    set(&rig, "range", "limited");
+    check_range(&rig, EP_RANGE_LIMITED);
+    set(&rig, "range", "auto");
+    check_range(&rig, EP_RANGE_FULL);
+    gst_harness_set_sink_caps_str(rig.harness, "video/x-raw,colorimetry=bt601");
+    check_range(&rig, EP_RANGE_LIMITED);
+    assert_no_message(&rig, COMPLAINTS);
+    rig_stop(&rig);
+}
+
 static bool asked_upstream_for_caps(const rig *rig)
 {
     bool has_asked = false;
@@ -170,12 +193,14 @@ TEST(color_under_another_colorimetry_outlasts_a_reconfiguration)
 }
 
 /* Puts a tee behind the element, whose second branch records. */
-static GstElement *start_recording(rig *rig)
+static GstElement *start_recording(rig *rig, const char *encoder)
 {
     gst_object_unref(gst_plugin_load_file(SYSTEM_PLUGINS "/libgstcoreelements.so", NULL));
     gst_object_unref(gst_plugin_load_file(SYSTEM_PLUGINS "/libgstmatroska.so", NULL));
-    const char *line = "tee name=tee ! identity tee. ! muxer.video_0 "
-                       "matroskamux name=muxer ! fakesink async=false";
+    g_autofree char *line = g_strconcat("tee name=tee ! identity tee. ! ", encoder,
+                                        "muxer.video_0 "
+                                        "matroskamux name=muxer ! fakesink async=false",
+                                        NULL);
     GError *error = NULL;
     GstElement *bin = gst_object_ref_sink(gst_parse_bin_from_description(line, TRUE, &error));
     assert_null(error);
@@ -204,7 +229,7 @@ static void stop_recording(rig *rig, GstElement *recorder)
 TEST(a_recording_keeps_its_caps_through_changes)
 {
     rig rig = rig_start("", VIDEO("I420", SMALL), "video/x-raw,format=I420");
-    GstElement *recorder = start_recording(&rig);
+    GstElement *recorder = start_recording(&rig, "");
     record_noise(&rig);
     set(&rig, "edges", "none");
     rig.expected.edges = EP_EDGES_NONE;
@@ -219,10 +244,27 @@ TEST(a_recording_keeps_its_caps_through_changes)
     stop_recording(&rig, recorder);
 }
 
+TEST(an_encoder_that_joins_later_gets_limited_range)
+{
+    gst_object_unref(gst_plugin_load_file(SYSTEM_PLUGINS "/libgstvpx.so", NULL));
+    rig rig = rig_start("", VIDEO("I420", SMALL), "video/x-raw,format=I420");
+    check_range(&rig, EP_RANGE_FULL);
+    GstElement *recorder = start_recording(&rig, "vp8enc ! ");
+    rig.expected.range = EP_RANGE_LIMITED;
+    record_noise(&rig);
+    assert_int_equal(rig_output(&rig).colorimetry.range, GST_VIDEO_COLOR_RANGE_16_235);
+    set(&rig, "edges", "none");
+    rig.expected.edges = EP_EDGES_NONE;
+    rig.expected.range = EP_RANGE_FULL; /* a blur leaves the levels alone */
+    record_noise(&rig);
+    assert_no_message(&rig, COMPLAINTS);
+    stop_recording(&rig, recorder);
+}
+
 TEST(a_recording_in_grey_outlasts_a_wish_for_color)
 {
     rig rig = rig_start("", VIDEO("I420", SMALL), "video/x-raw,format=GRAY8");
-    GstElement *recorder = start_recording(&rig);
+    GstElement *recorder = start_recording(&rig, "");
     record_noise(&rig);
     gst_harness_set_sink_caps_str(rig.harness, "video/x-raw");
     record_noise(&rig);
@@ -295,10 +337,12 @@ int main(void)
         cmocka_unit_test(a_value_out_of_range_lets_no_frame_through),
         cmocka_unit_test(color_changes_the_outputs_caps),
         cmocka_unit_test(a_blur_alone_changes_the_outputs_range),
+        cmocka_unit_test(the_range_changes_with_its_label),
         cmocka_unit_test(color_waits_for_an_input_that_allows_it),
         cmocka_unit_test(color_waits_for_an_output_that_allows_it),
         cmocka_unit_test(color_under_another_colorimetry_outlasts_a_reconfiguration),
         cmocka_unit_test(a_recording_keeps_its_caps_through_changes),
+        cmocka_unit_test(an_encoder_that_joins_later_gets_limited_range),
         cmocka_unit_test(a_recording_in_grey_outlasts_a_wish_for_color),
         cmocka_unit_test(a_controller_follows_the_timestamps),
         cmocka_unit_test(changes_from_another_thread_never_break_the_stream),

@@ -23,6 +23,10 @@ def frames_on_disk(place):
     place.put("in.raw", np.stack(FRAMES).tobytes())
 
 
+def limited(edges):
+    return (16 + (219 * edges.astype(int) + 127) // 255).astype(np.uint8)
+
+
 def assert_frames(path, expected):
     assert path.read_bytes() == b"".join(expected(frame).tobytes() for frame in FRAMES)
 
@@ -33,10 +37,35 @@ def assert_frames(path, expected):
      lambda frame: opencv_edges(frame, 7, 1.2, "l2", 2, 90, "replicate")),
     ("canny-low=30 canny-high=90.5 edges=l2",
      lambda frame: cv2.Canny(opencv_blur(frame), 30, 90.5, L2gradient=True)),
+    ("range=limited", lambda frame: limited(opencv_edges(frame))),
     ("color=true blur=9", lambda frame: opencv_blur(frame, 9))])
 def test_the_pixels_are_opencvs(place, shell, properties, expected):
     shell(f"{FILE} ! edgepipe {properties} ! filesink location=out.raw").finish()
     assert_frames(place / "out.raw", expected)
+
+
+@pytest.mark.parametrize("properties, branch, is_limited", [
+    ("", "videoconvert ! vp8enc", True), ("range=full", "videoconvert ! vp8enc", False),
+    ("", r"inner. bin.\( videoconvert name=inner ! theoraenc name=last \) last.", True),
+    ("", "videoconvert ! jpegenc", False), ("", "videoconvert ! pngenc", False)])
+def test_an_encoder_on_any_branch_makes_the_range_limited(place, shell, properties, branch,
+                                                          is_limited):
+    shell(f"{FILE} ! edgepipe {properties} ! video/x-raw,format=GRAY8 ! tee name=both ! queue !"
+          f" filesink location=out.raw both. ! queue ! {branch} ! fakesink").finish()
+    assert_frames(place / "out.raw",
+                  lambda frame: limited(opencv_edges(frame)) if is_limited else opencv_edges(frame))
+
+
+@pytest.mark.parametrize("between", ["", "videoconvert !", "queue ! videoconvert ! videoscale !"])
+def test_faint_edges_outlast_vp8(place, shell, between):
+    """VP8's stream has no range, so a player takes 16 for black. These edges are 8 and 16."""
+    ramp = np.tile(np.r_[0:32, 32:96:2].astype(np.uint8), (48, 1))
+    place.put("in.raw", np.stack([ramp] * 3).tobytes())
+    shell(f"{FILE} ! edgepipe ! {between} vp8enc min-quantizer=0 max-quantizer=0 ! vp8dec !"
+          " capssetter caps=video/x-raw,colorimetry=bt601 ! videoconvert ! video/x-raw,format=RGB !"
+          " filesink location=out.raw").finish()
+    shown = np.fromfile(place / "out.raw", np.uint8).reshape(3, 48, 64, 3)[..., 1]
+    assert np.abs(shown.astype(int) - opencv_edges(ramp)).max() <= 3
 
 
 def test_videocrop_leaves_the_cropping_to_the_element(place, shell):
@@ -60,6 +89,7 @@ def test_two_branches_share_a_gpu_and_its_lock(place, shell):
     ("color=true edges=x", "color only blurs"), ("device=npu", 'device cannot be "npu"'),
     ("device=opencl:x", "device cannot be"), ("device=gpu", "OpenCL"),
     ("sigma=25", 'sigma cannot be "25"'), ("threshold=256", "threshold cannot be"),
+    ("range=limited color=true", "range cannot be limited"),
     ("min-freq=600 max-freq=500", "above the maximum")])
 def test_wrong_properties_are_an_error(shell, properties, words):
     result = shell(f"exec {FILE} ! edgepipe {properties} ! fakesink")
