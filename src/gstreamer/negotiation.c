@@ -4,6 +4,7 @@
 #include "gstreamer/bus.h"
 #include "gstreamer/caps.h"
 #include "gstreamer/downstream.h"
+#include "gstreamer/heap.h"
 #include "gstreamer/refusal.h"
 
 static GstBaseTransformClass *base_class;
@@ -181,6 +182,12 @@ static gboolean propose_allocation(GstBaseTransform *base, GstQuery *decided, Gs
     return TRUE;
 }
 
+static gboolean decide_allocation(GstBaseTransform *base, GstQuery *query)
+{
+    heap_offer(query, ((GstEdgepipe *)base)->device.params.sysfs_root);
+    return base_class->decide_allocation(base, query);
+}
+
 static gboolean transform_meta(GstBaseTransform *base, GstBuffer *output, GstMeta *meta,
                                GstBuffer *input)
 {
@@ -210,6 +217,7 @@ void negotiation_install(GstVideoFilterClass *class)
     transform->transform_caps = transform_caps;
     transform->fixate_caps = fixate_caps;
     transform->propose_allocation = propose_allocation;
+    transform->decide_allocation = decide_allocation;
     transform->transform_meta = transform_meta;
     transform->query = answer_query;
     class->set_info = set_info;

@@ -5,6 +5,7 @@
 #include "gstreamer/rig.h"
 
 #include <gst/allocators/allocators.h>
+#include <stdio.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
@@ -191,6 +192,89 @@ TEST(buffers_are_let_go_when_upstream_is_done_with_them)
     rig_stop(&rig);
 }
 
+/* A machine with a heap. One that holds any text has run out. */
+static char *make_root(const char *heap_text)
+{
+    char *root = g_dir_make_tmp(NULL, NULL);
+    g_autofree char *sys = g_strconcat(root, "/sys", NULL),
+                    *heaps = g_strconcat(root, "/dev/dma_heap", NULL),
+                    *heap = g_strconcat(heaps, "/system", NULL);
+    assert_true(g_mkdir_with_parents(sys, 0700) == 0 && g_mkdir_with_parents(heaps, 0700) == 0 &&
+                g_file_set_contents(heap, heap_text, -1, NULL));
+    return root;
+}
+
+static void remove_root(char *root)
+{
+    const char *names[] = {"/dev/dma_heap/system", "/dev/dma_heap", "/dev", "/sys", ""};
+    for (size_t i = 0; i < G_N_ELEMENTS(names); i++) {
+        g_autofree char *path = g_strconcat(root, names[i], NULL);
+        assert_int_equal(remove(path), 0);
+    }
+    g_free(root);
+}
+
+static rig start_in(const char *root, const char *input_caps)
+{
+    g_autofree char *properties = g_strdup_printf("sysfs-root=%s/sys", root);
+    return start(properties, input_caps, "video/x-raw,format=NV12");
+}
+
+static bool gives_a_dmabuf(rig *rig)
+{
+    g_autoptr(GstBuffer) output = rig_filter(rig, noise_buffer(&rig->input, NULL));
+    return gst_is_dmabuf_memory(gst_buffer_peek_memory(output, 0));
+}
+
+TEST(with_no_pool_on_offer_the_outputs_come_from_the_heap)
+{
+    char *root = make_root("");
+    rig rig = start_in(root, DMABUF_VIDEO("NV12", "width=120,height=36"));
+    gst_harness_add_propose_allocation_meta(rig.harness, GST_VIDEO_META_API_TYPE, NULL);
+    assert_true(gst_harness_push_upstream_event(rig.harness, gst_event_new_reconfigure()));
+    const GstVideoInfo layout = padded(&rig.input, 8, 0);
+    GstBuffer *kept = noise_buffer(&layout, allocator);
+    for (int i = 0; i < TURNS; i++) {
+        g_autoptr(GstBuffer) first = rig_filter(&rig, wrap_anew(kept, &layout));
+        g_autoptr(GstBuffer) second = rig_filter(&rig, wrap_anew(kept, &layout));
+        assert_ptr_equal(first->pool, second->pool);
+        const GstVideoMeta *meta = gst_buffer_get_video_meta(second);
+        assert_true(meta->stride[0] == 128 && meta->offset[1] == (gsize)128 * 48);
+    }
+    assert_int_equal(rig_count(&rig, "imported-buffers"), 1 + 2);
+    assert_int_equal(rig_count(&rig, "copied-frames"), 0);
+    gst_buffer_unref(kept);
+
+    rig_offer_pool(&rig, NULL);
+    assert_false(gives_a_dmabuf(&rig));
+    rig_stop(&rig);
+    assert_int_equal(count_dmabuf_uses(), 0);
+    remove_root(root);
+}
+
+TEST(without_video_meta_the_heaps_buffers_have_the_plain_layout)
+{
+    char *root = make_root("");
+    rig rig = start_in(root, VIDEO("NV12", SMALL));
+    g_autoptr(GstBuffer) output = rig_filter(&rig, noise_buffer(&rig.input, NULL));
+    assert_true(gst_is_dmabuf_memory(gst_buffer_peek_memory(output, 0)));
+    assert_int_equal(gst_buffer_get_size(output), rig.input.size);
+    g_autoptr(GstBuffer) copy = gst_buffer_copy_deep(output);
+    assert_int_equal(gst_buffer_get_size(copy), rig.input.size);
+    rig_stop(&rig);
+    remove_root(root);
+}
+
+TEST(a_heap_that_has_run_out_leaves_plain_memory)
+{
+    char *root = make_root("full");
+    rig rig = start_in(root, VIDEO("NV12", ALIGNED));
+    assert_false(gives_a_dmabuf(&rig));
+    assert_no_message(&rig, GST_MESSAGE_WARNING | GST_MESSAGE_ERROR);
+    rig_stop(&rig);
+    remove_root(root);
+}
+
 int main(int count, char **arguments)
 {
     const struct CMUnitTest tests[] = {
@@ -200,6 +284,9 @@ int main(int count, char **arguments)
         cmocka_unit_test(planes_in_buffers_of_their_own),
         cmocka_unit_test(what_cannot_be_imported_is_mapped),
         cmocka_unit_test(buffers_are_let_go_when_upstream_is_done_with_them),
+        cmocka_unit_test(with_no_pool_on_offer_the_outputs_come_from_the_heap),
+        cmocka_unit_test(without_video_meta_the_heaps_buffers_have_the_plain_layout),
+        cmocka_unit_test(a_heap_that_has_run_out_leaves_plain_memory),
     };
     device = count > 1 ? arguments[1] : "cpu";
     gst_init(NULL, NULL);

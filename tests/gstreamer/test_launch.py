@@ -68,6 +68,18 @@ def test_faint_edges_outlast_vp8(place, shell, between):
     assert np.abs(shown.astype(int) - opencv_edges(ramp)).max() <= 3
 
 
+def test_the_heap_serves_the_branches_of_a_tee(place, shell):
+    place.put("dev/dma_heap/system", "")
+    (place / "sys").mkdir()
+    sink = "filesink async=false buffer-mode=unbuffered"
+    result = shell(f"{FILE} ! edgepipe ! tee name=both ! videoconvert ! video/x-raw,format=GRAY8 !"
+                   f" {sink} location=a.raw both. ! {sink} location=b.raw",
+                   LD_PRELOAD=str(BUILD / "libfake_dmabuf.so"), GST_DEBUG="edgepipe:4").finish()
+    assert 0 < int(re.search(r"imported-buffers=\(guint64\)(\d+)", result.messages)[1]) <= 2
+    assert_frames(place / "a.raw", opencv_edges)
+    assert_frames(place / "b.raw", opencv_edges)
+
+
 def test_videocrop_leaves_the_cropping_to_the_element(place, shell):
     result = shell(f"{FILE} ! videocrop left=5 right=3 top=7 ! edgepipe !"
                    " filesink location=out.raw", GST_DEBUG="videocrop:4").finish()
