@@ -65,7 +65,7 @@ static json_t *json_option(const ep_option *option, const ep_params *params)
     const double number = ep_option_number(option, params, 0);
     if (option->kind == EP_OPTION_FLAG)
         return json_boolean(number != 0);
-    if (ep_option_is_off(option, params))
+    if (option->kind != EP_OPTION_CHOICE && ep_option_is_off(option, params))
         return json_null();
     if (option->kind == EP_OPTION_PAIR)
         return json_pack("{s:f, s:f}", "low", number, "high", ep_option_number(option, params, 1));

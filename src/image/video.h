@@ -29,8 +29,9 @@ typedef struct video_layout {
     uint64_t stride, rows, frame_bytes; /* 0 is given the value for a frame without padding */
     bool keeps_color;                   /* otherwise only the luma is filtered */
     bool is_blur_alone;                 /* the output's samples then have the input's range */
-    window window;                      /* for samples of more than 8 bits */
-    int value_bits;                     /* that a sample's values span; 0 is all that it takes */
+    bool is_limited; /* otherwise they run from 16 to 235, and not from 0 to 255 */
+    window window;   /* for samples of more than 8 bits */
+    int value_bits;  /* that a sample's values span; 0 is all that it takes */
 
     /* Set by video_layout_complete(): */
     ep_format filtered_as;

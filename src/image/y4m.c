@@ -89,7 +89,7 @@ static ep_status parse_tag(const char *tag, video_layout *layout, kept_tags *kep
 static const char *output_range(const video_layout *layout, const kept_tags *kept)
 {
     if (!layout->is_blur_alone)
-        return " " RANGE_TAG "FULL";
+        return layout->is_limited ? " " RANGE_TAG "LIMITED" : " " RANGE_TAG "FULL";
     const bool turns_grey = layout->format->chroma_planes > 0 && !layout->keeps_color;
     return !kept->range[0] && turns_grey ? " " RANGE_TAG "LIMITED" : kept->range;
 }

@@ -212,6 +212,7 @@ static ep_status check_usage(const options *options, video_layout *layout, ep_er
     *layout = options->video;
     layout->keeps_color = options->params.color;
     layout->is_blur_alone = is_blur_alone(&options->params);
+    layout->is_limited = options->params.range == EP_RANGE_LIMITED;
     layout->window = options->window;
     if (!layout->width && (layout->format || layout->stride || layout->rows || layout->frame_bytes))
         return ep_fail(error, EP_ERROR_ARGUMENT, "raw frames need --size; Y4M describes its own");
