@@ -100,8 +100,9 @@ void ep_memory_release(ep_memory **released)
     if (!memory || atomic_fetch_sub(&memory->references, 1) != 1)
         return;
     /* Drivers do not survive fork(). */
-    if (memory->import && memory->importer == getpid())
-        memory->import->release(memory->import);
+    ep_import *import = memory->import;
+    if (import && memory->importer == getpid())
+        import->release(import);
     if (memory->bytes)
         munmap(memory->bytes, memory->size);
     if (memory->file >= 0)

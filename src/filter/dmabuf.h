@@ -13,7 +13,7 @@ typedef struct ep_import {
     void (*release)(struct ep_import *import);
 } ep_import;
 
-/* Only the count changes once the caller has it. */
+/* Only the atomics change once the caller has it. */
 struct ep_memory {
     atomic_int references;
     int file;
@@ -21,9 +21,9 @@ struct ep_memory {
     uint8_t *bytes;
     size_t size;
     bool is_writable;
-    bool is_coherent;  /* a device sees what the CPU wrote, and the reverse; else only `bytes` serve
-                        */
-    ep_import *import; /* or NULL */
+    bool is_coherent;          /* a device sees what the CPU wrote, and the reverse */
+    atomic_bool is_offered;    /* to an OpenCL device; only the first is asked */
+    ep_import *_Atomic import; /* or NULL */
     pid_t importer;
 };
 

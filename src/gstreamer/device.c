@@ -90,6 +90,8 @@ GstStructure *device_stats(const device *device)
     ep_get_info(device->context, &info);
     gst_structure_set(stats, "copied-frames", G_TYPE_UINT64, info.copied_frames, "device-name",
                       G_TYPE_STRING, info.device_name, "backend", G_TYPE_STRING, info.backend,
-                      "paused-seconds", G_TYPE_DOUBLE, info.paused_seconds, NULL);
+                      "reason", G_TYPE_STRING, info.reason, "paced-seconds", G_TYPE_DOUBLE,
+                      info.paced_seconds, "paused-seconds", G_TYPE_DOUBLE, info.paused_seconds,
+                      NULL);
     return stats;
 }

@@ -467,7 +467,7 @@ EP_API void ep_release(ep_context *context, ep_frame *frame);
  * If a frame's input and output lie in one buffer, name it by its memory on both sides, and not by
  * an address on one.
  *
- * Arm's OpenCL driver lets kernels work on it directly, on the device of the context given here,
+ * Arm's OpenCL driver lets kernels work on it directly, on the first device that meets it,
  * where each offset and stride is a multiple of 16 and no stride is negative. An output's rows must
  * also fill whole steps of 8 bytes, or of 16 where a pixel has several, and gy must directly follow
  * gx. Otherwise, and for Canny's output, the library maps and syncs it. Whoever fills an input must

@@ -78,6 +78,8 @@ void ep_cl_import(ep_backend *backend, ep_memory *memory, const ep_hooks *hooks)
 {
     const ep_opencl *self = (ep_opencl *)backend;
     ep_error cause;
+    if (!memory || atomic_exchange(&memory->is_offered, true))
+        return;
     if (memory->is_coherent && offers_import(self) && import_into(self, memory, &cause) != EP_OK)
         ep_log(hooks, EP_LOG_WARNING, "frames in a dma-buf will be copied: %s", cause.message);
 }

@@ -7,6 +7,7 @@
 
 #include "opencl/state.h"
 
+/* It does nothing for NULL, or for memory that a device has been offered before. */
 void ep_cl_import(ep_backend *backend, ep_memory *memory, const ep_hooks *hooks);
 
 /* Whether kernels can use an image of the caller's where it lies. */

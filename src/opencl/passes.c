@@ -25,8 +25,8 @@ size_t ep_cl_scratch_bytes(const ep_cl_variant *variant, const ep_image *input)
 
 static ep_cl_rows rows_of(const ep_view *plane, cl_mem block)
 {
-    return (ep_cl_rows){plane->memory ? plane->memory->import->buffer : block, plane->offset,
-                        (size_t)plane->stride};
+    const ep_import *import = plane->memory ? plane->memory->import : NULL;
+    return (ep_cl_rows){import ? import->buffer : block, plane->offset, (size_t)plane->stride};
 }
 
 static ep_cl_rows sums_for(const ep_cl_launch *launch, const ep_view *plane)

@@ -1,4 +1,5 @@
 /* The public calls that move frames. Every frame takes the same way, whoever's memory it is in. */
+#include "opencl/import.h"
 #include "pipeline/context.h"
 #include "pipeline/images.h"
 #include "pipeline/rescue.h"
@@ -83,12 +84,22 @@ static ep_status take_for_filter(ep_context *context, ep_filter *filter, const e
     return EP_OK;
 }
 
+/* `auto` may have opened its GPU after the memory was imported. */
+static void offer_memory(ep_context *context, const ep_image *image)
+{
+    ep_backend *opencl = context->engine->backends.opencl;
+    for (int i = 0; opencl && image && i < ep_plane_count(image) && !ep_is_pooled(image); i++)
+        ep_cl_import(opencl, image->planes[i].memory, &context->hooks);
+}
+
 /* *record is set only on success. */
 static ep_status take(ep_context *context, const ep_image *input, const ep_image *output,
                       ep_frame_request request, ep_frame_record **record, ep_error *error)
 {
     EP_TRY(check_timeout(request.timeout, error));
     EP_TRY(ep_check_input(input, error));
+    offer_memory(context, input);
+    offer_memory(context, output);
     ep_filter *filter = ep_selection_pick(&context->selection, input);
     ep_status status = take_for_filter(context, filter, input, output, request, record, error);
     ep_filter *fallback =

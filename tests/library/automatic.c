@@ -109,11 +109,12 @@ static void await_gpu(ep_context *context, const ep_params *filter, ep_way way)
         assert_in_range(++tries, 0, 12000);
 }
 
-TEST(a_later_filter_opens_the_gpu_and_a_new_level_needs_no_wait)
+TEST(a_later_filter_opens_the_gpu_for_new_levels_and_earlier_imports)
 {
     ep_params params = automatic_params(), wide = filter_named("sigma", "2");
     params.ways = 1 << EP_WAY_PLAIN;
     ep_context *context = open_or_fail(&params);
+    dmabuf from = dmabuf_open(context, WAY_BYTES), to = dmabuf_open(context, WAY_BYTES);
     for (int i = 0; i < 20; i++) {
         wide.threshold = 20 + i;
         assert_int_equal(ep_set_filter(context, &wide, NULL), EP_OK);
@@ -124,6 +125,14 @@ TEST(a_later_filter_opens_the_gpu_and_a_new_level_needs_no_wait)
     wide.threshold = 90;
     assert_int_equal(ep_set_filter(context, &wide, NULL), EP_OK);
     assert_true(goes_to_gpu(context, &wide, EP_WAY_PLAIN));
+
+    const ep_info before = info_of(context);
+    const ep_image input = in_dmabuf(&from), output = in_dmabuf(&to);
+    assert_int_equal(ep_process_image(context, &input, &output, NULL), EP_OK);
+    assert_int_equal(info_of(context).opencl_frames, before.opencl_frames + 1);
+    assert_int_equal(info_of(context).copied_frames, before.copied_frames);
+    dmabuf_close(&from);
+    dmabuf_close(&to);
     ep_close(&context);
     assert_int_equal(driver()->objects, 0);
 }
@@ -156,7 +165,7 @@ int main(void)
         cmocka_unit_test(unmeasured_it_goes_by_the_kind_of_gpu),
         cmocka_unit_test(timings_decide_for_their_own_filter),
         cmocka_unit_test(the_gpu_is_opened_only_for_the_ways_that_were_announced),
-        cmocka_unit_test(a_later_filter_opens_the_gpu_and_a_new_level_needs_no_wait),
+        cmocka_unit_test(a_later_filter_opens_the_gpu_for_new_levels_and_earlier_imports),
         cmocka_unit_test(frames_go_on_while_a_build_never_ends),
     };
     if (!mkdtemp(cache))

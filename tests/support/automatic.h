@@ -19,14 +19,18 @@ static inline ep_params automatic_params(void)
     return params;
 }
 
+static inline ep_image in_dmabuf(const dmabuf *buffer)
+{
+    return ep_image_in(EP_FORMAT_GREY, WAY_WIDTH, WAY_HEIGHT, buffer->memory, 0, WAY_WIDTH);
+}
+
 /* The caller's frames are filtered in place, so that a second try would show a spoilt input. */
 static inline void filter_in_place(ep_context *context, const ep_params *filter, ep_way way)
 {
     dmabuf buffer = dmabuf_open(context, WAY_BYTES);
-    const ep_image image =
-        way == EP_WAY_DMABUF
-            ? ep_image_in(EP_FORMAT_GREY, WAY_WIDTH, WAY_HEIGHT, buffer.memory, 0, WAY_WIDTH)
-            : ep_image_of(EP_FORMAT_GREY, WAY_WIDTH, WAY_HEIGHT, buffer.bytes, WAY_WIDTH);
+    const ep_image image = way == EP_WAY_DMABUF ? in_dmabuf(&buffer)
+                                                : ep_image_of(EP_FORMAT_GREY, WAY_WIDTH, WAY_HEIGHT,
+                                                              buffer.bytes, WAY_WIDTH);
     fill_with_noise(buffer.bytes, WAY_WIDTH, WAY_WIDTH, WAY_HEIGHT, 1);
     assert_int_equal(ep_process_image(context, &image, &image, NULL), EP_OK);
     assert_true(is_noise_through(filter, buffer.bytes, WAY_WIDTH, WAY_WIDTH, WAY_HEIGHT, 1));
