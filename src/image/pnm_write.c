@@ -22,9 +22,12 @@ static void write_pnm(FILE *file, const raster *raster, int channels, const char
 {
     fprintf(file, "P%d\n# %s\n%d %d\n255\n", channels == 1 ? 5 : 6, note, raster->width,
             raster->height);
-    for (int y = 0; y < raster->height; y++)
+    /* Rows that lie end to end go out in one piece, which stdio does not copy. */
+    const size_t row = raster_row_bytes(raster);
+    const int rows = raster->channels == channels && raster->stride == row ? raster->height : 1;
+    for (int y = 0; y < raster->height; y += rows)
         if (raster->channels == channels)
-            fwrite(raster_row(raster, y), 1, raster_row_bytes(raster), file);
+            fwrite(raster_row(raster, y), row, (size_t)rows, file);
         else
             write_grey_as_rgb(file, raster_row(raster, y), (size_t)raster->width);
 }
