@@ -81,6 +81,10 @@ add_library(edgepipe_codecs INTERFACE)
 target_link_libraries(edgepipe_codecs INTERFACE ${codecs})
 
 file(GLOB image_sources CONFIGURE_DEPENDS image/*.c)
+if(EDGEPIPE_IS_X86_64)
+    list(APPEND image_sources image/avx2/wide_hash.c)
+    set_source_files_properties(image/avx2/wide_hash.c PROPERTIES COMPILE_OPTIONS -mavx2)
+endif()
 add_library(edgepipe_image STATIC ${image_sources})
 target_link_libraries(edgepipe_image PUBLIC edgepipe_settings edgepipe_static edgepipe_codecs m)
 

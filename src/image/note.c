@@ -2,6 +2,7 @@
 
 #include "base/files.h"
 #include "base/hash.h"
+#include "image/avx2/wide_hash.h"
 
 #include <endian.h>
 #include <errno.h>
@@ -58,9 +59,20 @@ static bool is_zeros(const char *bytes, size_t size)
     return !bytes[0] && memcmp(bytes, bytes + 1, size - 1) == 0;
 }
 
+static void hash_update(XXH3_state_t *state, const char *bytes, size_t size)
+{
+#ifdef __x86_64__
+    if (__builtin_cpu_supports("avx2")) {
+        wide_hash_update(state, bytes, size);
+        return;
+    }
+#endif
+    XXH3_64bits_update(state, bytes, size);
+}
+
 static void digest_add(digest *digest, const char *bytes, size_t size)
 {
-    XXH3_64bits_update(&digest->state, bytes, size);
+    hash_update(&digest->state, bytes, size);
     for (size_t part; size > 0; size -= part, bytes += part, digest->length += part) {
         const size_t to_block_end = DISK_BLOCK_BYTES - digest->length % DISK_BLOCK_BYTES;
         part = EP_MIN(size, to_block_end);
@@ -74,7 +86,7 @@ static void digest_add(digest *digest, const char *bytes, size_t size)
 /* Adds the file from where the digest has got to. False if it cannot be read. */
 static bool digest_rest(digest *digest, FILE *file)
 {
-    char bytes[READ_BYTES];
+    _Alignas(XXH3_state_t) char bytes[READ_BYTES];
     ssize_t size;
     while ((size = pread(fileno(file), bytes, sizeof bytes, (off_t)digest->length)) > 0)
         digest_add(digest, bytes, (size_t)size);
