@@ -78,7 +78,7 @@ entry_kind entry_kind_at(const char *path, const char **why)
         return ENTRY_IMAGE;
     if (S_ISDIR(status.st_mode))
         return ENTRY_FOLDER;
-    if (stat(path, &status) == 0 && !S_ISREG(status.st_mode)) {
+    if (!S_ISREG(status.st_mode) && stat(path, &status) == 0 && !S_ISREG(status.st_mode)) {
         *why = S_ISDIR(status.st_mode) ? "a link to a folder" : "not a regular file";
         return ENTRY_OTHER;
     }

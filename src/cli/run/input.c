@@ -35,11 +35,12 @@ ep_status input_open(input *input, const char *path, image_rules rules, ep_error
         input->file = ep_open_regular_stream(path, &input->status);
     else if (fstat(fileno(piped), &input->status) == 0 && lseek(fileno(piped), 0, SEEK_SET) == 0)
         input->file = fdopen(fcntl(fileno(piped), F_DUPFD_CLOEXEC, 0), "rb");
-    if (input->file)
-        return image_open(&input->image, input->file, rules, error);
-    return ep_fail(error, EP_ERROR_IO, "%s",
-                   errno == EMEDIUMTYPE ? "not a regular file; for a pipe, give - as INPUT"
-                                        : strerror(errno));
+    if (!input->file)
+        return ep_fail(error, EP_ERROR_IO, "%s",
+                       errno == EMEDIUMTYPE ? "not a regular file; for a pipe, give - as INPUT"
+                                            : strerror(errno));
+    setvbuf(input->file, input->buffer, _IOFBF, sizeof input->buffer);
+    return image_open(&input->image, input->file, rules, error);
 }
 
 void input_close(input *input)

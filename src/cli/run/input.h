@@ -12,6 +12,7 @@ typedef struct input {
     bool is_summed;
     uint64_t checksum;
     image_reader image;
+    char buffer[1 << 14]; /* the file's; stdio's own takes a system call for each 4 KiB */
 } input;
 
 /* What an output takes from its input besides the pixels. */
