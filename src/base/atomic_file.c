@@ -80,7 +80,14 @@ static bool rename_unless_taken(const char *from, const char *to)
         return true;
     const int empty =
         errno == EEXIST ? -1 : open(to, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
-    return empty >= 0 && close(empty) == 0 && rename(from, to) == 0;
+    if (empty < 0)
+        return false;
+    if (close(empty) == 0 && rename(from, to) == 0)
+        return true;
+    const int cause = errno;
+    unlink(to);
+    errno = cause;
+    return false;
 }
 
 bool ep_atomic_move(ep_atomic_file *file, const char *name)

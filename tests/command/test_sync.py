@@ -38,6 +38,13 @@ def test_a_video_that_replaces_another(place):
         "rename to/x.part", "fsync to/x.part", "rename to/x", "fsync to/x", "fsync to"]
 
 
+def test_a_rename_that_fails_leaves_no_file(place):
+    place.put("in/a.png", PNG)
+    result = place.run("run", "--report", os.devnull, "in", "out", code=1,
+                       prefix=["strace", "-fo", "trace", "-e", "inject=/^rename:error=EIO"])
+    assert "Input/output error" in result.messages and not os.listdir(place / "out")
+
+
 def test_standard_output_as_a_file_or_a_pipe(place):
     with open(place / "o", "wb") as frames:
         assert steps(place, "stream --sync", data=VIDEO, stdout=frames) == ["fsync o"]
