@@ -1,5 +1,6 @@
 """Which files a run takes, and what it calls their outputs."""
 
+import fcntl
 import os
 import pty
 import shlex
@@ -7,7 +8,7 @@ import subprocess
 
 import numpy as np
 import pytest
-from harness import BUILD, encode, opencv_edges, picture, read, tree, unsanitized
+from harness import BUILD, encode, opencv_edges, picture, read, tree, unsanitized, wait_until
 
 PNG, JPEG = encode(picture(1)), encode(picture(2), ".jpg")
 
@@ -95,6 +96,20 @@ def test_a_link_that_gives_two_inputs_one_output(place, options):
         report = place.run("run", *options, "in", "out", code=1).report
         assert "collides" in report["failures"][0]["reason"] and len(report["failures"]) == 1
         assert np.array_equal(read(place / "out/DCIM/a.png"), opencv_edges(picture(1)))
+
+
+@pytest.mark.parametrize("other, code", [(JPEG, 1), (PNG, 0)], ids=["other", "same"])
+def test_another_inputs_output_that_takes_a_free_name_meanwhile_stays(place, other, code):
+    place.put("in/a.png", PNG)
+    place.put("other", other)
+    with open(place.put("lock", "")) as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        waiting = place.start("run", "--lock-file", "lock", "in", "out", driver={})
+        wait_until((place / "out").exists)
+        place.run("run", "other", "out/a.png")
+        first = tree(place / "out")
+    assert ("collides" in waiting.finish(code).messages) == bool(code)
+    assert tree(place / "out") == first
 
 
 def test_outputs_that_were_hard_linked_do_not_collide(place):

@@ -165,7 +165,6 @@ ep_status time_folder_stages(ep_context *context, const options *options, json_t
     if (status == EP_OK)
         status = time_files(&(trip){.context = context, .options = options, .outputs = &outputs},
                             &pairs, results, error);
-    outputs_destroy(&outputs);
     file_pairs_free(&pairs);
     return status;
 }

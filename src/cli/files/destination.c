@@ -92,20 +92,20 @@ static ep_path follow_links(const char *path)
     return at;
 }
 
-/* The mode of what the path leads to, unless that is a regular file or nothing. */
+/* The mode of what has the name, unless that is a regular file or nothing. */
 static mode_t special_mode(const char *path)
 {
     struct stat status;
-    return lstat(follow_links(path).text, &status) == 0 && !S_ISREG(status.st_mode) ? status.st_mode
-                                                                                    : 0;
+    return lstat(path, &status) == 0 && !S_ISREG(status.st_mode) ? status.st_mode : 0;
 }
 
 ep_status destination_check(const char *path, write_rules rules, ep_error *error)
 {
-    if (standard_stream_at(path) >= 0 || special_mode(path))
+    const ep_path target = follow_links(path);
+    if (standard_stream_at(path) >= 0 || special_mode(target.text))
         return EP_OK;
     const ep_status status =
-        occupant_check(&(occupant){0}, follow_links(path).text, rules.overwrites, NULL, error);
+        occupant_check(&(occupant){0}, target.text, rules.overwrites, NULL, error);
     /* Any other trouble shows again when the file is written. */
     return status == EP_ERROR_ARGUMENT ? status : EP_OK;
 }
@@ -115,6 +115,9 @@ static ep_status check_occupant(destination *to, ep_error *error)
 {
     const ep_status status =
         occupant_check(&to->occupant, to->path.text, to->rules.overwrites, to->note, error);
+    if (status == EP_OK && to->was_free && to->occupant.is_of_other_input)
+        return ep_fail(error, EP_ERROR_IO, "its output name %s collides with another input's",
+                       to->path.text);
     return status == EP_ERROR_ARGUMENT ? (error->status = EP_ERROR_IO) : status;
 }
 
@@ -194,8 +197,9 @@ ep_status destination_open(destination *to, const char *path, ep_error *error)
     if (standard >= 0)
         return attach(to, fcntl(standard, F_DUPFD_CLOEXEC, 0), error);
     to->path = follow_links(path);
-    if (special_mode(path))
-        return open_special(to, special_mode(path), error);
+    const mode_t special = special_mode(to->path.text);
+    if (special)
+        return open_special(to, special, error);
     ep_atomic_sweep(ep_path_parent(to->path.text).text);
     return to->kind == FOR_VIDEO ? open_video(to, error) : open_temporary(to, error);
 }
@@ -212,12 +216,10 @@ ep_status destination_finish(destination *to, ep_error *error)
     return fclose(stream) == 0 ? EP_OK : ep_fail_io(error, "write", to->path.text);
 }
 
-/* Another run may take the name meanwhile. An image then meets the rule again, but a video yields.
- */
-ep_status destination_name(destination *to, ep_error *error)
+/* Another run may take the name first. An image then meets the rule again, but a video yields. */
+static ep_status take_name(destination *to, ep_error *error)
 {
-    const char *path = to->path.text;
-    while (to->is_renamed) {
+    for (const char *path = to->path.text;;) {
         const bool is_unchanged = occupant_is_unchanged(&to->occupant, path);
         if (!is_unchanged && to->kind == FOR_VIDEO)
             return ep_fail(error, EP_ERROR_IO, "another program has written %s meanwhile", path);
@@ -228,27 +230,23 @@ ep_status destination_name(destination *to, ep_error *error)
             return ep_atomic_commit(&to->temporary, error);
         }
         if (ep_atomic_move(&to->temporary, path))
-            break;
+            return EP_OK;
         if (errno != EEXIST || occupant_is_unchanged(&to->occupant, path))
             return ep_fail_io(error, "write", path);
     }
-    return EP_OK;
-}
-
-/* The file is synced again, since FAT stores its size and location in the renamed entry. */
-ep_status destination_sync_name(const destination *to, ep_error *error)
-{
-    if (!to->is_renamed || !to->rules.syncs)
-        return EP_OK;
-    return sync_descriptor(to->temporary.lock) ? sync_parent(to->path.text, error)
-                                               : ep_fail_io(error, "sync", to->path.text);
 }
 
 ep_status destination_commit(destination *to, ep_error *error)
 {
-    EP_TRY(destination_finish(to, error));
-    EP_TRY(destination_name(to, error));
-    return destination_sync_name(to, error);
+    if (to->stream)
+        EP_TRY(destination_finish(to, error));
+    if (!to->is_renamed)
+        return EP_OK;
+    EP_TRY(take_name(to, error));
+    /* The file is synced again, since FAT stores its size and location in the renamed entry. */
+    if (to->rules.syncs && !sync_descriptor(to->temporary.lock))
+        return ep_fail_io(error, "sync", to->path.text);
+    return to->rules.syncs ? sync_parent(to->path.text, error) : EP_OK;
 }
 
 void destination_close(destination *to)

@@ -22,6 +22,7 @@ typedef struct destination {
     write_rules rules;
     audience audience;
     const note *note; /* of an image */
+    bool was_free;    /* when the run began, so another input's image there now is a collision */
 
     FILE *stream;
     ep_path path;
@@ -38,13 +39,9 @@ ep_status destination_check(const char *path, write_rules rules, ep_error *error
 /* A path of - is standard output. Call destination_close() afterwards, even if this fails. */
 ep_status destination_open(destination *to, const char *path, ep_error *error);
 
-/* Takes the three steps below, for a caller that has nothing to do between them. */
-ep_status destination_commit(destination *to, ep_error *error);
-
-/* Finishing ends the writing. Naming renames any temporary. */
+/* Finishing only ends the writing. Committing does so if need be, and gives the file its name. */
 ep_status destination_finish(destination *to, ep_error *error);
-ep_status destination_name(destination *to, ep_error *error);
-ep_status destination_sync_name(const destination *to, ep_error *error);
+ep_status destination_commit(destination *to, ep_error *error);
 
 /* What did not get its name is removed, unless it is a video: then the user is told where it is. */
 void destination_close(destination *to);

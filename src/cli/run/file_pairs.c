@@ -30,7 +30,7 @@ static ep_status add_pair(file_pairs *pairs, const char *input, const char *outp
         pairs->capacity = 2 * pairs->count + 16;
     }
     const file_pair pair = pairs->at[pairs->count++] =
-        (file_pair){strdup(input), strdup(output), page};
+        (file_pair){strdup(input), strdup(output), page, lstat(output, &(struct stat){0}) != 0};
     return pair.input && pair.output ? EP_OK : ep_out_of_memory(error);
 }
 

@@ -7,7 +7,8 @@
 
 typedef struct file_pair {
     char *input, *output;
-    int page; /* for image_turn_to() */
+    int page;      /* for image_turn_to() */
+    bool was_free; /* the output's name, before any work */
 } file_pair;
 
 typedef struct file_pairs {

@@ -17,15 +17,8 @@ enum {
 
 void outputs_init(outputs *outputs, const options *options, const image_encoder *encoder)
 {
-    *outputs = (struct outputs){.encoder = encoder, .options = options, .written.rule = BY_ENTRY};
+    *outputs = (struct outputs){.encoder = encoder, .options = options};
     option_words(options, encoder, outputs->note.options, sizeof outputs->note.options);
-    pthread_mutex_init(&outputs->mutex, NULL);
-}
-
-void outputs_destroy(outputs *outputs)
-{
-    place_set_free(&outputs->written);
-    pthread_mutex_destroy(&outputs->mutex);
 }
 
 void outputs_sweep(const file_pairs *pairs)
@@ -37,12 +30,6 @@ void outputs_sweep(const file_pairs *pairs)
             ep_atomic_sweep(folder.text);
         swept = folder;
     }
-}
-
-/* Names were compared before the run began, so only the inode can reveal a new collision. */
-static place_keys keys_of(const outputs *outputs, const char *path)
-{
-    return (place_keys){.inode = place_set_inode_key(&outputs->written, path)};
 }
 
 static note note_for(const outputs *outputs, const origin *origin)
@@ -98,41 +85,31 @@ static ep_status compare_with_old(const destination *to, ep_error *error)
                    : status;
 }
 
-static ep_status name_unless_taken(outputs *outputs, destination *to, const char *path,
-                                   ep_error *error)
-{
-    const char *earlier = place_set_find(&outputs->written, path, keys_of(outputs, path));
-    if (earlier)
-        return ep_fail(error, EP_ERROR_IO, "its output name %s collides with %s", path, earlier);
-    EP_TRY(destination_name(to, error));
-    return place_set_add(&outputs->written, path, keys_of(outputs, path), error);
-}
-
-static ep_status commit(outputs *outputs, destination *to, const char *path, ep_error *error)
+static ep_status commit(const outputs *outputs, destination *to, ep_error *error)
 {
     EP_TRY(destination_finish(to, error));
-    if (!to->is_renamed)
-        return EP_OK;
     if (outputs->options->resume && !to->rules.overwrites && to->occupant.note.version == 1)
         EP_TRY(compare_with_old(to, error));
-    pthread_mutex_lock(&outputs->mutex);
-    const ep_status status = name_unless_taken(outputs, to, path, error);
-    pthread_mutex_unlock(&outputs->mutex);
-    if (status == EP_OK && to->occupant.is_of_other_input)
+    EP_TRY(destination_commit(to, error));
+    if (to->occupant.is_of_other_input)
         report_replaced_other_input();
-    return status == EP_OK ? destination_sync_name(to, error) : status;
+    return EP_OK;
 }
 
-ep_status outputs_write(outputs *outputs, const char *path, const origin *origin,
+ep_status outputs_write(const outputs *outputs, const file_pair *pair, const origin *origin,
                         const raster *raster, ep_error *error)
 {
     const options *options = outputs->options;
+    const char *path = pair->output;
     const note note = note_for(outputs, origin);
     image_settings settings = options->settings;
     settings.metadata = origin->metadata;
     char buffer[WRITE_BUFFER_BYTES];
-    destination to = {
-        .kind = FOR_IMAGE, .rules = options->writing, .audience = origin->audience, .note = &note};
+    destination to = {.kind = FOR_IMAGE,
+                      .rules = options->writing,
+                      .audience = origin->audience,
+                      .note = &note,
+                      .was_free = pair->was_free};
     EP_TRY(destination_make_folders(ep_path_parent(path).text, ep_path_parent(origin->path).text,
                                     options, error));
     ep_status status = destination_open(&to, path, error);
@@ -142,7 +119,7 @@ ep_status outputs_write(outputs *outputs, const char *path, const origin *origin
                                   &note, error);
     }
     if (status == EP_OK)
-        status = commit(outputs, &to, path, error);
+        status = commit(outputs, &to, error);
     if (status != EP_OK && is_piped(path) && errno == EPIPE) {
         signals_raise(SIGPIPE);
         status = ep_fail(error, EP_CANCELLED, "the output was closed");

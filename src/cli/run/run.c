@@ -17,9 +17,7 @@ static ep_status filter_files(const options *options, const run_plan *plan, ep_e
     outputs_sweep(&plan->pairs);
     outputs outputs;
     outputs_init(&outputs, options, plan->encoder);
-    const ep_status status = workers_run(options, &plan->pairs, &outputs, error);
-    outputs_destroy(&outputs);
-    return status;
+    return workers_run(options, &plan->pairs, &outputs, error);
 }
 
 outcome run_command(const options *options)

@@ -126,8 +126,8 @@ static ep_status write_frame(workers *workers, size_t index, const ep_frame *fra
     raster result;
     void *copy;
     EP_TRY(result_of_frame(frame, item->alpha, &result, &copy, error));
-    const ep_status status = outputs_write(workers->outputs, workers->pairs->at[index].output,
-                                           &item->origin, &result, error);
+    const ep_status status =
+        outputs_write(workers->outputs, &workers->pairs->at[index], &item->origin, &result, error);
     free(copy);
     return status;
 }
