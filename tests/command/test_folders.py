@@ -135,7 +135,8 @@ def test_output_inside_input_is_not_read_back(place):
     "in/a.png b.png --report ./b.png", "in . --files-from list",
     "in out --files-from list --report list", "in new/../in", "in/a.png hard.png",
     "in out --report hard.png", "in out --report out/a.png", "in out --report to-output",
-    "in in/in --overwrite"])
+    "in in/in --overwrite", "in/a.png new/../in/a.png --overwrite",
+    "in . --files-from list --overwrite", "in/a.png in in/in --exclude in/in --overwrite"])
 def test_what_would_replace_an_input_is_refused_before_any_work(place, operands):
     place.put("in/a.png", PNG)
     place.put("in/in/a.png", JPEG)

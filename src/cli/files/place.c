@@ -31,10 +31,10 @@ static bool equal_but_for_case(const char *a, const char *b)
     return *a == *b;
 }
 
-uint32_t place_hash(uint32_t hash, const char *text)
+uint64_t place_hash(uint64_t hash, const char *text)
 {
     while (*text)
-        hash = (hash ^ next_folded(&text)) * 16777619; /* FNV-1a */
+        hash = (hash ^ next_folded(&text)) * 0x100000001b3; /* FNV-1a */
     return hash;
 }
 
@@ -103,30 +103,6 @@ static bool probe(const char *written, const char *other, bool in_capitals)
     return shows;
 }
 
-/*
- * Remembers the last answer. A run takes a folder's files in a row, so it probes each folder once.
- */
-static bool probe_once(const char *written, const char *other, bool in_capitals)
-{
-    static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
-    static struct {
-        ep_path written, other;
-        bool is_known[2], shows[2];
-    } last;
-    pthread_mutex_lock(&mutex);
-    if (strcmp(last.written.text, written) != 0 || strcmp(last.other.text, other) != 0) {
-        last.written = ep_path_of("%s", written);
-        last.other = ep_path_of("%s", other);
-        last.is_known[false] = last.is_known[true] = false;
-    }
-    if (!last.is_known[in_capitals])
-        last.shows[in_capitals] = probe(written, other, in_capitals);
-    last.is_known[in_capitals] = true;
-    const bool shows = last.shows[in_capitals];
-    pthread_mutex_unlock(&mutex);
-    return shows;
-}
-
 static bool same_resolved(const char *written, const char *other)
 {
     ep_path folder, other_folder;
@@ -136,9 +112,9 @@ static bool same_resolved(const char *written, const char *other)
         return false;
     const bool differs_by_case = strcmp(rest, other_rest) != 0;
     if (ep_same_file(folder.text, other_folder.text))
-        return !differs_by_case || probe_once(folder.text, other_folder.text, true);
+        return !differs_by_case || probe(folder.text, other_folder.text, true);
     return equal_but_for_case(folder.text, other_folder.text) &&
-           probe_once(folder.text, other_folder.text, differs_by_case);
+           probe(folder.text, other_folder.text, differs_by_case);
 }
 
 bool same_place(const char *written, const char *other)
@@ -152,28 +128,17 @@ static ep_path resolve_entry(const char *path)
     return step(place_resolve(ep_path_parent(path).text).text, ep_path_name(path));
 }
 
-bool same_entry(const char *written, const char *other)
+bool same_entry(const char *written, const char *other, bool joins_links)
 {
     struct stat status;
-    return (ep_same_inode(written, other, lstat, &status) && status.st_nlink == 1) ||
+    return (ep_same_inode(written, other, lstat, &status) &&
+            (joins_links || status.st_nlink == 1)) ||
            same_resolved(resolve_entry(written).text, resolve_entry(other).text);
 }
 
 bool same_folder(const char *written, const char *other)
 {
     return same_place(written, other) || probe(written, other, false);
-}
-
-bool place_is_within(const char *written, const char *folder)
-{
-    const ep_path root = place_resolve(folder);
-    ep_path above = place_resolve(written);
-    while (!same_resolved(above.text, root.text)) {
-        if (strlen(above.text) == 1)
-            return false;
-        above = ep_path_parent(above.text);
-    }
-    return true;
 }
 
 static int compare_texts(const void *a, const void *b)

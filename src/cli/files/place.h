@@ -15,14 +15,11 @@
 /* Whether the names lead, through any symbolic or hard links, to one file or folder. */
 bool same_place(const char *written, const char *other);
 
-/* Whether renaming a file to `written` would replace `other`. A link is not its target here. */
-bool same_entry(const char *written, const char *other);
+/* The same, but a symbolic link is not its target, and hard links are one place only if asked. */
+bool same_entry(const char *written, const char *other, bool joins_links);
 
 /* Whether two folders are the same, even through two mounts. It may have to write a probe file. */
 bool same_folder(const char *written, const char *other);
-
-/* Whether `written` is `folder`, or lies at any depth under it. */
-bool place_is_within(const char *written, const char *folder);
 
 /*
  * Gives EP_ERROR_ARGUMENT if a file that exists has another name on the disk, as IMG_1 has for
@@ -34,6 +31,6 @@ ep_status place_check_spelling(const char *path, bool with_folders, ep_error *er
 ep_path place_resolve(const char *path);
 
 /* Adds `text` to `hash`. Texts that differ only by case give the same result. */
-uint32_t place_hash(uint32_t hash, const char *text);
+uint64_t place_hash(uint64_t hash, const char *text);
 
 #endif

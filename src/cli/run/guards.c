@@ -4,74 +4,29 @@
 #include "cli/files/place_set.h"
 #include "cli/report.h"
 #include "cli/run/folder.h"
+#include "cli/run/input.h"
+#include "cli/standard_streams.h"
 #include "image/note.h"
 
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
-static ep_status add_path(place_set *set, const char *path, ep_error *error)
-{
-    const place_keys keys = place_set_keys(set, path);
-    const bool exists = keys.inode != 0;
-    return exists ? place_set_add(set, path, keys, error) : EP_OK;
-}
+typedef struct guards {
+    place_set inputs; /* the files, and the folders among the operands */
+    place_set outputs;
+} guards;
 
-/* If an input is a link, its target is protected too. `targets` owns the target's path. */
-static ep_status add_input(place_set *inputs, names *targets, const char *path, ep_error *error)
+/* If an input is a link, its target is protected too. */
+static ep_status protect(guards *guards, const char *input, ep_error *error)
 {
-    ep_path target;
-    EP_TRY(add_path(inputs, path, error));
-    if (!ep_read_link(path, &target))
+    struct stat status;
+    if (lstat(input, &status) != 0)
         return EP_OK;
-    EP_TRY(names_add(targets, place_resolve(path).text, error));
-    return add_path(inputs, targets->at[targets->count - 1], error);
-}
-
-static bool has_path(place_set *set, const char *written)
-{
-    return place_set_find(set, written, place_set_keys(set, written)) != NULL;
-}
-
-static ep_status refuse_report(ep_error *error)
-{
-    return ep_fail(error, EP_ERROR_ARGUMENT, "the report would replace an input or output");
-}
-
-static ep_status check_inputs(place_set *inputs, const file_pairs *pairs, const char *report,
-                              ep_error *error)
-{
-    for (size_t i = 0; i < pairs->count; i++)
-        if (has_path(inputs, pairs->at[i].output))
-            return ep_fail(error, EP_ERROR_ARGUMENT,
-                           "the output %s would replace an input; choose another OUTPUT",
-                           pairs->at[i].output);
-    return report && has_path(inputs, place_resolve(report).text) ? refuse_report(error) : EP_OK;
-}
-
-ep_status guard_inputs(const file_pairs *pairs, const char *report, ep_error *error)
-{
-    place_set inputs = {.rule = BY_FILE};
-    names targets = {0};
-    ep_status status = EP_OK;
-    for (size_t i = 0; status == EP_OK && i < pairs->count; i++)
-        status = add_input(&inputs, &targets, pairs->at[i].input, error);
-    if (status == EP_OK)
-        status = check_inputs(&inputs, pairs, report, error);
-    place_set_free(&inputs);
-    names_free(&targets);
-    return status;
-}
-
-ep_status guard_outputs(const file_pairs *pairs, const char *report, ep_error *error)
-{
-    /* Only a report that is named like an image can collide with an output. */
-    if (!report ||
-        !(image_has_extension(report) || image_has_extension(place_resolve(report).text)))
-        return EP_OK;
-    for (size_t i = 0; i < pairs->count; i++)
-        if (same_place(report, pairs->at[i].output))
-            return refuse_report(error);
-    return EP_OK;
+    EP_TRY(place_set_add(&guards->inputs, input, error));
+    return S_ISLNK(status.st_mode) && access(input, F_OK) == 0
+               ? place_set_add(&guards->inputs, place_resolve(input).text, error)
+               : EP_OK;
 }
 
 static bool is_original(FILE *file)
@@ -79,54 +34,74 @@ static bool is_original(FILE *file)
     return image_has_signature(file) && !note_read(file).version;
 }
 
-ep_status guard_originals(const file_pairs *pairs, const char *input, ep_error *error)
+static bool lies_in_input(guards *guards, const char *output)
 {
-    ep_path checked = {""};
-    bool is_in_input = false;
-    for (size_t i = 0; i < pairs->count; i++) {
-        const char *path = pairs->at[i].output;
-        const ep_path folder = ep_path_parent(path);
-        if (strcmp(folder.text, checked.text) != 0) {
-            is_in_input = place_is_within(folder.text, input);
-            checked = folder;
-        }
-        if (is_in_input && content_is(path, is_original))
-            return ep_fail(error, EP_ERROR_ARGUMENT,
-                           "the output %s would replace an image in INPUT that edgepipe did not "
-                           "make; choose another OUTPUT",
-                           path);
-    }
-    return EP_OK;
+    ep_path above = place_resolve(ep_path_parent(output).text);
+    for (; !place_set_find(&guards->inputs, above.text); above = ep_path_parent(above.text))
+        if (strlen(above.text) == 1)
+            return false;
+    return true;
 }
 
-static void drop(file_pair pair, const char *earlier)
+/* Gives EP_ERROR_IO if an earlier pair has the output. */
+static ep_status admit(guards *guards, const file_pair *pair, ep_error *error)
 {
-    ep_error collision;
-    ep_describe(&collision, EP_ERROR_IO, "its output name %s collides with %s", pair.output,
-                earlier);
-    report_failure(pair.input, collision.message);
-    free(pair.input);
-    free(pair.output);
+    const char *output = pair->output;
+    if (place_set_find(&guards->inputs, output))
+        return ep_fail(error, EP_ERROR_ARGUMENT,
+                       "the output %s would replace an input; choose another OUTPUT", output);
+    if (!pair->was_free && content_is(output, is_original) && lies_in_input(guards, output))
+        return ep_fail(error, EP_ERROR_ARGUMENT,
+                       "the output %s would replace an image in INPUT that edgepipe did not make; "
+                       "choose another OUTPUT",
+                       output);
+    const char *earlier = place_set_find(&guards->outputs, output);
+    return earlier
+               ? ep_fail(error, EP_ERROR_IO, "its output name %s collides with %s", output, earlier)
+               : place_set_add(&guards->outputs, output, error);
 }
 
-ep_status drop_collisions(file_pairs *pairs, ep_error *error)
+static ep_status admit_all(guards *guards, file_pairs *pairs, ep_error *error)
 {
-    place_set claimed = {.rule = BY_ENTRY};
     ep_status status = EP_OK;
     size_t kept = 0;
     for (size_t i = 0; i < pairs->count; i++) {
         const file_pair pair = pairs->at[i];
-        const place_keys keys = place_set_keys(&claimed, pair.output);
-        const char *earlier = place_set_find(&claimed, pair.output, keys);
-        if (earlier) {
-            drop(pair, earlier);
+        if (status != EP_OK || (status = admit(guards, &pair, error)) != EP_ERROR_IO) {
+            pairs->at[kept++] = pair;
             continue;
         }
-        pairs->at[kept++] = pair;
-        if (status == EP_OK)
-            status = place_set_add(&claimed, pair.output, keys, error);
+        report_failure(pair.input, error->message);
+        free(pair.input);
+        free(pair.output);
+        status = EP_OK;
     }
     pairs->count = kept;
-    place_set_free(&claimed);
+    return status;
+}
+
+static ep_status check(guards *guards, file_pairs *pairs, const options *options, ep_error *error)
+{
+    for (size_t i = 0; i < pairs->count; i++)
+        EP_TRY(protect(guards, pairs->at[i].input, error));
+    for (size_t i = 0; i < options->operand_count; i++)
+        if (is_folder(options->operands[i]))
+            EP_TRY(protect(guards, place_resolve(options->operands[i]).text, error));
+    EP_TRY(admit_all(guards, pairs, error));
+    if (!options->report)
+        return EP_OK;
+    const ep_path report = place_resolve(file_behind(options->report, STDOUT_FILENO).text);
+    return place_set_find(&guards->inputs, report.text) ||
+                   place_set_find(&guards->outputs, report.text)
+               ? ep_fail(error, EP_ERROR_ARGUMENT, "the report would replace an input or output")
+               : EP_OK;
+}
+
+ep_status guard_pairs(file_pairs *pairs, const options *options, ep_error *error)
+{
+    guards guards = {.inputs.joins_links = true};
+    const ep_status status = check(&guards, pairs, options, error);
+    place_set_free(&guards.inputs);
+    place_set_free(&guards.outputs);
     return status;
 }

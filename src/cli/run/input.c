@@ -15,6 +15,12 @@ bool is_piped(const char *operand)
     return strcmp(operand, "-") == 0;
 }
 
+bool is_folder(const char *operand)
+{
+    struct stat status;
+    return !is_piped(operand) && stat(operand, &status) == 0 && S_ISDIR(status.st_mode);
+}
+
 ep_status input_save_piped(ep_error *error)
 {
     char bytes[1 << 16];

@@ -28,6 +28,8 @@ typedef struct origin {
 /* Whether an operand is -, which stands for one image on standard input or output. */
 bool is_piped(const char *operand);
 
+bool is_folder(const char *operand);
+
 /* Decoders must seek, so this saves standard input to a temporary file, which - then opens. */
 ep_status input_save_piped(ep_error *error);
 

@@ -15,12 +15,6 @@
 
 #define refuse(error, ...) ep_fail((error), EP_ERROR_ARGUMENT, __VA_ARGS__)
 
-static bool is_folder(const char *path)
-{
-    struct stat status;
-    return !is_piped(path) && stat(path, &status) == 0 && S_ISDIR(status.st_mode);
-}
-
 static bool can_be_folder(const char *path)
 {
     return is_folder(path) || (!is_piped(path) && access(path, F_OK) != 0);
@@ -34,7 +28,7 @@ static ep_status plan_tree(run_plan *plan, const options *options, const char *i
                       "OUTPUT is INPUT, where outputs could replace inputs; name another folder");
     if (!can_be_folder(output))
         return refuse(error, "INPUT is a folder, and the OUTPUT %s is not", output);
-    EP_TRY(names_add(&plan->folders, input, error));
+    plan->has_tree = true;
     if (!options->files_from)
         return file_pairs_add_tree(&plan->pairs, options, input, output, NULL, error);
     names listed = {0};
@@ -160,36 +154,13 @@ static ep_status pair_files(run_plan *plan, const options *options, ep_error *er
     return plan_to_file(plan, options, error);
 }
 
-static ep_status check_pairs(run_plan *plan, const options *options, ep_error *error)
-{
-    const ep_path behind = file_behind(options->report, STDOUT_FILENO);
-    const char *report = options->report ? behind.text : NULL;
-    EP_TRY(guard_inputs(&plan->pairs, report, error));
-    EP_TRY(guard_outputs(&plan->pairs, report, error));
-    for (size_t i = 0; i < plan->folders.count; i++) {
-        /* The check takes time for each output, so of many folders only those near OUTPUT get it.
-         */
-        const char *folder = plan->folders.at[i];
-        if (plan->folders.count == 1 || place_is_within(options->output, folder) ||
-            place_is_within(folder, options->output))
-            EP_TRY(guard_originals(&plan->pairs, folder, error));
-    }
-    return drop_collisions(&plan->pairs, error);
-}
-
 ep_status run_plan_make(run_plan *plan, const options *options, ep_error *error)
 {
     *plan = (run_plan){.encoder = folder_encoder(options)};
     EP_TRY(pair_files(plan, options, error));
     if (!is_piped(options->output))
-        EP_TRY(check_pairs(plan, options, error));
+        EP_TRY(guard_pairs(&plan->pairs, options, error));
     for (size_t i = 0; plan->names_its_output && i < plan->pairs.count; i++)
         EP_TRY(destination_check(plan->pairs.at[i].output, options->writing, error));
     return EP_OK;
-}
-
-void run_plan_free(run_plan *plan)
-{
-    file_pairs_free(&plan->pairs);
-    names_free(&plan->folders);
 }

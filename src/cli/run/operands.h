@@ -8,11 +8,10 @@ typedef struct run_plan {
     file_pairs pairs;
     const image_encoder *encoder;
     bool names_its_output; /* as a file */
-    names folders;         /* among the inputs */
+    bool has_tree;         /* among the inputs, so OUTPUT is made even if nothing goes into it */
 } run_plan;
 
-/* Gives EP_ERROR_ARGUMENT for wrong usage. Free the plan even if it fails. */
+/* Gives EP_ERROR_ARGUMENT for wrong usage. Free the pairs even if it fails. */
 ep_status run_plan_make(run_plan *plan, const options *options, ep_error *error);
-void run_plan_free(run_plan *plan);
 
 #endif

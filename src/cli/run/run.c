@@ -12,7 +12,7 @@
 
 static ep_status filter_files(const options *options, const run_plan *plan, ep_error *error)
 {
-    if (plan->folders.count > 0)
+    if (plan->has_tree)
         EP_TRY(destination_make_folders(options->output, NULL, options, error));
     outputs_sweep(&plan->pairs);
     outputs outputs;
@@ -34,7 +34,7 @@ outcome run_command(const options *options)
     ep_status status = run_plan_make(&plan, options, &error);
     if (status == EP_OK)
         status = filter_files(options, &plan, &error);
-    run_plan_free(&plan);
+    file_pairs_free(&plan.pairs);
     if (status == EP_ERROR_ARGUMENT)
         return wrong_usage("%s", error.message);
     if (status != EP_OK)
