@@ -1,5 +1,6 @@
 #include "image/tiff_pages.h"
 
+#include "base/array.h"
 #include "image/formats.h"
 #include "image/tiff_file.h"
 #include "image/tiff_layout.h"
@@ -9,9 +10,7 @@
 
 static ep_status add_page(image_pages *pages, image_page page, ep_error *error)
 {
-    const bool is_full = (pages->count & (pages->count - 1)) == 0; /* at each power of two */
-    image_page *at =
-        is_full ? realloc(pages->at, (2 * (size_t)pages->count + 1) * sizeof *at) : pages->at;
+    image_page *at = ep_array_grow(pages->at, (size_t)pages->count, sizeof *at);
     if (!at)
         return ep_out_of_memory(error);
     pages->at = at;

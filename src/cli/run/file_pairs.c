@@ -1,5 +1,6 @@
 #include "cli/run/file_pairs.h"
 
+#include "base/array.h"
 #include "cli/files/place.h"
 #include "cli/messages.h"
 #include "cli/report.h"
@@ -15,20 +16,22 @@
 typedef struct walk {
     file_pairs *pairs;
     const options *options;
-    const char *input, *output;
-    names subfolders; /* relative, in the order of their visits; unused with a list */
+    const char *input, *output; /* `input` is empty for files that are operands */
+    names subfolders;           /* relative, in the order of their visits; unused with a list */
+    /* With names, the folder of the latest one, and why its files fail or are skipped: */
+    ep_path parent;
+    folder siblings;
+    ep_error fault;
+    const char *skip;
 } walk;
 
 static ep_status add_pair(file_pairs *pairs, const char *input, const char *output, int page,
                           ep_error *error)
 {
-    if (pairs->count == pairs->capacity) {
-        file_pair *larger = realloc(pairs->at, (2 * pairs->count + 16) * sizeof *larger);
-        if (!larger)
-            return ep_out_of_memory(error);
-        pairs->at = larger;
-        pairs->capacity = 2 * pairs->count + 16;
-    }
+    file_pair *at = ep_array_grow(pairs->at, pairs->count, sizeof *at);
+    if (!at)
+        return ep_out_of_memory(error);
+    pairs->at = at;
     const file_pair pair = pairs->at[pairs->count++] =
         (file_pair){strdup(input), strdup(output), page, lstat(output, &(struct stat){0}) != 0};
     return pair.input && pair.output ? EP_OK : ep_out_of_memory(error);
@@ -148,13 +151,6 @@ static size_t folder_length(const char *relative)
     return slash ? (size_t)(slash - relative) : 0;
 }
 
-static int compare_folders(const char *a, const char *b)
-{
-    const size_t left = folder_length(a), right = folder_length(b);
-    const int result = memcmp(a, b, EP_MIN(left, right));
-    return result ? result : (left > right) - (left < right);
-}
-
 /*
  * Holds a listed name to the rules of a search through INPUT: it fails if a folder on the way is a
  * link, and sets *skip to the reason if the search would skip such a folder.
@@ -180,64 +176,36 @@ static ep_status check_way_to(const walk *walk, const char *relative, const char
     return EP_OK;
 }
 
-/* Adds listed names that all lie in one folder. */
-static ep_status add_siblings(walk *walk, char *const *listed, size_t count, ep_error *error)
+static ep_status add_name(walk *walk, const char *name, ep_error *error)
 {
-    const ep_path relative = ep_path_of("%.*s", (int)folder_length(listed[0]), listed[0]);
-    const char *skip = NULL;
-    folder folder = {0};
-    ep_error fault = {0};
-    if (check_way_to(walk, relative.text, &skip, &fault) == EP_OK && !skip)
-        folder_open(&folder, ep_path_join(walk->input, relative.text).text, &fault);
-
-    ep_status status = EP_OK;
-    for (size_t i = 0; status == EP_OK && i < count; i++) {
-        if (i > 0 && strcmp(listed[i], listed[i - 1]) == 0)
-            continue;
-        if (fault.status != EP_OK)
-            report_failure(ep_path_join(walk->input, listed[i]).text, fault.message);
-        else if (skip)
-            report_skipped(ep_path_join(walk->input, listed[i]).text, skip);
-        else
-            status = add_entry(walk, &folder, relative.text, ep_path_name(listed[i]), false, error);
+    const ep_path path = ep_path_join(walk->input, name), parent = ep_path_parent(path.text);
+    const ep_path relative = ep_path_of("%.*s", *walk->input ? (int)folder_length(name) : 0, name);
+    if (strcmp(parent.text, walk->parent.text) != 0) {
+        folder_close(&walk->siblings);
+        walk->parent = parent;
+        walk->skip = NULL;
+        walk->fault.status = check_way_to(walk, relative.text, &walk->skip, &walk->fault);
+        if (walk->fault.status == EP_OK && !walk->skip)
+            folder_open(&walk->siblings, parent.text, &walk->fault);
     }
-    folder_close(&folder);
-    return status;
-}
-
-static ep_status add_listed(walk *walk, names *listed, ep_error *error)
-{
-    names_sort(listed, compare_folders);
-    for (size_t first = 0, end = 0; first < listed->count; first = end) {
-        while (end < listed->count && compare_folders(listed->at[first], listed->at[end]) == 0)
-            end++;
-        EP_TRY(add_siblings(walk, listed->at + first, end - first, error));
-    }
+    if (walk->fault.status != EP_OK)
+        report_failure(path.text, walk->fault.message);
+    else if (walk->skip)
+        report_skipped(path.text, walk->skip);
+    else if (*walk->input)
+        return add_entry(walk, &walk->siblings, relative.text, ep_path_name(name), false, error);
+    else
+        return add_image(walk, &walk->siblings, "", name, error);
     return EP_OK;
 }
 
-ep_status file_pairs_add_files(file_pairs *pairs, const options *options, names *files,
-                               ep_error *error)
+static ep_status add_names(walk *walk, names *names, ep_error *error)
 {
-    walk walk = {.pairs = pairs, .options = options, .output = options->output};
-    folder siblings = {0};
-    ep_error fault = {0};
-    ep_status status = EP_OK;
-    names_sort(files, compare_folders);
-    for (size_t i = 0; status == EP_OK && i < files->count; i++) {
-        const char *path = files->at[i];
-        const ep_path parent = ep_path_parent(path);
-        if (strcmp(parent.text, siblings.path.text) != 0) {
-            folder_close(&siblings);
-            fault.status = folder_open(&siblings, parent.text, &fault);
-        }
-        if (fault.status != EP_OK)
-            report_failure(path, fault.message);
-        else if (i == 0 || strcmp(path, files->at[i - 1]) != 0)
-            status = add_image(&walk, &siblings, "", path, error);
-    }
-    folder_close(&siblings);
-    return status;
+    names_sort(names, folder_length);
+    for (size_t i = 0; i < names->count; i++)
+        if (i == 0 || strcmp(names->at[i], names->at[i - 1]) != 0)
+            EP_TRY(add_name(walk, names->at[i], error));
+    return EP_OK;
 }
 
 ep_status file_pairs_add_tree(file_pairs *pairs, const options *options, const char *input,
@@ -245,8 +213,9 @@ ep_status file_pairs_add_tree(file_pairs *pairs, const options *options, const c
 {
     walk walk = {.pairs = pairs, .options = options, .input = input, .output = output};
     const ep_status status =
-        listed ? add_listed(&walk, listed, error) : add_everything(&walk, error);
+        listed ? add_names(&walk, listed, error) : add_everything(&walk, error);
     names_free(&walk.subfolders);
+    folder_close(&walk.siblings);
     return status;
 }
 

@@ -13,7 +13,7 @@ typedef struct file_pair {
 
 typedef struct file_pairs {
     file_pair *at; /* those of one folder are together, and a file's pages are in order */
-    size_t count, capacity;
+    size_t count;
 } file_pairs;
 
 /* Adds a pair for each of the input's pages that is wanted. `output` is the first one's. */
@@ -22,15 +22,11 @@ ep_status file_pairs_add(file_pairs *pairs, const options *options, const char *
 
 /*
  * Adds the images under `input`, or those of them that `listed` names if it is not NULL. What is
- * passed over, or cannot be done, goes to the report.
+ * passed over, or cannot be done, goes to the report. If `input` is empty, the listed files lie
+ * anywhere, and each goes into `output` under the name that a run on its own folder would give.
  */
 ep_status file_pairs_add_tree(file_pairs *pairs, const options *options, const char *input,
                               const char *output, names *listed, ep_error *error);
-
-/* Adds files into the folder OUTPUT, each under the name that a run on its own folder would give.
- */
-ep_status file_pairs_add_files(file_pairs *pairs, const options *options, names *files,
-                               ep_error *error);
 
 /* Whether --exclude matches a path's name or, if a glob has a slash inside, the whole path. */
 bool is_excluded(const options *options, const char *path);

@@ -13,13 +13,6 @@ size_t stem_length(const char *name)
     return dot && dot != name ? (size_t)(dot - name) : strlen(name);
 }
 
-static int compare_stems(const char *a, const char *b)
-{
-    const size_t left = stem_length(a), right = stem_length(b);
-    const int result = memcmp(a, b, EP_MIN(left, right));
-    return result ? result : (left > right) - (left < right);
-}
-
 static ep_status read_entries(DIR *listing, names *entries, ep_error *error)
 {
     for (;;) {
@@ -40,7 +33,7 @@ ep_status folder_open(folder *folder, const char *path, ep_error *error)
         return ep_fail_io(error, "list", "this folder");
     const ep_status status = read_entries(listing, &folder->entries, error);
     closedir(listing);
-    names_sort(&folder->entries, compare_stems);
+    names_sort(&folder->entries, stem_length);
     return status;
 }
 
@@ -100,9 +93,10 @@ static char **next_with_stem(const folder *folder, const char *name, char **at)
 {
     const names *entries = &folder->entries;
     const size_t next =
-        at ? (size_t)(at - entries->at) + 1 : names_find(entries, name, compare_stems);
-    return next < entries->count && compare_stems(entries->at[next], name) == 0 ? entries->at + next
-                                                                                : NULL;
+        at ? (size_t)(at - entries->at) + 1 : names_find(entries, name, stem_length);
+    return next < entries->count && names_compare(entries->at[next], name, stem_length) == 0
+               ? entries->at + next
+               : NULL;
 }
 
 /* Whether an entry of this kind has this name or, if `is_other`, another with its stem. */

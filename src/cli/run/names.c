@@ -1,47 +1,47 @@
 #include "cli/run/names.h"
 
-#include <stdlib.h>
-#include <string.h>
+#include "base/array.h"
 
-typedef struct order {
-    int (*compare)(const char *, const char *);
-} order;
+#include <string.h>
 
 ep_status names_add(names *names, const char *name, ep_error *error)
 {
-    if (names->count == names->capacity) {
-        const size_t capacity = 2 * names->capacity + 16;
-        char **larger = realloc(names->at, capacity * sizeof *larger);
-        if (!larger)
-            return ep_out_of_memory(error);
-        names->at = larger;
-        names->capacity = capacity;
-    }
+    char **at = ep_array_grow(names->at, names->count, sizeof *at);
+    if (!at)
+        return ep_out_of_memory(error);
+    names->at = at;
     if (!(names->at[names->count] = strdup(name)))
         return ep_out_of_memory(error);
     names->count++;
     return EP_OK;
 }
 
-static int compare_entries(const void *a, const void *b, void *by)
+int names_compare(const char *a, const char *b, name_key *key)
+{
+    const size_t left = key(a), right = key(b);
+    const int result = memcmp(a, b, EP_MIN(left, right));
+    return result ? result : (left > right) - (left < right);
+}
+
+static int compare_entries(const void *a, const void *b, void *key)
 {
     const char *left = *(char *const *)a, *right = *(char *const *)b;
-    const int result = ((const order *)by)->compare(left, right);
+    const int result = names_compare(left, right, *(name_key **)key);
     return result ? result : strcmp(left, right);
 }
 
-void names_sort(names *names, int (*compare)(const char *, const char *))
+void names_sort(names *names, name_key *key)
 {
     if (names->count > 1)
-        qsort_r(names->at, names->count, sizeof *names->at, compare_entries, &(order){compare});
+        qsort_r(names->at, names->count, sizeof *names->at, compare_entries, &key);
 }
 
-size_t names_find(const names *names, const char *key, int (*compare)(const char *, const char *))
+size_t names_find(const names *names, const char *name, name_key *key)
 {
     size_t low = 0, high = names->count;
     while (low < high) {
         const size_t middle = low + (high - low) / 2;
-        if (compare(names->at[middle], key) < 0)
+        if (names_compare(names->at[middle], name, key) < 0)
             low = middle + 1;
         else
             high = middle;

@@ -93,7 +93,7 @@ static ep_status plan_into_folder(run_plan *plan, const options *options, ep_err
     for (size_t i = 0; status == EP_OK && i < options->operand_count; i++)
         status = plan_input(plan, options, options->operands[i], &files, error);
     if (status == EP_OK)
-        status = file_pairs_add_files(&plan->pairs, options, &files, error);
+        status = file_pairs_add_tree(&plan->pairs, options, "", output, &files, error);
     names_free(&files);
     return status;
 }
