@@ -5,15 +5,20 @@
 #ifndef EP_IMAGE_ALPHA_H
 #define EP_IMAGE_ALPHA_H
 
+#include "base/error.h"
 #include "image/raster.h"
 
-/* Multiplies the colours by alpha, in place. */
-void alpha_weigh(const raster *pixels);
+/* What has to be done to the alpha between the filter and the file. */
+typedef enum alpha_step {
+    ALPHA_AS_IT_IS, /* or there is none */
+    ALPHA_UNWEIGH,
+    ALPHA_DROP,
+} alpha_step;
 
-/* Divides them again. */
-void alpha_unweigh(const raster *from, const raster *to);
+/* Readies decoded pixels for the filter, in place. A void alpha is one that means none. */
+alpha_step alpha_prepare(const raster *pixels, bool is_void, bool will_blur);
 
-/* For a `to` of one channel fewer. */
-void alpha_drop(const raster *from, const raster *to);
+/* Points filtered pixels to what is to be encoded. Free *copy afterwards. */
+ep_status alpha_finish(alpha_step step, raster *pixels, void **copy, ep_error *error);
 
 #endif

@@ -74,8 +74,8 @@ static ep_status filter(trip *trip, ep_error *error)
 
 static ep_status encode(trip *trip, ep_error *error)
 {
-    raster result;
-    EP_TRY(result_of_frame(trip->frame, trip->alpha, &result, &trip->copy, error));
+    raster result = raster_of(trip->frame->output_image);
+    EP_TRY(alpha_finish(trip->alpha, &result, &trip->copy, error));
     FILE *file = open_memstream(&trip->encoded, &trip->encoded_size);
     if (!file)
         return ep_out_of_memory(error);

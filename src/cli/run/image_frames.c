@@ -1,9 +1,6 @@
 #include "cli/run/image_frames.h"
 
-#include "image/alpha.h"
 #include "inspect/filter_facts.h"
-
-#include <stdlib.h>
 
 _Static_assert(EP_FORMAT_GREY == 0 && EP_FORMAT_4_CHANNELS == 3, "a format counts its channels");
 
@@ -40,7 +37,7 @@ ep_status acquire_for_image(ep_context *context, const image_reader *image, doub
     return ep_acquire_image(context, &input, NULL, extra, timeout, frame, error);
 }
 
-static raster raster_of(const ep_image *side)
+raster raster_of(const ep_image *side)
 {
     return (raster){.pixels = side->planes[0].data,
                     .stride = (size_t)side->planes[0].stride,
@@ -49,32 +46,11 @@ static raster raster_of(const ep_image *side)
                     .channels = (int)side->format + 1};
 }
 
-/* Weighing rounds the colours, so it is left out where there is no blur. */
 ep_status decode_into_frame(image_reader *image, const ep_frame *frame, alpha_step *step,
                             ep_error *error)
 {
     const raster pixels = raster_of(frame->input_image);
     EP_TRY(image_decode(image, &pixels, error));
-    *step = !channels_have_alpha(pixels.channels) ? ALPHA_AS_IT_IS
-            : image->ignores_alpha                ? ALPHA_DROP
-            : ep_frame_blur_radius(frame) > 0     ? ALPHA_UNWEIGH
-                                                  : ALPHA_AS_IT_IS;
-    if (*step == ALPHA_UNWEIGH)
-        alpha_weigh(&pixels);
-    return EP_OK;
-}
-
-ep_status result_of_frame(const ep_frame *frame, alpha_step step, raster *result, void **copy,
-                          ep_error *error)
-{
-    const raster filtered = *result = raster_of(frame->output_image);
-    *copy = NULL;
-    if (step == ALPHA_AS_IT_IS)
-        return EP_OK;
-    result->channels -= step == ALPHA_DROP;
-    result->stride = raster_row_bytes(result);
-    if (!(*copy = result->pixels = malloc(result->stride * (size_t)result->height)))
-        return ep_out_of_memory(error);
-    (step == ALPHA_DROP ? alpha_drop : alpha_unweigh)(&filtered, result);
+    *step = alpha_prepare(&pixels, image->ignores_alpha, ep_frame_blur_radius(frame) > 0);
     return EP_OK;
 }

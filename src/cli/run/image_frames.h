@@ -3,6 +3,7 @@
 #define EP_CLI_RUN_IMAGE_FRAMES_H
 
 #include "cli/options.h"
+#include "image/alpha.h"
 
 image_rules reading_rules(const options *options, const image_encoder *encoder);
 
@@ -14,19 +15,10 @@ ep_status turn_to_page_for(const image_encoder *encoder, image_reader *image, in
 ep_status acquire_for_image(ep_context *context, const image_reader *image, double timeout,
                             ep_frame **frame, ep_error *error);
 
-/* What has to be done to a frame's alpha between the filter and the file. */
-typedef enum alpha_step {
-    ALPHA_AS_IT_IS, /* or there is none */
-    ALPHA_UNWEIGH,
-    ALPHA_DROP,
-} alpha_step;
-
 /* Fills the frame's input. */
 ep_status decode_into_frame(image_reader *image, const ep_frame *frame, alpha_step *step,
                             ep_error *error);
 
-/* Gives the frame's output as it is to be encoded. Free *copy afterwards. */
-ep_status result_of_frame(const ep_frame *frame, alpha_step step, raster *result, void **copy,
-                          ep_error *error);
+raster raster_of(const ep_image *side);
 
 #endif

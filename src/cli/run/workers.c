@@ -123,9 +123,9 @@ static void offer_frame(workers *workers)
 static ep_status write_frame(workers *workers, size_t index, const ep_frame *frame, ep_error *error)
 {
     const item *item = &workers->items[index];
-    raster result;
+    raster result = raster_of(frame->output_image);
     void *copy;
-    EP_TRY(result_of_frame(frame, item->alpha, &result, &copy, error));
+    EP_TRY(alpha_finish(item->alpha, &result, &copy, error));
     const ep_status status =
         outputs_write(workers->outputs, &workers->pairs->at[index], &item->origin, &result, error);
     free(copy);
