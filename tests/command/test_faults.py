@@ -73,7 +73,7 @@ def test_every_allocation(place, line, driver):
 
 
 @pytest.mark.parametrize("call", ["clWaitForEvents:12+", "clEnqueueNDRangeKernel:9+",
-                                  "clEnqueueMapBuffer:25+"])
+                                  "clEnqueueMapBuffer:25+", "300+"])
 def test_auto_finishes_natively_and_a_named_device_gives_up(place, call):
     place.put_pictures(30)
     report = place.run("run", "--threads", "2", "in", "out", device="auto",
@@ -81,7 +81,7 @@ def test_auto_finishes_natively_and_a_named_device_gives_up(place, call):
     place.check_outputs(30)
     assert report["frames"] == {"done": 30, "failed": 0, "skipped": 0}
     assert report["device"]["backend"] == "cpu"
-    assert call.split(":")[0] in report["fallback"]["reason"]
+    assert call.rpartition(":")[0] + " gave CL_" in report["fallback"]["reason"]
     assert 0 < report["fallback"]["frames_before"] < 30
 
     report = place.run("run", "--threads", "2", "in", "named", code=3, driver={"fail": call}).report

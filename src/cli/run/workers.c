@@ -287,26 +287,22 @@ static void work_on_all_cores(workers *workers, int threads)
     free(helpers);
 }
 
-static ep_status work_on_device(workers *workers, const ep_params *params, ep_error *error)
+static ep_status work_on_device(workers *workers, ep_error *error)
 {
-    EP_TRY(open_context(params, &workers->context, error));
+    ep_params params = workers->options->params;
+    params.ways = 1 << EP_WAY_QUEUE;
+    EP_TRY(open_context(&params, &workers->context, error));
     ep_info info;
     ep_get_info(workers->context, &info);
-    workers->next = workers->unclaimed = 0;
-    workers->stop.status = EP_OK;
     work_on_all_cores(workers, info.threads);
+    /* A GPU has taken frames with it. Their files are read again, for native code. */
+    if (workers->stop.status == EP_ERROR_DEVICE && params.device == EP_DEVICE_AUTO) {
+        workers->next = 0;
+        workers->stop.status = EP_OK;
+        work_on_all_cores(workers, info.threads);
+    }
     close_context();
     return ep_pass_on(error, &workers->stop);
-}
-
-static ep_status finish_natively(workers *workers, ep_error *error)
-{
-    say_lines(QUIET, "warning: the GPU failed, so native code does the rest: ", error->message);
-    report_set("fallback", json_pack("{s:o, s:I}", "reason", json_text(error->message),
-                                     "frames_before", (json_int_t)report_tally().done));
-    ep_params native = native_params(&workers->options->params);
-    native.lock_file = workers->options->params.lock_file;
-    return work_on_device(workers, &native, error);
 }
 
 ep_status workers_run(const options *options, const file_pairs *pairs, outputs *outputs,
@@ -320,9 +316,7 @@ ep_status workers_run(const options *options, const file_pairs *pairs, outputs *
     if (!workers.items)
         return ep_out_of_memory(error);
     pthread_mutex_init(&workers.mutex, NULL);
-    ep_status status = work_on_device(&workers, &options->params, error);
-    if (status == EP_ERROR_DEVICE && options->params.device == EP_DEVICE_AUTO)
-        status = finish_natively(&workers, error);
+    const ep_status status = work_on_device(&workers, error);
     progress_end(&workers.progress);
     pthread_mutex_destroy(&workers.mutex);
     free(workers.items);

@@ -179,7 +179,9 @@ static ep_status run_stream(stream *stream, const options *options, ep_error *er
         return EP_OK;
     }
     stream->source.descriptor = descriptor;
-    EP_TRY(open_context(&options->params, &stream->context, error));
+    ep_params params = options->params;
+    params.ways = 1 << EP_WAY_QUEUE;
+    EP_TRY(open_context(&params, &stream->context, error));
     if (!stream->source.layout.width &&
         source_read_y4m_header(&stream->source, header, &stream->input_end) != EP_OK)
         return judge_input(stream, &stream->input_end, error);
