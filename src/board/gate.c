@@ -17,6 +17,7 @@ void ep_gate_init(ep_gate *gate, const ep_devfreq *gpu, const ep_thermal *therma
                       .batch = params->batch,
                       .max_celsius = params->max_celsius,
                       .cool_timeout = params->cool_timeout,
+                      .pacer = ep_pacer_for(params->max_celsius),
                       .peak_celsius = NAN};
     pthread_mutex_init(&gate->mutex, NULL);
 }
@@ -71,16 +72,21 @@ static void end_pause(ep_gate *gate)
     gate->paused_seconds += ep_now() - gate->pause_start;
 }
 
+static void begin_batch(ep_gate *gate, int zone)
+{
+    gate->too_hot.status = EP_OK;
+    gate->left_in_batch = gate->batch;
+    ep_pacer_observe(&gate->pacer, zone < 0 ? NAN : gate->readings[zone], ep_now());
+}
+
 static void check_before_batch(ep_gate *gate, char notice[NOTICE_SIZE])
 {
     note_clock(gate);
     const int zone = read_zones(gate);
-    if (zone < 0 || gate->readings[zone] < gate->max_celsius) {
-        gate->too_hot.status = EP_OK;
-        gate->left_in_batch = gate->batch;
-    } else if (gate->too_hot.status == EP_OK) {
+    if (zone < 0 || gate->readings[zone] < gate->max_celsius)
+        begin_batch(gate, zone);
+    else if (gate->too_hot.status == EP_OK)
         begin_pause(gate, zone, notice);
-    }
 }
 
 static void check_during_pause(ep_gate *gate)
@@ -89,7 +95,7 @@ static void check_during_pause(ep_gate *gate)
     const int zone = read_zones(gate);
     if (gate->readings[zone] <= target) {
         end_pause(gate);
-        gate->left_in_batch = gate->batch;
+        begin_batch(gate, zone);
     } else if (ep_now() >= gate->pause_deadline) {
         end_pause(gate);
         ep_describe(&gate->too_hot, EP_ERROR_HOT,
@@ -99,10 +105,9 @@ static void check_during_pause(ep_gate *gate)
 }
 
 /* The caller holds the mutex. This unlocks it while it runs the callbacks and sleeps. */
-static ep_status sleep_unlocked(ep_gate *gate, const char *notice, const ep_hooks *hooks,
-                                ep_error *error)
+static ep_status sleep_unlocked(ep_gate *gate, double deadline, const char *notice,
+                                const ep_hooks *hooks, ep_error *error)
 {
-    const double deadline = gate->pause_deadline;
     gate->waiting++;
     pthread_mutex_unlock(&gate->mutex);
     if (*notice)
@@ -115,25 +120,44 @@ static ep_status sleep_unlocked(ep_gate *gate, const char *notice, const ep_hook
     return status == EP_TIMEOUT ? EP_OK : status;
 }
 
-static ep_status wait_for_batch(ep_gate *gate, const ep_hooks *hooks, ep_error *error)
+static void check_if_due(ep_gate *gate, char notice[NOTICE_SIZE])
 {
-    while (gate->left_in_batch <= 0) {
+    if (ep_pacer_needs_reading(&gate->pacer, ep_now()))
+        gate->left_in_batch = 0;
+    if (gate->is_paused)
+        check_during_pause(gate);
+    else if (gate->left_in_batch <= 0)
+        check_before_batch(gate, notice);
+}
+
+static void announce_pacing(ep_gate *gate, char notice[NOTICE_SIZE])
+{
+    if (!gate->has_paced)
+        snprintf(notice, NOTICE_SIZE, "the board is at %.1f C; spacing frames to stay below %g C",
+                 gate->pacer.celsius, gate->max_celsius);
+    gate->has_paced = true;
+}
+
+static ep_status wait_for_turn(ep_gate *gate, int frames, const ep_hooks *hooks, ep_error *error)
+{
+    for (;;) {
         char notice[NOTICE_SIZE] = "";
-        if (gate->is_paused)
-            check_during_pause(gate);
-        else
-            check_before_batch(gate, notice);
+        check_if_due(gate, notice);
         EP_TRY(ep_pass_on(error, &gate->too_hot));
-        if (gate->is_paused)
-            EP_TRY(sleep_unlocked(gate, notice, hooks, error));
+        double until = gate->pause_deadline;
+        if (!gate->is_paused) {
+            if (ep_pacer_admit(&gate->pacer, frames, ep_now(), &until))
+                return EP_OK;
+            announce_pacing(gate, notice);
+        }
+        EP_TRY(sleep_unlocked(gate, until, notice, hooks, error));
     }
-    return EP_OK;
 }
 
 ep_status ep_gate_pass(ep_gate *gate, int frames, const ep_hooks *hooks, ep_error *error)
 {
     pthread_mutex_lock(&gate->mutex);
-    const ep_status status = wait_for_batch(gate, hooks, error);
+    const ep_status status = wait_for_turn(gate, frames, hooks, error);
     if (status == EP_OK)
         gate->left_in_batch -= frames;
     pthread_mutex_unlock(&gate->mutex);
@@ -144,6 +168,7 @@ void ep_gate_report(ep_gate *gate, ep_info *info)
 {
     pthread_mutex_lock(&gate->mutex);
     info->peak_celsius = gate->peak_celsius;
+    info->paced_seconds = gate->pacer.paced_seconds;
     info->paused_seconds =
         gate->paused_seconds + (gate->is_paused ? ep_now() - gate->pause_start : 0);
     info->pauses = gate->pauses;

@@ -6,6 +6,7 @@
 #define EP_BOARD_GATE_H
 
 #include "base/wait.h"
+#include "board/pacer.h"
 #include "board/thermal.h"
 
 typedef struct ep_gate {
@@ -17,8 +18,9 @@ typedef struct ep_gate {
     pthread_mutex_t mutex; /* guards the rest */
     int left_in_batch;
     double readings[EP_MAX_ZONES]; /* the latest; NaN where unknown */
-    bool is_paused;
-    int waiting; /* how many threads wait in the pause */
+    ep_pacer pacer;
+    bool has_paced, is_paused;
+    int waiting; /* how many threads sleep at the gate */
     double pause_start, pause_deadline;
     ep_error too_hot; /* why a pause timed out, until the board is below its limit again */
 
@@ -32,10 +34,10 @@ void ep_gate_init(ep_gate *gate, const ep_devfreq *gpu, const ep_thermal *therma
                   const ep_params *params);
 void ep_gate_destroy(ep_gate *gate);
 
-/* Counts frames towards the batch. Before a new batch, it waits for a hot board to cool. */
+/* Counts frames towards the batch. It spaces them near the limit, and pauses at it. */
 ep_status ep_gate_pass(ep_gate *gate, int frames, const ep_hooks *hooks, ep_error *error);
 
-/* Fills in the temperatures, pauses and clocks that it has seen. */
+/* Fills in the temperatures, waits and clocks that it has seen. */
 void ep_gate_report(ep_gate *gate, ep_info *info);
 
 #endif

@@ -42,6 +42,20 @@ def test_a_pause_comes_between_batches_and_lasts_until_five_degrees_cooler(place
     assert report["thermal"]["paused_seconds"] > 0
 
 
+@pytest.mark.parametrize("celsius, is_paced", [(77, False), (79.9, True)])
+def test_frames_are_spaced_just_below_the_limit(place, celsius, is_paced):
+    Board(place).heat("gpu-thermal", celsius)
+    process = place.hold("--batch", "1")
+    for _ in range(200):
+        os.write(process.stdin.fileno(), b"\0")
+        assert process.stdout.read(1) == b"\0"
+        if "spacing" in process.messages:
+            break
+    thermal = process.finish(data=bytes(3)).report["thermal"]
+    assert (thermal["paced_seconds"] > 0, thermal["pauses"]) == (is_paced, 0)
+    assert process.messages.count("spacing frames to stay below 80 C") == is_paced
+
+
 def test_a_board_that_stays_hot_ends_the_run_with_its_outputs_intact(place):
     board = Board(place)
     process = place.hold("--batch", "4", "--cool-timeout", "0.1")
