@@ -1,7 +1,7 @@
 #include "board/lock.h"
 
 #include "base/files.h"
-#include "base/wait.h"
+#include "board/lock_queue.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -15,55 +15,69 @@
 /* Reading is all that flock needs, and all that another user's file may allow. */
 static const int OPEN_FLAGS = O_RDONLY | O_CLOEXEC | O_NOFOLLOW | O_NONBLOCK | O_NOCTTY;
 
-static LIST_HEAD(, ep_lock) held_locks;
-static pthread_mutex_t held_locks_mutex = PTHREAD_MUTEX_INITIALIZER;
+/* Those that are held, and those that are awaited. */
+static LIST_HEAD(, ep_lock) open_locks;
+static pthread_mutex_t open_locks_mutex = PTHREAD_MUTEX_INITIALIZER;
 
-static void enter_held_locks(void)
+static void lock_list(void)
 {
-    pthread_mutex_lock(&held_locks_mutex);
+    pthread_mutex_lock(&open_locks_mutex);
 }
 
-static void leave_held_locks(void)
+static void leave_open_locks(void)
 {
-    pthread_mutex_unlock(&held_locks_mutex);
+    pthread_mutex_unlock(&open_locks_mutex);
 }
 
 /* A forked child only closes its copies, since unlocking them would unlock the parent's too. */
 static void close_in_child(void)
 {
-    for (ep_lock *lock = LIST_FIRST(&held_locks); lock; lock = LIST_NEXT(lock, link)) {
+    for (ep_lock *lock = LIST_FIRST(&open_locks); lock; lock = LIST_NEXT(lock, link)) {
         close(lock->file);
+        lock->file = -1;
         lock->is_held = false;
     }
-    LIST_INIT(&held_locks);
-    leave_held_locks();
+    LIST_INIT(&open_locks);
+    leave_open_locks();
 }
 
 static void watch_for_forks(void)
 {
-    pthread_atfork(enter_held_locks, leave_held_locks, close_in_child);
+    pthread_atfork(lock_list, leave_open_locks, close_in_child);
+}
+
+static void enter_open_locks(void)
+{
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, watch_for_forks);
+    lock_list();
 }
 
 void ep_lock_hold(ep_lock *lock, int file)
 {
-    static pthread_once_t once = PTHREAD_ONCE_INIT;
-    pthread_once(&once, watch_for_forks);
-    enter_held_locks();
+    enter_open_locks();
     lock->is_held = true;
     lock->file = file;
-    LIST_INSERT_HEAD(&held_locks, lock, link);
-    leave_held_locks();
+    LIST_INSERT_HEAD(&open_locks, lock, link);
+    leave_open_locks();
+}
+
+static void close_lock(ep_lock *lock)
+{
+    enter_open_locks();
+    if (lock->file >= 0) {
+        LIST_REMOVE(lock, link);
+        ep_unlock_and_close(lock->file);
+    }
+    lock->file = -1;
+    lock->is_held = false;
+    leave_open_locks();
 }
 
 void ep_lock_drop(ep_lock *lock)
 {
-    if (!lock->is_held)
-        return;
-    enter_held_locks();
-    LIST_REMOVE(lock, link);
-    lock->is_held = false;
-    ep_unlock_and_close(lock->file);
-    leave_held_locks();
+    if (lock->is_held)
+        close_lock(lock);
 }
 
 void ep_unlock_and_close(int file)
@@ -88,6 +102,19 @@ static int open_or_create(const char *path)
         return errno == EEXIST ? open(path, OPEN_FLAGS) : -1;
     fchmod(file, 0666);
     return file;
+}
+
+/* In one step, so that no fork() comes between and keeps a descriptor that is locked later. */
+static bool open_lock(ep_lock *lock, const char *path)
+{
+    enter_open_locks();
+    lock->file = open_or_create(path);
+    const int cause = errno;
+    if (lock->file >= 0)
+        LIST_INSERT_HEAD(&open_locks, lock, link);
+    leave_open_locks();
+    errno = cause;
+    return lock->file >= 0;
 }
 
 static const char *open_failure(void)
@@ -128,11 +155,11 @@ static bool is_held_here(int file)
 {
     struct stat wanted, held;
     bool is_listed = false;
-    enter_held_locks();
-    for (ep_lock *lock = LIST_FIRST(&held_locks); lock; lock = LIST_NEXT(lock, link))
-        is_listed |= fstat(file, &wanted) == 0 && fstat(lock->file, &held) == 0 &&
+    enter_open_locks();
+    for (ep_lock *lock = LIST_FIRST(&open_locks); lock; lock = LIST_NEXT(lock, link))
+        is_listed |= lock->is_held && fstat(file, &wanted) == 0 && fstat(lock->file, &held) == 0 &&
                      held.st_dev == wanted.st_dev && held.st_ino == wanted.st_ino;
-    leave_held_locks();
+    leave_open_locks();
     return is_listed || find_holder(file) == getpid();
 }
 
@@ -153,52 +180,76 @@ ep_status ep_lock_timed_out(const ep_params *params, ep_error *error)
     return status;
 }
 
-static ep_status wait_for_lock(int file, const ep_params *params, ep_lock *lock, ep_error *error)
+/* It also succeeds once the descriptor has had its turn in the queue. */
+static ep_status try_locking(ep_lock *lock, const ep_params *params, ep_error *error)
 {
-    const char *path = ep_lock_path(params);
+    lock->is_held = flock(lock->file, LOCK_EX | LOCK_NB) == 0;
+    if (!lock->is_held && errno != EWOULDBLOCK)
+        return ep_fail(error, EP_ERROR_LOCK, "cannot lock %s: %s", ep_lock_path(params),
+                       strerror(errno));
+    return EP_OK;
+}
+
+static ep_status try_unless_held_here(ep_lock *lock, const ep_params *params, ep_error *error)
+{
+    EP_TRY(try_locking(lock, params, error));
+    if (lock->is_held || !params->share_matching || !is_held_here(lock->file))
+        return EP_OK;
+    /* The holder in this process may be this very descriptor, since a moment ago. */
+    EP_TRY(try_locking(lock, params, error));
+    return lock->is_held ? EP_OK
+                         : ep_fail(error, EP_ERROR_LOCK,
+                                   "this process already holds the GPU lock %s; to share the "
+                                   "device, give both filters the same device and board options",
+                                   ep_lock_path(params));
+}
+
+static ep_status wait_in_queue(ep_lock *lock, const ep_params *params, ep_error *error)
+{
     const ep_hooks hooks = ep_hooks_of(params);
     const double deadline = ep_deadline(params->lock_timeout);
     char holder[96];
-    for (bool first = true; flock(file, LOCK_EX | LOCK_NB) != 0; first = false) {
-        if (errno != EWOULDBLOCK)
-            return ep_fail(error, EP_ERROR_LOCK, "cannot lock %s: %s", path, strerror(errno));
-        if (params->share_matching && is_held_here(file))
-            return ep_fail(error, EP_ERROR_LOCK,
-                           "this process already holds the GPU lock %s; to share the device, "
-                           "give both filters the same device and board options",
-                           path);
-        lock->is_awaited = true;
-        if (first && params->lock_timeout != 0) {
-            describe_holder(file, holder, sizeof holder);
-            ep_log(&hooks, EP_LOG_NOTICE, "waiting for the GPU lock %s, %s", path, holder);
-        }
-        const ep_status status = ep_pause(deadline, &hooks, error);
-        if (status == EP_TIMEOUT)
-            return fail_after_timeout(file, params, error);
-        EP_TRY(status);
+    describe_holder(lock->file, holder, sizeof holder);
+    ep_log(&hooks, EP_LOG_NOTICE, "waiting for the GPU lock %s, %s", ep_lock_path(params), holder);
+
+    ep_lock_queue queue;
+    ep_lock_queue_join(&queue, lock->file);
+    ep_status status = EP_OK;
+    while (status == EP_OK && !lock->is_held) {
+        status = ep_lock_queue_wait(&queue, deadline, &hooks, error);
+        if (status == EP_OK)
+            status = try_unless_held_here(lock, params, error);
     }
-    return EP_OK;
+    ep_lock_queue_leave(&queue);
+    return status == EP_TIMEOUT ? try_locking(lock, params, error) : status;
+}
+
+static ep_status obtain(ep_lock *lock, const ep_params *params, ep_error *error)
+{
+    EP_TRY(try_unless_held_here(lock, params, error));
+    if (!lock->is_held && params->lock_timeout != 0) {
+        lock->is_awaited = true;
+        EP_TRY(wait_in_queue(lock, params, error));
+    }
+    return lock->is_held ? EP_OK : fail_after_timeout(lock->file, params, error);
 }
 
 ep_status ep_lock_take(const ep_params *params, ep_lock *lock, ep_error *error)
 {
     const char *path = ep_lock_path(params);
     const ep_hooks hooks = ep_hooks_of(params);
-    const int file = open_or_create(path);
-    if (file < 0 && params->lock_file)
-        return ep_fail(error, EP_ERROR_LOCK, "cannot open the lock file %s: %s", path,
-                       open_failure());
-    if (file < 0) {
+    if (!open_lock(lock, path)) {
+        if (params->lock_file)
+            return ep_fail(error, EP_ERROR_LOCK, "cannot open the lock file %s: %s", path,
+                           open_failure());
         ep_log(&hooks, EP_LOG_WARNING, "going on without the GPU lock: cannot open %s: %s", path,
                open_failure());
         return EP_OK;
     }
-    const ep_status status = wait_for_lock(file, params, lock, error);
+    const ep_status status = obtain(lock, params, error);
     lock->is_awaited = false;
-    if (status == EP_OK)
-        ep_lock_hold(lock, file);
-    else
-        close(file);
+    if (status != EP_OK)
+        close_lock(lock);
     return status;
 }
 

@@ -12,8 +12,8 @@
  * it after its parent has closed it or died. All zero is a lock that is not held.
  */
 typedef struct ep_lock {
-    bool is_held;
-    atomic_bool is_awaited; /* ep_lock_take() has found it taken; any thread may look */
+    atomic_bool is_held;    /* any thread may look at these two */
+    atomic_bool is_awaited; /* ep_lock_take() is in the queue for it */
     int file;
     LIST_ENTRY(ep_lock) link;
 } ep_lock;
@@ -27,7 +27,10 @@ void ep_lock_drop(ep_lock *lock);
 /* Closing alone would leave the lock with any child that still has the descriptor. */
 void ep_unlock_and_close(int file);
 
-/* Waits for the GPU lock. If the default file cannot be opened, it warns and holds nothing. */
+/*
+ * Queues for the GPU lock, or tries once if lock_timeout is 0. If the default file cannot be
+ * opened, it warns and holds nothing.
+ */
 ep_status ep_lock_take(const ep_params *params, ep_lock *lock, ep_error *error);
 
 /* The failure of a caller that has waited out lock_timeout behind another's ep_lock_take(). */

@@ -5,7 +5,7 @@ import subprocess
 
 import pytest
 from boards import Board
-from harness import needs_root
+from harness import needs_root, wait_until
 
 LOCKED = ["--lock-file", "gpu.lock"]
 
@@ -41,6 +41,20 @@ def test_waiting_is_announced_once_with_the_holder(place):
         place.check_outputs(0)
     assert process.finish().messages.count("waiting") == 1
     place.check_outputs(1)
+
+
+def test_neighbours_that_queue_for_the_lock_leave_it_a_turn(place):
+    """One of them is always in the queue, so the lock is never seen to be free."""
+    turns = "while test ! -e stop; do flock gpu.lock sh -c 'touch busy; sleep 0.1'; done"
+    neighbours = [subprocess.Popen(["sh", "-c", turns], cwd=place.root) for _ in range(2)]
+    try:
+        wait_until((place / "busy").exists)
+        for _ in range(5):
+            place.hold(*LOCKED, "--lock-timeout", "5").finish()
+    finally:
+        place.put("stop", "")
+        for neighbour in neighbours:
+            neighbour.wait()
 
 
 def test_a_signal_ends_the_wait_and_a_kill_leaves_nothing_stale(place):

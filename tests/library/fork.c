@@ -84,6 +84,38 @@ TEST(a_killed_parent_is_undone_while_its_child_lives)
     ep_close(&context);
 }
 
+/* It runs in ep_open()'s wait, and then lets that have the lock. */
+static bool fork_once(void *neighbour)
+{
+    static bool has_forked;
+    if (!has_forked && fork() == 0)
+        linger();
+    has_forked = true;
+    flock(*(int *)neighbour, LOCK_UN);
+    return false;
+}
+
+TEST(a_child_forked_during_the_wait_does_not_keep_the_lock)
+{
+    int neighbour = open("lock", O_RDONLY | O_CREAT, 0644), status;
+    assert_int_equal(flock(neighbour, LOCK_EX), 0);
+    const pid_t parent = fork();
+    if (parent == 0) {
+        ep_params params = board_params();
+        params.lock_timeout = EP_FOREVER;
+        params.cancelled = fork_once;
+        params.user = &neighbour;
+        ep_context *context;
+        /* It leaves without closing, as a killed program does. */
+        _exit(ep_open(&params, &context, NULL) != EP_OK || !is_locked("lock"));
+    }
+    await_lingering_child();
+    waitpid(parent, &status, 0);
+    assert_int_equal(status, 0);
+    assert_false(is_locked("lock"));
+    close(neighbour);
+}
+
 #define WITH_A_LINE(test) cmocka_unit_test_setup_teardown(test, set_up, tear_down)
 
 int main(void)
@@ -92,6 +124,7 @@ int main(void)
         WITH_A_LINE(closing_frees_the_board_while_a_child_lives),
         WITH_A_LINE(a_child_cannot_undo_its_parents_clocks_or_lock),
         WITH_A_LINE(a_killed_parent_is_undone_while_its_child_lives),
+        WITH_A_LINE(a_child_forked_during_the_wait_does_not_keep_the_lock),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
