@@ -1,7 +1,11 @@
 #include "base/threads.h"
 
+#include "base/cgroups.h"
+#include "base/files.h"
+
 #include <sched.h>
 #include <signal.h>
+#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -58,4 +62,28 @@ int ep_usable_cores(void)
                            ? CPU_COUNT(&cores)
                            : sysconf(_SC_NPROCESSORS_ONLN);
     return (int)EP_MAX(1, count);
+}
+
+/* v2 has the quota and its period in one file. No quota reads "max" there, and -1 in v1. */
+static uint64_t cores_in_group(const char *group, ep_cgroup_version version)
+{
+    long long quota = 0, period = 0;
+    char both[64], *rest;
+    if (version == EP_CGROUP_V1) {
+        if (!ep_read_integer(ep_path_of("%s/cpu.cfs_quota_us", group).text, &quota) ||
+            !ep_read_integer(ep_path_of("%s/cpu.cfs_period_us", group).text, &period))
+            return UINT64_MAX;
+    } else if (ep_read_text(ep_path_of("%s/cpu.max", group).text, both, sizeof both)) {
+        quota = strtoll(both, &rest, 10);
+        period = strtoll(rest, NULL, 10);
+    }
+    /* Rounded up, so that all of the quota can be used. */
+    return quota > 0 && period > 0 ? (uint64_t)((quota - 1) / period + 1) : UINT64_MAX;
+}
+
+int ep_default_threads(const char *sysfs_root)
+{
+    const uint64_t allowed = ep_least_in_cgroups(sysfs_root, "cpu", cores_in_group);
+    const uint64_t cores = (uint64_t)ep_usable_cores();
+    return (int)EP_MIN(cores, allowed);
 }

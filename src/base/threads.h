@@ -28,4 +28,7 @@ size_t ep_stack_bytes(void);
 /* How many cores this thread may run on. */
 int ep_usable_cores(void);
 
+/* One for each of those, as far as the cgroups' CPU quotas allow. NULL stands for /sys. */
+int ep_default_threads(const char *sysfs_root);
+
 #endif

@@ -1,10 +1,10 @@
 #include "board/budget.h"
 
+#include "base/cgroups.h"
 #include "base/files.h"
 #include "base/threads.h"
 
 #include <stdlib.h>
-#include <string.h>
 #include <sys/resource.h>
 #include <unistd.h>
 
@@ -16,69 +16,40 @@ enum {
     DATA_PAGES = 5,
 };
 
-typedef struct cgroup_layout {
-    const char *marker; /* precedes the process's path in /proc/self/cgroup */
-    const char *mount, *limit, *usage;
+static const struct memory_files {
+    const char *limit, *usage;
     const char *caches[4]; /* keys of memory.stat, up to a NULL */
-} cgroup_layout;
-
-static const cgroup_layout LAYOUTS[] = {
-    {.marker = "0::",
-     .mount = "fs/cgroup",
-     .limit = "memory.max",
-     .usage = "memory.current",
-     .caches = {"active_file", "inactive_file", "slab_reclaimable"}},
-    {.marker = ":memory:",
-     .mount = "fs/cgroup/memory",
-     .limit = "memory.limit_in_bytes",
-     .usage = "memory.usage_in_bytes",
-     .caches = {"total_active_file", "total_inactive_file"}},
+} MEMORY_FILES[] = {
+    [EP_CGROUP_V1] = {.limit = "memory.limit_in_bytes",
+                      .usage = "memory.usage_in_bytes",
+                      .caches = {"total_active_file", "total_inactive_file"}},
+    [EP_CGROUP_V2] = {.limit = "memory.max",
+                      .usage = "memory.current",
+                      .caches = {"active_file", "inactive_file", "slab_reclaimable"}},
 };
 
-static uint64_t room_in_group(const char *group, const cgroup_layout *layout)
+static uint64_t room_in_group(const char *group, ep_cgroup_version version)
 {
+    const struct memory_files *files = &MEMORY_FILES[version];
     long long limit, usage, cached;
-    if (!ep_read_integer(ep_path_of("%s/%s", group, layout->limit).text, &limit))
+    if (!ep_read_integer(ep_path_of("%s/%s", group, files->limit).text, &limit))
         return UINT64_MAX;
-    if (!ep_read_integer(ep_path_of("%s/%s", group, layout->usage).text, &usage))
+    if (!ep_read_integer(ep_path_of("%s/%s", group, files->usage).text, &usage))
         usage = 0;
     /* Usage includes the caches, which the kernel drops before it kills anything. */
-    for (const char *const *key = layout->caches; *key; key++)
+    for (const char *const *key = files->caches; *key; key++)
         if (ep_read_keyed_integer(ep_path_of("%s/memory.stat", group).text, *key, &cached))
             usage -= EP_MIN(cached, usage);
     return (uint64_t)EP_MAX(limit - usage, 0);
 }
 
-/* Every group from the process's own up to the root may set a limit. */
-static uint64_t room_in_cgroups(const char *sysfs_root, const cgroup_layout *layout)
-{
-    char membership[4096];
-    ep_read_text("/proc/self/cgroup", membership, sizeof membership);
-    const char *marker = strstr(membership, layout->marker);
-    const char *own = marker ? marker + strlen(layout->marker) : "";
-    uint64_t room = UINT64_MAX;
-    for (size_t length = strcspn(own, "\n");;) {
-        const ep_path group = ep_path_of("%s/%s%.*s", sysfs_root, layout->mount, (int)length, own);
-        const uint64_t here = room_in_group(group.text, layout);
-        room = EP_MIN(room, here);
-        const char *slash = memrchr(own, '/', length);
-        if (!slash)
-            return room;
-        length = (size_t)(slash - own);
-    }
-}
-
 static uint64_t room_in_memory(const char *sysfs_root)
 {
-    uint64_t room = UINT64_MAX;
+    const uint64_t room = ep_least_in_cgroups(sysfs_root, "memory", room_in_group);
     long long kibibytes;
-    if (ep_read_keyed_integer("/proc/meminfo", "MemAvailable:", &kibibytes))
-        room = (uint64_t)kibibytes * 1024;
-    for (size_t i = 0; i < EP_COUNT(LAYOUTS); i++) {
-        const uint64_t in_cgroups = room_in_cgroups(sysfs_root, &LAYOUTS[i]);
-        room = EP_MIN(room, in_cgroups);
-    }
-    return room;
+    if (!ep_read_keyed_integer("/proc/meminfo", "MemAvailable:", &kibibytes))
+        return room;
+    return EP_MIN(room, (uint64_t)kibibytes * 1024);
 }
 
 static uint64_t room_under_limit(unsigned resource, int column)

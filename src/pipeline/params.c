@@ -20,8 +20,10 @@ ep_status ep_params_resolve(const ep_params *given, ep_params *params, ep_plan *
 {
     *params = ep_params_or_defaults(given);
     EP_TRY(ep_params_check(params, error));
-    if (!params->threads)
-        params->threads = EP_MIN(ep_usable_cores(), EP_MAX_THREADS);
+    if (!params->threads) {
+        const int threads = ep_default_threads(params->sysfs_root);
+        params->threads = EP_MIN(threads, EP_MAX_THREADS);
+    }
     if (!params->sysfs_root)
         params->sysfs_root = "/sys";
     return ep_plan_make(params, plan, error);
