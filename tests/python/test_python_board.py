@@ -24,8 +24,9 @@ def test_the_last_sharer_gives_back_the_board(edgepipe, open_filter, process, bo
     assert board.clocks() == board.untouched() and lock.is_free()
 
 
-def test_process_holds_its_lock_until_close(edgepipe, open_filter, process, lock):
-    process(IMAGE)
+def test_process_with_clocks_holds_its_lock_until_close(edgepipe, open_filter, process, board,
+                                                        lock):
+    process(IMAGE, **FAST)
     process(IMAGE, lock_file=None)
     for clash in lambda: open_filter(batch=3), lambda: process(IMAGE, batch=3):
         with pytest.raises(edgepipe.Error, match="this process already holds") as failure:
@@ -89,11 +90,11 @@ def test_a_gpu_gives_the_same_pixels_and_is_kept_from_a_forked_child(script):
             print((on_gpu(IMAGE[::-1]) == native).all(), on_gpu.info.device_type)
         if os.fork():
             sys.exit(os.wait()[1])
-        print(edgepipe.Filter(**{**BOARD, "device": "auto"}).info.backend)
+        print(edgepipe.Filter(**{**BOARD, "device": "auto"}, sigma=3).info.backend)
         try:
             edgepipe.Filter(**{**BOARD, "device": "gpu"})
         except edgepipe.Error as error:
-            print("spawn" in str(error))
+            print(error.status, "fork()" in str(error))
         os._exit(0)
         """, EDGEPIPE_OPENCL_LIBRARY=BUILD / "libtest_driver.so",
-                  PYTHONWARNINGS=FORKS_KNOWINGLY).finish() == "True gpu\ncpu\nTrue\n"
+                  PYTHONWARNINGS=FORKS_KNOWINGLY).finish() == "True gpu\ncpu\nno_device True\n"

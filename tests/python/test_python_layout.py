@@ -10,7 +10,7 @@ from installation import call
 
 HEADER = SOURCE / "src/include/edgepipe.h"
 PREFIXES = {"Status": "EP_", "OptionKind": "EP_OPTION_", "OptionScope": "EP_SCOPE_",
-            "LogLevel": "EP_LOG_", "Format": "EP_FORMAT_"}
+            "Way": "EP_WAY_", "LogLevel": "EP_LOG_", "Format": "EP_FORMAT_"}
 # The kinds of C type that ctypes must tell apart, by the letters that it has for them. An enum
 # is an unsigned to the compiler.
 KIND_OF = """#define KIND_OF(value) _Generic((value), double: 'd', bool: '?', int: 'i', \\
@@ -23,7 +23,7 @@ def classes(abi, base):
 
 
 def kind_of(ctype):
-    letter = getattr(ctype, "_type_", None)
+    letter = getattr(c.c_int if ctype is c.c_uint else ctype, "_type_", None)
     return ord(letter) if letter in tuple("d?ilLz") else 0
 
 
@@ -58,8 +58,8 @@ def test_enums_and_limits(edgepipe, place):
         values.update({PREFIXES[name] + re.sub(r"(CHANNELS)_(\d)", r"\2_\1", member.name): member
                        for member in enum})
     holds(place, [f"{name} == {int(value)}" for name, value in values.items()])
-    declared = re.findall(r"^ +(EP_(?!FORMAT|EDGES|BORDER|DEVICE)\w+) = \d+,", HEADER.read_text(),
-                          re.MULTILINE)
+    declared = re.findall(r"^ +(EP_(?!FORMAT|EDGES|BORDER|RANGE|DEVICE)\w+) = \d+,",
+                          HEADER.read_text(), re.MULTILINE)
     assert declared and set(declared) <= set(values)
 
 

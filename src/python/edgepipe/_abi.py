@@ -42,6 +42,12 @@ class OptionScope(IntEnum):
     OPENING = 2
 
 
+class Way(IntEnum):
+    QUEUE = 0
+    PLAIN = 1
+    DMABUF = 2
+
+
 class LogLevel(IntEnum):
     WARNING = 0
     NOTICE = 1

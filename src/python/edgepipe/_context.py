@@ -17,6 +17,7 @@ from ._options import Texts, make_params
 class Context:
     def __init__(self, device: Texts) -> None:
         self.filter: Texts | None = None
+        self.idle_since = 0.0  # on the monotonic clock
         self._device = device
         self._handle = c.c_void_p()
         self._error = _abi.Error()
@@ -36,6 +37,7 @@ class Context:
         else:
             params = make_params(wanted | self._device)
             params.share_matching = True
+            params.ways = 1 << _abi.Way.PLAIN
             self._callbacks.attach(params)
             self._call(library.ep_open, params, self._handle)
         self.filter = wanted

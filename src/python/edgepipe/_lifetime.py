@@ -10,30 +10,13 @@ import time
 from collections.abc import Sequence
 
 from ._context import Context
-from ._errors import Error
-from ._options import Texts
 
 # How long the exit waits for calls on daemon threads, which a hung driver may never return.
 _PATIENCE_SECONDS = 2.0
 
 _contexts: set[Context] = set()
 _exiting_thread: int | None = None
-_has_asked_for_opencl = False
-_has_inherited_opencl = False
 _is_worker_exit_watched = False
-
-
-def admit_device(device: Texts) -> Texts:
-    """Gives the options to open with. OpenCL drivers hang or crash in a child of their user."""
-    global _has_asked_for_opencl
-    kind = device.get("device", b"auto")
-    if kind == b"cpu" or not _has_inherited_opencl:
-        _has_asked_for_opencl |= kind != b"cpu"
-        return device
-    if kind == b"auto":
-        return {**device, "device": b"cpu"}
-    raise Error('OpenCL cannot be used after fork() from a process that has used it; pass '
-                'device="cpu", or start processes by multiprocessing\'s "spawn"', "no_device")
 
 
 def track(context: Context) -> None:
@@ -91,10 +74,9 @@ def _watch_worker_exit() -> None:
 
 
 def _forget_parent() -> None:
-    global _exiting_thread, _has_inherited_opencl, _is_worker_exit_watched
+    global _exiting_thread, _is_worker_exit_watched
     _contexts.clear()
     _exiting_thread = None
-    _has_inherited_opencl = _has_asked_for_opencl
     _is_worker_exit_watched = False
 
 

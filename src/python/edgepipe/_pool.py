@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import dataclasses
 import os
+import time
+from collections.abc import Callable
 from typing import Any
 
 from . import _lifetime
@@ -23,6 +25,8 @@ class ContextPool:
 
     def __init__(self, device: Texts) -> None:
         make_params(device)  # so that no pool is kept for values that are refused
+        self.sets_clocks = any(device.get(keyword, b"0") != b"0"
+                               for keyword in ("governor", "min_freq", "max_freq"))
         self._device = device
         self._owner = os.getpid()
         self._contexts: list[Context] = []
@@ -44,7 +48,7 @@ class ContextPool:
             return self._add_context()
 
     def _add_context(self) -> Context:
-        context = Context(_lifetime.admit_device(self._device))
+        context = Context(self._device)
         self._contexts.append(context)
         _lifetime.track(context)
         if self._is_closed:  # close() may have gone through the list already
@@ -60,6 +64,7 @@ class ContextPool:
                 if arrays is not None:
                     context.process(arrays.input, arrays.output)
             finally:
+                context.idle_since = time.monotonic()
                 self._idle.append(context)
         except Error:
             _lifetime.end_thread_if_exiting()
@@ -84,6 +89,19 @@ class ContextPool:
             _lifetime.end_thread_if_exiting()
             raise ClosedError()
         return dataclasses.replace(infos[0], copied_frames=sum(i.copied_frames for i in infos))
+
+    def idle(self) -> list[Context]:
+        return list(self._idle)
+
+    def close_idle(self, is_unwanted: Callable[[Context], bool]) -> None:
+        """Calls under way are not affected, and later ones open what they need."""
+        for context in filter(is_unwanted, self.idle()):
+            try:
+                self._idle.remove(context)
+            except ValueError:
+                continue  # a call has just taken it
+            _lifetime.close_contexts([context])
+            self._contexts.remove(context)
 
     def close(self) -> None:
         self._is_closed = True

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 from typing import TYPE_CHECKING, Any, Literal, overload
 
-from . import _lifetime
+from . import _idle, _lifetime
 from ._errors import ClosedError
 from ._options import Texts, shows_options, split_options, texts_of
 from ._pool import ContextPool
@@ -17,12 +17,31 @@ if TYPE_CHECKING:
     from ._keywords import Keywords
 
 _pools: dict[frozenset[tuple[str, object]], ContextPool] = {}
-os.register_at_fork(after_in_child=_pools.clear)
+
+
+def _close_before_fork() -> None:
+    """The child then finds the lock free, and Python finds no threads of ours to warn of."""
+    for pool in list(_pools.values()):
+        if not pool.sets_clocks:
+            pool.close_idle(lambda context: True)
+    _idle.end_alarms()
+
+
+os.register_at_fork(before=_close_before_fork, after_in_child=_pools.clear)
 
 
 def _pool_for(device: Texts) -> ContextPool:
     key = frozenset(device.items())
     return _pools.get(key) or _pools.setdefault(key, ContextPool(device))
+
+
+def _process_and_keep(device: Texts, wanted: Texts, image: object, out: object) -> Any:
+    pool = _pool_for(device)
+    try:
+        return pool.process(wanted, image, out)
+    finally:
+        if not pool.sets_clocks:
+            _idle.watch(pool)
 
 
 def _process_and_close(device: Texts, wanted: Texts, image: object, out: object) -> Any:
@@ -53,13 +72,14 @@ def process(image: Pixels, out: Pixels | Gradients | Gradient | None = None, *,
 def process(image: Pixels, out: object = None, **options: object) -> Any:
     """Gives what Filter(**options)(image, out) does. No option carries over to the next call.
 
-    The device stays open, with its lock and its clocks, until close() or the interpreter's exit.
+    The device stays open for the next call, but its lock is given up after a second without one.
+    With clocks set, both are kept until close() or the interpreter's exit.
     """
     filter_options, device_options = split_options(options)
     wanted, device = texts_of(filter_options), texts_of(device_options)
     while not _lifetime.is_exiting():
         try:
-            return _pool_for(device).process(wanted, image, out)
+            return _process_and_keep(device, wanted, image, out)
         except ClosedError:
             continue  # close() came just before this call, which therefore opens the device anew
     # The caller is an atexit function that runs after ours, so nothing else would close it.
