@@ -32,7 +32,7 @@ static void return_freed_blocks(void)
  */
 static void fit_threads_to_budget(ep_params *params)
 {
-    const int wanted = params->threads ? params->threads : ep_usable_cores();
+    const int wanted = params->threads ? params->threads : ep_default_threads(params->sysfs_root);
     if (wanted <= THREADS_BESIDE_BUDGET)
         return;
     const uint64_t surplus = params->memory_bytes - EP_MIN(params->memory_bytes, LARGEST_NEED);

@@ -343,6 +343,7 @@ typedef struct ep_info {
     uint64_t throttled_batches; /* batches that began while the kernel was cooling the GPU */
     uint64_t opencl_frames;     /* frames that OpenCL has done */
     uint64_t copied_frames;     /* frames that had to be copied from or to the caller's memory */
+    bool holds_lock;            /* this context, or one that it shares with, has the GPU lock */
     bool is_tuned;              /* the current filter runs with a result of `edgepipe tune` */
 } ep_info;
 

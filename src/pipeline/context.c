@@ -128,7 +128,8 @@ void ep_get_info(ep_context *context, ep_info *info)
     *info = (ep_info){.governor = engine->board.governor,
                       .threads = engine->threads,
                       .max_frames = context->quota.max_frames,
-                      .copied_frames = context->copied_frames};
+                      .copied_frames = context->copied_frames,
+                      .holds_lock = engine->board.lock.is_held};
     ep_selection_report(&context->selection, info);
     ep_flow_report(&engine->flow, info);
     ep_pool_report(&engine->pool, info);

@@ -174,5 +174,6 @@ class Info(c.Structure):
         ("throttled_batches", c.c_uint64),
         ("opencl_frames", c.c_uint64),
         ("copied_frames", c.c_uint64),
+        ("holds_lock", c.c_bool),
         ("is_tuned", c.c_bool),
     ]

@@ -28,6 +28,7 @@ class Info:
     opencl_frames: int  # frames that OpenCL has done
     copied_frames: int  # frames that the library had to copy in or out
     device_seconds: float  # time with at least one frame on the device
+    holds_lock: bool
     governor: str  # "" if unknown
     lowest_mhz: int  # GPU clocks seen between batches; 0 if unknown
     highest_mhz: int
