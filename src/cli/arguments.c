@@ -48,7 +48,8 @@ static void offer_options(parse *parse)
 {
     parse->next_entry = parse->entries;
     for (const ep_option *option = ep_options(); option->name; option++)
-        offer(parse, option, ep_option_parse, &parse->options->params, 0);
+        if (option->offset != offsetof(ep_params, score))
+            offer(parse, option, ep_option_parse, &parse->options->params, 0);
     for (const command_option *own = COMMAND_OPTIONS; own->commands; own++)
         if (own->commands & parse->command->id)
             offer(parse, &own->option, own->parser, parse->options, own->letter);
@@ -75,29 +76,15 @@ static bool is_given(const parse *parse, const char *name)
     return false;
 }
 
-/* The library names options without their dashes. */
-static void refuse_clash(struct argp_state *state, char *message)
-{
-    char dashed[512] = "";
-    for (const char *word; (word = strsep(&message, " "));) {
-        const bool is_option =
-            ep_option_named(ep_path_of("%.*s", (int)strcspn(word, ","), word).text);
-        ep_append(dashed, sizeof dashed, "%s%s%s", is_option ? "--" : "", word, message ? " " : "");
-    }
-    argp_error(state, "%s", dashed);
-}
-
 static void check_together(struct argp_state *state)
 {
     const parse *parse = state->input;
     options *options = parse->options;
     ep_error error;
     if (ep_params_check(&options->params, &error) != EP_OK)
-        refuse_clash(state, error.message);
+        argp_error(state, "%s", with_dashes(error.message).text);
     if (options->params.edges == EP_EDGES_GRADIENTS)
         argp_error(state, "gradients are no picture, so only the library and Python give them");
-    if (is_given(parse, "window") && is_given(parse, "depth"))
-        argp_error(state, "--depth is a window, so it cannot go with --window");
     options->has_background = is_given(parse, "background");
     ep_settle_filter(&options->params);
 }

@@ -1,6 +1,7 @@
 /* The options that are the command's alone. Those of the library are in options/table.c. */
 #include "cli/options.h"
 
+#include "base/text.h"
 #include "options/values.h"
 
 #include <argz.h>
@@ -50,27 +51,6 @@ static bool parse_size(const ep_option *option, const char *text, void *base)
     return sides[0] * sides[1] <= EP_MAX_PIXELS;
 }
 
-static bool parse_window(const ep_option *option, const char *text, void *base)
-{
-    double ends[2] = {0};
-    const bool is_automatic = strcasecmp(text, "auto") == 0;
-    if (!is_automatic &&
-        !(ep_option_parse_numbers(option, text, ',', ends, 2) && ends[0] < ends[1]))
-        return false;
-    ((options *)base)->window =
-        (window){is_automatic ? AUTO_WINDOW : FIXED_WINDOW, ends[0], ends[1]};
-    return true;
-}
-
-static bool parse_depth(const ep_option *option, const char *text, void *base)
-{
-    double bits;
-    if (!ep_option_parse_numbers(option, text, 0, &bits, 1))
-        return false;
-    ((options *)base)->window = window_of_depth((int)bits);
-    return true;
-}
-
 #define ALL (RUN | STREAM | BENCH | PRECOMPILE | TUNE | DOCTOR)
 #define AT(kind_, field) .kind = EP_OPTION_##kind_, .offset = offsetof(options, field)
 #define RANGE(lowest_, highest_) .lowest = (lowest_), .highest = (highest_)
@@ -81,13 +61,6 @@ static bool parse_depth(const ep_option *option, const char *text, void *base)
 
 /* clang-format off */
 const command_option COMMAND_OPTIONS[] = {
-    {RUN | STREAM | BENCH, 0, parse_window,
-     {"window", "the values of black and white in samples of more than 8 bits, or each picture's "
-      "own [the top 8 bits, unless that is in doubt]",
-      FILES, .values = "LOW,HIGH|auto", AT(PAIR, window), RANGE(-1e300, 1e300)}},
-    {RUN | STREAM | BENCH, 0, parse_depth,
-     {"depth", "the window 0,2^N-1, for a camera of 9 to 16 bits",
-      FILES, .values = "N", AT(INTEGER, window), RANGE(9, 16)}},
     {RUN | BENCH, 0, parse_encoder,
      {"format", "of the outputs [png; for one file, OUTPUT's extension]",
       FILES, .values = "png|jpeg|pgm|ppm"}},
@@ -161,6 +134,18 @@ const command_option COMMAND_OPTIONS[] = {
     {0},
 };
 /* clang-format on */
+
+ep_path with_dashes(const char *message)
+{
+    ep_path words = ep_path_of("%s", message), dashed = {""};
+    for (char *rest = words.text, *word; (word = strsep(&rest, " "));) {
+        const bool is_option =
+            ep_option_named(ep_path_of("%.*s", (int)strcspn(word, ","), word).text);
+        ep_append(dashed.text, sizeof dashed.text, "%s%s%s", is_option ? "--" : "", word,
+                  rest ? " " : "");
+    }
+    return dashed;
+}
 
 bool is_blur_alone(const ep_params *params)
 {

@@ -2,6 +2,7 @@
 #ifndef EP_CLI_OPTIONS_H
 #define EP_CLI_OPTIONS_H
 
+#include "base/files.h"
 #include "image/image.h"
 #include "image/video.h"
 
@@ -34,7 +35,6 @@ typedef struct globs {
 
 typedef struct options {
     ep_params params;      /* with the filter's defaults spelled out */
-    window window;         /* from --window or --depth */
     char *const *operands; /* all but the output; the first is NULL if there is none */
     size_t operand_count;
     const char *output; /* of run and stream: from -o, or the last operand */
@@ -77,6 +77,9 @@ typedef struct command_option {
 } command_option;
 
 extern const command_option COMMAND_OPTIONS[];
+
+/* A message of the library's, which names options without their dashes. */
+ep_path with_dashes(const char *message);
 
 /* Whether the result is a blurred picture, with no gain or threshold. */
 bool is_blur_alone(const ep_params *params);

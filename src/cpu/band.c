@@ -144,24 +144,25 @@ static void (*const OPERATIONS[])(band *) = {
     [EP_OPERATION_GRADIENTS] = run_gradients,
     [EP_OPERATION_CANNY] = run_thinning,
 };
-_Static_assert(EP_COUNT(OPERATIONS) == EP_OPERATION_COUNT, "an operation has no native code");
+_Static_assert(EP_COUNT(OPERATIONS) + 1 == EP_OPERATION_COUNT, "an operation has no native code");
 
 void ep_filter_band(const ep_job *job, const ep_row_kernels *kernels, int first_row, int end_row,
                     ep_band_scratch *scratch)
 {
     const ep_plan *plan = &job->filter->plan;
     for (int i = 0; i < ep_plane_count(&job->input); i++) {
-        const ep_view output = ep_view_of(&job->output, i);
+        const int height = ep_view_of(&job->input, i).height;
         band band = {.job = job,
                      .plan = plan,
-                     .width = output.width,
-                     .height = output.height,
-                     .first_row = first_row * output.height / job->output.height,
-                     .end_row = end_row * output.height / job->output.height,
+                     .height = height,
+                     .first_row = first_row * height / job->input.height,
+                     .end_row = end_row * height / job->input.height,
                      .blurring = {.plan = plan, .scratch = &scratch->blur},
-                     .output = output,
+                     .output = ep_view_of(&job->output, i),
                      .magnitudes = scratch->magnitudes};
-        band.blurring.input = ep_fetch_rows(job, i, band.first_row, band.end_row, scratch->fetched);
+        band.blurring.input =
+            ep_fetch_rows(job, kernels, i, band.first_row, band.end_row, scratch->fetched);
+        band.width = band.blurring.input.plane.width;
         band.kernels = band.blurring.kernels =
             ep_kernels_for_width(kernels, (int)ep_row_bytes(&band.blurring.input.plane));
         OPERATIONS[plan->operation](&band);

@@ -1,13 +1,15 @@
 /*
  * The input stage: native code reads no row but through here.
  *
- * A dma-buf may be uncached, and the blur reads each row several times. So a band first fetches its
- * rows of such memory into a block that stays in the cache, with one long copy for each row. Rows
- * that two bands need are fetched by one, and left for the other in the job's scratch.
+ * Rows that are not grey are made so in a block that stays in the cache, a band at a time. Those of
+ * a dma-buf go there too, with one long copy each: it may be uncached, and the blur reads each row
+ * several times. Of its rows, those that two bands need are fetched by one, and left for the other
+ * in the job's scratch.
  */
 #ifndef EP_CPU_FETCHING_H
 #define EP_CPU_FETCHING_H
 
+#include "cpu/rows.h"
 #include "filter/backend.h"
 
 enum {
@@ -15,9 +17,9 @@ enum {
 };
 
 /* The tallest band whose rows fit in the block; below 1 where they are too long for the blur. */
-int ep_tallest_band(const ep_plan *plan, const ep_image *input);
+int ep_tallest_band(const ep_job *job);
 
-/* 0 if nothing of the job's input is fetched. */
+/* 0 unless rows are fetched from a dma-buf. */
 size_t ep_shared_rows_bytes(const ep_job *job);
 
 /* Before a job's first band. */
@@ -30,7 +32,7 @@ typedef struct ep_input_rows {
 } ep_input_rows;
 
 /* What rows first_row to end_row of a plane's output depend on: in `block`, or where they lie. */
-ep_input_rows ep_fetch_rows(const ep_job *job, int plane, int first_row, int end_row,
-                            uint8_t block[EP_FETCH_BYTES]);
+ep_input_rows ep_fetch_rows(const ep_job *job, const ep_row_kernels *kernels, int plane,
+                            int first_row, int end_row, uint8_t block[EP_FETCH_BYTES]);
 
 #endif

@@ -39,12 +39,11 @@ static void forget(ep_filter *filter)
     free(filter);
 }
 
-static ep_route route(const ep_backend *backend, const ep_plan *plan, const ep_image *image,
-                      bool is_output)
+static ep_route route(const ep_job *job, bool is_output)
 {
-    (void)backend;
     /* Bands thinner than this would spend most of their time on their neighbours' rows. */
-    const bool has_room = is_output || ep_tallest_band(plan, image) >= EP_MAX(2 * plan->radius, 1);
+    const bool has_room =
+        is_output || ep_tallest_band(job) >= EP_MAX(2 * job->filter->plan.radius, 1);
     return has_room ? EP_ROUTE_ADDRESS : EP_ROUTE_COPIED;
 }
 

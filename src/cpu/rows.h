@@ -6,7 +6,9 @@
 #ifndef EP_CPU_ROWS_H
 #define EP_CPU_ROWS_H
 
+#include "base/grey.h"
 #include "filter/plan.h"
+#include "filter/view.h"
 
 #include <string.h>
 
@@ -40,6 +42,9 @@ typedef struct ep_row_block {
 typedef struct ep_row_kernels {
     const char *name;
     int min_width; /* the most that a kernel takes in one step */
+
+    /* From pixels of more than one byte. Deep samples give their top eight bits. */
+    void (*to_grey)(ep_packing packing, const uint8_t *from, uint8_t *to, int width);
 
     /* Blurs down the columns of 2 radius + 1 rows. Only blur_across() need understand the sums. */
     void (*blur_down)(const ep_plan *plan, const uint8_t *const *rows, uint16_t *sums, int samples);

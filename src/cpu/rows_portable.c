@@ -8,6 +8,20 @@ enum {
     BLOCK = 32
 };
 
+static void to_grey(ep_packing packing, const uint8_t *from, uint8_t *to, int width)
+{
+    const int bytes = packing.bytes, offset = packing.offset;
+    for (int x = 0; x < width; x++) {
+        const uint8_t *pixel = from + (bytes == EP_PACKED_TENS ? x * 10 / 8 : x * bytes);
+        if (bytes == EP_PACKED_TENS)
+            to[x] = (uint8_t)((pixel[0] | pixel[1] << 8) >> (x * 10 % 8 + 2));
+        else if (bytes == 2)
+            to[x] = pixel[offset];
+        else
+            to[x] = grey_from_rgb(pixel[offset], pixel[1], pixel[2 - offset]);
+    }
+}
+
 static void blur_down(const ep_plan *plan, const uint8_t *const *rows, uint16_t *sums, int samples)
 {
     for (int x = 0; x < samples; x++)
@@ -140,6 +154,7 @@ static void expand(const ep_plan *plan, const uint64_t *bits, uint8_t *out, int 
 
 const ep_row_kernels ep_rows_portable = {.name = "portable",
                                          .min_width = 1,
+                                         .to_grey = to_grey,
                                          .blur_down = blur_down,
                                          .blur_across = blur_across,
                                          .find_edges = find_edges,

@@ -44,7 +44,7 @@ static int full_band_rows(const ep_job *job)
 {
     const ep_view first = ep_view_of(&job->input, 0);
     const int rows = BAND_PIXELS / (int)ep_row_bytes(&first);
-    return EP_MIN(EP_MAX(MIN_BAND_ROWS, rows), ep_tallest_band(&job->filter->plan, &job->input));
+    return EP_MIN(EP_MAX(MIN_BAND_ROWS, rows), ep_tallest_band(job));
 }
 
 static int thinnest_band_rows(const ep_progress *progress)

@@ -28,7 +28,9 @@ typedef enum ep_block {
     EP_BLOCK_INPUT,
     EP_BLOCK_OUTPUT,
     EP_BLOCK_WORK,    /* the operation's */
-    EP_BLOCK_SCRATCH, /* the back end's own; last, as the host never needs it */
+    EP_BLOCK_SCRATCH, /* the back end's own, which the host never needs */
+    EP_BLOCK_PICTURE, /* a pooled input that the host must read; no device needs it, or the next */
+    EP_BLOCK_LEVELS,  /* a byte for each value of a deep sample */
     EP_BLOCK_COUNT,
 } ep_block;
 
@@ -37,6 +39,7 @@ typedef struct ep_storage {
     ep_backend *backend;
     size_t capacity[EP_BLOCK_COUNT];
     uint8_t *blocks[EP_BLOCK_COUNT]; /* host addresses, which may change with every job */
+    double sharpness;                /* a score's result */
 } ep_storage;
 
 /* How a back end gets at a frame's input or output. */
@@ -66,6 +69,8 @@ typedef struct ep_job {
     ep_storage *storage;
     ep_image input, output; /* as the back end sees them; no band writes what another reads */
     ep_route input_route, output_route;
+    bool keeps_colour; /* otherwise `input` has one plane, which is grey or is to be made so */
+    ep_image picture;  /* the whole input, as the host has it */
     const ep_image *callers_input, *callers_output; /* as the caller knows them */
     size_t needs[EP_BLOCK_COUNT];                   /* bytes of the storage */
     bool is_awaited; /* the starting thread calls wait() next, and may do work there */
@@ -78,9 +83,8 @@ typedef struct ep_backend_calls {
                          const ep_hooks *hooks, ep_filter **filter, ep_error *error);
     void (*forget)(ep_filter *filter);
 
-    /* For an image of the caller's. */
-    ep_route (*route)(const ep_backend *backend, const ep_plan *plan, const ep_image *image,
-                      bool is_output);
+    /* For the job's input or output, unless it is pooled. */
+    ep_route (*route)(const ep_job *job, bool is_output);
 
     size_t (*scratch_bytes)(const ep_job *job);
     /* How much memory blocks of these sizes take. */
@@ -113,6 +117,12 @@ struct ep_backend {
 /* Both ignore NULL. */
 ep_filter *ep_filter_retain(ep_filter *filter);
 void ep_filter_release(ep_filter *filter);
+
+/* Whether the back end has to make the input grey as it reads it. */
+static inline bool ep_job_converts(const ep_job *job)
+{
+    return !job->keeps_colour && job->input.format != EP_FORMAT_GREY;
+}
 
 static inline const ep_backend_calls *ep_calls_of(const ep_job *job)
 {

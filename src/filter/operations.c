@@ -10,4 +10,5 @@ const ep_traits ep_operations[EP_OPERATION_COUNT] = {
                             .output = EP_FORMAT_GREY,
                             .work_bytes = ep_marks_bytes,
                             .finishes_on_host = true},
+    [EP_OPERATION_SHARPNESS] = {.reach = 1, .output = EP_FORMAT_NONE, .finishes_on_host = true},
 };

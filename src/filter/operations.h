@@ -12,6 +12,7 @@ typedef enum ep_operation {
     EP_OPERATION_MAGNITUDE,
     EP_OPERATION_GRADIENTS,
     EP_OPERATION_CANNY,
+    EP_OPERATION_SHARPNESS,
     EP_OPERATION_COUNT,
 } ep_operation;
 
@@ -19,7 +20,7 @@ typedef struct ep_traits {
     int reach;        /* the blurred rows above and below it that a row of output depends on */
     ep_format output; /* for a grey input */
     size_t (*work_bytes)(int width, int height); /* NULL if it needs no work memory */
-    bool keeps_colour;                           /* it takes any input, and gives the same format */
+    bool keeps_colour;                           /* it can give the input's own format */
     bool finishes_on_host; /* back ends fill the work memory, and cpu/finish.c writes the output */
 } ep_traits;
 

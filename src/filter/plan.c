@@ -89,6 +89,8 @@ void ep_plan_set_canny(ep_plan *plan, double low, double high)
 
 static ep_operation operation_of(const ep_params *params, ep_levels levels)
 {
+    if (params->score)
+        return EP_OPERATION_SHARPNESS;
     if (params->canny_low >= 0)
         return EP_OPERATION_CANNY;
     if (params->edges == EP_EDGES_GRADIENTS)
@@ -102,7 +104,14 @@ ep_status ep_plan_make(const ep_params *given, ep_plan *plan, ep_error *error)
     EP_TRY(ep_check_filter(given, error));
     ep_params settled = *given, *params = &settled;
     ep_settle_filter(params);
-    *plan = (ep_plan){.edges = params->edges,
+    *plan = (ep_plan){.window = params->window,
+                      .is_colour = params->color,
+                      .edges = params->edges,
+                      .dilate = params->dilate,
+                      .close = params->close,
+                      .has_overlay = params->overlay >= 0,
+                      .paint = {(uint8_t)(params->overlay >> 16), (uint8_t)(params->overlay >> 8),
+                                (uint8_t)params->overlay},
                       .border = params->border,
                       .is_limited = params->range == EP_RANGE_LIMITED};
     plan_blur(params->blur / 2, params->sigma, plan);

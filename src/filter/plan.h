@@ -21,6 +21,9 @@ typedef enum ep_levels {
 } ep_levels;
 
 typedef struct ep_plan {
+    ep_window window;
+    bool is_colour; /* the caller has asked that colours be kept */
+
     int radius;                           /* after outer taps of zero are dropped */
     uint16_t taps[2 * EP_MAX_RADIUS + 2]; /* they sum to 256, and a zero follows the last */
     int spare_bits;                       /* low bits that are zero in every tap */
@@ -36,6 +39,9 @@ typedef struct ep_plan {
 
     /* For Canny. With EP_EDGES_L2 they are squared, as its magnitudes are. */
     int low, high;
+    int dilate, close; /* the square's side, or 0 */
+    bool has_overlay;
+    uint8_t paint[3]; /* its red, green and blue */
 
     bool is_limited; /* in the end, each pixel v becomes 16 + (219 v + 127) / 255 */
 } ep_plan;

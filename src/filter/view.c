@@ -8,16 +8,41 @@
 typedef struct layout {
     int pixel_bytes[EP_MAX_PLANES];   /* 0 past the last plane */
     bool halves_width, halves_height; /* in every plane but the first */
+    int group;                        /* the image's pixels to one of the first plane's */
+    ep_packing packing;
 } layout;
 
+/* clang-format off */
 static const layout LAYOUTS[] = {
-    [EP_FORMAT_GREY] = {{1}, false, false},         [EP_FORMAT_2_CHANNELS] = {{2}, false, false},
-    [EP_FORMAT_3_CHANNELS] = {{3}, false, false},   [EP_FORMAT_4_CHANNELS] = {{4}, false, false},
-    [EP_FORMAT_NV12] = {{1, 2}, true, true},        [EP_FORMAT_NV16] = {{1, 2}, true, false},
-    [EP_FORMAT_NV24] = {{1, 2}, false, false},      [EP_FORMAT_I420] = {{1, 1, 1}, true, true},
-    [EP_FORMAT_I422] = {{1, 1, 1}, true, false},    [EP_FORMAT_I444] = {{1, 1, 1}, false, false},
-    [EP_FORMAT_GRADIENTS] = {{2, 2}, false, false},
+    [EP_FORMAT_GREY] =       {{1},       false, false, 1, {1, 0}},
+    [EP_FORMAT_2_CHANNELS] = {{2},       false, false, 1, {0, 0}},
+    [EP_FORMAT_3_CHANNELS] = {{3},       false, false, 1, {0, 0}},
+    [EP_FORMAT_4_CHANNELS] = {{4},       false, false, 1, {0, 0}},
+    [EP_FORMAT_NV12] =       {{1, 2},    true,  true,  1, {1, 0}},
+    [EP_FORMAT_NV16] =       {{1, 2},    true,  false, 1, {1, 0}},
+    [EP_FORMAT_NV24] =       {{1, 2},    false, false, 1, {1, 0}},
+    [EP_FORMAT_I420] =       {{1, 1, 1}, true,  true,  1, {1, 0}},
+    [EP_FORMAT_I422] =       {{1, 1, 1}, true,  false, 1, {1, 0}},
+    [EP_FORMAT_I444] =       {{1, 1, 1}, false, false, 1, {1, 0}},
+    [EP_FORMAT_GRADIENTS] =  {{2, 2},    false, false, 1, {0, 0}},
+    [EP_FORMAT_NONE] =       {{0},       false, false, 1, {0, 0}},
+    [EP_FORMAT_NV21] =       {{1, 2},    true,  true,  1, {1, 0}},
+    [EP_FORMAT_RGB] =        {{3},       false, false, 1, {3, 0}},
+    [EP_FORMAT_BGR] =        {{3},       false, false, 1, {3, 2}},
+    [EP_FORMAT_RGBA] =       {{4},       false, false, 1, {4, 0}},
+    [EP_FORMAT_BGRA] =       {{4},       false, false, 1, {4, 2}},
+    [EP_FORMAT_YUYV] =       {{4},       false, false, 2, {2, 0}},
+    [EP_FORMAT_UYVY] =       {{4},       false, false, 2, {2, 1}},
+    [EP_FORMAT_GREY16] =     {{2},       false, false, 1, {2, 1}},
+    [EP_FORMAT_P010] =       {{2},       false, false, 1, {2, 1}},
+    [EP_FORMAT_NV15] =       {{5},       false, false, 4, {EP_PACKED_TENS, 0}},
 };
+/* clang-format on */
+
+ep_packing ep_packing_of(ep_format format)
+{
+    return LAYOUTS[format].packing;
+}
 
 int ep_plane_count(const ep_image *image)
 {
@@ -34,7 +59,7 @@ ep_view ep_view_of(const ep_image *image, int plane)
     const layout *layout = &LAYOUTS[image->format];
     const ep_plane *where = &image->planes[plane];
     uint8_t *start = where->memory ? where->memory->bytes : where->data;
-    const int width = image->width, height = image->height;
+    const int width = (image->width + layout->group - 1) / layout->group, height = image->height;
     return (ep_view){.pixels = start ? start + where->offset : NULL,
                      .stride = where->stride,
                      .width = plane > 0 && layout->halves_width ? (width + 1) / 2 : width,

@@ -10,6 +10,7 @@ enum {
     EP_ROW_ALIGNMENT = 64
 };
 
+/* A plane's pixel is two of YUYV's, or four of NV15's. */
 typedef struct ep_view {
     uint8_t *pixels;  /* the first row; NULL if the plane has no memory yet */
     ptrdiff_t stride; /* negative where rows run upward in memory */
@@ -42,6 +43,29 @@ static inline bool ep_is_pooled(const ep_image *image)
 
 /* 0 if its format is unknown. */
 int ep_plane_count(const ep_image *image);
+
+enum {
+    EP_PACKED_TENS = 5 /* bytes, for four pixels */
+};
+
+/* Where the first plane has its grey. */
+typedef struct ep_packing {
+    int bytes;  /* of a pixel: 3 or 4 are colours to weigh; 0 where the format does not say */
+    int offset; /* of red, or of the luma's top byte */
+} ep_packing;
+
+ep_packing ep_packing_of(ep_format format);
+
+static inline bool ep_is_deep(ep_format format)
+{
+    return format >= EP_FORMAT_GREY16;
+}
+
+/* Whether a blur can treat each of its channels by itself. */
+static inline bool ep_has_even_channels(ep_format format)
+{
+    return format < EP_FORMAT_YUYV;
+}
 
 ep_view ep_view_of(const ep_image *image, int plane);
 

@@ -219,10 +219,11 @@ bool settings_to_params(const settings *settings, bool is_filter_alone, ep_param
 void copy_filter(const ep_params *from, ep_params *to)
 {
     for (const ep_option *option = ep_options(); option->name; option++) {
-        const size_t size = option->kind == EP_OPTION_FLAG   ? sizeof(bool)
-                            : option->kind == EP_OPTION_REAL ? sizeof(double)
-                            : option->kind == EP_OPTION_PAIR ? 2 * sizeof(double)
-                                                             : sizeof(int);
+        const size_t size = option->kind == EP_OPTION_FLAG     ? sizeof(bool)
+                            : option->kind == EP_OPTION_REAL   ? sizeof(double)
+                            : option->kind == EP_OPTION_WINDOW ? sizeof(ep_window)
+                            : option->kind == EP_OPTION_PAIR   ? 2 * sizeof(double)
+                                                               : sizeof(int);
         if (option->scope == EP_SCOPE_FILTER)
             memcpy((char *)to + option->offset, (const char *)from + option->offset, size);
     }

@@ -2,17 +2,13 @@
 #ifndef EP_IMAGE_CHANNELS_H
 #define EP_IMAGE_CHANNELS_H
 
+#include "base/grey.h"
 #include <stdint.h>
 
 enum {
     RGB_CHANNELS = 3,
     NO_BACKGROUND = -1, /* alpha is dropped */
 };
-
-static inline uint8_t grey_from_rgb(unsigned red, unsigned green, unsigned blue)
-{
-    return (uint8_t)((9798 * red + 19235 * green + 3735 * blue + 16384) >> 15);
-}
 
 static inline uint8_t over_background(int value, int alpha, int background)
 {

@@ -15,7 +15,7 @@
 
 typedef struct image_rules {
     int background;    /* the grey under transparency, or NO_BACKGROUND */
-    window window;     /* for samples of more than 8 bits */
+    ep_window window;  /* for samples of more than 8 bits */
     bool keeps_colour; /* a colour image gives RGB, and not grey; and any gives its profile */
     bool keeps_alpha;
     bool is_lenient; /* a damaged file gives what can be read of it, with a warning */

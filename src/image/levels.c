@@ -5,23 +5,7 @@
 
 enum {
     DIGIT_BITS = 16,
-    ONE_OUTLIER_IN = 1000,      /* at each end of the automatic window */
-    TOP_OF_14_BITS = 1 << 14,   /* cameras' data lies below it, but for a few hot pixels */
-    NARROWEST_WINDOW = 1 << 12, /* the high byte leaves 16 greys of it */
 };
-
-window window_of_depth(int bits)
-{
-    return (window){FIXED_WINDOW, 0, ldexp(1, bits) - 1};
-}
-
-int window_depth(window window)
-{
-    for (int bits = 9; window.kind == FIXED_WINDOW && window.low == 0 && bits <= 16; bits++)
-        if (window.high == window_of_depth(bits).high)
-            return bits;
-    return 0;
-}
 
 static uint64_t sign_of(sample_type type)
 {
@@ -64,54 +48,48 @@ static double value_of_key(sample_type type, uint64_t key)
     return value_of(type, key ^ flips(type, !(key & sign_of(type))));
 }
 
-/* What is not a number is black, as is a flat picture in its automatic window. */
-static uint8_t through_window(window window, double value)
+static uint8_t byte_of(sample_type type, ep_window window, uint64_t sample)
 {
-    const double level = 255 * (value - window.low) / (window.high - window.low) + 0.5;
-    return level >= 255 ? 255 : level > 0 ? (uint8_t)level : 0;
-}
-
-static uint8_t byte_of(sample_type type, window window, uint64_t sample)
-{
-    if (window.kind == FIXED_WINDOW)
-        return through_window(window, value_of(type, sample));
+    if (window.kind == EP_WINDOW_FIXED)
+        return ep_through_window(window, value_of(type, sample));
     if (type.kind == FLOAT_SAMPLES)
-        return through_window((struct window){.high = 1}, value_of(type, sample));
+        return ep_through_window((ep_window){.high = 1}, value_of(type, sample));
     const uint64_t key = sample ^ sign_of(type);
     if (type.white)
         return scale_to_byte((unsigned)key, type.white);
     return (uint8_t)(key >> (type.bits - 8));
 }
 
-static void put_in_force(levels *levels, window window)
+static void put_in_force(levels *levels, ep_window window)
 {
     levels->in_force = window;
     for (unsigned i = 0; !sample_is_wide(levels->type) && i < 1U << levels->type.bits; i++)
         levels->bytes[i] = byte_of(levels->type, window, i);
 }
 
-void levels_start(levels *levels, sample_type type, window asked)
+void levels_start(levels *levels, sample_type type, ep_window asked)
 {
     memset(levels->ends, 0, sizeof levels->ends);
     levels->type = type;
     levels->asked = asked;
-    levels->is_counting = asked.kind == AUTO_WINDOW || (asked.kind == NO_WINDOW && !type.white);
+    levels->is_counting =
+        asked.kind == EP_WINDOW_AUTO || (asked.kind == EP_WINDOW_NONE && !type.white);
     levels->unknown_bits = EP_MAX(type.bits, DIGIT_BITS);
     levels->least = INFINITY;
     levels->greatest = -INFINITY;
     put_in_force(levels, asked);
 }
 
-static window alpha_window(const levels *levels)
+static ep_window alpha_window(const levels *levels)
 {
-    return window_depth(levels->asked) ? levels->asked : (window){0};
+    return ep_window_depth(levels->asked) ? levels->asked : (ep_window){0};
 }
 
 void levels_take_row(levels *levels, const uint16_t *from, int colours, bool has_alpha, uint8_t *to,
                      size_t count)
 {
     const uint16_t sign = (uint16_t)sign_of(levels->type);
-    const window for_alpha = alpha_window(levels);
+    const ep_window for_alpha = alpha_window(levels);
     const bool is_counting = levels->is_counting;
     /* Without alpha, the whole row is one run of colours. */
     const size_t run = (size_t)colours * (has_alpha ? 1 : count);
@@ -136,15 +114,15 @@ static void count_wide(levels *levels, uint64_t sample)
     levels->greatest = EP_MAX(levels->greatest, value);
     const uint64_t key = sample ^ flips(levels->type, sample & sign_of(levels->type));
     const uint64_t head = key >> (levels->unknown_bits - DIGIT_BITS);
-    for (int i = 0; levels->asked.kind == AUTO_WINDOW && i < 2; i++)
-        if (head / LEVELS == levels->ends[i].key)
-            levels->ends[i].counts[head % LEVELS]++;
+    for (int i = 0; levels->asked.kind == EP_WINDOW_AUTO && i < 2; i++)
+        if (head / EP_LEVELS == levels->ends[i].key)
+            levels->ends[i].counts[head % EP_LEVELS]++;
 }
 
 void levels_take_wide_row(levels *levels, const uint64_t *from, int colours, bool has_alpha,
                           uint8_t *to, size_t count)
 {
-    const window for_alpha = alpha_window(levels);
+    const ep_window for_alpha = alpha_window(levels);
     for (; count > 0; count--) {
         for (int i = 0; i < colours; i++) {
             if (levels->is_counting)
@@ -156,42 +134,25 @@ void levels_take_wide_row(levels *levels, const uint64_t *from, int colours, boo
     }
 }
 
-static uint64_t count_below(const uint32_t *counts, size_t digit)
-{
-    uint64_t sum = 0;
-    for (size_t i = 0; i < digit; i++)
-        sum += counts[i];
-    return sum;
-}
-
-/* The digit of the sample at *rank, which becomes its rank among those with that digit. */
-static unsigned digit_at(const uint32_t *counts, uint64_t *rank)
-{
-    unsigned digit = 0;
-    for (; digit < LEVELS - 1 && *rank >= counts[digit]; digit++)
-        *rank -= counts[digit];
-    return digit;
-}
-
 static void end_first_pass(levels *levels)
 {
     ranked_sample *low = &levels->ends[0], *high = &levels->ends[1];
-    const uint64_t last = EP_MAX(count_below(low->counts, LEVELS), 1) - 1;
-    low->rank = (last + 1) / ONE_OUTLIER_IN;
+    const uint64_t last = EP_MAX(ep_count_below(low->counts, EP_LEVELS), 1) - 1;
+    low->rank = (last + 1) / EP_ONE_OUTLIER_IN;
     high->rank = last - low->rank;
     if (sample_is_wide(levels->type))
         return;
     memcpy(high->counts, low->counts, sizeof high->counts);
-    levels->least = value_of_key(levels->type, digit_at(low->counts, &(uint64_t){0}));
-    levels->greatest = value_of_key(levels->type, digit_at(low->counts, &(uint64_t){last}));
+    levels->least = value_of_key(levels->type, ep_value_at(low->counts, &(uint64_t){0}));
+    levels->greatest = value_of_key(levels->type, ep_value_at(low->counts, &(uint64_t){last}));
 }
 
-static window automatic_window(const levels *levels)
+static ep_window automatic_window(const levels *levels)
 {
     const double low = value_of_key(levels->type, levels->ends[0].key);
     const double high = value_of_key(levels->type, levels->ends[1].key);
-    return low < high ? (window){FIXED_WINDOW, low, high}
-                      : (window){FIXED_WINDOW, levels->least, levels->greatest};
+    return low < high ? (ep_window){EP_WINDOW_FIXED, low, high}
+                      : (ep_window){EP_WINDOW_FIXED, levels->least, levels->greatest};
 }
 
 bool levels_need_another_pass(levels *levels)
@@ -200,9 +161,9 @@ bool levels_need_another_pass(levels *levels)
         return false;
     if (levels->unknown_bits >= levels->type.bits)
         end_first_pass(levels);
-    const bool is_automatic = levels->asked.kind == AUTO_WINDOW;
+    const bool is_automatic = levels->asked.kind == EP_WINDOW_AUTO;
     for (ranked_sample *end = levels->ends; end < levels->ends + 2; end++) {
-        end->key = end->key * LEVELS + digit_at(end->counts, &end->rank);
+        end->key = end->key * EP_LEVELS + ep_value_at(end->counts, &end->rank);
         if (is_automatic)
             memset(end->counts, 0, sizeof end->counts);
     }
@@ -213,32 +174,14 @@ bool levels_need_another_pass(levels *levels)
     return is_automatic;
 }
 
-static bool high_byte_loses_something(const uint32_t *counts)
-{
-    for (unsigned key = 0; key < LEVELS; key++)
-        if (counts[key] && key % 256 != 0 && key % 256 != key / 256)
-            return true;
-    return false;
-}
-
-static bool high_byte_is_in_doubt(const levels *levels)
-{
-    const uint32_t *counts = levels->ends[0].counts;
-    const window window = automatic_window(levels);
-    const bool is_dark =
-        100 * count_below(counts, TOP_OF_14_BITS) >= 99 * count_below(counts, LEVELS);
-    return (is_dark || window.high - window.low < NARROWEST_WINDOW) &&
-           levels->least < levels->greatest && high_byte_loses_something(counts);
-}
-
 ep_status levels_judge(const levels *levels, ep_error *error)
 {
     const sample_type type = levels->type;
-    if (levels->asked.kind != NO_WINDOW || type.white)
+    if (levels->asked.kind != EP_WINDOW_NONE || type.white)
         return EP_OK;
     const bool is_in_doubt = type.kind == FLOAT_SAMPLES ? levels->least < 0 || levels->greatest > 1
                              : type.bits > 16           ? true
-                                                        : high_byte_is_in_doubt(levels);
+                                              : ep_high_byte_is_in_doubt(levels->ends[0].counts);
     if (!is_in_doubt)
         return EP_OK;
     return ep_fail(error, EP_ERROR_IO,

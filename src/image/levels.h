@@ -5,23 +5,7 @@
 #ifndef EP_IMAGE_LEVELS_H
 #define EP_IMAGE_LEVELS_H
 
-#include "base/error.h"
-
-/* The values that become black and white. */
-typedef struct window {
-    enum {
-        NO_WINDOW,
-        FIXED_WINDOW,
-        AUTO_WINDOW,
-    } kind;
-    double low, high;
-} window;
-
-/* The window that is `bits` deep. */
-window window_of_depth(int bits);
-
-/* The depth that a window stands for, or 0. Only such a window applies to alpha and chroma. */
-int window_depth(window window);
+#include "base/window.h"
 
 typedef struct sample_type {
     enum {
@@ -38,29 +22,25 @@ static inline bool sample_is_wide(sample_type type)
     return type.bits > 16 || type.kind == FLOAT_SAMPLES;
 }
 
-enum {
-    LEVELS = 1 << 16
-};
-
 /* The sample at some place in a picture's sorted samples, found 16 bits in each pass. */
 typedef struct ranked_sample {
     uint64_t key;  /* the bits that are known; keys sort as the values do */
     uint64_t rank; /* among the samples that start with those bits */
-    uint32_t counts[LEVELS];
+    uint32_t counts[EP_LEVELS];
 } ranked_sample;
 
 typedef struct levels {
     sample_type type;
-    window asked, in_force;
+    ep_window asked, in_force;
     bool is_counting;
     int unknown_bits;
     double least, greatest;
     ranked_sample ends[2];
-    uint8_t bytes[LEVELS]; /* for each sample that is not wide */
+    uint8_t bytes[EP_LEVELS]; /* for each sample that is not wide */
 } levels;
 
 /* Call it before each picture's first pass. */
-void levels_start(levels *levels, sample_type type, window asked);
+void levels_start(levels *levels, sample_type type, ep_window asked);
 
 /* Converts `count` pixels of `colours` samples, and then alpha if any. `to` may be `from`. */
 void levels_take_row(levels *levels, const uint16_t *from, int colours, bool has_alpha, uint8_t *to,

@@ -7,7 +7,7 @@
 
 /* With these, only damage keeps a file from decoding, whatever an editor has made of it. */
 static const image_rules ANY_PICTURE = {
-    .background = 128, .window = {FIXED_WINDOW, 0, UINT16_MAX}, .keeps_colour = true};
+    .background = 128, .window = {EP_WINDOW_FIXED, 0, UINT16_MAX}, .keeps_colour = true};
 
 const image_encoder *own_image_encoder(FILE *file)
 {

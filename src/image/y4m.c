@@ -12,16 +12,16 @@
 /* The first is Y4M's default. */
 /* clang-format off */
 static const pixel_format FORMATS[] = {
-    /* name      in colour       bits  pixel  chroma */
-    {"420jpeg",  EP_FORMAT_I420, 8,    1, 0,  2, 1, 2, 2, ""},
-    {"420mpeg2", EP_FORMAT_I420, 8,    1, 0,  2, 1, 2, 2, ""},
-    {"420paldv", EP_FORMAT_I420, 8,    1, 0,  2, 1, 2, 2, ""},
-    {"420",      EP_FORMAT_I420, 8,    1, 0,  2, 1, 2, 2, ""},
-    {"411",      EP_FORMAT_GREY, 8,    1, 0,  2, 1, 4, 1, ""},
-    {"422",      EP_FORMAT_I422, 8,    1, 0,  2, 1, 2, 1, ""},
-    {"444",      EP_FORMAT_I444, 8,    1, 0,  2, 1, 1, 1, ""},
-    {"444alpha", EP_FORMAT_GREY, 8,    1, 0,  3, 1, 1, 1, ""},
-    {"mono",     EP_FORMAT_GREY, 8,    1, 0,  0, 0, 1, 1, ""},
+    /* name      taken as        bits  pixel  chroma */
+    {"420jpeg",  EP_FORMAT_I420, 8,    1,     2, 1, 2, 2, ""},
+    {"420mpeg2", EP_FORMAT_I420, 8,    1,     2, 1, 2, 2, ""},
+    {"420paldv", EP_FORMAT_I420, 8,    1,     2, 1, 2, 2, ""},
+    {"420",      EP_FORMAT_I420, 8,    1,     2, 1, 2, 2, ""},
+    {"411",      EP_FORMAT_GREY, 8,    1,     2, 1, 4, 1, ""},
+    {"422",      EP_FORMAT_I422, 8,    1,     2, 1, 2, 1, ""},
+    {"444",      EP_FORMAT_I444, 8,    1,     2, 1, 1, 1, ""},
+    {"444alpha", EP_FORMAT_GREY, 8,    1,     3, 1, 1, 1, ""},
+    {"mono",     EP_FORMAT_GREY, 8,    1,     0, 0, 1, 1, ""},
 };
 /* clang-format on */
 
@@ -53,12 +53,12 @@ static ep_status parse_colours(const char *name, video_layout *layout, ep_error 
             continue;
         layout->format = format;
         layout->value_bits = depth_in(name + length);
-        if (!layout->keeps_color || pixel_format_keeps_color(format))
+        if (!layout->keeps_color || pixel_format_keeps_color(format, layout->is_overlay))
             return EP_OK;
         return ep_fail(error, EP_ERROR_IO,
-                       "--color cannot blur the Y4M colour space C%s; send 4:2:0, 4:2:2, 4:4:4 or "
+                       "%s cannot take the Y4M colour space C%s; send 4:2:0, 4:2:2, 4:4:4 or "
                        "mono, as with ffmpeg -pix_fmt yuv444p",
-                       name);
+                       layout->is_overlay ? "--overlay" : "--color", name);
     }
     return ep_fail(error, EP_ERROR_IO, "the Y4M colour space C%s is not supported", name);
 }
@@ -88,7 +88,7 @@ static ep_status parse_tag(const char *tag, video_layout *layout, kept_tags *kep
 /* Without the tag, readers take colour video to be of limited range, and grey to be of full. */
 static const char *output_range(const video_layout *layout, const kept_tags *kept)
 {
-    if (!layout->is_blur_alone)
+    if (!layout->keeps_range)
         return layout->is_limited ? " " RANGE_TAG "LIMITED" : " " RANGE_TAG "FULL";
     const bool turns_grey = layout->format->chroma_planes > 0 && !layout->keeps_color;
     return !kept->range[0] && turns_grey ? " " RANGE_TAG "LIMITED" : kept->range;

@@ -1,5 +1,5 @@
 /*
- * edgepipe: gaussian blur, sobel and Canny on 8-bit frames, with the same bytes on every device.
+ * edgepipe: gaussian blur, sobel, Canny and sharpness, with the same bytes on every device.
  *
  * Open a context. Then either call ep_process() for one frame at a time, or keep the device busy
  * through the context's queue:
@@ -98,6 +98,18 @@ typedef enum ep_range {
     EP_RANGE_LIMITED = 1, /* edges become 16 + (219 v + 127) / 255, as video encoders expect */
 } ep_range;
 
+typedef enum ep_window_kind {
+    EP_WINDOW_NONE = 0,  /* a sample's top 8 bits; but see EP_FORMAT_GREY16 */
+    EP_WINDOW_FIXED = 1, /* v becomes 255 (v - low) / (high - low), rounded and clamped */
+    EP_WINDOW_AUTO = 2,  /* each frame's own, less a thousandth of its samples at each end */
+} ep_window_kind;
+
+/* The values of black and white in samples of more than 8 bits, as they are stored. */
+typedef struct ep_window {
+    ep_window_kind kind;
+    double low, high;
+} ep_window;
+
 typedef enum ep_device {
     EP_DEVICE_AUTO = 0,   /* the GPU or native code, for each filter and ep_way; see ep_open() */
     EP_DEVICE_GPU = 1,    /* an OpenCL GPU, Mali first */
@@ -159,7 +171,11 @@ typedef struct ep_params { /* NOLINT(clang-analyzer-optin.performance.Padding): 
 
     int max_frames; /* frames out of the pool at once; 0: enough for `threads` [0] */
 
-    /* The filter: gaussian, sobel, gain, threshold, in that order. */
+    bool are_stills; /* frames are no video, so each EP_FORMAT_GREY16 one is judged [false] */
+
+    /* The filter: grey, gaussian, sobel, gain, threshold, in that order. */
+    ep_window window; /* [EP_WINDOW_NONE] */
+    int depth;        /* 9 to 16: in its place, the window from 0 to 2^depth - 1 [0] */
     double sigma;     /* 0 to 10; 0 derives it from blur [0] */
     double gain;      /* 1/256 to 64 [1] */
     int blur;         /* odd, 1 (off) to 63; 0 derives it from sigma, or is 5 without one [0] */
@@ -174,11 +190,19 @@ typedef struct ep_params { /* NOLINT(clang-analyzer-optin.performance.Padding): 
      * `edges` chooses its norm, L1 or L2, and there must be no gain or threshold. [-1, -1]
      */
     double canny_low, canny_high;
+    int dilate, close; /* one may follow Canny, with a square of 3 to 31, odd; 0 is off [0, 0] */
+    int overlay;       /* 0xRRGGBB: gives the input, with Canny's edges painted; -1 is off [-1] */
+
+    /*
+     * Gives a sharpness and no picture: the variance of the grey frame's Laplacian. There is then
+     * no blur unless `blur` or `sigma` asks for one. [false]
+     */
+    bool score;
 
     /* The device and the pool. */
     ep_device device;      /* [EP_DEVICE_AUTO] */
     int device_index;      /* with EP_DEVICE_OPENCL, as `edgepipe doctor` counts; -1: best [-1] */
-    int threads;           /* the most for native code; 0: one per core [0] */
+    int threads;           /* the most for native code; 0: one per core, within the CPU quota [0] */
     uint64_t memory_bytes; /* the pool's budget; 0: what the system and device can spare [0] */
 
     /* Kernel binaries and tuning: binaries_dir, then the installed folder, then the cache. */
@@ -191,7 +215,8 @@ typedef struct ep_params { /* NOLINT(clang-analyzer-optin.performance.Padding): 
     double lock_timeout;   /* [60] */
     bool no_lock;          /* the caller holds it already; rules out setting clocks [false] */
 
-    /* Before every `batch` frames, ep_submit() pauses if the GPU is at max_celsius. */
+    /* Between batches the temperature is read. ep_submit() slows near max_celsius, and pauses
+     * there. */
     int batch;           /* [16] */
     double max_celsius;  /* the pause lasts until it is 5 degrees cooler [80] */
     double cool_timeout; /* [600] */
@@ -214,6 +239,8 @@ typedef enum ep_option_kind {
     EP_OPTION_DEVICE = 6,
     EP_OPTION_PATH = 7,
     EP_OPTION_WORD = 8,
+    EP_OPTION_WINDOW = 9, /* a pair, or "auto" */
+    EP_OPTION_COLOR = 10, /* RRGGBB, in hexadecimal */
 } ep_option_kind;
 
 typedef enum ep_option_scope {
@@ -237,15 +264,16 @@ typedef struct ep_option {
 } ep_option;
 
 /*
- * Every filter takes grey. The colour formats need a blur alone: EP_EDGES_NONE, with no gain or
- * threshold. It treats each channel by itself, so their order does not matter, and gives the same
- * format. A halved width or height is rounded up.
+ * A blur alone (EP_EDGES_NONE, with no gain or threshold) treats each channel by itself, and gives
+ * the input's format. Every other filter takes the input's grey: its luma, or OpenCV's weighting of
+ * red, green and blue. So does a blur alone for an output in EP_FORMAT_GREY, and for the formats
+ * from YUYV on. An overlay has the input's format. A halved width or height is rounded up.
  */
 typedef enum ep_format {
     EP_FORMAT_GREY = 0,       /* one plane, a byte a pixel */
-    EP_FORMAT_2_CHANNELS = 1, /* one plane of interleaved bytes, as are the next two */
-    EP_FORMAT_3_CHANNELS = 2, /* RGB, BGR */
-    EP_FORMAT_4_CHANNELS = 3, /* RGBA, BGRA */
+    EP_FORMAT_2_CHANNELS = 1, /* one plane of bytes in no known order, so only for a blur alone */
+    EP_FORMAT_3_CHANNELS = 2,
+    EP_FORMAT_4_CHANNELS = 3,
     EP_FORMAT_NV12 = 4,       /* Y, and a plane of UV pairs at half the width and height */
     EP_FORMAT_NV16 = 5,       /* the same at half the width */
     EP_FORMAT_NV24 = 6,       /* the same at full size */
@@ -253,6 +281,22 @@ typedef enum ep_format {
     EP_FORMAT_I422 = 8,       /* the same at half the width */
     EP_FORMAT_I444 = 9,       /* the same at full size */
     EP_FORMAT_GRADIENTS = 10, /* output only: a plane of int16_t for gx, and one for gy */
+    EP_FORMAT_NONE = 11,      /* output only: a score has no planes */
+    EP_FORMAT_NV21 = 12,      /* as NV12, with VU pairs */
+    EP_FORMAT_RGB = 13,       /* one plane of interleaved bytes, as are the next five */
+    EP_FORMAT_BGR = 14,
+    EP_FORMAT_RGBA = 15, /* the fourth byte has no part in the grey */
+    EP_FORMAT_BGRA = 16,
+    EP_FORMAT_YUYV = 17, /* a row holds whole pairs of pixels */
+    EP_FORMAT_UYVY = 18,
+    /*
+     * The rest are input only. The first has little-endian samples of 16 bits, of which a camera
+     * may use few. Without a window, the first frame that is not flat is judged, and submitting it
+     * gives EP_ERROR_ARGUMENT if its high bytes would be nearly black or flat.
+     */
+    EP_FORMAT_GREY16 = 19,
+    EP_FORMAT_P010 = 20, /* the same, and never in doubt; only its plane of Y is given */
+    EP_FORMAT_NV15 = 21, /* the same, with four samples of 10 bits in every five bytes */
 } ep_format;
 
 /* Rows of pixels at `data` or in `memory`, never both. They need no alignment or padding, but an
@@ -310,6 +354,8 @@ typedef struct ep_frame {
     /* Every plane, yours or the pool's. The pool's have data only at the times given above. */
     const ep_image *input_image;
     const ep_image *output_image;
+
+    double sharpness; /* with ep_params.score, from a successful receive on */
 } ep_frame;
 
 /*
@@ -413,6 +459,10 @@ EP_API EP_MUST_CHECK ep_status ep_process_image(ep_context *context, const ep_im
 EP_API EP_MUST_CHECK ep_status ep_process(ep_context *context, int width, int height,
                                           const uint8_t *input, size_t input_stride,
                                           uint8_t *output, size_t output_stride, ep_error *error);
+
+/* The same for a filter with ep_params.score. */
+EP_API EP_MUST_CHECK ep_status ep_score_image(ep_context *context, const ep_image *input,
+                                              double *sharpness, ep_error *error);
 
 /*
  * Takes a grey frame from the pool, waiting until ep_release() makes room. A frame that the whole

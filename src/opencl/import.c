@@ -124,12 +124,20 @@ static bool can_hand_over(const ep_opencl *self, const ep_image *image)
     return self->transport != EP_CL_MAPPED;
 }
 
-ep_route ep_cl_route(const ep_backend *backend, const ep_plan *plan, const ep_image *image,
-                     bool is_output)
+ep_route ep_cl_route(const ep_job *job, bool is_output)
 {
+    const ep_backend *backend = job->filter->backend;
+    const ep_image *image = is_output ? &job->output : &job->input;
     /* The kernels then leave a blurred frame in their output, and the host writes the caller's. */
-    if (is_output && ep_traits_of(plan)->finishes_on_host)
+    if (is_output && ep_traits_of(&job->filter->plan)->finishes_on_host)
         return EP_ROUTE_COPIED;
+    /* The host has a window's table. Where it must copy anyway, it makes the grey on the way. */
+    if (!is_output && ep_job_converts(job))
+        return !job->needs[EP_BLOCK_LEVELS] &&
+                       ep_cl_has_to_grey(((ep_cl_filter *)job->filter)->tuning.variant) &&
+                       ep_cl_reaches(backend, image, false)
+                   ? EP_ROUTE_IMPORT
+                   : EP_ROUTE_COPIED;
     if (ep_cl_reaches(backend, image, is_output))
         return EP_ROUTE_IMPORT;
     return can_hand_over((const ep_opencl *)backend, image) ? EP_ROUTE_HANDED : EP_ROUTE_COPIED;

@@ -13,7 +13,6 @@ void ep_cl_import(ep_backend *backend, ep_memory *memory, const ep_hooks *hooks)
 /* Whether kernels can use an image of the caller's where it lies. */
 bool ep_cl_reaches(const ep_backend *backend, const ep_image *image, bool is_output);
 
-ep_route ep_cl_route(const ep_backend *backend, const ep_plan *plan, const ep_image *image,
-                     bool is_output);
+ep_route ep_cl_route(const ep_job *job, bool is_output);
 
 #endif

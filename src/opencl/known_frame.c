@@ -44,6 +44,7 @@ static ep_plan with_test_levels(ep_plan plan)
 {
     if (plan.levels != EP_LEVELS_PLAIN)
         ep_plan_set_levels(&plan, 1.7, plan.levels == EP_LEVELS_THRESHOLD ? 60 : EP_NO_THRESHOLD);
+    plan.has_overlay = false;
     ep_plan_set_canny(&plan, 4, 120.0 / (1 + plan.radius));
     return plan;
 }
@@ -59,10 +60,11 @@ static void make_job(trial *trial)
     *job = (ep_job){.filter = &trial->filter, .storage = &trial->storage};
     job->input = ep_image_of(EP_FORMAT_GREY, WIDTH, HEIGHT, NULL, 0);
     job->output = ep_image_of(traits->output, WIDTH, HEIGHT, NULL, 0);
-    if (traits->keeps_colour)
+    job->keeps_colour = traits->keeps_colour;
+    if (job->keeps_colour)
         job->input.format = job->output.format = EP_FORMAT_NV12;
     ep_job_lay_out(job);
-    job->needs[EP_BLOCK_SCRATCH] = ep_cl_scratch_bytes(trial->launch.tuning->variant, &job->input);
+    job->needs[EP_BLOCK_SCRATCH] = ep_cl_scratch_bytes(trial->launch.tuning->variant, job);
     ep_job_place(job);
 }
 

@@ -12,7 +12,7 @@ static size_t with_aprons(const ep_view *plane)
     return ep_padded_row_bytes(plane) + 2 * (size_t)APRON;
 }
 
-size_t ep_cl_scratch_bytes(const ep_cl_variant *variant, const ep_image *input)
+static size_t sums_bytes(const ep_cl_variant *variant, const ep_image *input)
 {
     size_t most_sums = 0;
     for (int i = 0; i < ep_plane_count(input); i++) {
@@ -21,6 +21,23 @@ size_t ep_cl_scratch_bytes(const ep_cl_variant *variant, const ep_image *input)
             most_sums = EP_MAX(most_sums, with_aprons(&plane) * (size_t)plane.height);
     }
     return most_sums * sizeof(cl_ushort);
+}
+
+/* The input made grey, which lies in the scratch after the sums. Its end is the scratch's. */
+static ep_view grey_plane(const ep_cl_variant *variant, const ep_job *job)
+{
+    ep_image grey = ep_image_of(EP_FORMAT_GREY, job->input.width, job->input.height, NULL, 0);
+    ep_image_pack(&grey);
+    grey.planes[0].offset = sums_bytes(variant, &grey);
+    return ep_view_of(&grey, 0);
+}
+
+size_t ep_cl_scratch_bytes(const ep_cl_variant *variant, const ep_job *job)
+{
+    if (!ep_job_converts(job))
+        return sums_bytes(variant, &job->input);
+    const ep_view grey = grey_plane(variant, job);
+    return grey.offset + (size_t)grey.stride * (size_t)grey.height;
 }
 
 static ep_cl_rows rows_of(const ep_view *plane, cl_mem block)
@@ -86,6 +103,8 @@ void ep_cl_name_kernels(const ep_plan *plan, const ep_cl_variant *variant,
 {
     kernels[EP_KERNEL_FILTER].name = "filter";
     kernels[EP_KERNEL_OPERATION].name = OPERATIONS[plan->operation].kernel;
+    if (ep_cl_has_to_grey(variant))
+        kernels[EP_KERNEL_TO_GREY].name = "to_grey";
     if (variant->two_pass)
         kernels[EP_KERNEL_SUM_COLUMNS].name = "sum_columns";
     if (ep_traits_of(plan)->keeps_colour) {
@@ -135,8 +154,29 @@ static ep_status run_channels(const ep_cl_launch *launch, const ep_view *plane, 
     return ep_cl_run_pass(launch, &pass, error);
 }
 
+static ep_status run_converted(const ep_cl_launch *launch, const ep_job *job, ep_error *error)
+{
+    const ep_view input = ep_view_of(&job->input, 0), output = ep_view_of(&job->output, 0),
+                  grey = grey_plane(launch->tuning->variant, job);
+    const ep_packing packing = ep_packing_of(job->input.format);
+    const ep_cl_pass pass = {
+        .kernel = &launch->kernels[EP_KERNEL_TO_GREY],
+        .plane = &grey,
+        .from = rows_of(&input, launch->buffers[EP_BLOCK_INPUT]),
+        .to = rows_of(&grey, launch->buffers[EP_BLOCK_SCRATCH]),
+        .columns = ep_divide_up((size_t)grey.width, SAMPLES_PER_ITEM),
+        .rows_per_item = 1,
+        .extra_count = 3,
+        .extras = {packing.bytes, packing.offset, (cl_int)ep_row_bytes(&input)}};
+    EP_TRY(ep_cl_run_pass(launch, &pass, error));
+    return run_grey(launch, &grey, pass.to, rows_of(&output, launch->buffers[EP_BLOCK_OUTPUT]),
+                    error);
+}
+
 ep_status ep_cl_run_filter(const ep_cl_launch *launch, const ep_job *job, ep_error *error)
 {
+    if (ep_job_converts(job))
+        return run_converted(launch, job, error);
     for (int i = 0; i < ep_plane_count(&job->input); i++) {
         const ep_view input = ep_view_of(&job->input, i), output = ep_view_of(&job->output, i);
         const ep_cl_rows from = rows_of(&input, launch->buffers[EP_BLOCK_INPUT]),

@@ -5,6 +5,7 @@
 #include "opencl/launch.h"
 
 enum {
+    EP_KERNEL_TO_GREY,
     EP_KERNEL_SUM_COLUMNS,
     EP_KERNEL_FILTER,
     EP_KERNEL_OPERATION, /* its own, after the blur */
@@ -22,8 +23,14 @@ size_t ep_cl_result_bytes(const ep_job *job);
 void ep_cl_name_kernels(const ep_plan *plan, const ep_cl_variant *variant,
                         ep_cl_kernel kernels[EP_KERNEL_COUNT]);
 
-/* What a first pass leaves for the second; 0 if every plane of this input takes one pass. */
-size_t ep_cl_scratch_bytes(const ep_cl_variant *variant, const ep_image *input);
+/* Only the variants for GPUs have that kernel, as no other device imports a dma-buf. */
+static inline bool ep_cl_has_to_grey(const ep_cl_variant *variant)
+{
+    return variant->tile_width == 8;
+}
+
+/* What earlier passes leave for later ones; 0 if every plane of this job takes one pass. */
+size_t ep_cl_scratch_bytes(const ep_cl_variant *variant, const ep_job *job);
 
 /* Enqueues every pass, for every plane. An operation's own kernel reads the output's buffer. */
 ep_status ep_cl_run_filter(const ep_cl_launch *launch, const ep_job *job, ep_error *error);

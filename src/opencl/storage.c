@@ -18,15 +18,15 @@ static const struct {
 
 size_t ep_cl_storage_scratch_bytes(const ep_job *job)
 {
-    return ep_cl_scratch_bytes(((ep_cl_filter *)job->filter)->tuning.variant, &job->input);
+    return ep_cl_scratch_bytes(((ep_cl_filter *)job->filter)->tuning.variant, job);
 }
 
 uint64_t ep_cl_storage_cost(const ep_backend *backend, const size_t sizes[EP_BLOCK_COUNT])
 {
     const uint64_t copies = ((const ep_opencl *)backend)->transport == EP_CL_MAPPED ? 1 : 2;
-    uint64_t total = sizes[EP_BLOCK_SCRATCH];
-    for (ep_block block = 0; block < EP_BLOCK_SCRATCH; block++)
-        total += copies * sizes[block];
+    uint64_t total = 0;
+    for (ep_block block = 0; block < EP_BLOCK_COUNT; block++)
+        total += (block < EP_BLOCK_SCRATCH ? copies : 1) * sizes[block];
     return total;
 }
 
@@ -78,15 +78,20 @@ static ep_status unmap(const ep_opencl *self, ep_cl_storage *storage, ep_block b
     return EP_OK;
 }
 
+static bool is_on_heap(const ep_opencl *self, ep_block block)
+{
+    return self->transport == EP_CL_HEAP || block > EP_BLOCK_SCRATCH;
+}
+
 static ep_status create_block(const ep_opencl *self, ep_cl_storage *storage, ep_block block,
                               ep_error *error)
 {
     const size_t bytes = storage->base.capacity[block];
     if (block == EP_BLOCK_SCRATCH)
         return ep_cl_device_memory(self, bytes, &storage->device[block], error);
-    if (self->transport != EP_CL_MAPPED)
+    if (self->transport != EP_CL_MAPPED && block < EP_BLOCK_SCRATCH)
         EP_TRY(ep_cl_device_memory(self, bytes, &storage->device[block], error));
-    if (self->transport == EP_CL_HEAP) {
+    if (is_on_heap(self, block)) {
         storage->base.blocks[block] = ep_pages_alloc(EP_ROW_ALIGNMENT, bytes);
         return storage->base.blocks[block] ? EP_OK : ep_out_of_memory(error);
     }
@@ -103,7 +108,7 @@ static ep_status create_block(const ep_opencl *self, ep_cl_storage *storage, ep_
 static ep_status create_blocks(const ep_opencl *self, ep_cl_storage *storage, ep_error *error)
 {
     size_t largest = 0;
-    for (ep_block block = 0; block < EP_BLOCK_COUNT; block++)
+    for (ep_block block = 0; block <= EP_BLOCK_SCRATCH; block++)
         largest = EP_MAX(largest, storage->base.capacity[block]);
     if (largest > self->device.facts.max_buffer_bytes)
         return ep_fail(error, EP_ERROR_MEMORY,
@@ -136,7 +141,7 @@ ep_status ep_cl_storage_create(ep_backend *backend, const size_t sizes[EP_BLOCK_
 
 static void destroy_block(const ep_opencl *self, ep_cl_storage *storage, ep_block block)
 {
-    if (self->transport == EP_CL_HEAP)
+    if (is_on_heap(self, block))
         ep_pages_free(storage->base.blocks[block], storage->base.capacity[block]);
     else
         unmap(self, storage, block, NULL, NULL);
@@ -182,7 +187,7 @@ static ep_status hand_plane(const ep_opencl *self, ep_cl_storage *storage, ep_bl
 static ep_status hand_image(const ep_opencl *self, ep_cl_storage *storage, ep_block block,
                             const ep_image *stand_in, const ep_image *callers, ep_error *error)
 {
-    for (int i = 0; i < ep_plane_count(callers); i++)
+    for (int i = 0; i < ep_plane_count(stand_in); i++)
         EP_TRY(hand_plane(self, storage, block, ep_view_of(stand_in, i), ep_view_of(callers, i),
                           error));
     return EP_OK;
@@ -203,7 +208,7 @@ ep_status ep_cl_storage_send(const ep_opencl *self, const ep_job *job, ep_cl_lan
         return EP_OK;
     }
     if (job->input_route == EP_ROUTE_HANDED)
-        return hand_image(self, storage, EP_BLOCK_INPUT, &job->input, job->callers_input, error);
+        return hand_image(self, storage, EP_BLOCK_INPUT, &job->input, &job->picture, error);
     cl_event *event;
     EP_TRY(ep_cl_events_add(&storage->events, "upload", &event, error));
     return EP_CL_FRAME(&self->device.api, SENDING, error, clEnqueueWriteBuffer, storage->queue,

@@ -4,6 +4,7 @@
  */
 #include "options/rules.h"
 
+#include "base/window.h"
 #include "options/values.h"
 
 #include <math.h>
@@ -11,6 +12,25 @@
 enum {
     DEFAULT_BLUR = 5
 };
+
+static const char *find_step_clash(const ep_params *params, bool has_canny)
+{
+    const bool has_overlay = params->overlay >= 0;
+    if (params->depth && params->window.kind != EP_WINDOW_NONE)
+        return "depth and window both say which value is white, so give only one of them";
+    if ((params->dilate || params->close || has_overlay) && !has_canny)
+        return "dilate, close and overlay work on what canny finds, so they need it";
+    if (params->dilate && params->close)
+        return "only one of dilate and close can follow canny";
+    if (has_overlay && params->range != EP_RANGE_FULL)
+        return "overlay keeps the picture's levels, so range cannot be limited";
+    if (params->score &&
+        (has_canny || params->color || params->edges != EP_EDGES_L1 || params->gain != 1 ||
+         params->threshold >= 0 || params->range != EP_RANGE_FULL))
+        return "a sharpness is no picture, so it cannot go with canny, color, edges, gain, "
+               "threshold or range";
+    return NULL;
+}
 
 static const char *find_filter_clash(const ep_params *params)
 {
@@ -33,7 +53,7 @@ static const char *find_filter_clash(const ep_params *params)
         return "canny gives black and white, so it cannot go with gain or threshold";
     if (has_canny && edges != EP_EDGES_L1 && edges != EP_EDGES_L2)
         return "canny takes its norm from edges, which must be l1 or l2";
-    return NULL;
+    return find_step_clash(params, has_canny);
 }
 
 static const char *find_device_clash(const ep_params *params)
@@ -79,6 +99,11 @@ void ep_settle_filter(ep_params *params)
     params->canny_low = low;
     if (params->color)
         params->edges = EP_EDGES_NONE;
+    if (params->depth)
+        params->window = ep_window_of_depth(params->depth);
+    params->depth = 0;
     if (!params->blur)
-        params->blur = params->sigma > 0 ? (int)lrint(6 * params->sigma + 1) | 1 : DEFAULT_BLUR;
+        params->blur = params->sigma > 0 ? (int)lrint(6 * params->sigma + 1) | 1
+                       : params->score   ? 1
+                                         : DEFAULT_BLUR;
 }

@@ -70,9 +70,18 @@ bool ep_option_is_off(const ep_option *option, const void *base)
     return option->kind == EP_OPTION_FLAG ? number == 0 : number < option->lowest;
 }
 
+static bool is_window(ep_window window)
+{
+    return window.kind == EP_WINDOW_FIXED
+               ? window.low < window.high && isfinite(window.high - window.low)
+               : (unsigned)window.kind <= EP_WINDOW_AUTO;
+}
+
 /* A program may also wait for ever, never pause for heat, and count its memory in bytes. */
 bool ep_option_is_valid(const ep_option *option, const void *base)
 {
+    if (option->kind == EP_OPTION_WINDOW)
+        return is_window(*FIELD(ep_window, option, base));
     for (int half = 0; half < count_numbers(option); half++) {
         const double number = ep_option_number(option, base, half);
         const bool is_free = option->scope != EP_SCOPE_FILTER && option->kind != EP_OPTION_INTEGER;
@@ -127,9 +136,8 @@ static bool parse_device(const ep_option *option, const char *text, ep_params *p
 {
     static const ep_option INDEX = {.kind = EP_OPTION_INTEGER, .highest = INT_MAX};
     double device = EP_DEVICE_OPENCL, index = -1;
-    const size_t length = strlen(NUMBERED_DEVICE);
-    if (strncasecmp(text, NUMBERED_DEVICE, length) == 0
-            ? !ep_option_parse_numbers(&INDEX, text + length, 0, &index, 1)
+    if (strncasecmp(text, NUMBERED_DEVICE, strlen(NUMBERED_DEVICE)) == 0
+            ? !ep_option_parse_numbers(&INDEX, text + strcspn(text, ":") + 1, 0, &index, 1)
             : !find_word(option, text, &device))
         return false;
     params->device = (ep_device)device;
@@ -137,9 +145,31 @@ static bool parse_device(const ep_option *option, const char *text, ep_params *p
     return true;
 }
 
+static bool parse_window(const char *text, ep_window *window)
+{
+    static const ep_option ENDS = {.kind = EP_OPTION_PAIR, .lowest = -1e300, .highest = 1e300};
+    double ends[2];
+    if (!text || strcasecmp(text, "auto") == 0)
+        *window = (ep_window){text ? EP_WINDOW_AUTO : EP_WINDOW_NONE, 0, 0};
+    else if (ep_option_parse_numbers(&ENDS, text, ',', ends, 2) && ends[0] < ends[1])
+        *window = (ep_window){EP_WINDOW_FIXED, ends[0], ends[1]};
+    else
+        return false;
+    return true;
+}
+
+static bool read_color(const char *text, double *number)
+{
+    text += *text == '#';
+    *number = (double)strtol(text, NULL, 16);
+    return strlen(text) == 6 && strspn(text, "0123456789abcdefABCDEF") == 6;
+}
+
 static bool read_values(const ep_option *option, const char *text, double numbers[2])
 {
     static const ep_option TRUTH = {.values = "false|true"};
+    if (option->kind == EP_OPTION_COLOR)
+        return read_color(text, numbers);
     if (option->kind == EP_OPTION_FLAG || option->kind == EP_OPTION_CHOICE)
         return find_word(option->kind == EP_OPTION_FLAG ? &TRUTH : option, text, numbers);
     return *text && ep_option_parse_numbers(option, text, ',', numbers, count_numbers(option));
@@ -150,6 +180,8 @@ bool ep_option_parse(const ep_option *option, const char *text, void *base)
     double numbers[2] = {option->initial, option->initial};
     if (option->kind == EP_OPTION_DEVICE)
         return parse_device(option, text ? text : "auto", base);
+    if (option->kind == EP_OPTION_WINDOW)
+        return parse_window(text, FIELD(ep_window, option, base));
     if (text && !read_values(option, text, numbers))
         return false;
     if (is_text(option))
@@ -159,12 +191,22 @@ bool ep_option_parse(const ep_option *option, const char *text, void *base)
     return true;
 }
 
+static ep_path window_text(ep_window window)
+{
+    return window.kind == EP_WINDOW_AUTO ? ep_path_of("auto")
+                                         : ep_path_of("%.17g,%.17g", window.low, window.high);
+}
+
 ep_path ep_option_text(const ep_option *option, const void *base)
 {
     if (is_text(option))
         return ep_path_of("%s",
                           ep_option_is_off(option, base) ? "" : *FIELD(const char *, option, base));
     const double number = ep_option_number(option, base, 0);
+    if (option->kind == EP_OPTION_WINDOW)
+        return window_text(*FIELD(ep_window, option, base));
+    if (option->kind == EP_OPTION_COLOR)
+        return ep_path_of("%06x", (unsigned)(int)number);
     if (option->kind == EP_OPTION_PAIR)
         return ep_path_of("%.15g,%.15g", number, ep_option_number(option, base, 1));
     if (option->kind == EP_OPTION_DEVICE && ((const ep_params *)base)->device_index >= 0 &&

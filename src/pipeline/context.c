@@ -50,6 +50,7 @@ ep_status ep_open_as(const ep_params *given, ep_open_mode mode, ep_context **ope
     if (!context)
         return ep_out_of_memory(error);
     context->hooks = ep_hooks_of(&params);
+    context->are_stills = params.are_stills;
     const ep_status status = start(context, &params, &plan, mode, error);
     if (status == EP_OK) {
         *opened = context;

@@ -12,6 +12,8 @@ struct ep_context {
     ep_queue queue;
     atomic_uint_fast64_t copied_frames;
     ep_selection selection;
+    bool are_stills;
+    atomic_bool has_judged_depth;
 };
 
 ep_status ep_open_as(const ep_params *given, ep_open_mode mode, ep_context **opened,

@@ -19,6 +19,7 @@ typedef struct ep_frame_record {
     ep_image input, output; /* as the caller knows them */
     ep_loans loans;
     ep_job job;
+    bool is_to_be_judged; /* its samples have 16 bits, of which a camera may use few */
     ep_frame_stage stage; /* written by whichever thread has the frame */
 
     /* The pool's. */

@@ -1,4 +1,5 @@
 /* The public calls that move frames. Every frame takes the same way, whoever's memory it is in. */
+#include "cpu/greying.h"
 #include "opencl/import.h"
 #include "pipeline/context.h"
 #include "pipeline/images.h"
@@ -21,12 +22,18 @@ static uint8_t *show_planes(ep_image *shown, const ep_image *pooled, bool has_da
     return shown->planes[0].data;
 }
 
+static bool has_pooled_input(const ep_job *job)
+{
+    return job->input_route == EP_ROUTE_POOLED || job->needs[EP_BLOCK_PICTURE];
+}
+
 static void enter_stage(ep_frame_record *record, ep_frame_stage stage)
 {
     const ep_job *job = &record->job;
     record->stage = stage;
-    if (job->input_route == EP_ROUTE_POOLED)
-        record->frame.input = show_planes(&record->input, &job->input, stage == EP_FRAME_ACQUIRED);
+    if (has_pooled_input(job))
+        record->frame.input =
+            show_planes(&record->input, &job->picture, stage == EP_FRAME_ACQUIRED);
     if (job->output_route == EP_ROUTE_POOLED)
         record->frame.output = show_planes(&record->output, &job->output,
                                            stage == EP_FRAME_RETURNED && !record->is_lost);
@@ -41,7 +48,7 @@ static void set_up(ep_frame_record *record, ep_job job)
     job.storage = record->job.storage;
     ep_job_place(&job);
     record->job = job;
-    const ptrdiff_t stride = job.input_route == EP_ROUTE_POOLED    ? job.input.planes[0].stride
+    const ptrdiff_t stride = has_pooled_input(&job)                ? job.picture.planes[0].stride
                              : job.output_route == EP_ROUTE_POOLED ? job.output.planes[0].stride
                                                                    : 0;
     record->frame = (ep_frame){.width = job.input.width,
@@ -50,8 +57,10 @@ static void set_up(ep_frame_record *record, ep_job job)
                                .input_image = &record->input,
                                .output_image = &record->output};
     enter_stage(record, EP_FRAME_ACQUIRED);
+    const bool is_read_by_cpu = job.input_route != EP_ROUTE_IMPORT ||
+                                job.filter->plan.has_overlay || record->is_to_be_judged;
     record->loans = (ep_loans){0};
-    ep_borrow_memory(&record->loans, &record->input, false, job.input_route != EP_ROUTE_IMPORT);
+    ep_borrow_memory(&record->loans, &record->input, false, is_read_by_cpu);
     ep_borrow_memory(&record->loans, &record->output, true, job.output_route != EP_ROUTE_IMPORT);
 }
 
@@ -63,7 +72,8 @@ static ep_status take_for_filter(ep_context *context, ep_filter *filter, const e
     ep_engine *engine = context->engine;
     ep_image output;
     EP_TRY(ep_check_output(&filter->plan, input, given_output, &output, error));
-    if (request.is_direct && (ep_is_pooled(input) || ep_is_pooled(&output)))
+    if (request.is_direct &&
+        (ep_is_pooled(input) || (ep_is_pooled(&output) && ep_plane_count(&output) > 0)))
         return ep_fail(error, EP_ERROR_ARGUMENT, "a buffer is NULL");
     ep_job job = {.lane = &context->queue.lane,
                   .filter = filter,
@@ -80,6 +90,8 @@ static ep_status take_for_filter(ep_context *context, ep_filter *filter, const e
     if (ep_pool_take(&engine->pool, &request, record, &cause) != EP_OK)
         return ep_flow_fail(&engine->flow, &cause, error);
     ep_filter_retain(filter);
+    (*record)->is_to_be_judged = input->format == EP_FORMAT_GREY16 && !job.needs[EP_BLOCK_LEVELS] &&
+                                 (context->are_stills || !context->has_judged_depth);
     set_up(*record, job);
     return EP_OK;
 }
@@ -121,15 +133,32 @@ static bool has_stand_in(ep_route route)
 /* A finish on the host writes straight to the caller's output, on any device. */
 static bool is_copied_in_or_out(const ep_job *job)
 {
-    return has_stand_in(job->input_route) ||
+    return (has_stand_in(job->input_route) && !has_pooled_input(job)) ||
            (has_stand_in(job->output_route) && !ep_traits_of(&job->filter->plan)->finishes_on_host);
 }
 
 static ep_status bring_in(ep_frame_record *record, ep_error *error)
 {
+    const ep_job *job = &record->job;
     EP_TRY(ep_begin_cpu_access(&record->loans, error));
-    if (record->job.input_route == EP_ROUTE_COPIED)
-        ep_image_copy(&record->job.input, &record->input);
+    if (ep_levels_of(job))
+        EP_TRY(ep_find_levels(&job->picture, job->filter->plan.window,
+                              job->storage->blocks[EP_BLOCK_LEVELS], error));
+    if (job->input_route == EP_ROUTE_COPIED && job->keeps_colour)
+        ep_image_copy(&job->input, &job->picture);
+    else if (job->input_route == EP_ROUTE_COPIED)
+        ep_grey_plane(&job->picture, ep_levels_of(job), ep_view_of(&job->input, 0));
+    return EP_OK;
+}
+
+/* A video is judged once, so that a dark scene does not end it. */
+static ep_status judge_depth(ep_context *context, const ep_frame_record *record, ep_error *error)
+{
+    bool is_clear = false;
+    if (record->is_to_be_judged && (context->are_stills || !context->has_judged_depth))
+        EP_TRY(ep_judge_depth(&record->job.picture, &is_clear, error));
+    if (is_clear)
+        context->has_judged_depth = true;
     return EP_OK;
 }
 
@@ -137,6 +166,7 @@ static ep_status start(ep_context *context, ep_frame_record *record, ep_error *e
 {
     const bool is_copied = is_copied_in_or_out(&record->job);
     EP_TRY(bring_in(record, error));
+    EP_TRY(judge_depth(context, record, error));
     EP_TRY(ep_queue_submit(&context->queue, record, &context->hooks, error));
     context->copied_frames += is_copied;
     return EP_OK;
@@ -179,6 +209,7 @@ static ep_status deliver(ep_context *context, ep_frame_record *record, ep_status
     if (status == EP_OK) {
         ep_job_place(&record->job);
         ep_calls_of(&record->job)->complete(&record->job);
+        record->frame.sharpness = record->job.storage->sharpness;
         status = ep_end_cpu_access(&record->loans, error);
     }
     record->is_lost = status != EP_OK;
@@ -237,19 +268,37 @@ void ep_release(ep_context *context, ep_frame *frame)
         ep_return_frame(record);
 }
 
-ep_status ep_process_image(ep_context *context, const ep_image *input, const ep_image *output,
-                           ep_error *error)
+/* `sharpness` is NULL unless a score is what the caller wants. */
+static ep_status process(ep_context *context, const ep_image *input, const ep_image *output,
+                         double *sharpness, ep_error *error)
 {
     const ep_frame_request request = {.is_direct = true, .timeout = EP_FOREVER};
     ep_frame_record *record = NULL;
     EP_TRY(take(context, input, output, request, &record, error));
-    ep_status status = submit(context, record, error);
+    ep_status status =
+        !sharpness && record->output.format == EP_FORMAT_NONE
+            ? ep_fail(error, EP_ERROR_ARGUMENT, "a score comes from ep_score_image()")
+            : submit(context, record, error);
     if (status == EP_OK) {
         status = ep_queue_await(&context->queue, record, error);
         status = deliver(context, record, status, error);
     }
+    if (status == EP_OK && sharpness)
+        *sharpness = record->frame.sharpness;
     ep_return_frame(record);
     return status;
+}
+
+ep_status ep_process_image(ep_context *context, const ep_image *input, const ep_image *output,
+                           ep_error *error)
+{
+    return process(context, input, output, NULL, error);
+}
+
+ep_status ep_score_image(ep_context *context, const ep_image *input, double *sharpness,
+                         ep_error *error)
+{
+    return process(context, input, &(ep_image){.format = EP_FORMAT_NONE}, sharpness, error);
 }
 
 ep_status ep_process(ep_context *context, int width, int height, const uint8_t *input,

@@ -68,16 +68,29 @@ static ep_status check_image(const ep_image *image, const char *role, ep_error *
     return EP_OK;
 }
 
-static ep_status find_output_format(const ep_plan *plan, ep_format input, ep_format *output,
-                                    ep_error *error)
+/* A blur alone gives grey if it is `asked` to, or must. */
+static ep_status find_output_format(const ep_plan *plan, ep_format input, const ep_image *asked,
+                                    ep_format *output, ep_error *error)
 {
+    const bool has_grey = ep_packing_of(input).bytes > 0;
+    const bool wants_grey = asked && asked->format == EP_FORMAT_GREY && has_grey;
+    *output = input;
     if (input == EP_FORMAT_GRADIENTS)
         return ep_fail(error, EP_ERROR_ARGUMENT, "gradients cannot be an input");
-    if (input != EP_FORMAT_GREY && !ep_traits_of(plan)->keeps_colour)
+    if (plan->is_colour && !ep_has_even_channels(input) && input != EP_FORMAT_GREY16)
         return ep_fail(error, EP_ERROR_ARGUMENT,
-                       "a colour image can only be blurred, with no edges, gain or threshold; "
-                       "pass its Y plane or a grey copy for those");
-    *output = input == EP_FORMAT_GREY ? ep_traits_of(plan)->output : input;
+                       "packed YUV, and YUV of more than 8 bits, cannot be blurred in colour");
+    if (ep_traits_of(plan)->keeps_colour && ep_has_even_channels(input) &&
+        (plan->is_colour || !wants_grey))
+        return EP_OK;
+    if (!has_grey)
+        return ep_fail(error, EP_ERROR_ARGUMENT,
+                       "channels in no known order can only be blurred, with no edges, gain or "
+                       "threshold; name the format, such as EP_FORMAT_BGR");
+    if (plan->has_overlay && ep_is_deep(input))
+        return ep_fail(error, EP_ERROR_ARGUMENT, "an overlay needs a picture of 8 bits");
+    if (!plan->has_overlay)
+        *output = ep_traits_of(plan)->output;
     return EP_OK;
 }
 
@@ -113,6 +126,8 @@ static ep_status match_output(const ep_image *output, const ep_image *expected, 
         return ep_fail(error, EP_ERROR_ARGUMENT, "%s",
                        expected->format == EP_FORMAT_GRADIENTS
                            ? "gradients need an output image in EP_FORMAT_GRADIENTS"
+                       : expected->format == EP_FORMAT_GREY
+                           ? "this filter's output must be in EP_FORMAT_GREY"
                            : "the output must have the input's format");
     if (output->width != expected->width || output->height != expected->height)
         return ep_fail(error, EP_ERROR_ARGUMENT, "the input is %dx%d, but the output is %dx%d",
@@ -126,6 +141,22 @@ static ep_status match_output(const ep_image *output, const ep_image *expected, 
     return EP_OK;
 }
 
+/* The two have one format. */
+static bool is_askew_on(const ep_image *output, const ep_image *input)
+{
+    for (int i = 0; !ep_is_pooled(output) && !ep_is_pooled(input) && i < ep_plane_count(input);
+         i++) {
+        const ep_view to = ep_view_of(output, i);
+        for (int k = 0; k < ep_plane_count(input); k++) {
+            const ep_view from = ep_view_of(input, k);
+            const bool is_same = i == k && to.pixels == from.pixels && to.stride == from.stride;
+            if (!is_same && share_a_byte(to, from))
+                return true;
+        }
+    }
+    return false;
+}
+
 ep_status ep_check_input(const ep_image *input, ep_error *error)
 {
     return input ? check_image(input, "input", error)
@@ -136,8 +167,20 @@ ep_status ep_check_output(const ep_plan *plan, const ep_image *input, const ep_i
                           ep_image *checked, ep_error *error)
 {
     ep_image expected = ep_image_of(input->format, input->width, input->height, NULL, 0);
-    EP_TRY(find_output_format(plan, input->format, &expected.format, error));
-    *checked = output ? *output : expected;
+    EP_TRY(find_output_format(plan, input->format, output, &expected.format, error));
+    *checked = expected;
+    if (!output)
+        return EP_OK;
+    if (expected.format == EP_FORMAT_NONE)
+        return ep_is_pooled(output) ? EP_OK
+                                    : ep_fail(error, EP_ERROR_ARGUMENT, "a score gives no picture");
+    if (output->format == EP_FORMAT_NONE)
+        return ep_fail(error, EP_ERROR_ARGUMENT, "the filter gives a picture; set ep_params.score");
+    *checked = *output;
     EP_TRY(check_image(checked, "output", error));
-    return match_output(checked, &expected, error);
+    EP_TRY(match_output(checked, &expected, error));
+    if (plan->has_overlay && is_askew_on(checked, input))
+        return ep_fail(error, EP_ERROR_ARGUMENT,
+                       "an overlay's output must be its input, or lie apart from it");
+    return EP_OK;
 }

@@ -1,5 +1,7 @@
 #include "pipeline/rescue.h"
 
+#include <string.h>
+
 ep_filter *ep_fallback_for(ep_backends *backends, const ep_filter *failed, ep_status status,
                            const ep_hooks *hooks)
 {
@@ -18,6 +20,9 @@ static ep_status move_storage(const ep_job *failed, ep_job *job)
 {
     ep_backend *native = job->filter->backend;
     EP_TRY(native->calls->create(native, job->needs, &job->storage, NULL));
+    if (job->needs[EP_BLOCK_PICTURE])
+        memcpy(job->storage->blocks[EP_BLOCK_PICTURE], failed->storage->blocks[EP_BLOCK_PICTURE],
+               job->needs[EP_BLOCK_PICTURE]);
     const ep_status status =
         job->input_route == EP_ROUTE_POOLED
             ? ep_calls_of(failed)->salvage(failed, job->storage->blocks[EP_BLOCK_INPUT])

@@ -49,7 +49,7 @@ static void decode_pnm(const uint8_t *bytes, size_t size, bool keeps_colour)
     image_reader image;
     if (image_open(&image, file,
                    (image_rules){.background = 128,
-                                 .window.kind = keeps_colour ? AUTO_WINDOW : NO_WINDOW,
+                                 .window.kind = keeps_colour ? EP_WINDOW_AUTO : EP_WINDOW_NONE,
                                  .keeps_colour = keeps_colour},
                    NULL) == EP_OK &&
         image_turn_to(&image, 1, NULL) == EP_OK) {

@@ -7,7 +7,7 @@ _Static_assert(EP_FORMAT_GREY == 0 && EP_FORMAT_4_CHANNELS == 3, "a format count
 image_rules reading_rules(const options *options, const image_encoder *encoder)
 {
     return (image_rules){.background = options->background,
-                         .window = options->window,
+                         .window = options->params.window,
                          .keeps_colour = options->params.color,
                          .keeps_alpha = options->params.color && encoder == &PNG_ENCODER &&
                                         !options->has_background,

@@ -25,13 +25,6 @@ void option_words(const options *options, const image_encoder *encoder, char *wo
         ep_append(words, size, " background=none");
     else
         ep_append(words, size, " background=%d", options->background);
-    const window window = options->window;
-    if (window_depth(window))
-        ep_append(words, size, " depth=%d", window_depth(window));
-    else if (window.kind == FIXED_WINDOW)
-        ep_append(words, size, " window=%.17g,%.17g", window.low, window.high);
-    else if (window.kind == AUTO_WINDOW)
-        ep_append(words, size, " window=auto");
     ep_append(words, size, " format=%s", encoder->name);
     if (encoder == &JPEG_ENCODER)
         ep_append(words, size, " quality=%d", options->settings.quality);

@@ -1,9 +1,11 @@
 #include "cli/stream/source.h"
 
 #include "base/files.h"
+#include "base/window.h"
 #include "cli/signals.h"
 #include "cli/stream/pieces.h"
 #include "cli/stream/pooled_row.h"
+#include "inspect/narrowing.h"
 
 #include <errno.h>
 #include <inttypes.h>
@@ -130,8 +132,8 @@ static ep_status read_planes(source *source, const ep_image *image, ep_error *er
         for (int y = 0; y < plane->height; y++) {
             const uint64_t start = plane->start + (uint64_t)y * plane->stride;
             EP_TRY(gather_unused(source, &pieces, start - gathered, error));
-            EP_TRY(
-                gather(source, &pieces, pooled_row(&image->planes[i], y), plane->row_bytes, error));
+            EP_TRY(gather(source, &pieces, pooled_row(&image->planes[plane->index], y),
+                          plane->row_bytes, error));
             gathered = start + plane->row_bytes;
         }
     }
@@ -146,98 +148,45 @@ static ep_status skip_to(source *source, uint64_t place, ep_error *error)
     return EP_OK;
 }
 
-static bool has_window(const source *source, int kind)
-{
-    return source->layout.sample_bits > 8 && (int)source->layout.window.kind == kind;
-}
-
-/* A window is for the luma. It would tint the picture if it moved the chroma's midpoint. */
-static bool goes_through_levels(const source *source, int index)
-{
-    if (has_window(source, NO_WINDOW))
-        return source->is_unjudged;
-    return source->layout.sample_bits > 8 && (index == 0 || window_depth(source->layout.window));
-}
-
-static void convert_rows(source *source, int index, const uint8_t *from, const ep_plane *to,
-                         int top, int rows)
-{
-    const video_layout *layout = &source->layout;
-    const size_t count = layout->planes[index].row_bytes;
-    for (int y = top; y < top + rows; y++, from += layout->planes[index].stride) {
-        if (goes_through_levels(source, index)) {
-            video_unpack_row(layout, from, source->samples, count);
-            levels_take_row(&source->levels, source->samples, 1, false, pooled_row(to, y), count);
-        } else {
-            video_convert_row(layout, from, pooled_row(to, y), count);
-        }
-    }
-}
-
 size_t source_scratch_bytes(const source *source)
 {
     const video_plane *luma = &source->layout.planes[0];
-    return has_window(source, AUTO_WINDOW) ? luma->stride * (size_t)luma->height : 0;
+    return source->layout.is_narrowed ? luma->stride * (size_t)luma->height : 0;
 }
 
-/* The automatic window is known only after the last row, so the luma is held. */
-static ep_status convert_held_luma(source *source, const ep_plane *to, ep_error *error)
+/* A window is for the luma. It would tint the picture if it moved the chroma's midpoint. */
+static ep_window window_for(const source *source, int index)
 {
-    const size_t size = source->layout.planes[0].stride * (size_t)source->layout.height;
-    uint8_t *held = malloc(size);
-    if (!held)
-        return ep_out_of_memory(error);
-    const ep_status status = read_bytes(source, held, size, error);
-    for (bool is_due = status == EP_OK; is_due; is_due = levels_need_another_pass(&source->levels))
-        convert_rows(source, 0, held, to, 0, source->layout.height);
+    const bool applies =
+        index == 0 ? source->window.kind != EP_WINDOW_NONE : ep_window_depth(source->window) > 0;
+    return applies ? source->window : video_top_bits(&source->layout);
+}
+
+static ep_status read_and_narrow(source *source, int index, uint8_t *held, const ep_plane *to,
+                                 ep_error *error)
+{
+    const video_plane *plane = &source->layout.planes[index];
+    const ep_image deep = ep_image_of(EP_FORMAT_P010, (int)plane->samples, plane->height, held,
+                                      (ptrdiff_t)plane->stride);
+    EP_TRY(read_bytes(source, held, plane->stride * (size_t)plane->height, error));
+    return ep_narrow(&deep, window_for(source, index), pooled_row(to, 0), to->stride, error);
+}
+
+/* Only Y4M comes here, whose planes lie end to end. */
+static ep_status read_narrowed(source *source, const ep_image *image, ep_error *error)
+{
+    uint8_t *held = malloc(source_scratch_bytes(source));
+    ep_status status = held ? EP_OK : ep_out_of_memory(error);
+    for (int i = 0; status == EP_OK && i < source->layout.plane_count; i++)
+        status = read_and_narrow(source, i, held, &image->planes[i], error);
     free(held);
     return status;
 }
 
-static ep_status convert_plane(source *source, int index, const ep_plane *to, ep_error *error)
-{
-    if (index == 0 && has_window(source, AUTO_WINDOW))
-        return convert_held_luma(source, to, error);
-    const video_plane *plane = &source->layout.planes[index];
-    const int rows_at_once = (int)EP_MAX(SOURCE_SPARE_BYTES / 8 / plane->stride, 1);
-    EP_TRY(skip_to(source, plane->start, error));
-    for (int top = 0; top < plane->height; top += rows_at_once) {
-        const int rows = EP_MIN(rows_at_once, plane->height - top);
-        EP_TRY(read_bytes(source, source->spare, (size_t)rows * plane->stride, error));
-        convert_rows(source, index, source->spare, to, top, rows);
-    }
-    return EP_OK;
-}
-
-/* Only raw 16-bit grey does not declare its depth. Its first frame that is not flat is judged. */
-static void start_levels(source *source)
-{
-    const video_layout *layout = &source->layout;
-    if (source->frame == 1)
-        source->is_unjudged =
-            !source->is_y4m && layout->format->chroma_planes == 0 && has_window(source, NO_WINDOW);
-    if (source->is_unjudged || has_window(source, AUTO_WINDOW) ||
-        (source->frame == 1 && has_window(source, FIXED_WINDOW)))
-        levels_start(&source->levels, (sample_type){.bits = 16}, layout->window);
-}
-
-static ep_status judge_levels(source *source, ep_error *error)
-{
-    levels_need_another_pass(&source->levels);
-    source->is_unjudged = source->levels.least == source->levels.greatest;
-    return levels_judge(&source->levels, error);
-}
-
 static ep_status read_pixels(source *source, const ep_image *image, ep_error *error)
 {
-    const video_layout *layout = &source->layout;
-    start_levels(source);
-    if (!layout->needs_conversion)
-        EP_TRY(read_planes(source, image, error));
-    for (int i = 0; layout->needs_conversion && i < layout->plane_count; i++)
-        EP_TRY(convert_plane(source, i, &image->planes[i], error));
-    EP_TRY(skip_to(source, layout->frame_bytes, error));
-    return source->is_unjudged ? judge_levels(source, error) : EP_OK;
+    EP_TRY((source->layout.is_narrowed ? read_narrowed : read_planes)(source, image, error));
+    return skip_to(source, source->layout.frame_bytes, error);
 }
 
 static bool starts_like_y4m(const source *source, const ep_image *image)

@@ -7,7 +7,7 @@
 #include <stdatomic.h>
 
 enum {
-    SOURCE_SPARE_BYTES = 1 << 20 /* at least the longest stride */
+    SOURCE_SPARE_BYTES = 1 << 16
 };
 
 typedef struct source {
@@ -16,12 +16,10 @@ typedef struct source {
     video_layout layout;
     atomic_bool is_stopped; /* any thread may set it to end a wait for input */
 
-    uint64_t frame;    /* the number of the one being read, from 1 */
-    uint64_t progress; /* bytes of the current line, or of the frame's pixels */
-    bool is_unjudged;  /* no frame has shown yet what the samples mean */
-    levels levels;
-    uint16_t samples[EP_MAX_SIDE];
-    uint8_t spare[SOURCE_SPARE_BYTES]; /* for padding, and for rows that need conversion */
+    uint64_t frame;                    /* the number of the one being read, from 1 */
+    uint64_t progress;                 /* bytes of the current line, or of the frame's pixels */
+    ep_window window;                  /* the user's */
+    uint8_t spare[SOURCE_SPARE_BYTES]; /* for padding */
 } source;
 
 /* Sets the layout from a Y4M header, and gives the header for the output. */

@@ -33,17 +33,26 @@ typedef struct stream {
     source source;
 } stream;
 
+/* Samples whose meaning is in doubt are a fault of the input. */
+static ep_status submit(const stream *stream, ep_frame *frame, ep_error *error)
+{
+    const ep_status status = ep_submit(stream->context, frame, error);
+    return status == EP_ERROR_ARGUMENT
+               ? ep_fail(error, EP_ERROR_IO, "%s", with_dashes(error->message).text)
+               : status;
+}
+
 static ep_status feed_frame(stream *stream, ep_error *error)
 {
     const video_layout *layout = &stream->source.layout;
-    const ep_image pooled =
-        ep_image_of(layout->filtered_as, layout->width, layout->height, NULL, 0);
+    const ep_image input = ep_image_of(layout->taken_as, layout->width, layout->height, NULL, 0),
+                   grey = ep_image_of(EP_FORMAT_GREY, layout->width, layout->height, NULL, 0);
     ep_frame *frame;
-    EP_TRY(ep_acquire_image(stream->context, &pooled, NULL, source_scratch_bytes(&stream->source),
-                            EP_FOREVER, &frame, error));
+    EP_TRY(ep_acquire_image(stream->context, &input, layout->keeps_color ? NULL : &grey,
+                            source_scratch_bytes(&stream->source), EP_FOREVER, &frame, error));
     ep_status status = source_read_frame(&stream->source, frame, error);
     if (status == EP_OK)
-        status = ep_submit(stream->context, frame, error);
+        status = submit(stream, frame, error);
     if (status != EP_OK)
         ep_release(stream->context, frame);
     return status;
@@ -86,8 +95,10 @@ static ep_status write_out(const stream *stream, const char *prefix, const ep_fr
     pieces_add(&pieces, prefix, strlen(prefix));
     for (int i = 0; frame && i < layout->plane_count; i++) {
         const video_plane *plane = &layout->planes[i];
+        const size_t row_bytes = layout->keeps_color ? plane->samples : (size_t)layout->width;
         for (int y = 0; y < plane->height; y++) {
-            pieces_add(&pieces, pooled_row(&frame->output_image->planes[i], y), plane->row_bytes);
+            pieces_add(&pieces, pooled_row(&frame->output_image->planes[plane->index], y),
+                       row_bytes);
             if (pieces.end == MAX_PIECES)
                 EP_TRY(flush(stream, &pieces, error));
         }
@@ -179,12 +190,17 @@ static ep_status run_stream(stream *stream, const options *options, ep_error *er
         return EP_OK;
     }
     stream->source.descriptor = descriptor;
+    stream->source.window = options->params.window;
     ep_params params = options->params;
     params.ways = 1 << EP_WAY_QUEUE;
     EP_TRY(open_context(&params, &stream->context, error));
     if (!stream->source.layout.width &&
         source_read_y4m_header(&stream->source, header, &stream->input_end) != EP_OK)
         return judge_input(stream, &stream->input_end, error);
+    if (params.window.kind == EP_WINDOW_NONE && stream->source.layout.value_bits) {
+        params.window = video_top_bits(&stream->source.layout);
+        EP_TRY(ep_set_filter(stream->context, &params, error));
+    }
     return pump_to_output(stream, options, header, error);
 }
 
@@ -212,10 +228,10 @@ static ep_status check_usage(const options *options, video_layout *layout, ep_er
     EP_TRY(check_standard_streams(options->operands[0], options->output, options->report, error));
     EP_TRY(check_output(options, error));
     *layout = options->video;
-    layout->keeps_color = options->params.color;
-    layout->is_blur_alone = is_blur_alone(&options->params);
+    layout->is_overlay = options->params.overlay >= 0;
+    layout->keeps_color = options->params.color || layout->is_overlay;
+    layout->keeps_range = is_blur_alone(&options->params) || layout->is_overlay;
     layout->is_limited = options->params.range == EP_RANGE_LIMITED;
-    layout->window = options->window;
     if (!layout->width && (layout->format || layout->stride || layout->rows || layout->frame_bytes))
         return ep_fail(error, EP_ERROR_ARGUMENT, "raw frames need --size; Y4M describes its own");
     if (!layout->format)
@@ -225,7 +241,7 @@ static ep_status check_usage(const options *options, video_layout *layout, ep_er
 
 outcome stream_command(const options *options)
 {
-    static stream stream; /* too large for the stack */
+    stream stream = {0};
     ep_error error;
     if (check_usage(options, &stream.source.layout, &error) != EP_OK)
         return wrong_usage("%s", error.message);

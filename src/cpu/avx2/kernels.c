@@ -2,6 +2,7 @@
 
 const ep_row_kernels ep_rows_avx2 = {.name = "avx2",
                                      .min_width = VECTOR,
+                                     .to_grey = ep_avx2_to_grey,
                                      .blur_down = ep_avx2_blur_down,
                                      .blur_across = ep_avx2_blur_across,
                                      .find_edges = ep_avx2_find_edges,

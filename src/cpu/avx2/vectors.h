@@ -116,6 +116,7 @@ INLINE gradient sobel(const uint8_t *above, const uint8_t *row, const uint8_t *b
                       add(subtract(falling, rising), weigh(below, 2, above, -2))};
 }
 
+void ep_avx2_to_grey(ep_packing packing, const uint8_t *from, uint8_t *to, int width);
 void ep_avx2_blur_down(const ep_plan *plan, const uint8_t *const *rows, uint16_t *sums,
                        int samples);
 void ep_avx2_blur_across(const ep_plan *plan, const uint16_t *sums, uint8_t *blurred, int samples,

@@ -2,6 +2,7 @@
 
 const ep_row_kernels ep_rows_neon = {.name = "neon",
                                      .min_width = WIDEST_STEP,
+                                     .to_grey = ep_neon_to_grey,
                                      .blur_down = ep_neon_blur_down,
                                      .blur_across = ep_neon_blur_across,
                                      .find_edges = ep_neon_find_edges,

@@ -106,6 +106,7 @@ INLINE gradient sobel(const uint8_t *above, const uint8_t *row, const uint8_t *b
                       {distance_of_8(y.low, less_y.low), distance_of_8(y.high, less_y.high)}};
 }
 
+void ep_neon_to_grey(ep_packing packing, const uint8_t *from, uint8_t *to, int width);
 void ep_neon_blur_down(const ep_plan *plan, const uint8_t *const *rows, uint16_t *sums,
                        int samples);
 void ep_neon_blur_across(const ep_plan *plan, const uint16_t *sums, uint8_t *blurred, int samples,

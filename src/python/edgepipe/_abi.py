@@ -34,6 +34,8 @@ class OptionKind(IntEnum):
     DEVICE = 6
     PATH = 7
     WORD = 8
+    WINDOW = 9
+    COLOR = 10
 
 
 class OptionScope(IntEnum):
@@ -79,6 +81,7 @@ class Params(c.Structure):
         ("share_matching", c.c_bool),
         ("ways", c.c_uint),
         ("max_frames", c.c_int),
+        ("are_stills", c.c_bool),
         ("options", c.c_double * 128),
     ]
 
@@ -145,6 +148,7 @@ class Frame(c.Structure):
         ("tag", c.c_void_p),
         ("input_image", c.POINTER(Image)),
         ("output_image", c.POINTER(Image)),
+        ("sharpness", c.c_double),
     ]
 
 

@@ -17,6 +17,12 @@ class FilterKeywords(TypedDict, total=False):
     colour: bool | None
     border: Literal["reflect101", "replicate"] | None
     range: Literal["full", "limited"] | None
+    window: str | None
+    depth: int | None
+    dilate: int | None
+    close: int | None
+    overlay: str | None
+    score: bool | None
 
 
 class Keywords(FilterKeywords, total=False):

@@ -21,7 +21,8 @@ _TO_TEXT: dict[int, Callable[[str, object], bytes]] = {
     OptionKind.FLAG: _values.flag, OptionKind.INTEGER: _values.integer,
     OptionKind.MEBIBYTES: _values.integer, OptionKind.REAL: _values.real,
     OptionKind.PAIR: _values.pair, OptionKind.CHOICE: _values.choice,
-    OptionKind.DEVICE: _values.choice, OptionKind.PATH: _values.path, OptionKind.WORD: _values.word}
+    OptionKind.DEVICE: _values.choice, OptionKind.PATH: _values.path, OptionKind.WORD: _values.word,
+    OptionKind.WINDOW: _values.word, OptionKind.COLOR: _values.word}
 
 OPTIONS: dict[str, _abi.Option] = {
     option.keyword: option
