@@ -19,7 +19,7 @@ static const command COMMANDS[] = {
      1, bench_command},
     {PRECOMPILE, "precompile", "DIR", "Save kernel binaries for this device and filter in DIR.", 1,
      1, precompile_command},
-    {TUNE, "tune", NULL, "Time the kernel variants here, and remember the best.", 0, 0,
+    {TUNE, "tune", NULL, "Time the kernel variants and the devices, and remember the best.", 0, 0,
      tune_command},
     {DOCTOR, "doctor", NULL, "List devices, clocks and temperatures, and check the pixels.", 0, 0,
      doctor_command},

@@ -85,8 +85,7 @@ static void write_to_terminal(const char *prefix, const char *text, bool is_stat
     pthread_mutex_unlock(&terminal);
 }
 
-/* The length of a notice's first line: up to the last clause that fits, or else the last word. */
-static size_t first_line_length(const char *text, size_t room)
+size_t first_line_length(const char *text, size_t room)
 {
     if (strlen(text) <= room)
         return strlen(text);

@@ -17,6 +17,9 @@ void messages_set_verbosity(verbosity verbosity);
 /* One line, shown from `level` up. At NORMAL it is a notice, and is wrapped to 80 columns. */
 EP_PRINTF(2) void say(verbosity level, const char *format, ...);
 
+/* Where to wrap a text: after the last clause that fits, or else after the last word. */
+size_t first_line_length(const char *text, size_t room);
+
 /* Whether a notice would take one line. */
 bool notice_fits(const char *text);
 

@@ -109,3 +109,18 @@ void show(const char *format, ...)
     if ((fprintf(to, "%s\n", escaped) < 0 || fflush(to) != 0) && errno == EPIPE)
         signals_raise(SIGPIPE);
 }
+
+void show_wrapped(const char *label, const char *format, ...)
+{
+    char text[4096];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(text, sizeof text, format, arguments);
+    va_end(arguments);
+    const size_t indent = strlen(label);
+    for (const char *rest = text; *rest; label = "") {
+        const size_t length = first_line_length(rest, 80 - indent);
+        show("%-*s%.*s", (int)indent, label, (int)length, rest);
+        rest += length + strspn(rest + length, " ");
+    }
+}

@@ -14,6 +14,9 @@ FILE *standard_output(void);
 EP_PRINTF(1) void show(const char *format, ...);
 void standard_output_take(void);
 
+/* The same after a label, and wrapped to 80 columns under its own first word. */
+EP_PRINTF(2) void show_wrapped(const char *label, const char *format, ...);
+
 /* Whether an operand is absent, or is any name of standard input or output. */
 bool is_standard_stream(const char *path, int descriptor);
 

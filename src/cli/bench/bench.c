@@ -1,9 +1,9 @@
 /* `edgepipe bench`. docs/performance.md says what each row measures. */
 #include "base/wait.h"
 #include "cli/bench/explain.h"
-#include "cli/bench/host.h"
 #include "cli/bench/stages.h"
 #include "cli/commands.h"
+#include "cli/measuring/host.h"
 #include "cli/open_context.h"
 #include "cli/report.h"
 #include "cli/standard_streams.h"
@@ -30,19 +30,19 @@ static void show_heading(const char *heading)
 
 static void add_row(bench *bench, const char *key, const timing *timing)
 {
-    const double milliseconds = timing_milliseconds(timing), rate = 1e3 / milliseconds;
+    const double milliseconds = mean_milliseconds(timing), rate = 1e3 / milliseconds;
     const double pixels = (double)bench->set.width * bench->set.height;
     const double gigabytes = 2 * pixels * rate / 1e9; /* one read and one write */
-    const double share = timing_milliseconds(&bench->copy) / milliseconds;
+    const double share = mean_milliseconds(&bench->copy) / milliseconds;
     json_t *row =
         json_pack("{s:I, s:f, s:f, s:f, s:f, s:f}", "frames", (json_int_t)timing->frames,
                   "ms_per_frame", milliseconds, "frames_per_second", rate, "megapixels_per_second",
                   pixels * rate / 1e6, "gigabytes_per_second", gigabytes, "share_of_copy", share);
     char latency[32] = "";
-    if (timing->p50 > 0) {
-        snprintf(latency, sizeof latency, " %8.3f %8.3f", 1e3 * timing->p50, 1e3 * timing->p99);
-        json_object_set_new(row, "latency_p50_ms", json_real(1e3 * timing->p50));
-        json_object_set_new(row, "latency_p99_ms", json_real(1e3 * timing->p99));
+    if (timing->p50_ms > 0) {
+        snprintf(latency, sizeof latency, " %8.3f %8.3f", timing->p50_ms, timing->p99_ms);
+        json_object_set_new(row, "latency_p50_ms", json_real(timing->p50_ms));
+        json_object_set_new(row, "latency_p99_ms", json_real(timing->p99_ms));
     }
     show("%-16s %9.4f %9.1f %9.0f %7.1f %6.0f%%%s", key, milliseconds, rate, pixels * rate / 1e6,
          gigabytes, 100 * share, latency);
@@ -65,7 +65,9 @@ static ep_status add_host(bench *bench, frame_set *set, const char *key, host_st
 {
     timing timing;
     /* These rows are extras, and a slow one must not make a large --frames take minutes. */
-    EP_TRY(time_host(set, style, bench->options->frames, MEASURE_SECONDS, &timing, NULL, error));
+    const host_load load = {style, bench->options->frames, .seconds = MEASURE_SECONDS};
+    EP_TRY(time_host(set, &set->context, 1, &load, &timing, error));
+    EP_TRY(frame_set_acquire(set, error));
     add_row(bench, key, &timing);
     return EP_OK;
 }
@@ -78,10 +80,10 @@ static ep_status add_main_host(bench *bench, ep_error *error)
     timing timing;
     if (is_sustained)
         json_object_set_new(bench->results, "sustained", json_incref(rates));
-    const ep_status status =
-        time_host(&bench->set, HOST_QUEUE_FULL, is_sustained ? 0 : options->frames,
-                  is_sustained || options->frames ? options->seconds : MEASURE_SECONDS, &timing,
-                  rates, error);
+    const host_load load = {HOST_QUEUE, is_sustained ? 0 : options->frames,
+                            is_sustained || options->frames ? options->seconds : MEASURE_SECONDS,
+                            .rates = rates};
+    const ep_status status = time_host(&bench->set, &bench->set.context, 1, &load, &timing, error);
     json_decref(rates);
     EP_TRY(status);
     add_row(bench, "host", &timing);
@@ -106,8 +108,8 @@ static ep_status time_native_parts(bench *bench, frame_set *set, ep_error *error
     const int frames = bench->options->frames;
     EP_TRY(frame_set_time(set, EP_TASK_COPY, frames, MEASURE_SECONDS, &copy, error));
     EP_TRY(frame_set_time(set, EP_TASK_FILTER, frames, MEASURE_SECONDS, &resident, error));
-    bench->findings.native = (device_times){.copy = timing_milliseconds(&copy),
-                                            .resident = timing_milliseconds(&resident)};
+    bench->findings.native =
+        (device_times){.copy = mean_milliseconds(&copy), .resident = mean_milliseconds(&resident)};
     return EP_OK;
 }
 
@@ -121,7 +123,7 @@ static ep_status add_native(bench *bench, ep_error *error)
     if (status == EP_OK)
         status = time_native_parts(bench, &set, error);
     if (status == EP_OK)
-        status = add_host(bench, &set, "native_host", HOST_QUEUE_FULL, error);
+        status = add_host(bench, &set, "native_host", HOST_QUEUE, error);
     frame_set_close(&set);
     ep_close(&context);
     return status;
@@ -208,7 +210,7 @@ static ep_status add_rows(bench *bench, ep_error *error)
     if (is_opencl && bench->options->params.canny_low < 0 && !bench->options->params.color)
         EP_TRY(add_resident(bench, set, "baseline", EP_TASK_TEXTBOOK, error));
     EP_TRY(add_main_host(bench, error));
-    EP_TRY(add_host(bench, set, "process", HOST_PLAIN_CALL, error));
+    EP_TRY(add_host(bench, set, "process", HOST_PLAIN, error));
     if (is_opencl && ep_describe_kernels(set->context).has_own_memory)
         EP_TRY(add_transfers(bench, error));
     EP_TRY(add_host(bench, set, "single_pooled", HOST_ONE_POOLED, error));

@@ -64,7 +64,7 @@ static ep_status time_tuning(frame_set *set, const ep_tuning *tuning, double *mi
     EP_TRY(frame_set_acquire(set, error));
     timing timing;
     EP_TRY(frame_set_time(set, EP_TASK_FILTER, 0, SAMPLE_SECONDS, &timing, error));
-    *milliseconds = timing_milliseconds(&timing);
+    *milliseconds = mean_milliseconds(&timing);
     return EP_OK;
 }
 

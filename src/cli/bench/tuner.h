@@ -3,7 +3,7 @@
 #define EP_CLI_BENCH_TUNER_H
 
 #include "cli/bench/duel.h"
-#include "cli/bench/frame_set.h"
+#include "cli/measuring/frame_set.h"
 #include "inspect/tuning.h"
 
 #include <jansson.h>

@@ -1,8 +1,8 @@
 /* `edgepipe doctor`: what is here, whether it computes the right pixels, and if not, why. */
 #include "cli/commands.h"
 #include "cli/doctor/diagnosis.h"
-#include "cli/doctor/heap_check.h"
 #include "cli/doctor/survey_board.h"
+#include "cli/measuring/own_frames.h"
 #include "cli/open_context.h"
 #include "cli/report.h"
 #include "cli/standard_streams.h"

@@ -1,8 +1,7 @@
 #include "cli/doctor/probe.h"
 
 #include "base/wait.h"
-#include "cli/bench/frame_set.h"
-#include "cli/doctor/heap_check.h"
+#include "cli/measuring/host.h"
 #include "cli/open_context.h"
 #include "cli/standard_streams.h"
 
@@ -117,6 +116,19 @@ static ep_status check_sizes(ep_context *context, ep_error *error)
             status = frame_set_verify(&set, EP_TASK_FILTER, error);
         frame_set_close(&set);
     }
+    return status;
+}
+
+/* The rows have padding, as a decoder's do. A stale cache shows when a buffer's picture changes. */
+static ep_status check_through_heap(ep_context *context, int heap, ep_error *error)
+{
+    const host_load load = {HOST_DMABUF, .frames = 4, .heap = heap};
+    frame_set set;
+    timing timing;
+    ep_status status = frame_set_open(&set, context, false, 600, 360, 2, error);
+    if (status == EP_OK)
+        status = time_host(&set, &context, 1, &load, &timing, error);
+    frame_set_close(&set);
     return status;
 }
 

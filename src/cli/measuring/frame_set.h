@@ -1,7 +1,8 @@
 /* Pooled frames that hold different pictures, with the output that each must give. */
-#ifndef EP_CLI_BENCH_FRAME_SET_H
-#define EP_CLI_BENCH_FRAME_SET_H
+#ifndef EP_CLI_MEASURING_FRAME_SET_H
+#define EP_CLI_MEASURING_FRAME_SET_H
 
+#include "cli/measuring/stopwatch.h"
 #include "cli/options.h"
 #include "inspect/measure.h"
 
@@ -28,6 +29,8 @@ ep_status frame_set_open_sized(frame_set *set, ep_context *context, const option
 
 void frame_set_close(frame_set *set);
 
+bool frame_set_is_on_opencl(const frame_set *set);
+
 /* Describes pixels that are laid out as the frames' are. With NULL, it asks for the pool's. */
 ep_image frame_set_image(const frame_set *set, const uint8_t *pixels);
 
@@ -46,25 +49,14 @@ ep_status frame_set_compare(const frame_set *set, const uint8_t *output, const u
 ep_status frame_set_check(const frame_set *set, int index, const ep_frame *frame, ep_task task,
                           ep_error *error);
 
-/* Overwrites the outputs, so that a check fails unless they have been computed again. */
-ep_status frame_set_spoil(frame_set *set, ep_error *error);
-
 /* Spoils the outputs, runs a task once on each resident frame, and checks them all. */
 ep_status frame_set_verify(frame_set *set, ep_task task, ep_error *error);
 
-typedef struct timing {
-    uint64_t frames;
-    double seconds;
-    double p50, p99; /* seconds from submit to receive; 0 where they are not measured */
-} timing;
-
-/* Times a task on the resident frames: `frames` of them or, if that is 0, for `seconds`. */
+/*
+ * Times a task on the resident frames: `frames` of them or, if that is 0, for `seconds`. The CPU
+ * time also covers each turn's sending and fetching of them.
+ */
 ep_status frame_set_time(frame_set *set, ep_task task, int frames, double seconds, timing *timing,
                          ep_error *error);
-
-static inline double timing_milliseconds(const timing *timing)
-{
-    return 1e3 * timing->seconds / (double)timing->frames;
-}
 
 #endif

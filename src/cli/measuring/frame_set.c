@@ -1,4 +1,4 @@
-#include "cli/bench/frame_set.h"
+#include "cli/measuring/frame_set.h"
 
 #include "cli/signals.h"
 #include "inspect/filter_facts.h"
@@ -108,6 +108,13 @@ void frame_set_close(frame_set *set)
     }
 }
 
+bool frame_set_is_on_opencl(const frame_set *set)
+{
+    ep_info info;
+    ep_get_info(set->context, &info);
+    return strcmp(info.backend, "opencl") == 0;
+}
+
 /* The textbook's floats round a few pixels the other way, and it knows only one border rule. */
 static ep_status check_roughly(const frame_set *set, int index, const ep_frame *frame,
                                ep_error *error)
@@ -154,11 +161,6 @@ static ep_status run_once_each(frame_set *set, ep_task task, ep_error *error)
                             error);
 }
 
-ep_status frame_set_spoil(frame_set *set, ep_error *error)
-{
-    return run_once_each(set, EP_TASK_COPY, error);
-}
-
 static ep_status check_all(const frame_set *set, ep_task task, ep_error *error)
 {
     for (int i = 0; i < set->count; i++)
@@ -168,8 +170,7 @@ static ep_status check_all(const frame_set *set, ep_task task, ep_error *error)
 
 ep_status frame_set_verify(frame_set *set, ep_task task, ep_error *error)
 {
-    EP_TRY(task == EP_TASK_COPY ? run_once_each(set, EP_TASK_FILTER, error)
-                                : frame_set_spoil(set, error));
+    EP_TRY(run_once_each(set, task == EP_TASK_COPY ? EP_TASK_FILTER : EP_TASK_COPY, error));
     EP_TRY(run_once_each(set, task, error));
     return check_all(set, task, error);
 }
@@ -182,18 +183,20 @@ ep_status frame_set_time(frame_set *set, ep_task task, int frames, double second
     /* This round is not counted: it only says how many launches fill one. */
     int launches = set->count;
     EP_TRY(ep_time_resident(set->context, set->frames, set->count, task, launches, &took, error));
-    *timing = (struct timing){0};
-    while (frames ? timing->frames < (uint64_t)frames : timing->seconds < seconds) {
+    const int most = frames ? (int)ep_divide_up((size_t)frames, (size_t)turns_for(frames)) : 0;
+    stopwatch watch = {0};
+    while (frames ? watch.frames < (uint64_t)frames : watch.seconds < seconds) {
         if (signals_caught())
             return ep_fail(error, EP_CANCELLED, "cancelled");
         const double fitting = EP_MIN(ROUND_SECONDS, seconds) / took * launches;
         launches = (int)EP_MAX(set->count, EP_MIN(fitting, 20000));
         if (frames)
-            launches = EP_MIN(launches, frames - (int)timing->frames);
+            launches = EP_MIN(EP_MIN(launches, most), frames - (int)watch.frames);
+        stopwatch_start(&watch);
         EP_TRY(
             ep_time_resident(set->context, set->frames, set->count, task, launches, &took, error));
-        timing->frames += (uint64_t)launches;
-        timing->seconds += took;
+        stopwatch_stop(&watch, (uint64_t)launches, took);
     }
+    *timing = stopwatch_read(&watch);
     return check_all(set, task, error);
 }
