@@ -116,6 +116,9 @@ const command_option COMMAND_OPTIONS[] = {
     {BENCH, 0, ep_option_parse,
      {"seconds", "sustain the host measurement this long, and show its rate over time",
       MEASURING, .values = "S", AT(REAL, seconds), RANGE(0.001, 3.2e7)}},
+    {BENCH, 0, ep_option_parse,
+     {"compare", "set this run beside a saved report",
+      MEASURING, .values = "FILE", AT(PATH, compare)}},
 
     {RUN | STREAM, 'o', ep_option_parse,
      {"output", "where to write; every other argument is then an input",

@@ -52,11 +52,13 @@ typedef struct options {
     const char *files_from;
     globs excluded;
 
-    video_layout video; /* for stream; bench and tune use its size */
+    video_layout video; /* for stream; bench, tune and doctor use its size */
 
-    /* For bench: */
+    /* For bench and doctor: */
     int frames;
     double seconds;
+    const char *compare;
+    bool full;
 } options;
 
 typedef struct command {

@@ -35,10 +35,23 @@ static void the_limit_is_the_part_that_takes_most_of_the_time(void **state)
     expect((findings){.native = native, .is_throttled = true}, false, "heat");
 }
 
+static void a_choice_is_wrong_only_if_it_is_clearly_so(void **state)
+{
+    (void)state;
+    const ep_cost native = {1, 4}, borderline = {1.1, 1}, slow = {1.15, 1}, fast = {1, 1};
+    assert_false(is_wrong_choice(EP_WAY_QUEUE, true, borderline, native));
+    assert_false(is_wrong_choice(EP_WAY_QUEUE, false, borderline, native));
+    assert_true(is_wrong_choice(EP_WAY_PLAIN, true, slow, native));
+    assert_false(is_wrong_choice(EP_WAY_PLAIN, false, slow, native));
+    assert_true(is_wrong_choice(EP_WAY_QUEUE, false, fast, native));
+    assert_true(is_wrong_choice(EP_WAY_DMABUF, false, slow, native));
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_faster_device_wins_and_a_gpu_wins_a_tie),
-        cmocka_unit_test(the_limit_is_the_part_that_takes_most_of_the_time)};
+        cmocka_unit_test(the_limit_is_the_part_that_takes_most_of_the_time),
+        cmocka_unit_test(a_choice_is_wrong_only_if_it_is_clearly_so)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

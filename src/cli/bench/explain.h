@@ -1,16 +1,31 @@
-/* The words after the table of `bench`. They are drawn from its results. */
+/* What `bench` prints. It is drawn from the results, as the report has them. */
 #ifndef EP_CLI_BENCH_EXPLAIN_H
 #define EP_CLI_BENCH_EXPLAIN_H
 
 #include "cli/bench/verdict.h"
-#include "cli/options.h"
+#include "cli/measuring/contest.h"
 
-#include <jansson.h>
+typedef struct row_name {
+    const char *key, *meaning;
+} row_name;
 
-/* Says what each row in `results` measures. */
-void explain_rows(const json_t *results);
+/* In the order of the table, and then one whose key is NULL. */
+extern const row_name ROW_NAMES[];
 
-/* Completes `findings`, which has the native times of an OpenCL run. Shows and adds the verdict. */
-void explain_verdict(findings *findings, const options *options, json_t *results);
+/* 0 if there is none. */
+double row_figure(const json_t *results, const char *row, const char *figure);
+
+/* What an `auto` context did with the frames of one way. */
+typedef struct auto_choice {
+    bool is_gpu;
+    char reason[sizeof((ep_info *)0)->reason];
+} auto_choice;
+
+/* Each shows its verdict and adds it to `results`. `choices` has the queue and the plain call. */
+void explain_auto(const auto_choice *choices, const contest *contest, json_t *results);
+void explain_devices(const findings *findings, const ep_params *params, json_t *results);
+
+/* The table, what each row measures, and whatever else `results` has. */
+void explain_results(const json_t *results);
 
 #endif

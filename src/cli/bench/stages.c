@@ -6,7 +6,6 @@
 #include "cli/run/image_frames.h"
 #include "cli/run/outputs.h"
 #include "cli/signals.h"
-#include "cli/standard_streams.h"
 
 #include <stdlib.h>
 
@@ -114,21 +113,12 @@ static ep_status time_trip(trip *trip, double totals[STAGE_COUNT], ep_error *err
     return status;
 }
 
-static void show_stages(const double totals[STAGE_COUNT], int images, json_t *results)
+static void add_stages(const double totals[STAGE_COUNT], int images, json_t *results)
 {
-    double whole = 0;
-    for (int stage = 0; stage < STAGE_COUNT; stage++)
-        whole += totals[stage];
     json_t *folder = json_pack("{s:i}", "images", images);
-    show("%s", "");
-    show("The stages of a job, over %d images, one at a time", images);
-    for (int stage = 0; stage < STAGE_COUNT; stage++) {
-        const double milliseconds = 1e3 * totals[stage] / images;
-        show("  %-8s %9.3f ms %5.1f%%", STAGE_NAMES[stage], milliseconds,
-             100 * totals[stage] / whole);
+    for (int stage = 0; stage < STAGE_COUNT; stage++)
         json_object_set_new(folder, STAGE_NAMES[stage],
-                            json_pack("{s:f}", "ms_per_frame", milliseconds));
-    }
+                            json_pack("{s:f}", "ms_per_frame", 1e3 * totals[stage] / images));
     json_object_set_new(results, "folder", folder);
 }
 
@@ -151,7 +141,7 @@ static ep_status time_files(const trip *common, const file_pairs *pairs, json_t 
     if (images == 0)
         return ep_fail(error, EP_ERROR_IO, "no image in %s could be timed",
                        common->options->operands[0]);
-    show_stages(totals, images, results);
+    add_stages(totals, images, results);
     return EP_OK;
 }
 

@@ -3,7 +3,7 @@
 
 #include "cli/report.h"
 
-/* Takes a folder's images through `run` one step at a time, and shows where the time goes. */
+/* Takes a folder's images through `run` one step at a time, and adds their times as `folder`. */
 ep_status time_folder_stages(ep_context *context, const options *options, json_t *results,
                              ep_error *error);
 

@@ -2,7 +2,7 @@
 #ifndef EP_CLI_BENCH_VERDICT_H
 #define EP_CLI_BENCH_VERDICT_H
 
-#include <stdbool.h>
+#include "base/timings.h"
 
 /* Milliseconds a frame, by row; 0 where it was not measured. */
 typedef struct device_times {
@@ -24,5 +24,8 @@ typedef struct verdict {
 } verdict;
 
 verdict verdict_of(const findings *findings);
+
+/* Whether the other device is the better one, by more than two measurements commonly differ. */
+bool is_wrong_choice(ep_way way, bool chose_gpu, ep_cost gpu, ep_cost native);
 
 #endif

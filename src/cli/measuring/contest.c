@@ -14,14 +14,6 @@ static uint64_t copied_frames(ep_context *context)
     return info.copied_frames;
 }
 
-static host_load load_of(const contest_rules *rules, ep_way way, int heap)
-{
-    host_load load = {(host_style)way, rules->frames, rules->seconds, rules->rate, heap, NULL};
-    if (rules->frames)
-        load.seconds *= way == EP_WAY_QUEUE ? 0 : turns_for(0);
-    return load;
-}
-
 /* Native code is the last of the rivals. */
 static ep_status time_ways(frame_set *set, ep_context *const *rivals, int count, int heap,
                            const contest_rules *rules, contest *result, ep_error *error)
@@ -29,7 +21,9 @@ static ep_status time_ways(frame_set *set, ep_context *const *rivals, int count,
     for (int way = 0; way < EP_WAY_COUNT; way++) {
         if (!(rules->ways & 1U << way) || (way == EP_WAY_DMABUF && heap == NO_HEAP))
             continue;
-        const host_load load = load_of(rules, way, heap);
+        host_load load = load_of_style((host_style)way, rules->frames, rules->seconds);
+        load.rate = rules->rate;
+        load.heap = heap;
         const uint64_t copied = copied_frames(set->context);
         timing timings[MAX_RIVALS];
         EP_TRY(time_host(set, rivals, count, &load, timings, error));

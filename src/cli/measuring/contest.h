@@ -10,7 +10,7 @@
 
 typedef struct contest_rules {
     unsigned ways;  /* as bits. Dma-bufs are left out where no heap can be opened */
-    int frames;     /* or 0. Only the queue gets them all where that outlasts `seconds` by far */
+    int frames;     /* or 0, as for load_of_style() */
     double seconds; /* for each way on each device */
     double rate;    /* frames a second, or 0 for flat out */
 } contest_rules;

@@ -79,7 +79,8 @@ ep_status frame_set_open_sized(frame_set *set, ep_context *context, const option
 void frame_set_release(frame_set *set)
 {
     for (int i = 0; i < set->count; i++) {
-        ep_release(set->context, set->frames[i]);
+        if (set->frames[i])
+            ep_release(set->context, set->frames[i]);
         set->frames[i] = NULL;
     }
 }

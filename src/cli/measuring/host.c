@@ -225,6 +225,13 @@ static ep_status take_turns(const turn *rivals, int count, ep_error *error)
     return EP_OK;
 }
 
+host_load load_of_style(host_style style, int frames, double seconds)
+{
+    if (frames)
+        seconds *= style == HOST_QUEUE ? 0 : turns_for(0);
+    return (host_load){style, frames, seconds, .heap = NO_HEAP};
+}
+
 ep_status time_host(frame_set *set, ep_context *const *contexts, int count, const host_load *load,
                     timing *timings, ep_error *error)
 {

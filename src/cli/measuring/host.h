@@ -28,6 +28,12 @@ typedef struct host_load {
 } host_load;
 
 /*
+ * Flat out for `seconds` or, if they are given, for `frames`. Only the queue is then sure to get
+ * them all, so that a slow extra cannot make a large number take minutes.
+ */
+host_load load_of_style(host_style style, int frames, double seconds);
+
+/*
  * Times the set's pictures on each of `count` contexts, of which the first is the set's. They take
  * turns, so that heat and other programs slow them alike. Each turn has other pictures in its
  * buffers than the last, and its final frames are checked.
