@@ -21,8 +21,8 @@ static const command COMMANDS[] = {
      1, precompile_command},
     {TUNE, "tune", NULL, "Time the kernel variants and the devices, and remember the best.", 0, 0,
      tune_command},
-    {DOCTOR, "doctor", NULL, "List devices, clocks and temperatures, and check the pixels.", 0, 0,
-     doctor_command},
+    {DOCTOR, "doctor", NULL, "List devices, clocks and temperatures, and check that all works.", 0,
+     0, doctor_command},
 };
 
 static void print_usage(FILE *to)

@@ -107,7 +107,13 @@ const command_option COMMAND_OPTIONS[] = {
      {"frame-bytes", "from one frame to the next [what the rest implies]",
       RAW, .values = "N", AT(INTEGER, video.frame_bytes), RANGE(1, 1e13)}},
 
-    {BENCH | TUNE, 0, parse_size,
+    {DOCTOR, 0, ep_option_parse,
+     {"full", "also try every claim of the manual, in under five minutes, and store the choice "
+      "for --device auto", MEASURING, AT(FLAG, full)}},
+    {DOCTOR, 0, ep_option_parse,
+     {"seconds", "of sustained load; under 60, the other measurements shrink with it [60]",
+      MEASURING, .values = "S", AT(REAL, seconds), RANGE(0.001, 3.2e7)}},
+    {BENCH | TUNE | DOCTOR, 0, parse_size,
      {"size", "of the frames: up to 32768 a side and 2^28 pixels [1920x1080]",
       MEASURING, .values = "WxH", RANGE(1, EP_MAX_SIDE)}},
     {BENCH, 0, ep_option_parse,

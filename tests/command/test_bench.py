@@ -136,6 +136,6 @@ def test_auto_is_measured_beside_both_devices_and_told_to_tune(place):
     assert all(bench[device + row]["frames"] == 12
                for device in ("", "gpu_", "native_") for row in ("host", "process"))
     assert result.report["device"]["backend"] == "opencl" and result.counters.objects == 0
-    assert table.startswith("Verdict: run `edgepipe tune`" if auto["needs_tune"] else "Verdict: the")
+    assert table.startswith("Verdict: ") and ("`edgepipe tune`" in table) == auto["needs_tune"]
     assert "For the plain call, auto uses native code" in table
     assert max(map(len, table.splitlines())) <= 80

@@ -88,6 +88,14 @@ def test_it_starts_with_no_opencl_on_a_little_core(place, command):
     check_against_x86(place, "out")
 
 
+def test_the_full_examination_passes(place, command):
+    claims = place.run("doctor", "--full", "--seconds", "0.1", "--size", "320x180", "--lock-file",
+                       "gpu.lock", device="auto", prefix=qemu(BARE_ROOT),
+                       program=command).report["doctor"]["claims"]
+    passed = {claim["name"] for claim in claims if claim["result"] == "passed"}
+    assert {"lock", "pixels_native", "queue", "plain", "sustained_load"} <= passed
+
+
 def test_the_deb_holds_the_same_command_and_needs_only_glibc(place, command):
     fields = subprocess.run(["dpkg-deb", "-f", package("deb"), "Architecture", "Depends"],
                             capture_output=True, text=True, check=True).stdout

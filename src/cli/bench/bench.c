@@ -147,7 +147,7 @@ static ep_status add_contest(bench *bench, ep_error *error)
     const contest *result = &bench->contest;
     show_progress("each way in");
     EP_TRY(contest_hold(&bench->set, &bench->options->params, &rules, &bench->contest, error));
-    for (int way = 0; way < EP_WAY_COUNT && result->native[way].frames; way++) {
+    for (unsigned way = 0; way < EP_WAY_COUNT && result->native[way].frames; way++) {
         const bool has_opencl = result->gpu[way].frames > 0;
         const char *row = WAY_ROWS[way];
         if (has_opencl)
@@ -187,7 +187,8 @@ static ep_status add_cold_start(bench *bench, double open_seconds, ep_error *err
 
 static void add_machine(bench *bench, const ep_params *params)
 {
-    static ep_device_list list = {.picked = -1};
+    static ep_device_list list;
+    list.picked = -1;
     if (frame_set_is_on_opencl(&bench->set))
         ep_inspect_devices(params, &list);
     bench->machine =

@@ -48,7 +48,7 @@ static json_t *verdict_in(json_t *results)
 static bool wants_tuning(const auto_choice *choices, const contest *contest)
 {
     bool is_wrong = false;
-    for (int way = 0; way <= EP_WAY_PLAIN && contest->gpu[way].frames; way++)
+    for (unsigned way = 0; way <= EP_WAY_PLAIN && contest->gpu[way].frames; way++)
         is_wrong |= is_wrong_choice(way, choices[way].is_gpu, contest->gpu[way].cost,
                                     contest->native[way].cost);
     return is_wrong;
@@ -76,7 +76,7 @@ void explain_auto(const auto_choice *choices, const contest *contest, json_t *re
          is_wrong ? "run `edgepipe tune` with these options; auto misses the better device."
                   : "the default, --device auto, is right here.");
     json_t *ways = json_pack("{s:b}", "needs_tune", (int)is_wrong);
-    for (int way = 0; way <= EP_WAY_PLAIN; way++)
+    for (unsigned way = 0; way <= EP_WAY_PLAIN; way++)
         json_object_set_new(ways, ep_way_name(way),
                             explain_way(way, &choices[way], contest, results));
     json_object_set_new(verdict_in(results), "auto", ways);

@@ -87,7 +87,7 @@ static json_t *show_contest(const contest *result)
     show("%s", "");
     show("%-16s %12s %8s %8s %14s %8s %8s", "ms a frame", "GPU: wall", "p99", "CPU", "native: wall",
          "p99", "CPU");
-    for (int way = 0; way < EP_WAY_COUNT && result->gpu[way].frames; way++) {
+    for (unsigned way = 0; way < EP_WAY_COUNT && result->gpu[way].frames; way++) {
         const timing *gpu = &result->gpu[way], *native = &result->native[way];
         show("  %-14s %12.3f %8.3f %8.3f %14.3f %8.3f %8.3f", way_in_words(way), gpu->cost.wall_ms,
              gpu->p99_ms, gpu->cost.cpu_ms, native->cost.wall_ms, native->p99_ms,

@@ -12,16 +12,16 @@
 #define WORKING_MESA "Mesa 25.0 or later (mesa-opencl-icd; on Debian 12, from bookworm-backports)"
 
 /* What the machine's files say. /dev, /etc and /usr are taken to lie beside the sysfs root. */
-typedef struct evidence {
+typedef struct clues {
     ep_path vendors_folder, libmali, device_node;
     glob_t vendors;
     bool has_mali_vendor, has_mesa_driver;
-} evidence;
+} clues;
 
 static void add_cause(json_t *causes, const char *cause, const char *fix)
 {
-    show("  Cause: %s", cause);
-    show("  Fix:   %s", fix);
+    show_wrapped("  Cause: ", "%s", cause);
+    show_wrapped("  Fix:   ", "%s", fix);
     json_array_append_new(
         causes, json_pack("{s:o, s:o}", "cause", json_text(cause), "fix", json_text(fix)));
 }
@@ -37,25 +37,25 @@ static ep_path first_match(const char *folder, const char *pattern)
     return match;
 }
 
-static void gather(const ep_params *params, evidence *evidence)
+static void gather(const ep_params *params, clues *clues)
 {
     const char *sysfs = params->sysfs_root, *vendors = getenv("OCL_ICD_VENDORS");
     ep_path root = {""};
     if (!realpath(ep_path_of("%s/..", sysfs).text, root.text) || strcmp(root.text, "/") == 0)
         root.text[0] = '\0';
-    *evidence = (struct evidence){
+    *clues = (struct clues){
         .vendors_folder = vendors && *vendors ? ep_path_of("%s", vendors)
                                               : ep_path_of("%s/etc/OpenCL/vendors", root.text),
         .libmali = first_match(root.text, "usr/{,local/}lib{,64,/*}{,/mali}/libmali*.so*"),
         .device_node = ep_path_of("%s/dev/mali0", root.text),
         .has_mesa_driver =
             first_match(sysfs, "bus/platform/drivers/pan{frost,thor}/*.gpu").text[0]};
-    glob(ep_path_of("%s{.icd,/*.icd}", evidence->vendors_folder.text).text, GLOB_BRACE, NULL,
-         &evidence->vendors);
-    for (size_t i = 0; i < evidence->vendors.gl_pathc; i++) {
+    glob(ep_path_of("%s{.icd,/*.icd}", clues->vendors_folder.text).text, GLOB_BRACE, NULL,
+         &clues->vendors);
+    for (size_t i = 0; i < clues->vendors.gl_pathc; i++) {
         char library[256];
-        ep_read_text(evidence->vendors.gl_pathv[i], library, sizeof library);
-        evidence->has_mali_vendor |= strcasestr(library, "mali") != NULL;
+        ep_read_text(clues->vendors.gl_pathv[i], library, sizeof library);
+        clues->has_mali_vendor |= strcasestr(library, "mali") != NULL;
     }
 }
 
@@ -68,36 +68,35 @@ static bool has_problem(const ep_driver_facts *drivers, const char *platform, co
     return false;
 }
 
-static void check_loader(const ep_driver_facts *drivers, const evidence *evidence, json_t *causes)
+static void check_loader(const ep_driver_facts *drivers, const clues *clues, json_t *causes)
 {
     if (drivers->library_count == 0)
         add_cause(causes,
                   ep_path_of("no OpenCL library could be loaded: %s", drivers->load_failure).text,
                   "install an ICD loader (ocl-icd-libopencl1) and the board's libmali package, or "
                   "name a library in EDGEPIPE_OPENCL_LIBRARY");
-    else if (drivers->platform_count == 0 && evidence->vendors.gl_pathc == 0)
+    else if (drivers->platform_count == 0 && clues->vendors.gl_pathc == 0)
         add_cause(causes,
                   ep_path_of("the OpenCL loader has no vendors: there is no .icd file in %s",
-                             evidence->vendors_folder.text)
+                             clues->vendors_folder.text)
                       .text,
                   "install the board's libmali package (not a nocl one), or " WORKING_MESA);
-    if (evidence->libmali.text[0] && !evidence->has_mali_vendor && !drivers->has_loaded_libmali)
-        add_cause(causes,
-                  ep_path_of("%s is present but not registered", evidence->libmali.text).text,
+    if (clues->libmali.text[0] && !clues->has_mali_vendor && !drivers->has_loaded_libmali)
+        add_cause(causes, ep_path_of("%s is present but not registered", clues->libmali.text).text,
                   ep_path_of("write its path into %s/mali.icd, or into EDGEPIPE_OPENCL_LIBRARY",
-                             evidence->vendors_folder.text)
+                             clues->vendors_folder.text)
                       .text);
 }
 
-static void check_libmali(const ep_driver_facts *drivers, const evidence *evidence, json_t *causes)
+static void check_libmali(const ep_driver_facts *drivers, const clues *clues, json_t *causes)
 {
-    const char *node = evidence->device_node.text;
+    const char *node = clues->device_node.text;
     /* libmali says CL_OUT_OF_HOST_MEMORY (-6) whenever it cannot use its kernel driver. */
     const bool has_refused = has_problem(drivers, "", "(-6)");
-    if (!has_refused && !evidence->libmali.text[0] && !evidence->has_mali_vendor &&
+    if (!has_refused && !clues->libmali.text[0] && !clues->has_mali_vendor &&
         !drivers->has_loaded_libmali)
         return;
-    if (evidence->has_mesa_driver)
+    if (clues->has_mesa_driver)
         add_cause(causes,
                   "libmali is installed, but the kernel's panfrost or panthor driver has the GPU",
                   "boot the vendor's kernel with its mali driver, or set RUSTICL_ENABLE=panfrost "
@@ -129,15 +128,15 @@ static void check_rusticl(const ep_driver_facts *drivers, json_t *causes)
 json_t *diagnose_missing_gpu(const ep_params *params, const ep_driver_facts *drivers)
 {
     json_t *causes = json_array();
-    evidence evidence;
-    gather(params, &evidence);
-    check_loader(drivers, &evidence, causes);
-    check_libmali(drivers, &evidence, causes);
+    clues clues;
+    gather(params, &clues);
+    check_loader(drivers, &clues, causes);
+    check_libmali(drivers, &clues, causes);
     check_rusticl(drivers, causes);
     if (json_array_size(causes) == 0)
         add_cause(causes, "no installed OpenCL driver offers a GPU",
                   "install the board's libmali package, the GPU maker's driver, or " WORKING_MESA);
-    globfree(&evidence.vendors);
+    globfree(&clues.vendors);
     return causes;
 }
 
@@ -147,21 +146,21 @@ json_t *diagnose_broken_driver(const ep_params *params, const ep_error *failure)
     const char *named = getenv("EDGEPIPE_OPENCL_LIBRARY");
     const bool is_named = named && *named;
     json_t *causes = json_array();
-    evidence evidence;
-    gather(params, &evidence);
-    for (size_t i = 0; i < evidence.vendors.gl_pathc && !is_named; i++) {
-        const char *vendor = evidence.vendors.gl_pathv[i];
+    clues clues;
+    gather(params, &clues);
+    for (size_t i = 0; i < clues.vendors.gl_pathc && !is_named; i++) {
+        const char *vendor = clues.vendors.gl_pathv[i];
         ep_error error;
         if (probe_devices(params, vendor, &alone, &error) != EP_OK)
             add_cause(causes, ep_path_of("with the vendor %s, %s", vendor, error.message).text,
                       "move that file away, or reinstall its driver; it blocks all the others");
         for (int k = 0; k < alone.device_count; k++)
-            show("  %s works alone, and has %s", vendor, alone.devices[k].name);
+            show_wrapped("  ", "%s works alone, and has %s", vendor, alone.devices[k].name);
     }
     if (json_array_size(causes) == 0)
         add_cause(causes,
                   ep_path_of("in %s, %s", is_named ? named : "OpenCL", failure->message).text,
                   "reinstall that driver, or name a working one in EDGEPIPE_OPENCL_LIBRARY");
-    globfree(&evidence.vendors);
+    globfree(&clues.vendors);
     return causes;
 }

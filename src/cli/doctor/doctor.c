@@ -1,6 +1,8 @@
 /* `edgepipe doctor`: what is here, whether it computes the right pixels, and if not, why. */
 #include "cli/commands.h"
+#include "cli/doctor/child.h"
 #include "cli/doctor/diagnosis.h"
+#include "cli/doctor/proof.h"
 #include "cli/doctor/survey_board.h"
 #include "cli/measuring/own_frames.h"
 #include "cli/open_context.h"
@@ -8,6 +10,7 @@
 #include "cli/standard_streams.h"
 
 #include <math.h>
+#include <string.h>
 #include <unistd.h>
 
 /* The results so far, from which the closing recommendation is made. */
@@ -23,8 +26,8 @@ static json_t *check_device(const ep_params *params, self_check *check)
     probe_pixels(params, -1, check);
     const bool has_passed = check->result.status == EP_OK;
     if (check->kernels[0])
-        show("  kernels      %s", check->kernels);
-    show("  self-check   %s", has_passed ? "passed" : "FAILED");
+        show_wrapped("  kernels      ", "%s", check->kernels);
+    show_wrapped("  self-check   ", "%s", has_passed ? "passed" : "FAILED");
     if (!has_passed)
         report_error(&check->result);
     return json_text(has_passed ? "passed" : check->result.message);
@@ -34,8 +37,8 @@ static json_t *survey_heap(const ep_params *params, examination *seen)
 {
     ep_error error;
     const bool is_open = open_heap(params->sysfs_root, &seen->heap, &error) == EP_OK;
-    show("  dma-heap     %s",
-         is_open ? "found, so imported buffers are checked too" : error.message);
+    show_wrapped("  dma-heap     ", "%s",
+                 is_open ? "found, so imported buffers are checked too" : error.message);
     return json_boolean(is_open);
 }
 
@@ -51,7 +54,8 @@ static json_t *check_import(const ep_params *params, int heap, const self_check 
         report_error(&check.result);
         return json_pack("{s:o, s:n}", "check", json_text(check.result.message), "copied");
     }
-    show("  dma-buf      passed, %s", check.is_copied ? "through a copy" : "with no copy");
+    show_wrapped("  dma-buf      ", "passed, %s",
+                 check.is_copied ? "through a copy" : "with no copy");
     return json_pack("{s:s, s:b}", "check", "passed", "copied", (int)check.is_copied);
 }
 
@@ -59,15 +63,16 @@ static json_t *survey_device(const ep_params *given, examination *seen, int inde
 {
     const ep_device_facts *device = &seen->list.devices[index];
     const char *extensions = device->extensions;
-    show("opencl:%d  %s", index, device->name);
-    show("  type         %s, family %s", device->type, device->family);
-    show("  platform     %s, %s", device->platform_name, device->platform_version);
-    show("  driver       %s, %s", device->driver, device->version);
-    show("  limits       %u units, work-group %zu, %.0f MiB of %s memory, %.0f MiB a buffer",
-         device->compute_units, device->max_group, (double)device->memory_bytes / EP_MIB,
-         device->has_unified_memory ? "shared" : "its own",
-         (double)device->max_buffer_bytes / EP_MIB);
-    show("  extensions   %s", *extensions ? extensions : "none of note");
+    show_wrapped(ep_path_of("opencl:%d  ", index).text, "%s", device->name);
+    show_wrapped("  type         ", "%s, family %s", device->type, device->family);
+    show_wrapped("  platform     ", "%s, %s", device->platform_name, device->platform_version);
+    show_wrapped("  driver       ", "%s, %s", device->driver, device->version);
+    show_wrapped("  limits       ",
+                 "%u units, work-group %zu, %.0f MiB of %s memory, %.0f MiB a buffer",
+                 device->compute_units, device->max_group, (double)device->memory_bytes / EP_MIB,
+                 device->has_unified_memory ? "shared" : "its own",
+                 (double)device->max_buffer_bytes / EP_MIB);
+    show_wrapped("  extensions   ", "%s", *extensions ? extensions : "none of note");
 
     ep_params params = *given;
     params.device = EP_DEVICE_OPENCL;
@@ -101,8 +106,8 @@ static void survey_opencl(const ep_params *params, examination *seen, json_t *fi
         json_array_append_new(devices, survey_device(params, seen, i));
     json_object_set_new(findings, "devices", devices);
     for (int i = 0; i < list->drivers.problem_count; i++)
-        show("Platform \"%s\" is passed over: %s", list->drivers.problems[i].platform,
-             list->drivers.problems[i].message);
+        show_wrapped("", "Platform \"%s\" is passed over: %s", list->drivers.problems[i].platform,
+                     list->drivers.problems[i].message);
 
     if (status == EP_CANCELLED || list->has_gpu)
         return;
@@ -118,9 +123,33 @@ static void recommend_native(const examination *seen, const ep_info *info, bool 
         show("No device can be recommended: native code failed its self-check.");
         return;
     }
-    show(must_ask ? "With --device cpu, a run would use %s." : "A run would use %s.",
-         info->device_name);
+    show_wrapped("", "%s would use %s.", must_ask ? "With --device cpu, a run" : "A run",
+                 info->device_name);
     report_context(info);
+}
+
+/* `auto` may still prefer native code to a GPU that works. */
+static void recommend_working(const ep_params *params, const examination *seen,
+                              const ep_info *native)
+{
+    const ep_device_facts *device = &seen->list.devices[seen->list.picked];
+    self_check choice = {0};
+    if (params->device == EP_DEVICE_AUTO)
+        probe_choice(params, &choice);
+    if (choice.reason[0])
+        show_wrapped("", "For files and streams, auto goes by this: %s.", choice.reason);
+    ep_info info = *native;
+    memcpy(info.reason, choice.reason, sizeof info.reason);
+    if (choice.is_native) {
+        recommend_native(seen, &info, false);
+        return;
+    }
+    info.device_name = device->name;
+    info.backend = "opencl";
+    info.device_type = device->type;
+    info.variant = "";
+    show_wrapped("", "A run would use %s.", info.device_name);
+    report_context(&info);
 }
 
 /* Names the device that other commands would use with these options, if it passed its check. */
@@ -139,22 +168,28 @@ static void recommend(const ep_params *params, const examination *seen, const ep
         show("Do not use opencl:%d: it failed its self-check.", index);
         recommend_native(seen, native, true);
     } else {
-        ep_info info = *native;
-        info.device_name = list->devices[index].name;
-        info.backend = "opencl";
-        info.device_type = list->devices[index].type;
-        info.variant = "";
-        show("A run would use %s.", info.device_name);
-        report_context(&info);
+        recommend_working(params, seen, native);
     }
+}
+
+static void add_claims(const options *options, const examination *seen, json_t *findings)
+{
+    const int index = seen->list.picked;
+    const survey survey = {&seen->list,
+                           index >= 0 && seen->devices[index].result.status == EP_ERROR_HUNG,
+                           seen->heap >= 0};
+    json_object_set_new(findings, "claims", try_claims(options, &survey));
 }
 
 outcome doctor_command(const options *options)
 {
     static examination seen;
+    seen.list.picked = -1;
     ep_params params = with_callbacks(&options->params);
     ep_board_facts board;
     ep_error error;
+    if (!options->full && (options->seconds > 0 || options->video.width))
+        return wrong_usage("--seconds and --size go with --full");
     if (ep_inspect_board(&params, &board, &error) != EP_OK)
         return wrong_usage("%s", error.message);
     params.sysfs_root = board.sysfs_root; /* the diagnosis needs it, even if it is the default */
@@ -163,17 +198,22 @@ outcome doctor_command(const options *options)
                     .backend = "cpu",
                     .device_type = "cpu",
                     .variant = seen.native.variant,
+                    .gpu_failure = "",
                     .governor = "",
                     .peak_celsius = NAN};
     json_t *findings = json_object();
     survey_board(&board, &info, findings);
     json_object_set_new(findings, "has_dma_heap", survey_heap(&params, &seen));
+    set_children_deadline(options->full ? SURVEY_DEADLINE : INFINITY);
     if (params.device != EP_DEVICE_CPU)
         survey_opencl(&params, &seen, findings);
+    set_children_deadline(options->full ? SURVEY_DEADLINE + 10 : INFINITY);
     const ep_params on_cpu = native_params(&params);
     show("cpu       native code");
     json_object_set_new(findings, "native_self_check", check_device(&on_cpu, &seen.native));
     json_object_set_new(findings, "native_dma_buf", check_import(&on_cpu, seen.heap, &seen.native));
+    if (options->full)
+        add_claims(options, &seen, findings);
     if (seen.heap >= 0)
         close(seen.heap);
     recommend(&params, &seen, &info);

@@ -1,4 +1,4 @@
-/* Every call to a driver runs in a child process, so that doctor survives a hang or a crash. */
+/* The questions that `doctor` asks of the drivers, each in a child process. */
 #ifndef EP_CLI_DOCTOR_PROBE_H
 #define EP_CLI_DOCTOR_PROBE_H
 
@@ -14,6 +14,8 @@ ep_status probe_devices(const ep_params *params, const char *icd_file, ep_device
 
 typedef struct self_check {
     char name[EP_NAME_SIZE], variant[32], kernels[1024];
+    char reason[sizeof((ep_info *)0)->reason];
+    bool is_native;
     bool is_copied; /* a frame took a copy */
     ep_error result;
 } self_check;
@@ -23,5 +25,11 @@ typedef struct self_check {
  * the dma-heap of that descriptor or, if it is -1, from the pool.
  */
 void probe_pixels(const ep_params *given, int heap, self_check *check);
+
+/* Only opens a context as a run would, to see which device it gets. */
+void probe_choice(const ep_params *given, self_check *check);
+
+/* For a child: the pool's frames of several sizes, on a named device. */
+ep_status check_sizes(ep_context *context, bool is_colour, ep_error *error);
 
 #endif

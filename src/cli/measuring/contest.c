@@ -18,7 +18,7 @@ static uint64_t copied_frames(ep_context *context)
 static ep_status time_ways(frame_set *set, ep_context *const *rivals, int count, int heap,
                            const contest_rules *rules, contest *result, ep_error *error)
 {
-    for (int way = 0; way < EP_WAY_COUNT; way++) {
+    for (unsigned way = 0; way < EP_WAY_COUNT; way++) {
         if (!(rules->ways & 1U << way) || (way == EP_WAY_DMABUF && heap == NO_HEAP))
             continue;
         host_load load = load_of_style((host_style)way, rules->frames, rules->seconds);
@@ -56,7 +56,7 @@ ep_status contest_hold(frame_set *set, const ep_params *params, const contest_ru
 ep_status contest_save(ep_context *context, const contest *result, ep_path *saved, ep_error *error)
 {
     ep_timings timings;
-    for (int way = 0; way < EP_WAY_COUNT; way++) {
+    for (unsigned way = 0; way < EP_WAY_COUNT; way++) {
         timings.gpu[way] = result->gpu[way].cost;
         timings.native[way] = result->native[way].cost;
     }
@@ -71,8 +71,9 @@ const char *way_in_words(ep_way way)
 void contest_describe(const contest *result, char *text, size_t size)
 {
     snprintf(text, size, "--device auto will use");
-    for (int way = 0; way < EP_WAY_COUNT && result->gpu[way].frames; way++) {
-        const int like = way == EP_WAY_DMABUF && result->gpu_copies_dmabufs ? EP_WAY_PLAIN : way;
+    for (unsigned way = 0; way < EP_WAY_COUNT && result->gpu[way].frames; way++) {
+        const unsigned like =
+            way == EP_WAY_DMABUF && result->gpu_copies_dmabufs ? EP_WAY_PLAIN : way;
         const bool is_gpu = ep_gpu_wins(like, result->gpu[like].cost, result->native[like].cost);
         ep_append(text, size, "%s %s for %s", way ? "," : "", is_gpu ? "the GPU" : "native code",
                   way_in_words(way));

@@ -125,9 +125,8 @@ static ep_status submit(turn *turn, slot *slot, ep_error *error)
 
 static ep_status receive_and_resubmit(turn *turn, slot *slot, ep_error *error)
 {
-    const ep_status status = ep_receive(turn->set.context, EP_FOREVER, &slot->frame, error);
-    slot->is_held = slot->frame != NULL;
-    EP_TRY(status);
+    slot->is_held = true; /* a lost frame comes back too, and NULL may be released */
+    EP_TRY(ep_receive(turn->set.context, EP_FOREVER, &slot->frame, error));
     end_frame(turn, slot->submitted_at);
     if (!wants_more(turn))
         return EP_OK;
@@ -157,8 +156,8 @@ static ep_status use_the_queue(turn *turn, ep_error *error)
     start_clock(turn);
     for (uint64_t i = 0; i < depth; i++)
         EP_TRY(submit(turn, &turn->slots[i], error));
-    while (turn->received < turn->submitted)
-        EP_TRY(receive_and_resubmit(turn, &turn->slots[turn->received % depth], error));
+    for (uint64_t i = 0; turn->received < turn->submitted; i = i + 1 < depth ? i + 1 : 0)
+        EP_TRY(receive_and_resubmit(turn, &turn->slots[i], error));
     stop_clock(turn);
     for (const slot *slot = turn->slots; slot < turn->slots + depth; slot++)
         EP_TRY(frame_set_check(&turn->set, slot->picture, slot->frame, EP_TASK_FILTER, error));
@@ -204,24 +203,28 @@ static ep_status warm_up(turn turn, ep_error *error)
     return EP_OK;
 }
 
-static ep_status take_turns(const turn *rivals, int count, ep_error *error)
+static ep_status take_counted_turn(turn turn, int round, int turns, ep_error *error)
 {
-    const host_load *load = rivals->load;
+    const host_load *load = turn.load;
+    turn.shift = round + 1;
+    turn.limit =
+        load->frames ? ((uint64_t)load->frames + (uint64_t)round) / (uint64_t)turns : UINT64_MAX;
+    turn.seconds = load->seconds > 0 ? load->seconds / turns : INFINITY;
+    EP_TRY(take_turn(&turn, error));
+    if (load->rates)
+        add_rate(&turn);
+    return EP_OK;
+}
+
+static ep_status take_turns(const turn *rivals, int count, const host_load *load, ep_error *error)
+{
     const int turns = load->rates ? (int)fmax(FEWEST_RATES, fmin(load->seconds, MOST_RATES))
                                   : turns_for(load->frames);
     for (int i = 0; i < count; i++)
         EP_TRY(warm_up(rivals[i], error));
-    for (int i = 0; i < turns * count; i++) {
-        const int round = i / count;
-        turn turn = rivals[i % count];
-        turn.shift = round + 1;
-        turn.limit = load->frames ? ((uint64_t)load->frames + (uint64_t)round) / (uint64_t)turns
-                                  : UINT64_MAX;
-        turn.seconds = load->seconds > 0 ? load->seconds / turns : INFINITY;
-        EP_TRY(take_turn(&turn, error));
-        if (load->rates)
-            add_rate(&turn);
-    }
+    for (int round = 0; round < turns; round++)
+        for (int i = 0; i < count; i++)
+            EP_TRY(take_counted_turn(rivals[i], round, turns, error));
     return EP_OK;
 }
 
@@ -250,7 +253,7 @@ ep_status time_host(frame_set *set, ep_context *const *contexts, int count, cons
         status =
             own_frames_open(&own, set, load->style == HOST_PLAIN ? NO_HEAP : load->heap, error);
     if (status == EP_OK)
-        status = take_turns(rivals, count, error);
+        status = take_turns(rivals, count, load, error);
     for (int i = 0; i < count && status == EP_OK; i++)
         timings[i] = stopwatch_read(&watches[i]);
     own_frames_close(&own);
