@@ -1,6 +1,7 @@
 """Work over ssh, against sshd on loopback. This machine's build stands in for a board's."""
 
 import getpass
+import json
 import os
 import socket
 import subprocess
@@ -62,16 +63,27 @@ def test_the_manuals_job_on_two_boards(place):
     assert all(list(board.root.glob("report-*")) for board in boards)
 
 
-def test_binaries_and_tuning_come_back_and_serve(place):
+def deploy(place, remote, *options):
     start_sshd(place)
     subprocess.run(["cpack", "-G", "TGZ", "-B", place.root], cwd=BUILD, check=True)
     (tarball,) = place.root.glob("*.tar.gz")
-    remote = place / "it's $(touch pwned) here"
     result = subprocess.run(
         [SOURCE / "scripts/deploy.sh", "-F", "ssh_config", "-p", tarball.name, "-d", remote,
-         "-o", "back", f"{getpass.getuser()}@board", "--gain", "2", "--sysfs-root", place / "sys",
-         "--state-dir", place / "state"],
+         "-o", "back", "-r", "reports/board.json", "-s", "0.05", f"{getpass.getuser()}@board",
+         "--sysfs-root", place / "sys", "--state-dir", place / "state", *options],
         cwd=place.root, stdin=subprocess.DEVNULL, capture_output=True, text=True)
+    return result, json.loads((place / "reports/board.json").read_text())
+
+
+def test_the_report_of_a_board_that_fails_comes_back_too(place):
+    result, report = deploy(place, place / "remote", "--device", "gpu")
+    assert result.returncode == 3 and "GPU" in report["error"] and not tree(place / "back")
+
+
+def test_binaries_and_tuning_come_back_and_serve(place):
+    remote = place / "it's $(touch pwned) here"
+    result, report = deploy(place, remote, "--gain", "2")
+    assert "passed" in {claim["result"] for claim in report["doctor"]["claims"]}
     assert result.returncode == 0, result.stderr + (place / "sshd.log").read_text()
     assert "self-check   passed" in result.stdout and "Best on" in result.stdout
     assert (remote / "bin/edgepipe").exists()
