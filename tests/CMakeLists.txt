@@ -16,7 +16,8 @@ add_library(hanging_vendor MODULE support/hanging_vendor.c)
 add_executable(edgepipe_rigged support/rigging.c support/fake_dmabuf.c)
 target_include_directories(edgepipe_rigged PRIVATE .)
 target_link_libraries(edgepipe_rigged PRIVATE edgepipe_command_objects)
-foreach(call malloc calloc realloc aligned_alloc strdup pthread_create open64 write)
+foreach(call malloc calloc realloc aligned_alloc strdup pthread_create open64 write flock
+        ep_filter_band)
     target_link_options(edgepipe_rigged PRIVATE LINKER:--wrap=${call})
 endforeach()
 

@@ -4,8 +4,12 @@
  *   RIG_FAIL_ALLOCATION  N fails the Nth allocation or thread start, and creates RIG_MARK
  *   RIG_LOCK_FILE        stands in for /var/lock/gpu.lock
  *   RIG_OLD_KERNEL       refuses a min_freq above max_freq, as Linux 4.4 does
+ *   RIG_UNREADABLE       a pattern for files that cannot be opened for reading
+ *   RIG_NO_FLOCK         flock() succeeds and does nothing, as on some network file systems
+ *   RIG_NO_BANDS         native code leaves its outputs as they were
  */
 #include "base/files.h"
+#include "cpu/band.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -82,6 +86,9 @@ WRAP(int, open64, (const char *path, int flags, ...))
     const char *lock = getenv("RIG_LOCK_FILE");
     if (strcmp(path, "/var/lock/gpu.lock") == 0)
         return __real_open64(lock ? lock : "/nonexistent/gpu.lock", flags, mode);
+    const char *unreadable = getenv("RIG_UNREADABLE");
+    if (unreadable && (flags & O_ACCMODE) == O_RDONLY && fnmatch(unreadable, path, 0) == 0)
+        return errno = EIO, -1;
     if (getenv("RIG_OLD_KERNEL") && flags & O_WRONLY && fnmatch("*/m??_freq", path, 0) == 0) {
         open_limit = ep_path_of("%s", path);
         flags &= ~O_TRUNC; /* A refused write leaves the value. All have nine digits. */
@@ -107,4 +114,17 @@ WRAP(ssize_t, write, (int file, const void *bytes, size_t size))
         return __real_write(file, bytes, size);
     errno = EINVAL;
     return -1;
+}
+
+WRAP(int, flock, (int file, int operation))
+{
+    return getenv("RIG_NO_FLOCK") ? 0 : __real_flock(file, operation);
+}
+
+WRAP(void, ep_filter_band,
+     (const ep_job *job, const ep_row_kernels *kernels, int first_row, int end_row,
+      ep_band_scratch *scratch))
+{
+    if (!getenv("RIG_NO_BANDS"))
+        __real_ep_filter_band(job, kernels, first_row, end_row, scratch);
 }

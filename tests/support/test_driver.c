@@ -9,6 +9,7 @@
  *   DRIVER_BUSY       seconds for which listing the platforms computes, as Mesa's first start does
  *   DRIVER_FAIL       [call:]N fails the Nth call, of that name or of any; N+ fails from then on
  *   DRIVER_HANG       the same, for a call that never returns
+ *   DRIVER_SPIN       such a call keeps a core busy
  *   DRIVER_CRASH      the same, for a call that aborts
  *   DRIVER_CODE       what a failing call that creates an object or a map gives [-5, -12]
  *   DRIVER_FAULT      N makes the Nth launch fault, which only its own event shows
@@ -16,6 +17,7 @@
  *   DRIVER_MAX_GROUP  each kernel's limit, which launches must respect [256]
  *   DRIVER_SKIP_GROUP launches with groups this wide stop early, and so leave wrong pixels
  *   DRIVER_SKIP_AFTER the same for every launch after the Nth
+ *   DRIVER_SLOW_MS    is added to the time that each command's event says it took
  *   DRIVER_BAD_SOURCE spoils the kernels' source
  *   DRIVER_STALE_IMPORTS  what kernels write to an import never reaches the dma-buf
  *   DRIVER_BANNER     prints on standard output, as libmali does
@@ -122,7 +124,8 @@ static bool fails(const char *call, atomic_llong *count)
         abort();
     while (is_due("DRIVER_HANG", call, overall, of_call)) {
         counters->hanging = 1;
-        pause();
+        if (!getenv("DRIVER_SPIN"))
+            pause();
     }
     return is_due("DRIVER_FAIL", call, overall, of_call);
 }
@@ -475,7 +478,10 @@ EXPORT cl_int clWaitForEvents(cl_uint count, const cl_event *events)
 EXPORT cl_int clGetEventProfilingInfo(cl_event event, cl_profiling_info property, size_t room,
                                       void *to, size_t *size)
 {
-    return OR_FAIL(real.clGetEventProfilingInfo(event, property, room, to, size));
+    const cl_int code = OR_FAIL(real.clGetEventProfilingInfo(event, property, room, to, size));
+    if (code == CL_SUCCESS && property == CL_PROFILING_COMMAND_END)
+        *(cl_ulong *)to += 1000000 * number_in("DRIVER_SLOW_MS", "0");
+    return code;
 }
 
 /* These do their work even when they fail, so that counts and PoCL's threads stay in order. */
