@@ -122,8 +122,8 @@ ep_status video_layout_complete(video_layout *layout, ep_error *error)
     const char *option = layout->is_overlay ? "--overlay" : "--color";
     if (layout->keeps_color && !pixel_format_keeps_color(format, layout->is_overlay))
         return ep_fail(error, EP_ERROR_ARGUMENT,
-                       "%s cannot take %s, whose %s; convert it to %s, or leave out %s", option,
-                       format->name,
+                       "%s cannot %s %s, whose %s; convert it to %s, or leave out %s", option,
+                       layout->is_overlay ? "paint" : "blur", format->name,
                        format->bits > 8 ? "samples have more than 8 bits"
                                         : "rows mix luma with chroma of half its width",
                        format->bits > 8 ? "nv12" : "nv16", option);

@@ -56,9 +56,9 @@ static ep_status parse_colours(const char *name, video_layout *layout, ep_error 
         if (!layout->keeps_color || pixel_format_keeps_color(format, layout->is_overlay))
             return EP_OK;
         return ep_fail(error, EP_ERROR_IO,
-                       "%s cannot take the Y4M colour space C%s; send 4:2:0, 4:2:2, 4:4:4 or "
+                       "%s the Y4M colour space C%s; send 4:2:0, 4:2:2, 4:4:4 or "
                        "mono, as with ffmpeg -pix_fmt yuv444p",
-                       layout->is_overlay ? "--overlay" : "--color", name);
+                       layout->is_overlay ? "--overlay cannot paint" : "--color cannot blur", name);
     }
     return ep_fail(error, EP_ERROR_IO, "the Y4M colour space C%s is not supported", name);
 }

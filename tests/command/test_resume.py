@@ -47,12 +47,13 @@ def test_exactly_what_is_wrong_is_redone(place, kind, extension):
 
 
 def test_every_option_of_runs_own_is_in_the_note_or_known_not_to_bear_on_it(place):
-    bearing = {"window": "auto", "depth": 9, "format": "jpeg", "background": 9, "page": 1,
+    bearing = {"format": "jpeg", "background": 9, "page": 1,
                "small": None, "quality": "9 --format jpeg"}
     others = "lenient resume exclude files-from null output report overwrite sync quiet verbose"
     own = place.run("run", "--help").output.decode().partition("Files:")[2].partition("--help")[0]
     assert set(re.findall(r"^ {2}.{4}--([\w-]+)", own, re.M)) == {*bearing, *others.split()}
-    lines = ["", *(f"--{name} {value or ''}" for name, value in bearing.items())]
+    lines = ["", "--window auto", "--depth 9",
+             *(f"--{name} {value or ''}" for name, value in bearing.items())]
     outputs = [place.run("run", *line.split(), "-", "-", data=TINY).output for line in lines]
     assert len({re.search(rb"options 2: (.*) input=", data)[1] for data in outputs}) == len(lines)
 

@@ -43,7 +43,7 @@ def test_row_kernels_between_guard_pages():
     assert result.returncode == 0 and "neon" in result.stdout, result.stdout
 
 
-@pytest.mark.parametrize("program", ["saturation", "caller_memory"])
+@pytest.mark.parametrize("program", ["saturation", "caller_memory", "any_format"])
 def test_extreme_pictures_and_frames_between_guard_pages(program):
     subprocess.run([*qemu(BARE_ROOT), SOURCE / "build/rk3576" / program],
                    env={**os.environ, "TEST_DEVICE": "cpu"}, check=True)

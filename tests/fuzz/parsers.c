@@ -100,13 +100,14 @@ static void check_y4m_header(const char *line, bool keeps_color)
     require(y4m_has_own_tag(header));
     header[strlen(header) - 1] = '\0';
     require(y4m_parse_header(header, &output, again, NULL) == EP_OK);
+    const uint64_t sample_bytes = input.value_bits ? 2 : 1;
     uint64_t written = 0;
     for (int i = 0; i < input.plane_count; i++) {
-        require(input.planes[i].start == written * (uint64_t)input.sample_bits / 8);
-        written += input.planes[i].row_bytes * (uint64_t)input.planes[i].height;
+        require(input.planes[i].start == written * sample_bytes);
+        written += input.planes[i].samples * (uint64_t)input.planes[i].height;
     }
     require(written == output.frame_bytes && written <= input.frame_bytes);
-    require(written == (keeps_color ? input.frame_bytes * 8 / (uint64_t)input.sample_bits
+    require(written == (keeps_color ? input.frame_bytes / sample_bytes
                                     : (uint64_t)input.width * (uint64_t)input.height));
 }
 

@@ -159,7 +159,7 @@ static ep_context *open_natively(ep_params filter)
     return open_or_fail(&filter);
 }
 
-TEST(colour_is_refused_by_all_but_a_blur_alone)
+TEST(only_a_blur_alone_gives_colour_or_takes_channels_in_no_order)
 {
     ep_params filters[] = {blur_alone(), blur_alone(), test_params(), canny(30, 100), gradients()};
     filters[0].gain = 2;
@@ -167,7 +167,9 @@ TEST(colour_is_refused_by_all_but_a_blur_alone)
     for (size_t i = 0; i < EP_COUNT(filters); i++) {
         ep_context *context = open_natively(filters[i]);
         for (ep_format format = EP_FORMAT_2_CHANNELS; format <= EP_FORMAT_I444; format++)
-            assert_refused(context, blank(format), blank(format), "can only be blurred");
+            assert_refused(context, blank(format), blank(format),
+                           format <= EP_FORMAT_4_CHANNELS ? "can only be blurred"
+                                                          : "in EP_FORMAT_GR");
         ep_close(&context);
     }
 }
@@ -178,9 +180,9 @@ TEST(formats_that_do_not_match_are_refused)
     ep_context *context = open_natively(blur_alone());
     assert_refused(context, blank(EP_FORMAT_NV12), blank(EP_FORMAT_I420), "the input's format");
     assert_refused(context, blank(EP_FORMAT_3_CHANNELS), grey, "the input's format");
-    assert_refused(context, grey, signs, "the input's format");
+    assert_refused(context, grey, signs, "EP_FORMAT_GREY");
     assert_refused(context, signs, signs, "cannot be an input");
-    assert_refused(context, blank(EP_FORMAT_GRADIENTS + 1), grey, "unknown format");
+    assert_refused(context, blank(EP_FORMAT_NV15 + 1), grey, "unknown format");
     ep_close(&context);
 
     context = open_natively(gradients());
@@ -279,7 +281,7 @@ int main(void)
         cmocka_unit_test(gradients_keep_to_their_rows),
         cmocka_unit_test(canny_keeps_to_its_rows),
         cmocka_unit_test(a_frame_of_several_bands_is_filtered_in_place_and_upside_down),
-        cmocka_unit_test(colour_is_refused_by_all_but_a_blur_alone),
+        cmocka_unit_test(only_a_blur_alone_gives_colour_or_takes_channels_in_no_order),
         cmocka_unit_test(formats_that_do_not_match_are_refused),
         cmocka_unit_test(a_fault_in_any_plane_is_refused),
         cmocka_unit_test(an_outputs_planes_may_interleave_but_not_share_a_byte),
