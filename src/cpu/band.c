@@ -123,6 +123,17 @@ static void run_thinning(band *band)
     }
 }
 
+static void run_sharpness(band *band)
+{
+    ep_sums *sums = (ep_sums *)band->job->storage->blocks[EP_BLOCK_WORK];
+    begin_blurring(band, band->plan->border);
+    for (int y = band->first_row; y < band->end_row; y++) {
+        const uint8_t *rows[3];
+        blurred_around(band, y, rows);
+        sums[y] = band->kernels->sum_laplacian(rows, band->width);
+    }
+}
+
 static void run_blur(band *band)
 {
     const ep_view *input = &band->blurring.input.plane, *output = &band->output;
@@ -139,12 +150,11 @@ static void run_blur(band *band)
 }
 
 static void (*const OPERATIONS[])(band *) = {
-    [EP_OPERATION_BLUR] = run_blur,
-    [EP_OPERATION_MAGNITUDE] = run_magnitude,
-    [EP_OPERATION_GRADIENTS] = run_gradients,
-    [EP_OPERATION_CANNY] = run_thinning,
+    [EP_OPERATION_BLUR] = run_blur,           [EP_OPERATION_MAGNITUDE] = run_magnitude,
+    [EP_OPERATION_GRADIENTS] = run_gradients, [EP_OPERATION_CANNY] = run_thinning,
+    [EP_OPERATION_SHARPNESS] = run_sharpness,
 };
-_Static_assert(EP_COUNT(OPERATIONS) + 1 == EP_OPERATION_COUNT, "an operation has no native code");
+_Static_assert(EP_COUNT(OPERATIONS) == EP_OPERATION_COUNT, "an operation has no native code");
 
 void ep_filter_band(const ep_job *job, const ep_row_kernels *kernels, int first_row, int end_row,
                     ep_band_scratch *scratch)
@@ -175,9 +185,11 @@ ep_status ep_filter_portably(ep_job job, ep_error *error)
         aligned_alloc(_Alignof(ep_band_scratch), sizeof *scratch + job.needs[EP_BLOCK_WORK]);
     if (!scratch)
         return ep_out_of_memory(error);
+    ep_storage *given = job.storage;
     job.storage = &(ep_storage){.blocks[EP_BLOCK_WORK] = (uint8_t *)(scratch + 1)};
     ep_filter_band(&job, &ep_rows_portable, 0, job.input.height, scratch);
     ep_finish_on_host(&job, &ep_rows_portable, &job.output);
+    given->sharpness = job.storage->sharpness;
     free(scratch);
     return EP_OK;
 }

@@ -8,6 +8,7 @@
 
 #include "base/grey.h"
 #include "filter/plan.h"
+#include "filter/sums.h"
 #include "filter/view.h"
 
 #include <string.h>
@@ -38,6 +39,24 @@ typedef struct ep_row_block {
     int offset;
 } ep_row_block;
 
+enum {
+    EP_MAX_BRUSH_BYTES = 4 * 64
+};
+
+/* How a word of edges paints the bytes that its 64 pixels have in one plane. */
+typedef struct ep_brush {
+    size_t bytes; /* a multiple of 32 */
+    /* For each: it takes the paint if that byte of the word has any of these bits. */
+    uint8_t byte_of_word[EP_MAX_BRUSH_BYTES], bits[EP_MAX_BRUSH_BYTES], paint[EP_MAX_BRUSH_BYTES];
+} ep_brush;
+
+/* A row to paint. */
+typedef struct ep_stroke {
+    const uint64_t *upper, *lower; /* the edges; they differ where two rows share their chroma */
+    const uint8_t *from;
+    uint8_t *to; /* may be `from` */
+} ep_stroke;
+
 /* Blurred rows have one valid pixel on each side. */
 typedef struct ep_row_kernels {
     const char *name;
@@ -63,6 +82,10 @@ typedef struct ep_row_kernels {
     void (*thin)(const ep_plan *plan, const ep_thinning *row, int width);
     /* Turns bits into the black and white of the plan's range. */
     void (*expand)(const ep_plan *plan, const uint64_t *bits, uint8_t *out, int width);
+    /* Copies the pixels of whole words, with their edges painted. */
+    void (*paint)(const ep_brush *brush, ep_stroke stroke, size_t words);
+
+    ep_sums (*sum_laplacian)(const uint8_t *const rows[3], int width);
 
     /* The binomial blur of up to block_rows rows, but for two pixels at each end; or NULL. */
     int block_rows;
@@ -113,6 +136,12 @@ static inline uint32_t ep_bits_from(const uint64_t *bits, ptrdiff_t x)
         const ptrdiff_t x = last_x;                                                                \
         __VA_ARGS__;                                                                               \
     } while (0)
+
+/* Plain C, for what is left of a row after its whole words or vectors. */
+void ep_paint_bytes(const ep_brush *brush, uint64_t edges, const uint8_t *from, uint8_t *to,
+                    size_t bytes);
+/* It counts the whole row's pixels. */
+ep_sums ep_sum_laplacian_from(const uint8_t *const rows[3], int first_x, int width);
 
 /* The kernels that this processor can run, fastest first; NULL past the last. */
 const ep_row_kernels *ep_row_kernels_at(int index);

@@ -152,6 +152,40 @@ static void expand(const ep_plan *plan, const uint64_t *bits, uint8_t *out, int 
         out[x] = bits[x / 64] >> x % 64 & 1 ? white : black;
 }
 
+void ep_paint_bytes(const ep_brush *brush, uint64_t edges, const uint8_t *from, uint8_t *to,
+                    size_t bytes)
+{
+    if (to != from)
+        memcpy(to, from, bytes);
+    for (size_t k = 0; edges && k < bytes; k++)
+        if (edges >> 8 * brush->byte_of_word[k] & brush->bits[k])
+            to[k] = brush->paint[k];
+}
+
+static void paint(const ep_brush *brush, ep_stroke stroke, size_t words)
+{
+    for (size_t i = 0, at = 0; i < words; i++, at += brush->bytes)
+        ep_paint_bytes(brush, stroke.upper[i] | stroke.lower[i], stroke.from + at, stroke.to + at,
+                       brush->bytes);
+}
+
+ep_sums ep_sum_laplacian_from(const uint8_t *const rows[3], int first_x, int width)
+{
+    const uint8_t *above = rows[0], *row = rows[1], *below = rows[2];
+    ep_sums sums = {.pixels = (uint32_t)width};
+    for (int x = first_x; x < width; x++) {
+        const int value = above[x] + below[x] + row[x - 1] + row[x + 1] - 4 * row[x];
+        sums.values += value;
+        sums.squares += (uint32_t)(value * value);
+    }
+    return sums;
+}
+
+static ep_sums sum_laplacian(const uint8_t *const rows[3], int width)
+{
+    return ep_sum_laplacian_from(rows, 0, width);
+}
+
 const ep_row_kernels ep_rows_portable = {.name = "portable",
                                          .min_width = 1,
                                          .to_grey = to_grey,
@@ -161,4 +195,6 @@ const ep_row_kernels ep_rows_portable = {.name = "portable",
                                          .find_gradients = find_gradients,
                                          .measure = measure,
                                          .thin = thin,
-                                         .expand = expand};
+                                         .expand = expand,
+                                         .paint = paint,
+                                         .sum_laplacian = sum_laplacian};

@@ -1,6 +1,7 @@
 #include "filter/operations.h"
 
 #include "filter/marks.h"
+#include "filter/sums.h"
 
 const ep_traits ep_operations[EP_OPERATION_COUNT] = {
     [EP_OPERATION_BLUR] = {.output = EP_FORMAT_GREY, .keeps_colour = true},
@@ -10,5 +11,8 @@ const ep_traits ep_operations[EP_OPERATION_COUNT] = {
                             .output = EP_FORMAT_GREY,
                             .work_bytes = ep_marks_bytes,
                             .finishes_on_host = true},
-    [EP_OPERATION_SHARPNESS] = {.reach = 1, .output = EP_FORMAT_NONE, .finishes_on_host = true},
+    [EP_OPERATION_SHARPNESS] = {.reach = 1,
+                                .output = EP_FORMAT_NONE,
+                                .work_bytes = ep_sums_bytes,
+                                .finishes_on_host = true},
 };

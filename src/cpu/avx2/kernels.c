@@ -10,6 +10,8 @@ const ep_row_kernels ep_rows_avx2 = {.name = "avx2",
                                      .measure = ep_avx2_measure,
                                      .thin = ep_avx2_thin,
                                      .expand = ep_avx2_expand,
+                                     .paint = ep_avx2_paint,
+                                     .sum_laplacian = ep_avx2_sum_laplacian,
                                      .block_rows = EP_MAX_BLOCK_ROWS,
                                      .blur_block = ep_avx2_blur_block,
                                      .find_edges_in_bytes = ep_avx2_find_edges_in_bytes};

@@ -10,6 +10,8 @@ const ep_row_kernels ep_rows_neon = {.name = "neon",
                                      .measure = ep_neon_measure,
                                      .thin = ep_neon_thin,
                                      .expand = ep_neon_expand,
+                                     .paint = ep_neon_paint,
+                                     .sum_laplacian = ep_neon_sum_laplacian,
                                      .block_rows = 2,
                                      .blur_block = ep_neon_blur_block,
                                      .find_edges_in_bytes = ep_neon_find_edges_in_bytes};

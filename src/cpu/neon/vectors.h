@@ -117,6 +117,8 @@ void ep_neon_measure(const ep_plan *plan, const uint8_t *const rows[3], void *ma
                      int width);
 void ep_neon_thin(const ep_plan *plan, const ep_thinning *row, int width);
 void ep_neon_expand(const ep_plan *plan, const uint64_t *bits, uint8_t *out, int width);
+void ep_neon_paint(const ep_brush *brush, ep_stroke stroke, size_t words);
+ep_sums ep_neon_sum_laplacian(const uint8_t *const rows[3], int width);
 void ep_neon_blur_block(const ep_row_block *block, int width);
 void ep_neon_find_edges_in_bytes(const ep_plan *plan, const uint8_t *const rows[4],
                                  uint8_t *const out[2], int width);
