@@ -7,6 +7,7 @@
  *   EDGES, REPLICATE, LEVELS   the rest of the plan, less the values of a gain or threshold
  *   LIMITED      only for edges from 16 to 235
  *   CANNY        only for canny.cl: 1 for the L1 norm, 2 for L2. EDGES then asks for the blur alone
+ *   SHARPNESS    only for sharpness.cl, with the same EDGES
  *
  * Every kernel takes a buffer to read and one to write, a plane's width and height, its origin and
  * stride in each buffer, in bytes, and the rows to do. Origins and strides are multiples of 16 and

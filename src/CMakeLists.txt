@@ -24,7 +24,7 @@ function(embed_kernels name)
         DEPENDS ${sources} ${PROJECT_SOURCE_DIR}/packaging/embed.cmake VERBATIM)
 endfunction()
 embed_kernels(ep_filter_source lanes.cl border.cl neighbourhood.cl blur.cl edges.cl fused.cl
-    two_pass.cl canny.cl channels.cl to_grey.cl)
+    two_pass.cl canny.cl sharpness.cl channels.cl to_grey.cl)
 
 file(GLOB library_sources CONFIGURE_DEPENDS
     base/*.c board/*.c cpu/*.c filter/*.c opencl/*.c options/*.c pipeline/*.c)

@@ -18,6 +18,7 @@ static const char DOING[] = "filtering a known frame";
 typedef struct trial {
     _Alignas(uint64_t) uint8_t work[MAX_BYTES];
     uint8_t pixels[MAX_BYTES], expected[MAX_BYTES], result[MAX_BYTES];
+    double expected_sharpness;
     ep_filter filter;
     ep_storage storage;
     ep_job job;
@@ -44,7 +45,9 @@ static ep_plan with_test_levels(ep_plan plan)
 {
     if (plan.levels != EP_LEVELS_PLAIN)
         ep_plan_set_levels(&plan, 1.7, plan.levels == EP_LEVELS_THRESHOLD ? 60 : EP_NO_THRESHOLD);
+    /* The host does these, and they could only hide a wrong pixel. */
     plan.has_overlay = false;
+    plan.dilate = plan.close = 0;
     ep_plan_set_canny(&plan, 4, 120.0 / (1 + plan.radius));
     return plan;
 }
@@ -73,6 +76,7 @@ static ep_status fill_blocks(trial *trial, ep_error *error)
 {
     draw_picture(trial->pixels);
     EP_TRY(ep_filter_portably(trial->job, error));
+    trial->expected_sharpness = trial->storage.sharpness;
     for (int i = 0; i < MAX_BYTES; i++)
         trial->result[i] = (uint8_t)~trial->expected[i];
     memset(trial->work, 0xff, MAX_BYTES);
@@ -128,6 +132,10 @@ static ep_status compare(const trial *trial, ep_error *error)
         return ep_fail(error, EP_ERROR_DEVICE,
                        "the device computes wrong pixels: %d of the %d in a known frame", wrong,
                        total);
+    if (trial->storage.sharpness != trial->expected_sharpness)
+        return ep_fail(error, EP_ERROR_DEVICE,
+                       "the device computes a wrong sharpness: %.17g for a known frame's %.17g",
+                       trial->storage.sharpness, trial->expected_sharpness);
     return EP_OK;
 }
 

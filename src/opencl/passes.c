@@ -1,6 +1,7 @@
 #include "opencl/passes.h"
 
 #include "filter/marks.h"
+#include "filter/sums.h"
 
 enum {
     APRON = 32,            /* as in two_pass.cl */
@@ -23,21 +24,25 @@ static size_t sums_bytes(const ep_cl_variant *variant, const ep_image *input)
     return most_sums * sizeof(cl_ushort);
 }
 
-/* The input made grey, which lies in the scratch after the sums. Its end is the scratch's. */
-static ep_view grey_plane(const ep_cl_variant *variant, const ep_job *job)
+/* Without an output to hold it, the blurred plane lies in the scratch. */
+static bool blurs_into_scratch(const ep_job *job)
+{
+    return ep_plane_count(&job->output) == 0 && job->filter->plan.radius > 0;
+}
+
+/* After the sums, the scratch holds the input made grey and then the blurred plane, if need be. */
+static ep_view scratch_plane(const ep_cl_variant *variant, const ep_job *job, int index)
 {
     ep_image grey = ep_image_of(EP_FORMAT_GREY, job->input.width, job->input.height, NULL, 0);
-    ep_image_pack(&grey);
-    grey.planes[0].offset = sums_bytes(variant, &grey);
+    const size_t bytes = ep_image_pack(&grey);
+    grey.planes[0].offset = sums_bytes(variant, &grey) + (size_t)index * bytes;
     return ep_view_of(&grey, 0);
 }
 
 size_t ep_cl_scratch_bytes(const ep_cl_variant *variant, const ep_job *job)
 {
-    if (!ep_job_converts(job))
-        return sums_bytes(variant, &job->input);
-    const ep_view grey = grey_plane(variant, job);
-    return grey.offset + (size_t)grey.stride * (size_t)grey.height;
+    const int planes = ep_job_converts(job) + blurs_into_scratch(job);
+    return planes ? scratch_plane(variant, job, planes).offset : sums_bytes(variant, &job->input);
 }
 
 static ep_cl_rows rows_of(const ep_view *plane, cl_mem block)
@@ -78,6 +83,19 @@ static ep_cl_pass thinning_pass(const ep_cl_launch *launch, const ep_view *plane
                       launch->plan->high);
 }
 
+static ep_cl_pass laplacian_pass(const ep_cl_launch *launch, const ep_view *plane,
+                                 ep_cl_rows blurred)
+{
+    const size_t tiles =
+        ep_divide_up((size_t)plane->width, (size_t)launch->tuning->variant->tile_width);
+    return (ep_cl_pass){.kernel = &launch->kernels[EP_KERNEL_OPERATION],
+                        .plane = plane,
+                        .from = blurred,
+                        .to = {launch->buffers[EP_BLOCK_WORK], 0, tiles * sizeof(ep_sums)},
+                        .columns = tiles,
+                        .rows_per_item = EP_SUMS_TILE_ROWS};
+}
+
 /* An operation with an empty row is all in the variant's kernels, which EDGES steers. */
 static const struct {
     const char *kernel, *macro; /* a kernel that follows the variant's blur, and what enables it */
@@ -85,6 +103,7 @@ static const struct {
     size_t (*result_bytes)(int width, int height); /* what it writes of the work memory */
 } OPERATIONS[EP_OPERATION_COUNT] = {
     [EP_OPERATION_CANNY] = {"thin", "CANNY", thinning_pass, ep_bitmap_bytes},
+    [EP_OPERATION_SHARPNESS] = {"sum_laplacian", "SHARPNESS", laplacian_pass, ep_sums_bytes},
 };
 
 const char *ep_cl_operation_macro(const ep_plan *plan)
@@ -113,8 +132,8 @@ void ep_cl_name_kernels(const ep_plan *plan, const ep_cl_variant *variant,
     }
 }
 
-static ep_status run_grey(const ep_cl_launch *launch, const ep_view *plane, ep_cl_rows from,
-                          ep_cl_rows to, ep_error *error)
+static ep_status run_variant(const ep_cl_launch *launch, const ep_view *plane, ep_cl_rows from,
+                             ep_cl_rows to, ep_error *error)
 {
     const ep_plan *plan = launch->plan;
     const int limit = plan->levels == EP_LEVELS_THRESHOLD ? plan->cutoff : plan->gain_limit;
@@ -129,10 +148,19 @@ static ep_status run_grey(const ep_cl_launch *launch, const ep_view *plane, ep_c
         EP_TRY(ep_cl_run_pass(launch, &sums, error));
         filter.from = sums.to;
     }
-    EP_TRY(ep_cl_run_pass(launch, &filter, error));
-    if (!OPERATIONS[plan->operation].pass)
+    return ep_cl_run_pass(launch, &filter, error);
+}
+
+/* With no buffer in `to`, there is no blur, and the operation's own kernel reads the input. */
+static ep_status run_grey(const ep_cl_launch *launch, const ep_view *plane, ep_cl_rows from,
+                          ep_cl_rows to, ep_error *error)
+{
+    const ep_operation operation = launch->plan->operation;
+    if (to.buffer)
+        EP_TRY(run_variant(launch, plane, from, to, error));
+    if (!OPERATIONS[operation].pass)
         return EP_OK;
-    const ep_cl_pass own = OPERATIONS[plan->operation].pass(launch, plane, to);
+    const ep_cl_pass own = OPERATIONS[operation].pass(launch, plane, to.buffer ? to : from);
     return ep_cl_run_pass(launch, &own, error);
 }
 
@@ -154,10 +182,23 @@ static ep_status run_channels(const ep_cl_launch *launch, const ep_view *plane, 
     return ep_cl_run_pass(launch, &pass, error);
 }
 
+/* Where the variant's kernels write a plane. */
+static ep_cl_rows target_of(const ep_cl_launch *launch, const ep_job *job, int plane)
+{
+    if (blurs_into_scratch(job)) {
+        const ep_view blurred = scratch_plane(launch->tuning->variant, job, ep_job_converts(job));
+        return rows_of(&blurred, launch->buffers[EP_BLOCK_SCRATCH]);
+    }
+    if (ep_plane_count(&job->output) == 0)
+        return (ep_cl_rows){0};
+    const ep_view output = ep_view_of(&job->output, plane);
+    return rows_of(&output, launch->buffers[EP_BLOCK_OUTPUT]);
+}
+
 static ep_status run_converted(const ep_cl_launch *launch, const ep_job *job, ep_error *error)
 {
-    const ep_view input = ep_view_of(&job->input, 0), output = ep_view_of(&job->output, 0),
-                  grey = grey_plane(launch->tuning->variant, job);
+    const ep_view input = ep_view_of(&job->input, 0),
+                  grey = scratch_plane(launch->tuning->variant, job, 0);
     const ep_packing packing = ep_packing_of(job->input.format);
     const ep_cl_pass pass = {
         .kernel = &launch->kernels[EP_KERNEL_TO_GREY],
@@ -169,8 +210,7 @@ static ep_status run_converted(const ep_cl_launch *launch, const ep_job *job, ep
         .extra_count = 3,
         .extras = {packing.bytes, packing.offset, (cl_int)ep_row_bytes(&input)}};
     EP_TRY(ep_cl_run_pass(launch, &pass, error));
-    return run_grey(launch, &grey, pass.to, rows_of(&output, launch->buffers[EP_BLOCK_OUTPUT]),
-                    error);
+    return run_grey(launch, &grey, pass.to, target_of(launch, job, 0), error);
 }
 
 ep_status ep_cl_run_filter(const ep_cl_launch *launch, const ep_job *job, ep_error *error)
@@ -178,9 +218,9 @@ ep_status ep_cl_run_filter(const ep_cl_launch *launch, const ep_job *job, ep_err
     if (ep_job_converts(job))
         return run_converted(launch, job, error);
     for (int i = 0; i < ep_plane_count(&job->input); i++) {
-        const ep_view input = ep_view_of(&job->input, i), output = ep_view_of(&job->output, i);
+        const ep_view input = ep_view_of(&job->input, i);
         const ep_cl_rows from = rows_of(&input, launch->buffers[EP_BLOCK_INPUT]),
-                         to = rows_of(&output, launch->buffers[EP_BLOCK_OUTPUT]);
+                         to = target_of(launch, job, i);
         EP_TRY((input.pixel_bytes == 1 ? run_grey : run_channels)(launch, &input, from, to, error));
     }
     return EP_OK;

@@ -32,7 +32,7 @@ static inline bool ep_cl_has_to_grey(const ep_cl_variant *variant)
 /* What earlier passes leave for later ones; 0 if every plane of this job takes one pass. */
 size_t ep_cl_scratch_bytes(const ep_cl_variant *variant, const ep_job *job);
 
-/* Enqueues every pass, for every plane. An operation's own kernel reads the output's buffer. */
+/* Enqueues every pass, for every plane. An operation's own kernel reads what the blur wrote. */
 ep_status ep_cl_run_filter(const ep_cl_launch *launch, const ep_job *job, ep_error *error);
 
 #endif
