@@ -11,6 +11,6 @@ fi
 
 # edgepipe loads OpenCL by name, so Oclgrind is named instead of preloaded.
 EDGEPIPE_OPENCL_LIBRARY=$runtime OCLGRIND_DATA_RACES=1 OCLGRIND_UNIFORM_WRITES=1 \
-    OCLGRIND_CHECK_API=1 OCLGRIND_LOG=$log "$1" opencl 10 small | tee "$output"
+    OCLGRIND_CHECK_API=1 OCLGRIND_LOG=$log "$1" opencl 13 small | tee "$output"
 grep -q 'Oclgrind Simulator' "$output"
 ! grep . "$log"

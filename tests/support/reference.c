@@ -19,7 +19,9 @@ static int find_taps(const ep_params *params, int *taps)
                                       {4, 13, 30, 51, 60, 51, 30, 13, 4}};
     int size = params->blur;
     if (size == 0)
-        size = params->sigma > 0 ? (int)nearbyint(6 * params->sigma + 1) | 1 : 5;
+        size = params->sigma > 0 ? (int)nearbyint(6 * params->sigma + 1) | 1
+               : params->score   ? 1
+                                 : 5;
     const int radius = size / 2;
     if (params->sigma == 0 && size <= 9) {
         for (int i = 0; i < size; i++)
@@ -190,6 +192,49 @@ static void canny(const ep_params *params, plane blurred, uint8_t *output)
     free(gx);
 }
 
+/* A pixel becomes `value` if one in the square around it has that. It goes across, then down. */
+static void spread(uint8_t value, int side, int width, int height, uint8_t *pixels)
+{
+    const size_t count = (size_t)width * (size_t)height;
+    uint8_t *before = zeroed(count, 1);
+    for (int is_down = 0; side && is_down < 2; is_down++) {
+        memcpy(before, pixels, count);
+        for (int i = 0; i < width * height; i++) {
+            for (int k = -side / 2; before[i] == value && k <= side / 2; k++) {
+                const int x = i % width + (is_down ? 0 : k), y = i / width + (is_down ? k : 0);
+                if (x >= 0 && x < width && y >= 0 && y < height)
+                    pixels[y * width + x] = value;
+            }
+        }
+    }
+    free(before);
+}
+
+static int laplacian(const ep_params *params, plane blurred, int x, int y)
+{
+    const int *row = &blurred.values[(ptrdiff_t)y * blurred.width];
+    return blurred.values[inside(params, y - 1, blurred.height) * blurred.width + x] +
+           blurred.values[inside(params, y + 1, blurred.height) * blurred.width + x] +
+           row[inside(params, x - 1, blurred.width)] + row[inside(params, x + 1, blurred.width)] -
+           4 * row[x];
+}
+
+double reference_sharpness(const ep_params *params, int width, int height, const uint8_t *input)
+{
+    const int count = width * height;
+    int *across = zeroed(2 * (size_t)count, sizeof *across);
+    const plane blurred = {width, height, across + count};
+    blur(params, width, height, input, across, blurred.values);
+    long double values = 0, squares = 0;
+    for (int i = 0; i < count; i++) {
+        const int value = laplacian(params, blurred, i % width, i / width);
+        values += value;
+        squares += value * value;
+    }
+    free(across);
+    return (double)((squares - values * values / count) / count);
+}
+
 void reference_filter(const ep_params *params, int width, int height, const uint8_t *input,
                       uint8_t *output)
 {
@@ -198,6 +243,8 @@ void reference_filter(const ep_params *params, int width, int height, const uint
     const plane blurred = {width, height, across + count};
     blur(params, width, height, input, across, blurred.values);
     (params->canny_low >= 0 ? canny : edges)(params, blurred, output);
+    spread(255, params->dilate + params->close, width, height, output);
+    spread(0, params->close, width, height, output);
     for (size_t i = 0; params->range == EP_RANGE_LIMITED && i < count; i++)
         output[i] = (uint8_t)(16 + (219 * output[i] + 127) / 255);
     free(across);

@@ -12,6 +12,9 @@ void reference_filter(const ep_params *params, int width, int height, const uint
 void reference_channels(const ep_params *params, int width, int height, int channels,
                         const uint8_t *input, uint8_t *output);
 
+/* The variance of the Laplacian, after the blur if there is one. */
+double reference_sharpness(const ep_params *params, int width, int height, const uint8_t *input);
+
 /* A number below `bound`, from a sequence that its seed fixes on every machine. */
 int random_below(uint64_t *state, int bound);
 

@@ -2,6 +2,7 @@
 
 #include "support/reference.h"
 
+#include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -21,6 +22,33 @@ static const layout LAYOUTS[] = {
     [EP_FORMAT_NV12] = {2, 1, 2, 2, 2},       [EP_FORMAT_NV16] = {2, 1, 2, 2, 1},
     [EP_FORMAT_NV24] = {2, 1, 2, 1, 1},       [EP_FORMAT_I420] = {3, 1, 1, 2, 2},
     [EP_FORMAT_I422] = {3, 1, 1, 2, 1},       [EP_FORMAT_I444] = {3, 1, 1, 1, 1},
+    [EP_FORMAT_NV21] = {2, 1, 2, 2, 2},       [EP_FORMAT_RGB] = {1, 3, 0, 1, 1},
+    [EP_FORMAT_BGR] = {1, 3, 0, 1, 1},        [EP_FORMAT_RGBA] = {1, 4, 0, 1, 1},
+    [EP_FORMAT_BGRA] = {1, 4, 0, 1, 1},       [EP_FORMAT_YUYV] = {1, 2, 0, 2, 1},
+    [EP_FORMAT_UYVY] = {1, 2, 0, 2, 1},
+};
+
+/* Where a channel's samples lie. */
+typedef struct channel {
+    size_t plane, first, step;
+} channel;
+
+/* Grey; or Y, U and V; or red, green, blue and perhaps alpha. */
+static const channel CHANNELS[][4] = {
+    [EP_FORMAT_GREY] = {{0, 0, 1}},
+    [EP_FORMAT_NV12] = {{0, 0, 1}, {1, 0, 2}, {1, 1, 2}},
+    [EP_FORMAT_NV16] = {{0, 0, 1}, {1, 0, 2}, {1, 1, 2}},
+    [EP_FORMAT_NV24] = {{0, 0, 1}, {1, 0, 2}, {1, 1, 2}},
+    [EP_FORMAT_NV21] = {{0, 0, 1}, {1, 1, 2}, {1, 0, 2}},
+    [EP_FORMAT_I420] = {{0, 0, 1}, {1, 0, 1}, {2, 0, 1}},
+    [EP_FORMAT_I422] = {{0, 0, 1}, {1, 0, 1}, {2, 0, 1}},
+    [EP_FORMAT_I444] = {{0, 0, 1}, {1, 0, 1}, {2, 0, 1}},
+    [EP_FORMAT_RGB] = {{0, 0, 3}, {0, 1, 3}, {0, 2, 3}},
+    [EP_FORMAT_BGR] = {{0, 2, 3}, {0, 1, 3}, {0, 0, 3}},
+    [EP_FORMAT_RGBA] = {{0, 0, 4}, {0, 1, 4}, {0, 2, 4}, {0, 3, 4}},
+    [EP_FORMAT_BGRA] = {{0, 2, 4}, {0, 1, 4}, {0, 0, 4}, {0, 3, 4}},
+    [EP_FORMAT_YUYV] = {{0, 0, 2}, {0, 1, 4}, {0, 3, 4}},
+    [EP_FORMAT_UYVY] = {{0, 1, 2}, {0, 0, 4}, {0, 2, 4}},
 };
 
 static uint8_t *allocate(size_t size)
@@ -89,18 +117,95 @@ static sample_image expect_gradients(const ep_params *params, const sample_plane
         EP_FORMAT_GRADIENTS, 2, {{row_bytes, input->rows, both}, {row_bytes, input->rows, gy}}};
 }
 
+static uint8_t *sample_at(const sample_image *image, int index, int x, int y)
+{
+    const channel at = CHANNELS[image->format][index];
+    const layout layout = LAYOUTS[image->format];
+    const size_t column = (size_t)(index ? x / layout.x_divisor : x),
+                 row = (size_t)(index ? y / layout.y_divisor : y);
+    const sample_plane *plane = &image->planes[at.plane];
+    return &plane->bytes[row * plane->row_bytes + at.first + column * at.step];
+}
+
+static bool is_rgb(ep_format format)
+{
+    return LAYOUTS[format].first_channels > 2;
+}
+
+static uint8_t weigh_colours(int red, int green, int blue)
+{
+    return (uint8_t)((9798 * red + 19235 * green + 3735 * blue + 16384) >> 15);
+}
+
+static uint8_t *grey_of(const sample *sample)
+{
+    const sample_image *image = &sample->input;
+    uint8_t *grey = allocate((size_t)sample->width * (size_t)sample->height);
+    for (int i = 0; i < sample->width * sample->height; i++) {
+        const int x = i % sample->width, y = i / sample->width;
+        grey[i] = *sample_at(image, 0, x, y);
+        if (is_rgb(image->format))
+            grey[i] =
+                weigh_colours(grey[i], *sample_at(image, 1, x, y), *sample_at(image, 2, x, y));
+    }
+    return grey;
+}
+
+static uint8_t paint_for(int colour, ep_format format, int index)
+{
+    const int red = colour >> 16, green = colour >> 8 & 255, blue = colour & 255;
+    const double luma = 0.299 * red + 0.587 * green + 0.114 * blue;
+    const double yuv[] = {16 + luma * 219 / 255, 128 + (blue - luma) / 1.772 * 224 / 255,
+                          128 + (red - luma) / 1.402 * 224 / 255};
+    const int rgba[] = {red, green, blue, 255};
+    if (format == EP_FORMAT_GREY)
+        return weigh_colours(red, green, blue);
+    return (uint8_t)(is_rgb(format) ? rgba[index] : lround(yuv[index]));
+}
+
+static void expect_overlay(const ep_params *params, sample *sample)
+{
+    const ep_format format = sample->input.format;
+    for (int i = 0; i < sample->input.plane_count; i++) {
+        sample_plane plane = sample->input.planes[i];
+        const size_t size = plane.row_bytes * plane.rows;
+        plane.bytes = memcpy(allocate(size), plane.bytes, size);
+        sample->expected.planes[i] = plane;
+    }
+    uint8_t *edges = grey_of(sample);
+    reference_filter(params, sample->width, sample->height, edges, edges);
+    for (int index = 0; index < 4 && CHANNELS[format][index].step; index++) {
+        const uint8_t paint = paint_for(params->overlay, format, index);
+        for (int i = 0; i < sample->width * sample->height; i++)
+            if (edges[i])
+                *sample_at(&sample->expected, index, i % sample->width, i / sample->width) = paint;
+    }
+    free(edges);
+}
+
+static void expect_score(const ep_params *params, sample *sample)
+{
+    uint8_t *grey = grey_of(sample);
+    sample->sharpness = reference_sharpness(params, sample->width, sample->height, grey);
+    sample->expected = (sample_image){.format = EP_FORMAT_NONE};
+    free(grey);
+}
+
 sample sample_draw(const ep_params *params, ep_format format, int width, int height,
                    pattern pattern, uint64_t *seed)
 {
     const layout layout = LAYOUTS[format];
     const sample_image empty = {.format = format, .plane_count = layout.planes};
-    sample sample = {width, height, pattern, empty, empty};
+    sample sample = {width, height, pattern, empty, empty, params->overlay >= 0, 0};
     for (int i = 0; i < layout.planes; i++) {
         const int channels = i ? layout.other_channels : layout.first_channels;
-        const int columns = i ? (width + layout.x_divisor - 1) / layout.x_divisor : width;
+        const int groups = (width + layout.x_divisor - 1) / layout.x_divisor;
+        const int columns = i ? groups : layout.planes == 1 ? groups * layout.x_divisor : width;
         const int rows = i ? (height + layout.y_divisor - 1) / layout.y_divisor : height;
         const sample_plane input = sample.input.planes[i] =
             draw_plane(columns * channels, rows, pattern, seed);
+        if (sample.has_overlay || params->score)
+            continue;
         if (params->edges == EP_EDGES_GRADIENTS) {
             sample.expected = expect_gradients(params, &input);
             break;
@@ -109,6 +214,10 @@ sample sample_draw(const ep_params *params, ep_format format, int width, int hei
         reference_channels(params, columns, rows, channels, input.bytes, expected);
         sample.expected.planes[i] = (sample_plane){input.row_bytes, input.rows, expected};
     }
+    if (sample.has_overlay)
+        expect_overlay(params, &sample);
+    if (params->score)
+        expect_score(params, &sample);
     return sample;
 }
 
@@ -152,14 +261,29 @@ static bool plane_matches(const sample_plane *expected, const ep_plane *output)
     return true;
 }
 
+/* The reference rounds at other steps, so it may differ in its last digits. */
+static bool score_matches(double expected, double sharpness)
+{
+    const bool matches = fabs(sharpness - expected) <= 1e-14 * expected;
+    if (!matches)
+        printf("a sharpness of %.17g for %.17g: ", sharpness, expected);
+    return matches;
+}
+
 bool sample_passes(const sample *sample, ep_context *context, const char *label, uint64_t *seed)
 {
     const ep_image input = lay_out(sample, &sample->input, true, seed);
-    const ep_image output = lay_out(sample, &sample->expected, false, seed);
+    const bool is_score = sample->expected.format == EP_FORMAT_NONE,
+               is_in_place = sample->has_overlay && random_below(seed, 2);
+    const ep_image output = is_in_place ? input : lay_out(sample, &sample->expected, false, seed);
     ep_error error;
-    bool passes = ep_process_image(context, &input, &output, &error) == EP_OK;
+    double sharpness = -1;
+    bool passes = (is_score ? ep_score_image(context, &input, &sharpness, &error)
+                            : ep_process_image(context, &input, &output, &error)) == EP_OK;
     if (!passes)
         printf("%s: ", error.message);
+    else if (is_score)
+        passes = score_matches(sample->sharpness, sharpness);
     for (int i = 0; passes && i < sample->expected.plane_count; i++)
         passes = plane_matches(&sample->expected.planes[i], &output.planes[i]);
     if (!passes)
@@ -167,7 +291,8 @@ bool sample_passes(const sample *sample, ep_context *context, const char *label,
                sample->input.format, sample->pattern);
     for (int i = 0; i < EP_MAX_PLANES; i++) {
         free(input.planes[i].data);
-        free(output.planes[i].data);
+        if (!is_in_place)
+            free(output.planes[i].data);
     }
     return passes;
 }

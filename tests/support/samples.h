@@ -29,13 +29,18 @@ typedef struct sample {
     int width, height;
     pattern pattern;
     sample_image input, expected;
+    bool has_overlay;
+    double sharpness; /* for a score, whose expected image has no planes */
 } sample;
 
 sample sample_draw(const ep_params *params, ep_format format, int width, int height,
                    pattern pattern, uint64_t *seed);
 void sample_free(sample *sample);
 
-/* Filters it between rows with random padding. If the result is wrong, it says where. */
+/*
+ * Filters it between rows with random padding, and half of the overlays in place. If the result is
+ * wrong, it says where.
+ */
 bool sample_passes(const sample *sample, ep_context *context, const char *label, uint64_t *seed);
 
 #endif
