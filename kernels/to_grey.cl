@@ -17,6 +17,13 @@ INLINE uint word_within(global const uchar *row, uint at, uint row_bytes)
     return at < row_bytes ? *(global const uint *)(row + at) : 0;
 }
 
+/* The word that starts some bytes into `low`. Oclgrind lacks what LLVM makes of two shifts. */
+INLINE uint across(uint low, uint high, int bytes)
+{
+    const uchar8 both = as_uchar8((uint2)(low, high));
+    return as_uint(bytes == 1 ? both.s1234 : bytes == 2 ? both.s2345 : both.s3456);
+}
+
 INLINE uint join_low_bytes(uint4 words)
 {
     words &= 255;
@@ -33,7 +40,7 @@ INLINE uint weigh(uint4 pixels, int red)
 
 INLINE uint weigh_triples(uint a, uint b, uint c, int red)
 {
-    return weigh((uint4)(a, a >> 24 | b << 8, b >> 16 | c << 16, c >> 8), red);
+    return weigh((uint4)(a, across(a, b, 3), across(b, c, 2), c >> 8), red);
 }
 
 INLINE uint2 every_other_byte(uint4 words, int offset)
@@ -53,9 +60,9 @@ INLINE uint4 grey_of_tens(global const uchar *row, uint at, uint row_bytes)
     uint w[5];
     UNROLL(i, 5, w[i] = word_within(row, at + 4 * i, row_bytes))
     return (uint4)(top_bytes_of_tens(w[0], w[1]),
-                   top_bytes_of_tens(w[1] >> 8 | w[2] << 24, w[2] >> 8),
-                   top_bytes_of_tens(w[2] >> 16 | w[3] << 16, w[3] >> 16),
-                   top_bytes_of_tens(w[3] >> 24 | w[4] << 8, w[4] >> 24));
+                   top_bytes_of_tens(across(w[1], w[2], 1), w[2] >> 8),
+                   top_bytes_of_tens(across(w[2], w[3], 2), w[3] >> 16),
+                   top_bytes_of_tens(across(w[3], w[4], 3), w[4] >> 24));
 }
 
 INLINE uint4 grey_of_pixels(global const uchar *row, uint at, uint row_bytes, int bytes, int offset)

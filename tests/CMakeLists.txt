@@ -27,7 +27,7 @@ foreach(name pixels row_kernels)
 endforeach()
 foreach(name pool pool_memory lost_device soak stored_formats fork caller_memory live_filter
         kernel_builds sharing waits concurrent_calls canny_marks planes hysteresis saturation
-        lock_queue pacing wake_ups fairness)
+        lock_queue pacing wake_ups fairness grey_kernel)
     add_executable(${name} library/${name}.c)
     target_link_libraries(${name} PRIVATE test_support ${CMOCKA_LIBRARY})
 endforeach()
@@ -135,7 +135,8 @@ if(NOT EDGEPIPE_SANITIZE)
     check(pool_memory pool_memory)
     check_on(dmabuf_reads cpu)
     check_on(soak cpu mali)
-    check(oclgrind ${CMAKE_CURRENT_SOURCE_DIR}/library/oclgrind.sh $<TARGET_FILE:pixels>)
+    check(oclgrind ${CMAKE_CURRENT_SOURCE_DIR}/library/oclgrind.sh $<TARGET_FILE:pixels>
+        $<TARGET_FILE:grey_kernel>)
     set_tests_properties(oclgrind PROPERTIES SKIP_RETURN_CODE 77)
     set(unsanitized_tests packaging/test_*.py scripts/test_*.py)
 endif()

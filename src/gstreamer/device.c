@@ -24,7 +24,7 @@ bool device_start(device *device, GstElement *element, const settings *settings,
         ep_params_check(&device->params, error) != EP_OK)
         return false;
     device->params.share_matching = true;
-    device->params.ways = 1 << EP_WAY_PLAIN | 1 << EP_WAY_DMABUF;
+    device->params.ways = 1 << EP_WAY_PLAIN; /* most pipelines never send a dma-buf */
     device->params.log = on_log;
     device->params.cancelled = is_cancelled;
     device->params.user = device;

@@ -7,16 +7,19 @@
 #include <gst/allocators/allocators.h>
 #include <gst/video/video.h>
 #include <linux/dma-heap.h>
+#include <stdatomic.h>
 #include <sys/ioctl.h>
 #include <unistd.h>
 
 enum {
-    ALIGNMENT = 16 /* of a row's bytes for a Mali, and of the rows too for Rockchip's encoder */
+    MOST_BUFFERS = 32, /* each takes descriptors, and a queue downstream may hold any number */
+    ALIGNMENT = 16     /* of a row's bytes for a Mali, and of the rows too for Rockchip's encoder */
 };
 
 typedef struct GstEdgepipeHeap {
     GstDmaBufAllocator dmabufs;
     int file;
+    atomic_int buffers;
 } GstEdgepipeHeap;
 
 typedef GstDmaBufAllocatorClass GstEdgepipeHeapClass;
@@ -39,18 +42,27 @@ static GstMemory *wrap(GstAllocator *allocator, int file, gsize size)
     return memory;
 }
 
+static void count_freed(void *heap, GstMiniObject *memory G_GNUC_UNUSED)
+{
+    ((GstEdgepipeHeap *)heap)->buffers--;
+}
+
 static GstMemory *allocate(GstAllocator *allocator, gsize size, GstAllocationParams *params)
 {
+    GstEdgepipeHeap *heap = (GstEdgepipeHeap *)allocator;
+    if (heap->buffers >= MOST_BUFFERS)
+        return gst_allocator_alloc(NULL, size, params);
     struct dma_heap_allocation_data request = {.len = params->prefix + size + params->padding,
                                                .fd_flags = O_RDWR | O_CLOEXEC};
-    GstMemory *memory =
-        ioctl(((GstEdgepipeHeap *)allocator)->file, DMA_HEAP_IOCTL_ALLOC, &request) == 0
-            ? wrap(allocator, (int)request.fd, request.len)
-            : NULL;
+    GstMemory *memory = ioctl(heap->file, DMA_HEAP_IOCTL_ALLOC, &request) == 0
+                            ? wrap(allocator, (int)request.fd, request.len)
+                            : NULL;
     if (!memory) {
         GST_INFO("an output is plain memory, as the dma-heap gave none: %s", g_strerror(errno));
         return gst_allocator_alloc(NULL, size, params);
     }
+    heap->buffers++;
+    gst_mini_object_weak_ref(GST_MINI_OBJECT(memory), count_freed, heap);
     gst_memory_resize(memory, (gssize)params->prefix, size);
     return memory;
 }

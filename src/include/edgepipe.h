@@ -164,8 +164,9 @@ typedef struct ep_params { /* NOLINT(clang-analyzer-optin.performance.Padding): 
     bool share_matching;
 
     /*
-     * The ways by which frames will come, as bits such as 1 << EP_WAY_PLAIN; 0 is all. Frames may
-     * still come by any, but EP_DEVICE_AUTO leaves the GPU alone unless these gain from it. [0]
+     * The ways by which frames will come, as bits such as 1 << EP_WAY_PLAIN; 0 is all.
+     * EP_DEVICE_AUTO opens the GPU only if these gain from it. A frame that comes by another way
+     * adds that, and is done natively while the GPU is got ready. [0]
      */
     unsigned ways;
 
@@ -390,6 +391,7 @@ typedef struct ep_info {
     uint64_t opencl_frames;     /* frames that OpenCL has done */
     uint64_t copied_frames;     /* frames that had to be copied from or to the caller's memory */
     bool holds_lock;            /* this context, or one that it shares with, has the GPU lock */
+    bool is_building;           /* the GPU is being got ready, which ep_close() would wait for */
     bool is_tuned;              /* the current filter runs with a result of `edgepipe tune` */
 } ep_info;
 

@@ -134,7 +134,7 @@ static void run_build(void *data)
                                  .kernels = recipe->program.kernels,
                                  .work_per_sample = 1};
     if (compile(recipe, &build->failure) != EP_OK || !recipe->is_filter ||
-        ep_cl_filter_known_frame(&launch, recipe->context, recipe->ignores_pixels,
+        ep_cl_filter_known_frame(&launch, recipe->context, EP_FORMAT_BGR, recipe->ignores_pixels,
                                  &build->failure) != EP_OK)
         return;
     /* Only now: Arm's driver compiles when a kernel is created, and PoCL when it is launched. */

@@ -52,7 +52,7 @@ static ep_plan with_test_levels(ep_plan plan)
     return plan;
 }
 
-static void make_job(trial *trial)
+static void make_job(trial *trial, ep_format packed)
 {
     /* A blur alone has kernels for colour too, and NV12 has a plane for each kind. */
     const ep_traits *traits = ep_traits_of(&trial->filter.plan);
@@ -66,6 +66,8 @@ static void make_job(trial *trial)
     job->keeps_colour = traits->keeps_colour;
     if (job->keeps_colour)
         job->input.format = job->output.format = EP_FORMAT_NV12;
+    else if (ep_cl_has_to_grey(trial->launch.tuning->variant))
+        job->input.format = packed;
     ep_job_lay_out(job);
     job->needs[EP_BLOCK_SCRATCH] = ep_cl_scratch_bytes(trial->launch.tuning->variant, job);
     ep_job_place(job);
@@ -147,7 +149,7 @@ static void release_objects(const trial *trial)
     EP_CL_TIDY(trial->api, clReleaseCommandQueue, trial->launch.queue);
 }
 
-ep_status ep_cl_filter_known_frame(const ep_cl_launch *launch, cl_context context,
+ep_status ep_cl_filter_known_frame(const ep_cl_launch *launch, cl_context context, ep_format packed,
                                    bool ignores_pixels, ep_error *error)
 {
     trial *trial = calloc(1, sizeof *trial);
@@ -158,7 +160,7 @@ ep_status ep_cl_filter_known_frame(const ep_cl_launch *launch, cl_context contex
     trial->filter.plan = with_test_levels(*launch->plan);
     trial->launch.plan = &trial->filter.plan;
     trial->launch.buffers = trial->buffers;
-    make_job(trial);
+    make_job(trial, packed);
     ep_status status = fill_blocks(trial, error);
     if (status == EP_OK)
         status = create_objects(trial, context, error);

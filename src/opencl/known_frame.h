@@ -7,8 +7,11 @@
 
 #include "opencl/passes.h"
 
-/* Adds a queue and buffers of its own to `launch`. Wrong pixels are EP_ERROR_DEVICE. */
-ep_status ep_cl_filter_known_frame(const ep_cl_launch *launch, cl_context context,
+/*
+ * Adds a queue and buffers of its own to `launch`. Wrong pixels are EP_ERROR_DEVICE. Kernels that
+ * can make grey get the frame in the `packed` format.
+ */
+ep_status ep_cl_filter_known_frame(const ep_cl_launch *launch, cl_context context, ep_format packed,
                                    bool ignores_pixels, ep_error *error);
 
 #endif

@@ -101,9 +101,11 @@ static void *build_until_current(void *argument)
 }
 
 /* Within the monitor. An earlier builder has nothing left to do but return. */
-static void start_builder(ep_selection *selection)
+static void build_if_lacking(ep_selection *selection)
 {
     ep_error cause;
+    if (!lacks_gpu_filter(selection, &selection->current) || selection->is_building)
+        return;
     if (selection->has_builder)
         pthread_join(selection->builder, NULL);
     selection->has_builder = selection->is_building =
@@ -118,8 +120,7 @@ static void install(ep_selection *selection, ep_candidates candidates)
 {
     ep_monitor_enter(&selection->monitor);
     exchange(selection, &candidates);
-    if (lacks_gpu_filter(selection, &selection->current) && !selection->is_building)
-        start_builder(selection);
+    build_if_lacking(selection);
     ep_monitor_leave(&selection->monitor);
     release_both(&candidates);
 }
@@ -209,7 +210,8 @@ static ep_way way_of(const ep_selection *selection, const ep_image *input)
     ep_backend *opencl = selection->backends->opencl;
     if (ep_is_pooled(input))
         return EP_WAY_QUEUE;
-    return input->planes[0].memory && (!opencl || ep_cl_reaches(opencl, input, false))
+    const ep_memory *memory = input->planes[0].memory;
+    return memory && (opencl ? ep_cl_reaches(opencl, input, false) : memory->is_coherent)
                ? EP_WAY_DMABUF
                : EP_WAY_PLAIN;
 }
@@ -230,6 +232,8 @@ ep_filter *ep_selection_pick(ep_selection *selection, const ep_image *input)
         is_automatic(selection) && ep_backends_have_left_gpu(selection->backends, selection->hooks);
     ep_monitor_enter(&selection->monitor);
     selection->latest_way = way;
+    selection->ways |= 1U << way;
+    build_if_lacking(selection);
     selection->was_refused = false;
     ep_filter *filter = ep_filter_retain(filter_of_latest(selection, has_left_gpu));
     ep_monitor_leave(&selection->monitor);
@@ -255,10 +259,7 @@ static const char *reason_for_latest(const ep_selection *selection, const char *
         return "the GPU had no room for the frame";
     if (!current->choice.wants_gpu[way] || current->opencl)
         return current->choice.reasons[way];
-    if (current->obstacle[0])
-        return current->obstacle;
-    return lacks_gpu_filter(selection, current) ? "the GPU's kernels are still being built"
-                                                : "the program did not announce this way in";
+    return current->obstacle[0] ? current->obstacle : "the GPU's kernels are still being built";
 }
 
 void ep_selection_report(ep_selection *selection, ep_info *info)
@@ -275,6 +276,7 @@ void ep_selection_report(ep_selection *selection, ep_info *info)
     info->is_tuned = filter->is_tuned;
     info->kernel_origin = is_native ? NULL : selection->kernel_origin;
     info->kernel_reason = is_native ? "" : selection->kernel_reason;
+    info->is_building = selection->is_building;
     info->gpu_failure = failure ? failure : "";
     ep_append(info->reason, sizeof info->reason, "%s", reason_for_latest(selection, failure));
     ep_monitor_leave(&selection->monitor);

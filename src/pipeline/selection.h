@@ -18,7 +18,7 @@ typedef struct ep_candidates {
 typedef struct ep_selection {
     ep_backends *backends;
     const ep_hooks *hooks;
-    unsigned ways;
+    atomic_uint ways;
     int threads;
 
     ep_monitor monitor; /* guards the rest */

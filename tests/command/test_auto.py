@@ -31,7 +31,7 @@ def test_it_takes_the_lock_only_to_use_the_gpu(place, pose, uses_gpu):
 
 
 def test_a_stream_outlives_its_gpu_and_frees_the_lock(place):
-    process = place.hold(device="auto", driver={"fail": "clEnqueueNDRangeKernel:12+"},
+    process = place.hold(device="auto", driver={"fail": "clEnqueueNDRangeKernel:13+"},
                          **DEFAULT_LOCK)
     process.stdin.write(bytes(99))
     process.stdin.flush()
@@ -58,3 +58,11 @@ def test_vendors_that_have_no_gpu_are_not_loaded(place, vendors, is_loaded):
                        env={"OCL_ICD_VENDORS": place / "vendors", "LD_DEBUG": "files"})
     assert ("libOpenCL" in result.messages) == is_loaded
     assert result.report["device"]["reason"] == "no OpenCL GPU found"
+
+
+def test_a_stream_goes_on_without_the_frames_that_a_dead_driver_keeps(place):
+    result = place.run("stream", "--size", "1x1", device="auto", driver={"fail": "200+"},
+                       data=bytes(99), code=1)
+    frames = result.report["frames"]
+    assert len(result.output) == frames["done"] == 99 - frames["failed"] > 80
+    assert "lost with the GPU" in result.messages

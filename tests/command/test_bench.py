@@ -41,7 +41,7 @@ def test_rows_and_events(place, platform):
 
 
 def test_a_kernel_that_does_nothing_gets_no_figure(place):
-    result = place.run(*SMALL, driver={"skip_after": 1}, code=3)
+    result = place.run(*SMALL, driver={"skip_after": 2}, code=3)
     assert "wrong pixels" in result.messages and "resident" not in result.report["bench"]
 
 

@@ -77,7 +77,7 @@ def test_an_rk3576_gets_its_predictions_and_missing_them_is_no_failure(place):
 
 
 @pytest.mark.parametrize("driver, failed, why", [
-    ({"skip_after": 1}, EVERY - {"lock", "clocks_after_kill", "pixels_native", "binary_build",
+    ({"skip_after": 2}, EVERY - {"lock", "clocks_after_kill", "pixels_native", "binary_build",
                                  "binary_load"}, "wrong pixels"),
     # Canny's output is written by the CPU.
     ({"stale_imports": 1}, DMABUFS | AUTO - {"auto_canny"}, "wrong pixels"),

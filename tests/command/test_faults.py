@@ -29,7 +29,7 @@ def test_every_opencl_call(place, platform, cache):
     run(0)
     calls = run(-1).counters.calls
     # A cold start differs from a warm one only until the binary has been saved.
-    numbers = range(17, 45) if cache == "cold" else range(1, calls + 1)
+    numbers = range(17, 63) if cache == "cold" else range(1, calls + 1)
     with ThreadPoolExecutor(2) as pool:
         assert set(pool.map(check, numbers)) == {0, 3}
 
@@ -96,7 +96,7 @@ def test_a_kernel_fault_that_only_its_own_event_shows(place):
 
 @pytest.mark.parametrize("code, name", [(-4, "CL_MEM_OBJECT_ALLOCATION_FAILURE"),
                                         (-6, "CL_OUT_OF_HOST_MEMORY")])
-@pytest.mark.parametrize("call", ["clCreateBuffer:3", *(f"clEnqueueMapBuffer:{number}"
+@pytest.mark.parametrize("call", ["clCreateBuffer:4", *(f"clEnqueueMapBuffer:{number}"
                                                         for number in range(2, 6))])
 def test_a_frame_that_the_driver_has_no_memory_for_fails_alone(place, call, code, name):
     place.put_pictures(6)

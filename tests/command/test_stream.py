@@ -153,7 +153,7 @@ def test_a_full_disk_or_lost_device_ends_the_reading_of_a_file(place):
     place.put("in", bytes(9999))
     line = ["stream", "--threads", "16", "--size", "1x1", "in"]
     assert "No space left" in place.run(*line, "/dev/full", code=1).messages
-    result = place.run(*line, driver={"fail": "clEnqueueNDRangeKernel:12+"}, code=3)
+    result = place.run(*line, driver={"fail": "clEnqueueNDRangeKernel:13+"}, code=3)
     assert len(result.output) == 10
 
 
@@ -184,7 +184,7 @@ def test_a_full_disk_or_lost_device_ends_a_live_stream(place):
     os.write(process.stdin.fileno(), bytes(99))
     assert process.wait(60) == 1 and "No space left" in process.messages
 
-    process = place.start("stream", "--size", "1x1", driver={"fail": "clEnqueueNDRangeKernel:12+"})
+    process = place.start("stream", "--size", "1x1", driver={"fail": "clEnqueueNDRangeKernel:13+"})
     os.write(process.stdin.fileno(), bytes(99))
     assert process.wait(60) == 3 and len(process.stdout.read()) == 10
 

@@ -265,6 +265,21 @@ TEST(without_video_meta_the_heaps_buffers_have_the_plain_layout)
     remove_root(root);
 }
 
+TEST(outputs_that_pile_up_downstream_do_not_each_take_a_descriptor)
+{
+    char *root = make_root("");
+    rig rig = start_in(root, VIDEO("NV12", SMALL));
+    GstBuffer *held[40];
+    for (size_t i = 0; i < G_N_ELEMENTS(held); i++)
+        held[i] = rig_filter(&rig, noise_buffer(&rig.input, NULL));
+    for (size_t i = 0; i < G_N_ELEMENTS(held); i++) {
+        assert_int_equal(gst_is_dmabuf_memory(gst_buffer_peek_memory(held[i], 0)), i < 32);
+        gst_buffer_unref(held[i]);
+    }
+    rig_stop(&rig);
+    remove_root(root);
+}
+
 TEST(a_heap_that_has_run_out_leaves_plain_memory)
 {
     char *root = make_root("full");
@@ -286,6 +301,7 @@ int main(int count, char **arguments)
         cmocka_unit_test(buffers_are_let_go_when_upstream_is_done_with_them),
         cmocka_unit_test(with_no_pool_on_offer_the_outputs_come_from_the_heap),
         cmocka_unit_test(without_video_meta_the_heaps_buffers_have_the_plain_layout),
+        cmocka_unit_test(outputs_that_pile_up_downstream_do_not_each_take_a_descriptor),
         cmocka_unit_test(a_heap_that_has_run_out_leaves_plain_memory),
     };
     device = count > 1 ? arguments[1] : "cpu";

@@ -109,6 +109,18 @@ static void await_gpu(ep_context *context, const ep_params *filter, ep_way way)
         assert_in_range(++tries, 0, 12000);
 }
 
+TEST(a_frame_by_another_way_has_the_gpu_opened_behind_it)
+{
+    ep_params params = automatic_params();
+    params.ways = 1 << EP_WAY_PLAIN;
+    ep_context *context = open_or_fail(&params);
+    assert_false(goes_to_gpu(context, &params, EP_WAY_PLAIN));
+    assert_int_equal(driver()->objects, 0);
+    assert_false(goes_to_gpu(context, &params, EP_WAY_DMABUF));
+    await_gpu(context, &params, EP_WAY_DMABUF);
+    ep_close(&context);
+}
+
 TEST(a_later_filter_opens_the_gpu_for_new_levels_and_earlier_imports)
 {
     ep_params params = automatic_params(), wide = filter_named("sigma", "2");
@@ -148,6 +160,7 @@ TEST(frames_go_on_while_a_build_never_ends)
         assert_false(goes_to_gpu(context, &wide, EP_WAY_QUEUE));
     assert_false(goes_to_gpu(context, &wide, EP_WAY_QUEUE));
     assert_non_null(strstr(info_of(context).reason, "being built"));
+    assert_true(info_of(context).is_building);
     assert_int_equal(ep_set_filter(context, &params, NULL), EP_OK);
     assert_true(goes_to_gpu(context, &params, EP_WAY_QUEUE));
     ep_close(&context);
@@ -165,6 +178,7 @@ int main(void)
         cmocka_unit_test(unmeasured_it_goes_by_the_kind_of_gpu),
         cmocka_unit_test(timings_decide_for_their_own_filter),
         cmocka_unit_test(the_gpu_is_opened_only_for_the_ways_that_were_announced),
+        cmocka_unit_test(a_frame_by_another_way_has_the_gpu_opened_behind_it),
         cmocka_unit_test(a_later_filter_opens_the_gpu_for_new_levels_and_earlier_imports),
         cmocka_unit_test(frames_go_on_while_a_build_never_ends),
     };

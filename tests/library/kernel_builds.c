@@ -3,14 +3,14 @@
 #include "support/fake_board.h"
 #include "support/loaded_driver.h"
 
-/* Gives the number of kernels that the change created. */
+/* Gives the number of programs that the change built. Each has two kernels. */
 static long long change_levels(ep_context *context, double gain, int threshold)
 {
     const ep_params params = levels(gain, threshold);
     const long long before = driver()->kernels;
     assert_int_equal(ep_set_filter(context, &params, NULL), EP_OK);
     assert_true(filters_with(context, &params));
-    return driver()->kernels - before;
+    return (driver()->kernels - before + 1) / 2;
 }
 
 TEST(only_turning_a_level_on_builds_and_only_once)

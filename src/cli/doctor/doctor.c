@@ -7,6 +7,7 @@
 #include "cli/measuring/own_frames.h"
 #include "cli/open_context.h"
 #include "cli/report.h"
+#include "cli/signals.h"
 #include "cli/standard_streams.h"
 
 #include <math.h>
@@ -138,6 +139,8 @@ static void recommend_working(const ep_params *params, const examination *seen,
         probe_choice(params, &choice);
     if (choice.reason[0])
         show_wrapped("", "For files and streams, auto goes by this: %s.", choice.reason);
+    else if (params->device == EP_DEVICE_AUTO && signals_caught())
+        return;
     ep_info info = *native;
     memcpy(info.reason, choice.reason, sizeof info.reason);
     if (choice.is_native) {

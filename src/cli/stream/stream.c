@@ -29,9 +29,19 @@ typedef struct stream {
     ep_context *context;
     const char *input_name, *output_name;
     int output;
+    bool outlives_gpu;
     ep_error input_end; /* why the reader stopped */
     source source;
 } stream;
+
+/* A GPU that fails may take a few frames with it. Under `auto`, the video goes on without them. */
+static bool goes_on_without(const stream *stream, ep_status status)
+{
+    if (status != EP_ERROR_DEVICE || !stream->outlives_gpu)
+        return false;
+    report_failure(stream->input_name, "a frame was lost with the GPU");
+    return true;
+}
 
 /* Samples whose meaning is in doubt are a fault of the input. */
 static ep_status submit(const stream *stream, ep_frame *frame, ep_error *error)
@@ -55,7 +65,7 @@ static ep_status feed_frame(stream *stream, ep_error *error)
         status = submit(stream, frame, error);
     if (status != EP_OK)
         ep_release(stream->context, frame);
-    return status;
+    return goes_on_without(stream, status) ? EP_OK : status;
 }
 
 static void *reader(void *argument)
@@ -114,9 +124,10 @@ static ep_status write_frames(const stream *stream, ep_error *error)
         if (status == EP_OK)
             status = write_out(stream, stream->source.is_y4m ? "FRAME\n" : "", frame, error);
         ep_release(stream->context, frame);
-        if (status != EP_OK)
+        if (status == EP_OK)
+            report_done(1);
+        else if (!goes_on_without(stream, status))
             return status == EP_END ? EP_OK : status;
-        report_done(1);
     }
 }
 
@@ -241,7 +252,7 @@ static ep_status check_usage(const options *options, video_layout *layout, ep_er
 
 outcome stream_command(const options *options)
 {
-    stream stream = {0};
+    stream stream = {.outlives_gpu = options->params.device == EP_DEVICE_AUTO};
     ep_error error;
     if (check_usage(options, &stream.source.layout, &error) != EP_OK)
         return wrong_usage("%s", error.message);

@@ -179,5 +179,6 @@ class Info(c.Structure):
         ("opencl_frames", c.c_uint64),
         ("copied_frames", c.c_uint64),
         ("holds_lock", c.c_bool),
+        ("is_building", c.c_bool),
         ("is_tuned", c.c_bool),
     ]

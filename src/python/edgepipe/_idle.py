@@ -38,11 +38,16 @@ class _Alarm(threading.Thread):
 
 
 def _holds_lock(context: Context) -> bool:
+    """A build may be about to take it."""
     info = context.info()
-    return info is not None and info.holds_lock
+    return info is not None and (info.holds_lock or info.is_building)
 
 
 def _keeps_others_waiting(context: Context) -> bool:
+    """A build counts as a call. Closing would wait for it, and so would the next call."""
+    info = context.info()
+    if info is not None and info.is_building:
+        context.idle_since = time.monotonic()
     return time.monotonic() >= context.idle_since + _IDLE_SECONDS and _holds_lock(context)
 
 

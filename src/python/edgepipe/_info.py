@@ -18,6 +18,7 @@ class Info:
     reason: str  # why this device
     gpu_failure: str  # why "auto" has left the GPU for good; otherwise ""
     variant: str  # the kernels or the instruction set in use
+    is_building: bool  # native code does the work while the GPU is got ready
     is_tuned: bool  # it runs with a result of `edgepipe tune`
     kernel_origin: Optional[str]  # "binary" or "source"; None for native code
     kernel_reason: str  # why no stored binary could be used; otherwise ""
