@@ -58,6 +58,7 @@ static ep_status read_header(image_reader *image, ep_error *error)
     metadata_set_resolution(&image->metadata, header->across, header->down, INCHES_IN_A_METRE);
     EP_TRY(read_profile(image, header, error));
     image->scratch_bytes = 2 * header->width * MOST_PIXEL_BYTES;
+    image->is_bottom_up = !header->is_top_down;
     image->doubts_alpha = header->masks[3] != 0;
     /* Runs can end a whole image in two bytes. */
     if (header->has_runs)
@@ -151,7 +152,7 @@ static void apply_mask(const bmp_header *header, const uint8_t *row, uint32_t ma
     }
 }
 
-static ep_status read_pixels(image_reader *image, const raster *raster, ep_error *error)
+static ep_status read_pixels(image_reader *image, canvas *canvas, ep_error *error)
 {
     bmp_reader *reader = image->state;
     const bmp_header *header = &reader->header;
@@ -159,17 +160,17 @@ static ep_status read_pixels(image_reader *image, const raster *raster, ep_error
     if (!(reader->stored = calloc(header->width, MOST_PIXEL_BYTES)) ||
         !(reader->pixels = calloc(header->width, MOST_PIXEL_BYTES)))
         return ep_out_of_memory(error);
-    for (int y = 0; y < raster->height; y++) {
+    for (int y = 0; y < canvas->height; y++) {
         if (!read_row(reader, image->file, reader->stored))
             return ep_fail(error, EP_ERROR_IO, "truncated BMP: it holds %d of %d rows", y,
-                           raster->height);
+                           canvas->height);
         if (header->bits <= 8)
             look_up_colours(header, reader->stored, reader->pixels);
         for (int i = 0; header->bits > 8 && i < channels; i++)
             apply_mask(header, reader->stored, header->masks[i], reader->pixels + i);
         image_convert_row(image, reader->pixels, channels,
-                          raster_row(raster, header->is_top_down ? y : raster->height - 1 - y), 1,
-                          raster->width);
+                          canvas_row(canvas, header->is_top_down ? y : canvas->height - 1 - y), 1,
+                          canvas->width);
         image->has_pixels = true;
     }
     return EP_OK;

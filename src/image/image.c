@@ -11,7 +11,7 @@ enum {
     LONGEST_ENDING = 32,
     SMALL_CLAIM_BYTES = 1 << 22, /* it costs little to let the decoder find the fault in these */
     LEAST_PART_TO_SALVAGE = 16,  /* a sixteenth */
-    MISSING_GREY = 128,          /* for pixels that a damaged file lacks, as libjpeg has it */
+    MOST_REDUCTION = 8,
 };
 
 void image_note_damage(image_reader *reader, const char *format, ...)
@@ -89,16 +89,6 @@ void image_convert_row(image_reader *reader, const uint8_t *from, int channels, 
     convert_channels(from, channels, background, to, reader->channels, step, count);
 }
 
-static size_t stored_row_bytes(const image_reader *reader)
-{
-    return (size_t)reader->stored_width * (size_t)reader->channels;
-}
-
-static size_t stored_bytes(const image_reader *reader)
-{
-    return stored_row_bytes(reader) * (size_t)reader->stored_height;
-}
-
 static void close_decoder(image_reader *reader)
 {
     if (reader->state)
@@ -131,7 +121,8 @@ static void leave_page(image_reader *reader)
                              .rules = reader->rules,
                              .decoder = reader->decoder,
                              .pages = reader->pages,
-                             .orientation = UPRIGHT};
+                             .orientation = UPRIGHT,
+                             .band_rows = 1};
 }
 
 static ep_status check_page(image_reader *reader, int page, ep_error *error)
@@ -147,6 +138,96 @@ static ep_status check_page(image_reader *reader, int page, ep_error *error)
     return EP_OK;
 }
 
+/* The length of one side once another has gone from `before` to `after`. */
+static int in_proportion(int side, int before, int after)
+{
+    return (int)EP_MAX((2 * (int64_t)side * after + before) / (2 * (int64_t)before), 1);
+}
+
+static void fit_in_box(image_reader *reader, int width, int height)
+{
+    const int most_width = reader->rules.most_width, most_height = reader->rules.most_height;
+    reader->width = width;
+    reader->height = height;
+    if (!most_width || (width <= most_width && height <= most_height))
+        return;
+    const bool is_wider = (int64_t)width * most_height > (int64_t)height * most_width;
+    reader->width = is_wider ? most_width : in_proportion(width, height, most_height);
+    reader->height = is_wider ? in_proportion(height, width, most_width) : most_height;
+}
+
+/*
+ * A reduced pixel that two of the result's share blurs them. So each of those must span about as
+ * many reduced pixels as one of these spans full ones. The slack lets 4000 be halved for 1024.
+ */
+static bool bears_reduction(const shrink_plan *plan, int reduction)
+{
+    const double least_ratio = 0.95 * reduction * reduction;
+    return plan->region.width >= plan->width * least_ratio &&
+           plan->region.height >= plan->height * least_ratio;
+}
+
+static ep_status plan_result(image_reader *reader, ep_error *error)
+{
+    const bool is_sideways = orientation_is_sideways(reader->orientation);
+    const int width = is_sideways ? reader->stored_height : reader->stored_width;
+    const int height = is_sideways ? reader->stored_width : reader->stored_height;
+    const region crop =
+        reader->rules.crop.width ? reader->rules.crop : (region){0, 0, width, height};
+    if (crop.left + crop.width > width || crop.top + crop.height > height)
+        return ep_fail(error, EP_ERROR_IO, "it is %dx%d, and does not hold the crop %dx%d+%d+%d",
+                       width, height, crop.width, crop.height, crop.left, crop.top);
+    fit_in_box(reader, crop.width, crop.height);
+    shrink_plan *plan = &reader->plan;
+    *plan = (shrink_plan){.region = orientation_find(reader->orientation, crop,
+                                                     reader->stored_width, reader->stored_height),
+                          .reduction = reader->can_reduce ? MOST_REDUCTION : 1,
+                          .width = is_sideways ? reader->height : reader->width,
+                          .height = is_sideways ? reader->width : reader->height,
+                          .channels = reader->channels,
+                          .is_bottom_up = reader->is_bottom_up};
+    while (plan->reduction > 1 && !bears_reduction(plan, plan->reduction))
+        plan->reduction /= 2;
+    return EP_OK;
+}
+
+static bool keeps_size(const image_reader *reader)
+{
+    return reader->plan.width == reader->stored_width &&
+           reader->plan.height == reader->stored_height;
+}
+
+static int reduced(const image_reader *reader, int side)
+{
+    return (side - 1) / reader->plan.reduction + 1;
+}
+
+/* It has no pixels yet. */
+static raster packed(const image_reader *reader, int width, int height)
+{
+    return (raster){NULL, (size_t)width * (size_t)reader->channels, width, height,
+                    reader->channels};
+}
+
+static raster band_of(const image_reader *reader)
+{
+    return packed(reader, reduced(reader, reader->stored_width),
+                  EP_MIN(reader->band_rows, reader->stored_height));
+}
+
+/* For the shrinker, and after it the band. */
+static size_t shrinking_bytes(const image_reader *reader)
+{
+    const raster band = band_of(reader);
+    return keeps_size(reader) ? 0 : shrink_bytes(&reader->plan) + band.stride * (size_t)band.height;
+}
+
+static size_t turning_bytes(const image_reader *reader)
+{
+    const size_t pixels = (size_t)reader->width * (size_t)reader->height;
+    return reader->orientation == UPRIGHT ? 0 : pixels * (size_t)reader->channels;
+}
+
 ep_status image_turn_to(image_reader *reader, int page, ep_error *error)
 {
     leave_page(reader);
@@ -155,37 +236,44 @@ ep_status image_turn_to(image_reader *reader, int page, ep_error *error)
     EP_TRY(check_page(reader, page, error));
     EP_TRY(reader->decoder->read_header(reader, error));
     EP_TRY(judge(reader, error));
-
-    const bool is_sideways = orientation_is_sideways(reader->orientation);
-    reader->width = is_sideways ? reader->stored_height : reader->stored_width;
-    reader->height = is_sideways ? reader->stored_width : reader->stored_height;
-    if (reader->orientation != UPRIGHT)
-        reader->scratch_bytes += stored_bytes(reader);
-    reader->scratch_bytes +=
-        (reader->deep.bits ? sizeof(levels) : 0) + reader->metadata.profile_size;
+    EP_TRY(plan_result(reader, error));
+    reader->scratch_bytes += shrinking_bytes(reader) + turning_bytes(reader) +
+                             (reader->deep.bits ? sizeof(levels) : 0) +
+                             reader->metadata.profile_size;
     return EP_OK;
 }
 
-static void fill_with_grey(const raster *raster)
+/* `memory` is for shrinking, and NULL if there is none to do. */
+static canvas start_canvas(const image_reader *reader, const raster *result, uint8_t *memory)
 {
-    for (int y = 0; y < raster->height; y++) {
-        uint8_t *row = memset(raster_row(raster, y), MISSING_GREY, raster_row_bytes(raster));
-        for (int x = 1; channels_have_alpha(raster->channels) && x <= raster->width; x++)
-            row[x * raster->channels - 1] = UINT8_MAX;
+    canvas canvas = {.width = reduced(reader, reader->stored_width),
+                     .height = reduced(reader, reader->stored_height),
+                     .channels = reader->channels,
+                     .band = *result,
+                     .is_bottom_up = reader->is_bottom_up,
+                     .is_primed = reader->rules.is_lenient};
+    if (memory) {
+        canvas.shrinker = shrink_start(memory, &reader->plan, result);
+        canvas.band = band_of(reader);
+        canvas.band.pixels = memory + shrink_bytes(&reader->plan);
     }
+    canvas_start(&canvas);
+    return canvas;
 }
 
-static ep_status decode_once(image_reader *reader, const raster *stored, ep_error *error)
+static ep_status decode_once(image_reader *reader, const raster *result, uint8_t *memory,
+                             ep_error *error)
 {
-    if (reader->rules.is_lenient)
-        fill_with_grey(stored);
+    canvas canvas = start_canvas(reader, result, memory);
     ep_error failure;
-    const ep_status status = reader->decoder->read_pixels(reader, stored, &failure);
+    const ep_status status = reader->decoder->read_pixels(reader, &canvas, &failure);
     if (status == EP_ERROR_IO && reader->has_pixels)
         image_note_damage(reader, "%s", failure.message);
     else if (status != EP_OK)
         return ep_pass_on(error, &failure);
-    return judge(reader, error);
+    EP_TRY(judge(reader, error));
+    canvas_finish(&canvas);
+    return EP_OK;
 }
 
 /* The rasters were made for the first header, and a file that is being written may have another. */
@@ -197,7 +285,8 @@ static ep_status reopen(image_reader *reader, ep_error *error)
     EP_TRY(reader->decoder->read_header(reader, error));
     if (reader->stored_width == before.stored_width &&
         reader->stored_height == before.stored_height && reader->channels == before.channels &&
-        reader->orientation == before.orientation &&
+        reader->orientation == before.orientation && reader->band_rows == before.band_rows &&
+        reader->is_bottom_up == before.is_bottom_up &&
         memcmp(&reader->deep, &before.deep, sizeof before.deep) == 0)
         return EP_OK;
     return ep_fail(error, EP_ERROR_IO, CHANGED_MEANWHILE);
@@ -211,36 +300,62 @@ static bool needs_another_pass(image_reader *reader)
 }
 
 /* Where the pixels show how they should have been read, they are read again. */
-static ep_status decode_stored(image_reader *reader, const raster *stored, ep_error *error)
+static ep_status decode_passes(image_reader *reader, const raster *result, uint8_t *memory,
+                               ep_error *error)
 {
     if (reader->deep.bits && !(reader->levels = malloc(sizeof *reader->levels)))
         return ep_out_of_memory(error);
     if (reader->levels)
         levels_start(reader->levels, reader->deep, reader->rules.window);
-    EP_TRY(decode_once(reader, stored, error));
+    EP_TRY(decode_once(reader, result, memory, error));
     while (needs_another_pass(reader)) {
         EP_TRY(reopen(reader, error));
-        EP_TRY(decode_once(reader, stored, error));
+        EP_TRY(decode_once(reader, result, memory, error));
     }
     return reader->levels ? levels_judge(reader->levels, error) : EP_OK;
 }
 
-ep_status image_decode(image_reader *reader, const raster *upright, ep_error *error)
+static ep_status decode_unturned(image_reader *reader, const raster *result, ep_error *error)
 {
-    if (reader->orientation == UPRIGHT)
-        return decode_stored(reader, upright, error);
-    const raster stored = {malloc(stored_bytes(reader)), stored_row_bytes(reader),
-                           reader->stored_width, reader->stored_height, reader->channels};
-    if (!stored.pixels)
+    uint8_t *memory = NULL;
+    if (!keeps_size(reader) && !(memory = calloc(1, shrinking_bytes(reader))))
         return ep_out_of_memory(error);
-    const ep_status status = decode_stored(reader, &stored, error);
+    const ep_status status = decode_passes(reader, result, memory, error);
+    free(memory);
+    return status;
+}
+
+static ep_status decode_and_turn(image_reader *reader, const raster *upright, ep_error *error)
+{
+    raster unturned = packed(reader, reader->plan.width, reader->plan.height);
+    if (!(unturned.pixels = malloc(unturned.stride * (size_t)unturned.height)))
+        return ep_out_of_memory(error);
+    const ep_status status = decode_unturned(reader, &unturned, error);
     if (status == EP_OK)
-        orientation_apply(reader->orientation, &stored, upright);
+        orientation_apply(reader->orientation, &unturned, upright);
+    free(unturned.pixels);
+    return status;
+}
+
+/* The picture keeps its size on paper. */
+static void carry_resolution(image_reader *reader)
+{
+    const shrink_plan *plan = &reader->plan;
     resolution *density = &reader->metadata.resolution;
+    if (!density->is_relative) {
+        density->across *= (double)plan->width / plan->region.width;
+        density->down *= (double)plan->height / plan->region.height;
+    }
     if (orientation_is_sideways(reader->orientation))
         *density = (resolution){density->down, density->across, density->is_relative};
-    free(stored.pixels);
-    return status;
+}
+
+ep_status image_decode(image_reader *reader, const raster *upright, ep_error *error)
+{
+    EP_TRY(reader->orientation == UPRIGHT ? decode_unturned(reader, upright, error)
+                                          : decode_and_turn(reader, upright, error));
+    carry_resolution(reader);
+    return EP_OK;
 }
 
 void image_close(image_reader *reader)

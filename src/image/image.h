@@ -3,6 +3,7 @@
 #define EP_IMAGE_IMAGE_H
 
 #include "base/error.h"
+#include "image/canvas.h"
 #include "image/channels.h"
 #include "image/formats.h"
 #include "image/levels.h"
@@ -18,7 +19,9 @@ typedef struct image_rules {
     ep_window window;  /* for samples of more than 8 bits */
     bool keeps_colour; /* a colour image gives RGB, and not grey; and any gives its profile */
     bool keeps_alpha;
-    bool is_lenient; /* a damaged file gives what can be read of it, with a warning */
+    bool is_lenient;             /* a damaged file gives what can be read of it, with a warning */
+    region crop;                 /* of the upright picture; a width of 0 for all of it */
+    int most_width, most_height; /* the box that the result is shrunk to fit; 0 for none */
 } image_rules;
 
 typedef struct image_page {
@@ -41,14 +44,14 @@ typedef struct image_reader image_reader;
 typedef struct image_decoder {
     /* Sets the state, size, colour, orientation and scratch. It allocates nothing large. */
     ep_status (*read_header)(image_reader *reader, ep_error *error);
-    /* Fills a raster of the stored size. If it fails after setting has_pixels, that is damage. */
-    ep_status (*read_pixels)(image_reader *reader, const raster *raster, ep_error *error);
+    /* Fills the canvas, by its rows. If it fails after setting has_pixels, that is damage. */
+    ep_status (*read_pixels)(image_reader *reader, canvas *canvas, ep_error *error);
     void (*close)(image_reader *reader);
     ep_status (*list_pages)(image_pages *pages, FILE *file, ep_error *error); /* may be NULL */
 } image_decoder;
 
 struct image_reader {
-    int width, height;    /* upright */
+    int width, height;    /* upright, cropped and shrunk */
     bool has_colour;      /* in the file, by its header */
     int channels;         /* that decoding will give */
     size_t scratch_bytes; /* what decoding will allocate */
@@ -64,7 +67,11 @@ struct image_reader {
     bool is_followed; /* by another picture, as in MJPEG */
     void *state;
     int stored_width, stored_height;
-    int orientation; /* EXIF's 1 to 8 */
+    int orientation;   /* EXIF's 1 to 8 */
+    int band_rows;     /* that the decoder fills side by side: 1 unless it says more */
+    bool is_bottom_up; /* the order of its rows, if it fills one at a time */
+    bool can_reduce;   /* it can give a half, a quarter or an eighth of each side, rounded up */
+    shrink_plan plan;  /* from the stored picture to the result, before that is turned upright */
     bool has_pixels;
     bool doubts_alpha;  /* writers of this kind may leave it 0 everywhere, and mean none */
     bool ignores_alpha; /* since it was. Any alpha that is kept is then 0 too */
@@ -82,7 +89,7 @@ ep_status image_open(image_reader *reader, FILE *file, image_rules rules, ep_err
  */
 ep_status image_turn_to(image_reader *reader, int page, ep_error *error);
 
-/* Fills a raster of the reader's size and channels with the upright image. */
+/* Fills a raster of the reader's size and channels with the image as the rules want it. */
 ep_status image_decode(image_reader *reader, const raster *upright, ep_error *error);
 
 void image_close(image_reader *reader);

@@ -9,7 +9,6 @@
 enum {
     MAX_SCANS = 500,
     WORKING_ROWS = 48, /* per component: three rows of 16-pixel blocks */
-    ROWS_AT_ONCE = 16,
 };
 
 /* libjpeg traces the frame's header before it checks it, so the height can still be corrected. */
@@ -173,21 +172,16 @@ static ep_status read_header(image_reader *image, ep_error *error)
     if (codec->jpeg_color_space == JCS_UNKNOWN)
         jpeg_refuse(reader, "this JPEG's colour space is unknown");
     codec->dct_method = JDCT_ISLOW;
+    image->can_reduce = true;
     image->scratch_bytes = scratch_bytes(codec);
     EP_TRY(image_set_size(image, codec->image_width, codec->image_height, error));
     return weigh_claim(reader, error);
 }
 
-static void read_directly(struct jpeg_decompress_struct *codec, const raster *raster)
+static void read_directly(struct jpeg_decompress_struct *codec, canvas *canvas)
 {
-    while (codec->output_scanline < codec->output_height) {
-        const int first = (int)codec->output_scanline;
-        const int count = EP_MIN(ROWS_AT_ONCE, raster->height - first);
-        JSAMPROW rows[ROWS_AT_ONCE];
-        for (int i = 0; i < count; i++)
-            rows[i] = raster_row(raster, first + i);
-        jpeg_read_scanlines(codec, rows, (JDIMENSION)count);
-    }
+    for (int y = 0; y < canvas->height; y++)
+        jpeg_read_scanlines(codec, &(JSAMPROW){canvas_row(canvas, y)}, 1);
 }
 
 /* CMYK values are stored inverted, as Adobe's programs write them. */
@@ -210,36 +204,38 @@ static void rgb_from_inks(const uint8_t *inks, uint8_t *to, int count)
     }
 }
 
-static void read_and_convert(struct jpeg_decompress_struct *codec, const raster *raster)
+static void read_and_convert(struct jpeg_decompress_struct *codec, canvas *canvas)
 {
     const JDIMENSION row_bytes = codec->output_width * (JDIMENSION)codec->output_components;
     JSAMPARRAY row = codec->mem->alloc_sarray((j_common_ptr)codec, JPOOL_IMAGE, row_bytes, 1);
-    for (int y = 0; y < raster->height; y++) {
+    for (int y = 0; y < canvas->height; y++) {
         jpeg_read_scanlines(codec, row, 1);
-        if (codec->out_color_space == JCS_CMYK && raster->channels == RGB_CHANNELS)
-            rgb_from_inks(row[0], raster_row(raster, y), raster->width);
+        if (codec->out_color_space == JCS_CMYK && canvas->channels == RGB_CHANNELS)
+            rgb_from_inks(row[0], canvas_row(canvas, y), canvas->width);
         else if (codec->out_color_space == JCS_CMYK)
-            grey_from_inks(row[0], raster_row(raster, y), raster->width);
+            grey_from_inks(row[0], canvas_row(canvas, y), canvas->width);
         else
-            convert_channels(row[0], RGB_CHANNELS, NO_BACKGROUND, raster_row(raster, y), 1, 1,
-                             raster->width);
+            convert_channels(row[0], RGB_CHANNELS, NO_BACKGROUND, canvas_row(canvas, y), 1, 1,
+                             canvas->width);
     }
 }
 
-static ep_status read_pixels(image_reader *image, const raster *raster, ep_error *error)
+static ep_status read_pixels(image_reader *image, canvas *canvas, ep_error *error)
 {
     jpeg_reader *reader = image->state;
     struct jpeg_decompress_struct *codec = &reader->codec;
     reader->errors.error = error;
     if (setjmp(reader->errors.escape))
         return EP_ERROR_IO;
+    codec->scale_num = 1;
+    codec->scale_denom = (unsigned)image->plan.reduction;
     jpeg_start_decompress(codec);
     image->has_pixels = true;
     jpeg_judge_scans(reader);
-    if (codec->output_components == raster->channels)
-        read_directly(codec, raster);
+    if (codec->output_components == canvas->channels)
+        read_directly(codec, canvas);
     else
-        read_and_convert(codec, raster);
+        read_and_convert(codec, canvas);
     jpeg_judge_end(reader);
     if (codec->arith_code) {
         jpeg_finish_decompress(codec);

@@ -17,13 +17,33 @@ static inline void gather(const uint8_t *from, ptrdiff_t step, size_t channels, 
         memcpy(to, from + x * step, channels);
 }
 
+/* These tell the stored corner that belongs at the top left. */
+static bool starts_right(int orientation)
+{
+    return orientation == 2 || orientation == 3 || orientation >= 7;
+}
+
+static bool starts_below(int orientation)
+{
+    return orientation == 3 || orientation == 4 || orientation == 6 || orientation == 7;
+}
+
+region orientation_find(int orientation, region upright, int width, int height)
+{
+    region stored = upright;
+    if (orientation_is_sideways(orientation))
+        stored = (region){upright.top, upright.left, upright.height, upright.width};
+    if (starts_right(orientation))
+        stored.left = width - stored.left - stored.width;
+    if (starts_below(orientation))
+        stored.top = height - stored.top - stored.height;
+    return stored;
+}
+
 void orientation_apply(int orientation, const raster *stored, const raster *upright)
 {
     const ptrdiff_t channels = stored->channels;
-    /* Start at the stored corner that belongs at the top left, and walk away from it. */
-    const bool from_right = orientation == 2 || orientation == 3 || orientation >= 7;
-    const bool from_bottom =
-        orientation == 3 || orientation == 4 || orientation == 6 || orientation == 7;
+    const bool from_right = starts_right(orientation), from_bottom = starts_below(orientation);
     const uint8_t *corner = raster_row(stored, from_bottom ? stored->height - 1 : 0) +
                             (from_right ? stored->width - 1 : 0) * channels;
     const ptrdiff_t along_row = from_right ? -channels : channels;

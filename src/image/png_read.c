@@ -162,6 +162,8 @@ static ep_status read_header(image_reader *image, ep_error *error)
     image_set_channels(image, has_colour(reader), has_alpha(reader));
     EP_TRY(read_metadata(image, reader, error));
     image->deep = (sample_type){.bits = png_get_bit_depth(png, reader->info) == 16 ? 16 : 0};
+    const bool is_interlaced = png_get_interlace_type(png, reader->info) != PNG_INTERLACE_NONE;
+    image->band_rows = is_interlaced ? image->stored_height : 1;
     image->scratch_bytes = ZLIB_BYTES + 5 * row_bytes(reader);
     const long stored = EP_MIN(reader->pixels_end - reader->place, file_bytes_left(image->file));
     return image_weigh_claim(image,
@@ -174,25 +176,25 @@ typedef struct grid {
     int left, top, step_across, step_down;
 } grid;
 
-static void read_grid(image_reader *image, const raster *raster, grid grid)
+static void read_grid(image_reader *image, canvas *canvas, grid grid)
 {
     const png_reader *reader = image->state;
     const int channels = png_get_channels(reader->png, reader->info);
     const bool with_alpha = channels_have_alpha(channels);
-    const int count = (raster->width - grid.left + grid.step_across - 1) / grid.step_across;
-    for (int y = grid.top; y < raster->height && count > 0; y += grid.step_down) {
+    const int count = (canvas->width - grid.left + grid.step_across - 1) / grid.step_across;
+    for (int y = grid.top; y < canvas->height && count > 0; y += grid.step_down) {
         png_read_row(reader->png, reader->row, NULL);
         image->has_pixels = true;
         if (image->levels)
             levels_take_row(image->levels, reader->row, channels - with_alpha, with_alpha,
                             reader->row, (size_t)count);
         image_convert_row(image, reader->row, channels,
-                          raster_row(raster, y) + (ptrdiff_t)grid.left * raster->channels,
+                          canvas_row(canvas, y) + (ptrdiff_t)grid.left * canvas->channels,
                           grid.step_across, count);
     }
 }
 
-static ep_status read_pixels(image_reader *image, const raster *raster, ep_error *error)
+static ep_status read_pixels(image_reader *image, canvas *canvas, ep_error *error)
 {
     png_reader *reader = image->state;
     reader->error = error;
@@ -206,11 +208,11 @@ static ep_status read_pixels(image_reader *image, const raster *raster, ep_error
     if (!(reader->row = malloc(png_get_rowbytes(reader->png, reader->info))))
         return ep_out_of_memory(error);
     if (png_get_interlace_type(reader->png, reader->info) == PNG_INTERLACE_NONE) {
-        read_grid(image, raster, (grid){0, 0, 1, 1});
+        read_grid(image, canvas, (grid){0, 0, 1, 1});
         return EP_OK;
     }
     for (int pass = 0; pass < PNG_INTERLACE_ADAM7_PASSES; pass++)
-        read_grid(image, raster,
+        read_grid(image, canvas,
                   (grid){PNG_PASS_START_COL(pass), PNG_PASS_START_ROW(pass),
                          PNG_PASS_COL_OFFSET(pass), PNG_PASS_ROW_OFFSET(pass)});
     return EP_OK;

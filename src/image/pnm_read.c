@@ -170,18 +170,18 @@ static bool read_row(image_reader *image, int y)
     return true;
 }
 
-static ep_status read_pixels(image_reader *image, const raster *raster, ep_error *error)
+static ep_status read_pixels(image_reader *image, canvas *canvas, ep_error *error)
 {
     pnm_reader *reader = image->state;
     if (!(reader->bytes = malloc(2 * row_samples(reader))) ||
         !(reader->samples = malloc(2 * row_samples(reader))))
         return ep_out_of_memory(error);
-    for (int y = 0; y < raster->height; y++) {
+    for (int y = 0; y < canvas->height; y++) {
         if (!read_row(image, y))
             return ep_fail(error, EP_ERROR_IO, "%s PNM: row %d cannot be read",
                            feof(image->file) ? "truncated" : "damaged", y);
-        image_convert_row(image, reader->bytes, reader->channels, raster_row(raster, y), 1,
-                          raster->width);
+        image_convert_row(image, reader->bytes, reader->channels, canvas_row(canvas, y), 1,
+                          canvas->width);
         image->has_pixels = true;
     }
     image->is_followed = next_visible_character(image->file) == 'P' && isdigit(getc(image->file));

@@ -13,6 +13,10 @@ typedef struct raster {
     int channels; /* interleaved: grey or RGB, and then alpha if any */
 } raster;
 
+typedef struct region {
+    int left, top, width, height;
+} region;
+
 static inline bool channels_have_alpha(int channels)
 {
     return channels % 2 == 0;

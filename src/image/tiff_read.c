@@ -121,6 +121,7 @@ static ep_status read_header(image_reader *image, ep_error *error)
     image->deep = is_deep ? layout->type : (sample_type){0};
     image->doubts_alpha = layout->is_alpha_untagged;
     image->orientation = layout->orientation;
+    image->band_rows = layout->block_width < layout->width ? (int)layout->block_height : 1;
     image->scratch_bytes = blocks_bytes(layout) + tiff_pixels_room(layout) + codec_bytes(reader);
     return weigh_claim(image, error);
 }
@@ -128,7 +129,7 @@ static ep_status read_header(image_reader *image, ep_error *error)
 /* The part of the picture that a strip or tile covers. */
 typedef struct block {
     uint32_t left, top;
-    raster pixels;
+    int width, height;
 } block;
 
 static bool decode_plane(tiff_reader *reader, const block *block, int index)
@@ -140,16 +141,16 @@ static bool decode_plane(tiff_reader *reader, const block *block, int index)
                                 ? TIFFComputeTile(tiff, block->left, block->top, 0, sample)
                                 : TIFFComputeStrip(tiff, block->top, sample);
     uint8_t *to = reader->blocks + (size_t)index * layout->block_bytes;
-    const size_t size = EP_MIN(decoded_bytes(tiff, block->pixels.height), layout->block_bytes);
+    const size_t size = EP_MIN(decoded_bytes(tiff, block->height), layout->block_bytes);
     if (!tiff_is_deflated(layout)) {
         /* A decoder that meets damage may leave part of the block unwritten. */
-        memset(to, 0, layout->row_bytes * (size_t)block->pixels.height);
+        memset(to, 0, layout->row_bytes * (size_t)block->height);
         return (TIFFIsTiled(tiff) ? TIFFReadEncodedTile(tiff, number, to, (tmsize_t)size)
                                   : TIFFReadEncodedStrip(tiff, number, to, (tmsize_t)size)) >= 0;
     }
     if (!tiff_inflate(&reader->file, number, to, size))
         return false;
-    for (int y = 0; y < block->pixels.height; y++)
+    for (int y = 0; y < block->height; y++)
         tiff_restore_row(layout, to + (size_t)y * layout->row_bytes, reader->room);
     return true;
 }
@@ -170,8 +171,8 @@ static bool decode_ycbcr(tiff_reader *reader, const block *block)
     memset(reader->blocks, 0, blocks_bytes(&reader->layout));
     reader->ycbcr.col_offset = (int)block->left;
     reader->ycbcr.row_offset = (int)block->top;
-    return TIFFRGBAImageGet(&reader->ycbcr, (uint32_t *)reader->blocks,
-                            (uint32_t)block->pixels.width, (uint32_t)block->pixels.height);
+    return TIFFRGBAImageGet(&reader->ycbcr, (uint32_t *)reader->blocks, (uint32_t)block->width,
+                            (uint32_t)block->height);
 }
 
 static const uint8_t *rgb_of_ycbcr_row(const tiff_reader *reader, int y, size_t count)
@@ -183,37 +184,37 @@ static const uint8_t *rgb_of_ycbcr_row(const tiff_reader *reader, int y, size_t 
     return reader->room;
 }
 
-static void convert_block(image_reader *image, const raster *pixels)
+static void convert_block(image_reader *image, const block *block, canvas *canvas)
 {
     const tiff_reader *reader = image->state;
     const tiff_layout *layout = &reader->layout;
-    const size_t count = (size_t)pixels->width;
+    const size_t count = (size_t)block->width;
     const int channels = is_ycbcr(layout) ? RGB_CHANNELS : tiff_pixel_channels(layout);
-    for (int y = 0; y < pixels->height; y++) {
+    for (int y = 0; y < block->height; y++) {
         const uint8_t *stored = reader->blocks + (size_t)y * layout->row_bytes;
         const uint8_t *row = is_ycbcr(layout) ? rgb_of_ycbcr_row(reader, y, count)
                                               : tiff_pixels_of_row(layout, image->levels, stored,
                                                                    count, reader->room);
-        image_convert_row(image, row, channels, raster_row(pixels, y), 1, pixels->width);
+        uint8_t *to =
+            canvas_row(canvas, (int)block->top + y) + block->left * (size_t)canvas->channels;
+        image_convert_row(image, row, channels, to, 1, block->width);
     }
     image->has_pixels = true;
 }
 
 /* A damaged block does not keep the others from being read, so its error waits in *first. */
-static void read_block(image_reader *image, const raster *whole, int left, int top, ep_error *first)
+static void read_block(image_reader *image, canvas *canvas, int left, int top, ep_error *first)
 {
     tiff_reader *reader = image->state;
     const tiff_layout *layout = &reader->layout;
-    const block block = {(uint32_t)left,
-                         (uint32_t)top,
-                         {raster_row(whole, top) + (ptrdiff_t)left * whole->channels, whole->stride,
-                          EP_MIN((int)layout->block_width, whole->width - left),
-                          EP_MIN((int)layout->block_height, whole->height - top), whole->channels}};
+    const block block = {(uint32_t)left, (uint32_t)top,
+                         EP_MIN((int)layout->block_width, canvas->width - left),
+                         EP_MIN((int)layout->block_height, canvas->height - top)};
     tiff_file_listen(&reader->file);
     const bool is_decoded =
         is_ycbcr(layout) ? decode_ycbcr(reader, &block) : decode_planes(reader, &block);
     if (is_decoded)
-        convert_block(image, &block.pixels);
+        convert_block(image, &block, canvas);
     if (first->status == EP_OK && (!is_decoded || reader->file.trouble.status != EP_OK))
         tiff_file_fail(&reader->file, first);
 }
@@ -232,7 +233,7 @@ static ep_status start_ycbcr(tiff_reader *reader, ep_error *error)
                : ep_fail(error, EP_ERROR_IO, "this TIFF's YCbCr is not supported: %s", reason);
 }
 
-static ep_status read_pixels(image_reader *image, const raster *raster, ep_error *error)
+static ep_status read_pixels(image_reader *image, canvas *canvas, ep_error *error)
 {
     tiff_reader *reader = image->state;
     const tiff_layout *layout = &reader->layout;
@@ -242,9 +243,9 @@ static ep_status read_pixels(image_reader *image, const raster *raster, ep_error
     if (is_ycbcr(layout))
         EP_TRY(start_ycbcr(reader, error));
     ep_error first = {0};
-    for (int top = 0; top < raster->height; top += (int)layout->block_height)
-        for (int left = 0; left < raster->width; left += (int)layout->block_width)
-            read_block(image, raster, left, top, &first);
+    for (int top = 0; top < canvas->height; top += (int)layout->block_height)
+        for (int left = 0; left < canvas->width; left += (int)layout->block_width)
+            read_block(image, canvas, left, top, &first);
     return ep_pass_on(error, &first);
 }
 

@@ -41,18 +41,23 @@ static void fuzz_clocks(const uint8_t *bytes, size_t size)
                 !strchr(record.clocks.governor, '\n'));
 }
 
-static void decode_pnm(const uint8_t *bytes, size_t size, bool keeps_colour)
+/* The input's length picks a crop, or none, and a box. */
+static image_rules cut_down(size_t size)
+{
+    const int pick = (int)(size % 5040);
+    return (image_rules){.is_lenient = true,
+                         .crop = {pick % 2, pick % 3, pick % 7, 1 + pick % 5},
+                         .most_width = 1 + pick % 4,
+                         .most_height = 1 + pick % 9};
+}
+
+static void decode_pnm(const uint8_t *bytes, size_t size, image_rules rules)
 {
     FILE *file = size > 0 && bytes[0] == 'P' ? fmemopen((void *)bytes, size, "rb") : NULL;
     if (!file)
         return;
     image_reader image;
-    if (image_open(&image, file,
-                   (image_rules){.background = 128,
-                                 .window.kind = keeps_colour ? EP_WINDOW_AUTO : EP_WINDOW_NONE,
-                                 .keeps_colour = keeps_colour},
-                   NULL) == EP_OK &&
-        image_turn_to(&image, 1, NULL) == EP_OK) {
+    if (image_open(&image, file, rules, NULL) == EP_OK && image_turn_to(&image, 1, NULL) == EP_OK) {
         const size_t stride = (size_t)image.width * (size_t)image.channels;
         const size_t samples = stride * (size_t)image.height;
         require(stride > 0 && stride < 8 * size);
@@ -68,26 +73,32 @@ static void decode_pnm(const uint8_t *bytes, size_t size, bool keeps_colour)
 
 static void fuzz_pnm(const uint8_t *bytes, size_t size)
 {
-    decode_pnm(bytes, size, false);
-    decode_pnm(bytes, size, true);
+    decode_pnm(bytes, size, (image_rules){.background = 128});
+    decode_pnm(bytes, size, (image_rules){.window.kind = EP_WINDOW_AUTO, .keeps_colour = true});
+    decode_pnm(bytes, size, cut_down(size));
 }
 
-static void fuzz_bmp(const uint8_t *bytes, size_t size)
+static void decode_bmp(const uint8_t *bytes, size_t size, image_rules rules)
 {
     static uint8_t pixels[1 << 12];
     FILE *file = size > 0 && bytes[0] == 'B' ? fmemopen((void *)bytes, size, "rb") : NULL;
     if (!file)
         return;
     image_reader image;
-    if (image_open(&image, file, (image_rules){0}, NULL) == EP_OK &&
-        image_turn_to(&image, 1, NULL) == EP_OK &&
-        image.width * image.height <= (int)sizeof pixels) {
+    if (image_open(&image, file, rules, NULL) == EP_OK && image_turn_to(&image, 1, NULL) == EP_OK &&
+        image.stored_width * image.stored_height <= (int)sizeof pixels) {
         const raster raster = {pixels, (size_t)image.width, image.width, image.height, 1};
         ep_error error;
         require(image_decode(&image, &raster, &error) == EP_OK || strstr(error.message, "BMP"));
     }
     image_close(&image);
     fclose(file);
+}
+
+static void fuzz_bmp(const uint8_t *bytes, size_t size)
+{
+    decode_bmp(bytes, size, (image_rules){0});
+    decode_bmp(bytes, size, cut_down(size));
 }
 
 /* The output's header must describe exactly the planes that are written after it. */

@@ -11,7 +11,10 @@ image_rules reading_rules(const options *options, const image_encoder *encoder)
                          .keeps_colour = options->params.color,
                          .keeps_alpha = options->params.color && encoder == &PNG_ENCODER &&
                                         !options->has_background,
-                         .is_lenient = options->lenient};
+                         .is_lenient = options->lenient,
+                         .crop = options->crop,
+                         .most_width = options->most_width,
+                         .most_height = options->most_height};
 }
 
 ep_status turn_to_page_for(const image_encoder *encoder, image_reader *image, int page,

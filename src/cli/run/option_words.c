@@ -25,6 +25,11 @@ void option_words(const options *options, const image_encoder *encoder, char *wo
         ep_append(words, size, " background=none");
     else
         ep_append(words, size, " background=%d", options->background);
+    const region crop = options->crop;
+    if (crop.width)
+        ep_append(words, size, " crop=%dx%d+%d+%d", crop.width, crop.height, crop.left, crop.top);
+    if (options->most_width)
+        ep_append(words, size, " resize=%dx%d", options->most_width, options->most_height);
     ep_append(words, size, " format=%s", encoder->name);
     if (encoder == &JPEG_ENCODER)
         ep_append(words, size, " quality=%d", options->settings.quality);
