@@ -18,10 +18,13 @@ import with_edgepipe
 import with_halide
 import with_opencv
 import with_programs
-from contender import CANNY_HIGH, CANNY_LOW, THREADS, Contender, Image
+from contender import BOX, CANNY_HIGH, CANNY_LOW, THREADS, Contender, Image
+from edgepipe._abi import Format
 
 ROUNDS, ROUND_SECONDS, ROTATION, STREAM_FRAMES = 5, 0.4, 8, 400
-ROWS = "default", "python", "wide", "canny", "colour", "gradients", "stream", "folder", "npp"
+ROWS = ("default", "python", "wide", "canny", "bgr", "sharpness", "dilate", "overlay", "colour",
+        "gradients", "stream", "folder", "resize", "npp")
+LARGE_WIDTH, LARGE_HEIGHT, LARGE_COUNT = 4000, 3000, 8 * THREADS
 CANNY = CANNY_LOW, CANNY_HIGH
 CANNY_TITLE = f"Blur and Canny ({CANNY_LOW}, {CANNY_HIGH})"
 Maker = Callable[[], Contender]
@@ -39,11 +42,15 @@ def frames_in_a_round(contender: Contender) -> int:
     return max(2 * THREADS, round(ROUND_SECONDS * 4 * THREADS / contender.seconds_for(4 * THREADS)))
 
 
-def race(title: str, makers: list[Maker], count: int = 0) -> list[Result]:
-    """The contenders take turns, so that a busy moment hits them all; each gets its median."""
+def race(title: str, makers: list[Maker], count: int = 0,
+         baseline: Maker | None = None) -> list[Result]:
+    """The contenders take turns, so that a busy moment hits them all; each gets its median.
+
+    A baseline does less work, and shows what the rest of it costs the first contender.
+    """
     print(f"\n{title}", flush=True)
     contenders = []
-    for make in makers:
+    for make in makers + ([baseline] if baseline else []):
         try:
             contenders.append(make())
         except ImportError as absence:
@@ -53,7 +60,7 @@ def race(title: str, makers: list[Maker], count: int = 0) -> list[Result]:
                for contender, frames in zip(contenders, counts)] for _ in range(ROUNDS)]
     ours = contenders[0].first_output()
     best: dict[str, Result] = {}
-    for contender, samples in zip(contenders, zip(*rounds)):
+    for contender, samples in zip(contenders[:-1] if baseline else contenders, zip(*rounds)):
         result = Result(contender.name, statistics.median(samples),
                         float(np.mean(np.asarray(contender.first_output()) != ours)))
         best[result.name] = min(best.get(result.name, result), result, key=lambda r: r.milliseconds)
@@ -62,7 +69,16 @@ def race(title: str, makers: list[Maker], count: int = 0) -> list[Result]:
         pixels = f"{result.differing:.2%} of pixels differ" if result.differing else "same pixels"
         print(f"  {result.name:24} {result.milliseconds:9.4f} ms"
               f" {result.milliseconds / results[0].milliseconds:7.2f}x  {pixels}", flush=True)
+    if baseline:
+        alone = statistics.median(times[-1] for times in rounds)
+        print(f"  edgepipe's Canny alone   {alone:9.4f} ms; the further step adds"
+              f" {results[0].milliseconds / alone - 1:.0%}")
     return results
+
+
+def nv12_of(bgr: Image) -> Image:
+    luma, chroma = np.split(cv2.cvtColor(bgr, cv2.COLOR_BGR2YUV_I420), [len(bgr)])
+    return np.vstack([luma, chroma.reshape(2, -1).T.reshape(chroma.shape)])
 
 
 def race_frames(rows: list[str], frames: list[Image], colour_frames: list[Image],
@@ -73,7 +89,13 @@ def race_frames(rows: list[str], frames: list[Image], colour_frames: list[Image]
     def opencv(inputs: list[Image], kind: type, **options: object) -> Maker:
         return partial(with_opencv.on_frames, inputs, kind, **options)
 
+    def cannies(inputs: list[Image], kind: type) -> list[Maker]:
+        return [opencv(inputs, kind, from_gradients=way) for way in both_ways]
+
     both_ways = False, True
+    nv12_frames = [nv12_of(frame) for frame in colour_frames]
+    baselines = {"dilate": native(frames, canny=CANNY),
+                 "overlay": native(nv12_frames, kind=with_edgepipe.NV12, canny=CANNY)}
     races: list[tuple[str, str, list[Maker]]] = [
         ("default", "Default filter", [
             native(frames),
@@ -91,9 +113,19 @@ def race_frames(rows: list[str], frames: list[Image], colour_frames: list[Image]
             native(frames, sigma=2, edges="l2"),
             *(opencv(frames, with_opencv.Filter, is_wide=True, through_floats=way)
               for way in both_ways)]),
-        ("canny", CANNY_TITLE, [
-            native(frames, canny=CANNY),
-            *(opencv(frames, with_opencv.Canny, from_gradients=way) for way in both_ways)]),
+        ("canny", CANNY_TITLE, [native(frames, canny=CANNY), *cannies(frames, with_opencv.Canny)]),
+        ("bgr", "BGR to grey, blur and Canny", [
+            native(colour_frames, kind=Format.BGR, canny=CANNY),
+            *cannies(colour_frames, with_opencv.CannyOfBgr)]),
+        ("sharpness", "Sharpness", [
+            native(frames, score=True),
+            *(opencv(frames, with_opencv.Sharpness, depth=depth)
+              for depth in (cv2.CV_16S, cv2.CV_32F))]),
+        ("dilate", "Blur, Canny and --dilate 3", [
+            native(frames, canny=CANNY, dilate=3), *cannies(frames, with_opencv.DilatedCanny)]),
+        ("overlay", "Blur, Canny and --overlay on NV12", [
+            native(nv12_frames, kind=with_edgepipe.NV12, canny=CANNY, overlay="ff0000"),
+            *cannies(nv12_frames, with_opencv.RedOverlay)]),
         ("colour", "RGB blur, 5x5", [
             native(colour_frames, edges="none"),
             opencv(colour_frames, with_opencv.Blur)]),
@@ -104,7 +136,7 @@ def race_frames(rows: list[str], frames: list[Image], colour_frames: list[Image]
             # Eight pooled outputs of 8 MB each would go to memory, while OpenCV's stays in cache.
             partial(with_edgepipe.on_own_arrays, frames, edges="gradients"),
             *(opencv(frames, with_opencv.Gradients, in_one_call=way) for way in both_ways)])]
-    return {f"{title}, in memory": race(f"{title}, in memory", makers)
+    return {f"{title}, in memory": race(f"{title}, in memory", makers, baseline=baselines.get(row))
             for row, title, makers in races if row in rows}
 
 
@@ -117,11 +149,34 @@ def race_stream(build: Path, video: Path, shape: tuple[int, int]) -> dict[str, l
 def race_folder(build: Path, paths: list[Path], scratch: Path) -> dict[str, list[Result]]:
     title = "JPEG photographs to PNG"
     results = race(title, [partial(with_edgepipe.on_folder, build, paths, scratch / "ours"),
-                           partial(with_opencv.on_folder, paths, scratch / "theirs")], len(paths))
+                           partial(with_opencv.on_folder, paths, scratch / "theirs",
+                                   with_opencv.FilterOfFile)], len(paths))
     ours, theirs = (sum(path.stat().st_size for path in (scratch / name).iterdir())
                     for name in ("ours", "theirs"))
     print(f"  edgepipe's files are {ours / theirs:.3f} times the size")
     return {title: results}
+
+
+def make_large_photographs(paths: list[Path], folder: Path) -> list[Path]:
+    """Each is a mosaic of nine, so that it has a camera's detail in every pixel."""
+    folder.mkdir()
+    large = [folder / f"{number:04}.jpg" for number in range(LARGE_COUNT)]
+    for number, path in enumerate(large[:ROTATION]):
+        tiles = [cv2.imread(str(paths[(9 * number + tile) % len(paths)])) for tile in range(9)]
+        mosaic = np.vstack([np.hstack(tiles[first:first + 3]) for first in (0, 3, 6)])
+        cv2.imwrite(str(path), mosaic[:LARGE_HEIGHT, :LARGE_WIDTH], [cv2.IMWRITE_JPEG_QUALITY, 90])
+    for number, path in enumerate(large[ROTATION:]):
+        os.link(large[number % ROTATION], path)
+    return large
+
+
+def race_resize(build: Path, paths: list[Path], scratch: Path) -> None:
+    large = make_large_photographs(paths, scratch / "large")
+    options = f"--resize {BOX} --canny {CANNY_LOW},{CANNY_HIGH} --close 3"
+    race(f"12 MP JPEGs to {options} as PNG", [
+        partial(with_edgepipe.on_folder, build, large, scratch / "ours-small", *options.split()),
+        *(partial(with_opencv.on_folder, large, scratch / "theirs-small", with_opencv.ShrunkOutline,
+                  from_gradients=way) for way in (False, True))], len(large))
 
 
 def race_npp(build: Path, frames: list[Image], video: Path, scratch: Path) -> None:
@@ -208,6 +263,8 @@ def main() -> None:
             races.update(race_stream(build, video, frames[0].shape))
         if "folder" in rows:
             races.update(race_folder(build, paths, scratch))
+        if "resize" in rows:
+            race_resize(build, paths, scratch)
         if "npp" in rows:
             race_npp(build, frames, video, scratch)
     if options.chart and races:

@@ -9,8 +9,10 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from typing import Any
 
-Image = Any  # a numpy array, or a pair of them for gradients
+Image = Any  # a numpy array, or a pair of them for gradients, or a sharpness
 CANNY_LOW, CANNY_HIGH = 50, 150
+SHARPNESS_DIGITS = 6
+BOX = 1024  # that large photographs are shrunk to fit
 THREADS = len(os.sched_getaffinity(0))
 
 

@@ -12,7 +12,7 @@ from typing import Any
 import cv2
 import edgepipe
 import numpy as np
-from contender import Contender, Image, timed
+from contender import SHARPNESS_DIGITS, Contender, Image, timed
 from edgepipe import _abi
 from edgepipe._abi import Format
 from edgepipe._arrays import describe
@@ -21,31 +21,48 @@ from edgepipe._library import library
 from edgepipe._options import make_params, texts_of
 
 FOREVER = -1
+NV12, NO_PICTURE = 4, 11  # values of ep_format that the package has no use for
 
 
 def rows(image: _abi.Image, number: int, pixel_bytes: int) -> Image:
     plane = image.planes[number]
-    padded = np.ctypeslib.as_array(c.cast(plane.data, c.POINTER(c.c_uint8)),
-                                   (image.height, plane.stride))
+    height = image.height // 2 if image.format == NV12 and number else image.height
+    padded = np.ctypeslib.as_array(c.cast(plane.data, c.POINTER(c.c_uint8)), (height, plane.stride))
     return padded[:, :image.width * pixel_bytes]
 
 
 def pixels(image: _abi.Image) -> Image:
     if image.format == Format.GRADIENTS:
         return [rows(image, number, 2).view(np.int16) for number in (0, 1)]
-    if image.format == Format.CHANNELS_3:
+    if image.format in (Format.CHANNELS_3, Format.BGR):
         return rows(image, 0, 3).reshape(image.height, image.width, 3)
     return rows(image, 0, 1)
+
+
+def planes(image: _abi.Image) -> list[Image]:
+    if image.format == NV12:
+        return [rows(image, 0, 1), rows(image, 1, 1)]
+    return [pixels(image)]
+
+
+def fill(image: _abi.Image, frame: Image) -> None:
+    """An NV12 frame has its chroma below its luma, as in OpenCV."""
+    for plane, part in zip(planes(image), np.split(frame, [image.height])):
+        plane[:] = part
 
 
 class Queue:
     """The library's queue of pooled frames, which the package does not offer."""
 
-    def __init__(self, device: str, options: dict[str, Any], frames: list[Image]) -> None:
+    def __init__(self, device: str, options: dict[str, Any], frames: list[Image],
+                 kind: int | None = None) -> None:
         self.frames, self.context, self.error = frames, c.c_void_p(), _abi.Error()
         height, width, *channels = frames[0].shape
-        self.wanted = _abi.Image(Format.CHANNELS_3 if channels else Format.GREY, width, height)
-        params = make_params(texts_of({**options, "device": device}))
+        kind = kind or (Format.CHANNELS_3 if channels else Format.GREY)
+        self.wanted = _abi.Image(kind, width, height * 2 // 3 if kind == NV12 else height)
+        params = make_params(texts_of({**options, "device": device, "score": None}))
+        if options.get("score"):
+            self.check(library.ep_params_set(params, b"score", b"true", self.error))
         params.max_frames = len(frames)
         self.check(library.ep_open(params, self.context, self.error))
         # Khronos's loader cuts OCL_ICD_FILENAMES short as it reads it, which hides drivers.
@@ -53,7 +70,7 @@ class Queue:
         # The frames are decoded into the pool once, as the peers' are into their arrays.
         pooled = [self.acquire() for _ in frames]
         for frame, decoded in zip(pooled, frames):
-            pixels(frame.contents.input_image.contents)[:] = decoded
+            fill(frame.contents.input_image.contents, decoded)
             library.ep_release(self.context, frame)
 
     def check(self, status: int) -> None:
@@ -80,16 +97,20 @@ class Queue:
 
     def first_output(self) -> Image:
         frame = self.acquire()
-        pixels(frame.contents.input_image.contents)[:] = self.frames[0]
+        fill(frame.contents.input_image.contents, self.frames[0])
         self.check(library.ep_submit(self.context, frame, self.error))
-        output = np.array(pixels(self.receive().contents.output_image.contents))
+        done = self.receive().contents
+        image = done.output_image.contents
+        output = (round(done.sharpness, SHARPNESS_DIGITS) if image.format == NO_PICTURE
+                  else np.concatenate(planes(image)))
         library.ep_release(self.context, frame)
         return output
 
 
-def on_frames(frames: list[Image], device: str, **options: Any) -> Contender:
-    """The options are the package's."""
-    queue = Queue(device, options, frames)
+def on_frames(frames: list[Image], device: str, kind: int | None = None,
+              **options: Any) -> Contender:
+    """The options are the package's, and `score`. `kind` is the frames' format."""
+    queue = Queue(device, options, frames, kind)
     return Contender(f"edgepipe {device}", timed(queue.work), queue.first_output)
 
 
@@ -136,9 +157,9 @@ def bench(build: Path, *options: str) -> Any:
     return json.loads(result.stdout)
 
 
-def on_folder(build: Path, paths: list[Path], outputs: Path) -> Contender:
+def on_folder(build: Path, paths: list[Path], outputs: Path, *options: str) -> Contender:
     def work(_: int) -> None:
-        command(build, "run", "--device", "cpu", paths[0].parent, outputs)
+        command(build, "run", "--device", "cpu", *options, paths[0].parent, outputs)
 
     first = str(outputs / f"{paths[0].stem}.png")
     return Contender("edgepipe cpu", timed(work), lambda: cv2.imread(first, cv2.IMREAD_GRAYSCALE))

@@ -8,7 +8,11 @@ from pathlib import Path
 
 import cv2
 import numpy as np
-from contender import CANNY_HIGH, CANNY_LOW, THREADS, Contender, Image, one_frame_per_thread, timed
+from contender import (BOX, CANNY_HIGH, CANNY_LOW, SHARPNESS_DIGITS, THREADS, Contender, Image,
+                       one_frame_per_thread, timed)
+
+SQUARE = np.ones((3, 3), np.uint8)
+RED_Y, RED_UV = 81, (90, 240)  # in BT.601
 
 
 class Filter:
@@ -88,6 +92,78 @@ class Canny:
         return self.out
 
 
+class CannyOfBgr(Canny):
+    grey: Image = None
+
+    def __call__(self, frame: Image) -> Image:
+        self.grey = cv2.cvtColor(frame, cv2.COLOR_BGR2GRAY, self.grey)
+        return super().__call__(self.grey)
+
+
+class DilatedCanny(Canny):
+    thick: Image = None
+
+    def __call__(self, frame: Image) -> Image:
+        self.thick = cv2.dilate(super().__call__(frame), SQUARE, self.thick)
+        return self.thick
+
+
+class RedOverlay(Canny):
+    """On NV12, by masked copies from a frame that is all red."""
+
+    red: Image = None
+    painted: Image = None
+    halved: Image = None
+
+    @staticmethod
+    def planes(frame: Image) -> tuple[Image, Image]:
+        height = len(frame) * 2 // 3
+        return frame[:height], frame[height:].reshape(height // 2, -1, 2)
+
+    def __call__(self, frame: Image) -> Image:
+        if self.red is None:
+            self.red, self.painted = np.empty((2, *frame.shape), np.uint8)
+            for plane, value in zip(self.planes(self.red), (RED_Y, RED_UV)):
+                plane[:] = value
+        edges = super().__call__(self.planes(frame)[0])
+        self.halved = cv2.resize(edges, None, self.halved, 0.5, 0.5, cv2.INTER_AREA)
+        np.copyto(self.painted, frame)
+        for red, mask, plane in zip(self.planes(self.red), (edges, self.halved),
+                                    self.planes(self.painted)):
+            cv2.copyTo(red, mask, plane)
+        return self.painted
+
+
+class Sharpness:
+    def __init__(self, depth: int) -> None:
+        self.depth = depth
+        self.laplacian: Image = None
+
+    def __call__(self, frame: Image) -> Image:
+        self.laplacian = cv2.Laplacian(frame, self.depth, self.laplacian)
+        return round(cv2.meanStdDev(self.laplacian)[1].item() ** 2, SHARPNESS_DIGITS)
+
+
+class ShrunkOutline(Canny):
+    """Of a landscape JPEG, at the least scale of decoding that still fills the box."""
+
+    small: Image = None
+    closed: Image = None
+
+    def __call__(self, path: str) -> Image:
+        half = cv2.imread(path, cv2.IMREAD_REDUCED_GRAYSCALE_2)
+        size = BOX, round(BOX * half.shape[0] / half.shape[1])
+        self.small = cv2.resize(half, size, self.small, interpolation=cv2.INTER_AREA)
+        edges = super().__call__(self.small)
+        self.closed = cv2.morphologyEx(edges, cv2.MORPH_CLOSE, SQUARE, self.closed)
+        return self.closed
+
+
+class FilterOfFile(Filter):
+    def __call__(self, path: str) -> Image:
+        return super().__call__(cv2.imread(path, cv2.IMREAD_GRAYSCALE))
+
+
 def threaded(name: str, make_step: Callable[[], Callable[[int], Image]]) -> Contender:
     cv2.setNumThreads(1)
     steps = [make_step() for _ in range(THREADS)]
@@ -123,18 +199,19 @@ def on_umat(frames: list[Image]) -> Contender:
     return Contender("OpenCV UMat", timed(work), lambda: step(0))
 
 
-def on_folder(paths: list[Path], outputs: Path) -> Contender:
+def on_folder(paths: list[Path], outputs: Path, kind: Callable[..., Callable[[str], Image]],
+              **options: object) -> Contender:
     def make_step() -> Callable[[int], Image]:
-        find_edges = Filter()
+        find_edges = kind(**options)
 
         def step(number: int) -> Image:
-            edges = find_edges(cv2.imread(str(paths[number]), cv2.IMREAD_GRAYSCALE))
+            edges = find_edges(str(paths[number]))
             cv2.imwrite(str(outputs / f"{paths[number].stem}.png"), edges)
             return edges
 
         return step
 
-    outputs.mkdir()
+    outputs.mkdir(exist_ok=True)
     return threaded("OpenCV", make_step)
 
 
