@@ -16,7 +16,7 @@ static inline void convert(const uint8_t *restrict from, size_t channels, int ba
         for (size_t i = 0; i < colours; i++) {
             const uint8_t value = colours == 1 && channels >= RGB_CHANNELS
                                       ? grey_from_rgb(from[0], from[1], from[2])
-                                      : from[i];
+                                      : from[channels >= RGB_CHANNELS ? i : 0];
             to[i] = blends ? over_background(value, alpha, background) : value;
         }
         if (keeps_alpha)

@@ -17,7 +17,7 @@ static inline uint8_t over_background(int value, int alpha, int background)
 
 /*
  * Converts `count` pixels of grey or RGB, with alpha or without, to every `step`th pixel of `to`.
- * Colour may become grey, and alpha that is not kept is blended with the background.
+ * Either may become the other, and alpha that is not kept is blended with the background.
  */
 void convert_channels(const uint8_t *from, int channels, int background, uint8_t *to,
                       int to_channels, int step, int count);

@@ -68,15 +68,16 @@ ep_status image_weigh_claim(image_reader *reader, double claimed, double possibl
 void image_set_channels(image_reader *reader, bool has_colour, bool has_alpha)
 {
     reader->has_colour = has_colour;
-    reader->channels = (has_colour && reader->rules.keeps_colour ? RGB_CHANNELS : 1) +
-                       (has_alpha && reader->rules.keeps_alpha);
+    const bool gives_rgb = reader->rules.keeps_colour && (has_colour || reader->rules.widens_grey);
+    reader->channels = (gives_rgb ? RGB_CHANNELS : 1) + (has_alpha && reader->rules.keeps_alpha);
 }
 
 ep_status image_set_profile(image_reader *reader, const uint8_t *profile, size_t size,
                             ep_error *error)
 {
     return reader->rules.keeps_colour
-               ? metadata_set_profile(&reader->metadata, profile, size, reader->has_colour, error)
+               ? metadata_set_profile(&reader->metadata, profile, size,
+                                      reader->channels >= RGB_CHANNELS, error)
                : EP_OK;
 }
 

@@ -18,6 +18,7 @@ typedef struct image_rules {
     int background;    /* the grey under transparency, or NO_BACKGROUND */
     ep_window window;  /* for samples of more than 8 bits */
     bool keeps_colour; /* a colour image gives RGB, and not grey; and any gives its profile */
+    bool widens_grey;  /* with that, a grey image gives RGB too */
     bool keeps_alpha;
     bool is_lenient;             /* a damaged file gives what can be read of it, with a warning */
     region crop;                 /* of the upright picture; a width of 0 for all of it */

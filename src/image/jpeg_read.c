@@ -215,8 +215,8 @@ static void read_and_convert(struct jpeg_decompress_struct *codec, canvas *canva
         else if (codec->out_color_space == JCS_CMYK)
             grey_from_inks(row[0], canvas_row(canvas, y), canvas->width);
         else
-            convert_channels(row[0], RGB_CHANNELS, NO_BACKGROUND, canvas_row(canvas, y), 1, 1,
-                             canvas->width);
+            convert_channels(row[0], codec->output_components, NO_BACKGROUND, canvas_row(canvas, y),
+                             canvas->channels, 1, canvas->width);
     }
 }
 

@@ -2,15 +2,20 @@
 
 #include "inspect/filter_facts.h"
 
-_Static_assert(EP_FORMAT_GREY == 0 && EP_FORMAT_4_CHANNELS == 3, "a format counts its channels");
+/* By the count of channels, from 1. */
+static const ep_format FORMATS[] = {EP_FORMAT_GREY, EP_FORMAT_2_CHANNELS, EP_FORMAT_RGB,
+                                    EP_FORMAT_RGBA};
 
 image_rules reading_rules(const options *options, const image_encoder *encoder)
 {
+    const bool has_overlay = options->params.overlay >= 0;
+    const bool keeps_colour = options->params.color || has_overlay;
     return (image_rules){.background = options->background,
                          .window = options->params.window,
-                         .keeps_colour = options->params.color,
-                         .keeps_alpha = options->params.color && encoder == &PNG_ENCODER &&
-                                        !options->has_background,
+                         .keeps_colour = keeps_colour,
+                         .widens_grey = has_overlay,
+                         .keeps_alpha =
+                             keeps_colour && encoder == &PNG_ENCODER && !options->has_background,
                          .is_lenient = options->lenient,
                          .crop = options->crop,
                          .most_width = options->most_width,
@@ -22,9 +27,8 @@ ep_status turn_to_page_for(const image_encoder *encoder, image_reader *image, in
 {
     EP_TRY(image_turn_to(image, page, error));
     if (image->channels == RGB_CHANNELS && encoder == &PGM_ENCODER)
-        return ep_fail(error, EP_ERROR_IO,
-                       "PGM cannot hold its colours; write PPM, PNG or JPEG, or use --edges none "
-                       "in place of --color");
+        return ep_fail(error, EP_ERROR_IO, "PGM cannot hold its colours; write PPM, PNG or JPEG%s",
+                       image->rules.widens_grey ? "" : ", or use --edges none in place of --color");
     return EP_OK;
 }
 
@@ -32,7 +36,7 @@ ep_status acquire_for_image(ep_context *context, const image_reader *image, doub
                             ep_frame **frame, ep_error *error)
 {
     const ep_image input =
-        ep_image_of((ep_format)(image->channels - 1), image->width, image->height, NULL, 0);
+        ep_image_of(FORMATS[image->channels - 1], image->width, image->height, NULL, 0);
     const size_t samples = (size_t)image->width * (size_t)image->height * (size_t)image->channels;
     /* The copy is made once the decoder's memory is free. */
     const size_t extra =
@@ -42,11 +46,14 @@ ep_status acquire_for_image(ep_context *context, const image_reader *image, doub
 
 raster raster_of(const ep_image *side)
 {
+    int channels = 1;
+    while (channels <= RGB_CHANNELS && FORMATS[channels - 1] != side->format)
+        channels++;
     return (raster){.pixels = side->planes[0].data,
                     .stride = (size_t)side->planes[0].stride,
                     .width = side->width,
                     .height = side->height,
-                    .channels = (int)side->format + 1};
+                    .channels = channels};
 }
 
 ep_status decode_into_frame(image_reader *image, const ep_frame *frame, alpha_step *step,
@@ -54,6 +61,8 @@ ep_status decode_into_frame(image_reader *image, const ep_frame *frame, alpha_st
 {
     const raster pixels = raster_of(frame->input_image);
     EP_TRY(image_decode(image, &pixels, error));
-    *step = alpha_prepare(&pixels, image->ignores_alpha, ep_frame_blur_radius(frame) > 0);
+    /* Under an overlay, only the search for edges is blurred. */
+    const bool will_blur = ep_frame_blur_radius(frame) > 0 && !image->rules.widens_grey;
+    *step = alpha_prepare(&pixels, image->ignores_alpha, will_blur);
     return EP_OK;
 }
