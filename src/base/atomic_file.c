@@ -74,7 +74,7 @@ ep_status ep_atomic_commit(ep_atomic_file *file, ep_error *error)
 }
 
 /* NFS and some FUSE file systems lack RENAME_NOREPLACE, so there an empty file takes the name. */
-static bool rename_unless_taken(const char *from, const char *to)
+bool ep_rename_unless_taken(const char *from, const char *to)
 {
     if (renameat2(AT_FDCWD, from, AT_FDCWD, to, RENAME_NOREPLACE) == 0)
         return true;
@@ -92,7 +92,7 @@ static bool rename_unless_taken(const char *from, const char *to)
 
 bool ep_atomic_move(ep_atomic_file *file, const char *name)
 {
-    if (!rename_unless_taken(file->temporary.text, name))
+    if (!ep_rename_unless_taken(file->temporary.text, name))
         return false;
     file->temporary = ep_path_of("%s", strcmp(name, file->path) == 0 ? "" : name);
     return true;

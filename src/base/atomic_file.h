@@ -31,6 +31,9 @@ ep_status ep_atomic_commit(ep_atomic_file *file, ep_error *error);
  */
 bool ep_atomic_move(ep_atomic_file *file, const char *name);
 
+/* The same for any file. */
+bool ep_rename_unless_taken(const char *from, const char *to);
+
 /* Removes the file unless it was committed. */
 void ep_atomic_close(ep_atomic_file *file);
 

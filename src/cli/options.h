@@ -49,7 +49,7 @@ typedef struct options {
     bool has_background; /* whether it was given */
     int page;            /* 0 for all */
     bool lenient, resume, null;
-    const char *files_from;
+    const char *files_from, *events;
     globs excluded;
 
     video_layout video; /* for stream; bench, tune and doctor use its size */

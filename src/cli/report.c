@@ -17,6 +17,10 @@
 
 static const size_t JSON_STYLE = JSON_INDENT(2) | JSON_ENSURE_ASCII | JSON_REAL_PRECISION(9);
 
+enum {
+    LATEST_ENTRIES = 1000
+};
+
 static struct {
     pthread_mutex_t mutex;
     double start;
@@ -25,6 +29,7 @@ static struct {
     ep_info totals; /* only its numbers are used */
     char device[256];
     json_t *failures, *warnings, *keys;
+    bool keeps_latest;
     bool is_incomplete; /* for lack of memory */
 } report = {.mutex = PTHREAD_MUTEX_INITIALIZER, .totals.peak_celsius = NAN};
 
@@ -92,6 +97,11 @@ void report_set(const char *key, json_t *value)
     unlock();
 }
 
+void report_keep_latest(void)
+{
+    report.keeps_latest = true;
+}
+
 void report_done(uint64_t frames)
 {
     lock();
@@ -119,6 +129,8 @@ static void add_entry(json_t *list, const char *input, const char *reason)
     json_t *entry = json_pack("{s:o, s:o}", "input", json_text(input), "reason", json_text(reason));
     lock();
     report.is_incomplete |= json_array_append_new(list, entry) != 0;
+    if (report.keeps_latest && json_array_size(list) > LATEST_ENTRIES)
+        json_array_remove(list, 0);
     unlock();
 }
 

@@ -14,6 +14,9 @@ typedef struct tally {
 void report_start(void);
 void report_filter(const options *options);
 
+/* For a run that may never end: the lists of failures and warnings drop their oldest entries. */
+void report_keep_latest(void);
+
 void report_done(uint64_t frames);
 void report_replaced_other_input(void);
 void report_skipped(const char *input, const char *why);

@@ -8,6 +8,7 @@ import numpy as np
 import pytest
 from cards import CARD, JPEG, PNG, REFUSED, TWINS, VIDEO
 from harness import SOURCE, opencv_edges, picture, read, tree, wait_until
+from test_hot_folder import Hot
 
 
 @pytest.fixture
@@ -82,6 +83,17 @@ def test_a_shard_does_not_replace_its_twins_output(place, card, winner, loser, o
                            data=name.encode(), code=code)
         assert ("letter case" in result.messages) == bool(code)
         assert np.array_equal(read(card / "out" / winner), opencv_edges(picture(1)))
+
+
+@pytest.mark.parametrize("winner, loser", TWINS)
+def test_nor_does_a_later_name_of_a_live_list(place, card, winner, loser):
+    place.put(f"in/{winner}", PNG)
+    place.put(f"in/{loser}", JPEG)
+    hot = Hot(place, "--overwrite", "in", "card/out")
+    assert [hot.send(name)["status"] for name in (winner, loser, winner)] == [
+        "done", "failed", "done"]
+    hot.process.finish(1)
+    assert np.array_equal(read(card / "out" / winner), opencv_edges(picture(1)))
 
 
 def test_of_two_shards_at_once_one_fails_for_each_twin(place, card):

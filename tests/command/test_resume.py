@@ -49,7 +49,8 @@ def test_exactly_what_is_wrong_is_redone(place, kind, extension):
 def test_every_option_of_runs_own_is_in_the_note_or_known_not_to_bear_on_it(place):
     bearing = {"format": "jpeg", "background": 9, "page": 1,
                "small": None, "quality": "9 --format jpeg", "crop": "1x1+0+0", "resize": 1}
-    others = "lenient resume exclude files-from null output report overwrite sync quiet verbose"
+    others = ("lenient resume exclude files-from null output report events overwrite sync quiet "
+              "verbose")
     own = place.run("run", "--help").output.decode().partition("Files:")[2].partition("--help")[0]
     assert set(re.findall(r"^ {2}.{4}--([\w-]+)", own, re.M)) == {*bearing, *others.split()}
     lines = ["", "--window auto", "--depth 9",

@@ -1,12 +1,12 @@
 #include "cli/files/place.h"
 
 #include "base/atomic_file.h"
+#include "base/hash.h"
+#include "base/wait.h"
 
 #include <ctype.h>
 #include <dirent.h>
 #include <pthread.h>
-#include <search.h>
-#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 #include <wchar.h>
@@ -15,6 +15,8 @@
 /* Takes a character from *text and folds its case. A byte that is not UTF-8 stands for itself. */
 static uint32_t next_folded(const char **text)
 {
+    if (isascii((uint8_t) * *text))
+        return (uint32_t)toupper(*(*text)++);
     wchar_t character = 0;
     const size_t length = mbrtowc(&character, *text, strnlen(*text, 4), &(mbstate_t){0});
     const bool is_valid = length >= 1 && length <= 4;
@@ -141,36 +143,56 @@ bool same_folder(const char *written, const char *other)
     return same_place(written, other) || probe(written, other, false);
 }
 
-static int compare_texts(const void *a, const void *b)
+/* The paths in the folder that was listed last, as hashes. A folder on FAT always fits. */
+enum {
+    LISTED_SLOTS = 1 << 17
+};
+static uint64_t listed[LISTED_SLOTS];
+
+static uint64_t hash_of_entry(const char *folder, const char *name)
 {
-    return strcmp(a, b);
+    return XXH3_64bits_withSeed(name, strlen(name), XXH3_64bits(folder, strlen(folder))) | 1;
 }
 
-/* False if the folder cannot be listed, or there is no memory for that. */
-static bool add_listing(void **tree, const char *folder)
+/* The slot that has the hash, or the free one where it belongs. */
+static uint64_t *slot_for(uint64_t hash)
+{
+    size_t at = (hash >> 1) % LISTED_SLOTS;
+    while (listed[at] && listed[at] != hash)
+        at = (at + 1) % LISTED_SLOTS;
+    return &listed[at];
+}
+
+/* Whether the name is in it, or it cannot be listed. */
+static bool list_and_find(const char *folder, const char *name)
 {
     DIR *listing = opendir(folder);
-    bool is_added = listing != NULL;
-    for (const struct dirent *entry; is_added && (entry = readdir(listing));) {
-        char *path = strdup(ep_path_join(folder, entry->d_name).text);
-        char **kept = path ? tsearch(path, tree, compare_texts) : NULL;
-        if (!(is_added = kept != NULL) || *kept != path)
-            free(path);
+    if (!listing)
+        return true;
+    memset(listed, 0, sizeof listed);
+    bool is_found = false;
+    size_t count = 0;
+    for (const struct dirent *entry; (entry = readdir(listing)); count++) {
+        const uint64_t hash = hash_of_entry(folder, entry->d_name);
+        if (count < LISTED_SLOTS * 3 / 4)
+            *slot_for(hash) = hash;
+        is_found |= strcmp(entry->d_name, name) == 0;
     }
-    if (listing)
-        closedir(listing);
-    return is_added;
+    closedir(listing);
+    return is_found;
 }
 
-/* Listings are remembered, so a folder is read again only for a name that is new or misspelt. */
+/* A listing serves for a second, so a folder is not read for each name, nor trusted for days. */
 static bool is_listed(const char *folder, const char *name)
 {
     static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
-    static void *listed;
-    const ep_path path = ep_path_join(folder, name);
+    static double expiry;
     pthread_mutex_lock(&mutex);
-    const bool is_found = tfind(path.text, &listed, compare_texts) ||
-                          !add_listing(&listed, folder) || tfind(path.text, &listed, compare_texts);
+    bool is_found = ep_now() < expiry && *slot_for(hash_of_entry(folder, name));
+    if (!is_found) {
+        is_found = list_and_find(folder, name);
+        expiry = ep_deadline(1);
+    }
     pthread_mutex_unlock(&mutex);
     return is_found;
 }

@@ -2,12 +2,18 @@
 
 #include "base/files.h"
 #include "base/text.h"
-#include "cli/report.h"
+#include "cli/run/event_log.h"
 
 #include <ctype.h>
 #include <errno.h>
-#include <stdlib.h>
+#include <fcntl.h>
+#include <poll.h>
 #include <string.h>
+#include <unistd.h>
+
+enum {
+    MOMENT_MS = 100 /* after which a signal, or the end of the run, is noticed */
+};
 
 /* What follows the part of a path that leads to the folder, or NULL if no part does. */
 static const char *after_folder(const char *path, const char *folder)
@@ -46,14 +52,19 @@ static ep_status add_name(names *names, const char *folder, const char *listed, 
     if (!fault && leads_outside)
         fault = "a listed name must lie inside INPUT, and have no .. in it";
     if (fault)
-        report_failure(listed, fault);
+        input_failed(listed, fault);
     return fault || !name.text[0] ? EP_OK : names_add(names, name.text, error);
 }
 
 /* Lines come as editors save them: with a byte order mark, CR LF, and blank ones between. */
-static ep_status add_line(names *names, const char *folder, char *line, size_t length,
-                          bool is_first, ep_error *error)
+static ep_status add_line(file_list *list, const char *line, size_t length, names *names,
+                          ep_error *error)
 {
+    const char *folder = list->options->operands[0];
+    const bool is_first = !list->has_begun;
+    list->has_begun = true;
+    if (list->options->null)
+        return add_name(names, folder, line, error);
     if (is_first && (strncmp(line, "\xff\xfe", 2) == 0 || strncmp(line, "\xfe\xff", 2) == 0))
         return ep_fail(error, EP_ERROR_ARGUMENT, "the list of files is UTF-16; save it as UTF-8");
     if (strlen(line) != length)
@@ -61,32 +72,72 @@ static ep_status add_line(names *names, const char *folder, char *line, size_t l
                        "the list of files holds NUL bytes; give --null, or save it as UTF-8");
     if (strncmp(line, "\xef\xbb\xbf", 3) == 0)
         line += 3;
-    for (char *name; (name = strsep(&line, "\r\n"));)
-        if (name[strspn(name, " \t")])
-            EP_TRY(add_name(names, folder, name, error));
+    return line[strspn(line, " \t")] ? add_name(names, folder, line, error) : EP_OK;
+}
+
+/* A NUL ends a line too soon, so that a live list in the wrong form is refused at once. */
+static ep_status add_lines(file_list *list, size_t size, names *names, ep_error *error)
+{
+    char *line = list->bytes, *const end = line + size;
+    *end = '\0';
+    for (char *stop; line < end; line = stop + 1) {
+        stop = line + strcspn(line, list->options->null ? "" : "\r\n");
+        if (stop == end && list->is_open)
+            break;
+        const size_t length = (size_t)(stop - line) + (stop < end && !*stop);
+        *stop = '\0';
+        EP_TRY(add_line(list, line, length, names, error));
+    }
+    list->held = line < end ? (size_t)(end - line) : 0;
+    memmove(list->bytes, end - list->held, list->held);
+    return list->held < sizeof list->bytes - 1
+               ? EP_OK
+               : ep_fail(error, EP_ERROR_ARGUMENT,
+                         "the list of files holds a name that is longer than any path");
+}
+
+static ep_status read_some(file_list *list, names *names, ep_error *error)
+{
+    if (poll(&(struct pollfd){.fd = list->file, .events = POLLIN}, 1, MOMENT_MS) <= 0)
+        return EP_OK;
+    const ssize_t size =
+        read(list->file, list->bytes + list->held, sizeof list->bytes - 1 - list->held);
+    if (size < 0)
+        return errno == EAGAIN || errno == EINTR
+                   ? EP_OK
+                   : ep_fail_io(error, "read the list of files", list->options->files_from);
+    if (size == 0)
+        file_list_close(list);
+    return add_lines(list, list->held + (size_t)size, names, error);
+}
+
+ep_status file_list_read(file_list *list, names *names, ep_error *error)
+{
+    do
+        EP_TRY(read_some(list, names, error));
+    while (list->is_open && !list->is_live);
     return EP_OK;
 }
 
-ep_status file_list_read(const char *path, bool ends_in_nul, const char *folder, names *names,
-                         ep_error *error)
+ep_status file_list_open(file_list *list, const options *options, ep_error *error)
 {
-    FILE *file = strcmp(path, "-") == 0 ? stdin : fopen(path, "re");
-    if (!file)
+    const char *path = options->files_from;
+    /* A FIFO that has no writer yet must not block here, where no signal would be noticed. */
+    const int file = strcmp(path, "-") == 0
+                         ? fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0)
+                         : open(path, O_RDONLY | O_NONBLOCK | O_CLOEXEC | O_NOCTTY);
+    *list = (file_list){.options = options, .file = file, .is_open = file >= 0};
+    struct stat status;
+    if (file < 0 || fstat(file, &status) != 0)
         return ep_fail(error, EP_ERROR_ARGUMENT, "cannot read the list of files %s: %s", path,
                        strerror(errno));
-    char *line = NULL;
-    size_t capacity = 0;
-    ssize_t length;
-    ep_status status = EP_OK;
-    for (bool is_first = true;
-         status == EP_OK && (length = getdelim(&line, &capacity, ends_in_nul ? 0 : '\n', file)) > 0;
-         is_first = false)
-        status = ends_in_nul ? add_name(names, folder, line, error)
-                             : add_line(names, folder, line, (size_t)length, is_first, error);
-    if (status == EP_OK && !feof(file))
-        status = ep_fail_io(error, "read the list of files", path);
-    free(line);
-    if (file != stdin)
-        fclose(file);
-    return status;
+    list->is_live = !S_ISREG(status.st_mode) && !S_ISDIR(status.st_mode);
+    return EP_OK;
+}
+
+void file_list_close(file_list *list)
+{
+    if (list->is_open)
+        close(list->file);
+    list->is_open = false;
 }

@@ -3,7 +3,7 @@
 #include "base/array.h"
 #include "cli/files/place.h"
 #include "cli/messages.h"
-#include "cli/report.h"
+#include "cli/run/event_log.h"
 #include "cli/run/folder.h"
 #include "cli/run/input.h"
 #include "cli/signals.h"
@@ -19,11 +19,24 @@ typedef struct walk {
     const char *input, *output; /* `input` is empty for files that are operands */
     names subfolders;           /* relative, in the order of their visits; unused with a list */
     /* With names, the folder of the latest one, and why its files fail or are skipped: */
+    kin kin; /* of all of them, which is as much of a folder as they need */
     ep_path parent;
     folder siblings;
     ep_error fault;
     const char *skip;
 } walk;
+
+static bool is_free(const char *path)
+{
+    return lstat(path, &(struct stat){0}) != 0;
+}
+
+static ep_path output_of_page(const char *output, int page)
+{
+    const int stem = (int)(ep_path_name(output) - output) + (int)stem_length(ep_path_name(output));
+    return page > 1 ? ep_path_of("%.*s.p%d%s", stem, output, page, output + stem)
+                    : ep_path_of("%s", output);
+}
 
 static ep_status add_pair(file_pairs *pairs, const char *input, const char *output, int page,
                           ep_error *error)
@@ -32,8 +45,10 @@ static ep_status add_pair(file_pairs *pairs, const char *input, const char *outp
     if (!at)
         return ep_out_of_memory(error);
     pairs->at = at;
-    const file_pair pair = pairs->at[pairs->count++] =
-        (file_pair){strdup(input), strdup(output), page, lstat(output, &(struct stat){0}) != 0};
+    const file_pair pair = pairs->at[pairs->count++] = (file_pair){.input = strdup(input),
+                                                                   .output = strdup(output),
+                                                                   .page = page,
+                                                                   .was_free = is_free(output)};
     return pair.input && pair.output ? EP_OK : ep_out_of_memory(error);
 }
 
@@ -41,13 +56,22 @@ ep_status file_pairs_add(file_pairs *pairs, const options *options, const char *
                          const char *output, ep_error *error)
 {
     const int pages = options->page || is_piped(output) ? 1 : input_count_pages(input);
-    const int stem = (int)(ep_path_name(output) - output) + (int)stem_length(ep_path_name(output));
-    EP_TRY(add_pair(pairs, input, output, pages > 1 ? 1 : options->page, error));
-    for (int page = 2; page <= pages; page++)
-        EP_TRY(add_pair(pairs, input,
-                        ep_path_of("%.*s.p%d%s", stem, output, page, output + stem).text, page,
-                        error));
+    for (int page = 1; page <= pages; page++)
+        EP_TRY(add_pair(pairs, input, output_of_page(output, page).text,
+                        pages > 1 ? page : options->page, error));
     return EP_OK;
+}
+
+static ep_status add_renaming(file_pairs *pairs, const char *input, const char *from,
+                              const char *to, ep_error *error)
+{
+    renaming *at = ep_array_grow(pairs->renamings, pairs->renaming_count, sizeof *at);
+    if (!at)
+        return ep_out_of_memory(error);
+    pairs->renamings = at;
+    const renaming added = at[pairs->renaming_count++] =
+        (renaming){.input = strdup(input), .from = strdup(from), .to = strdup(to)};
+    return added.input && added.from && added.to ? EP_OK : ep_out_of_memory(error);
 }
 
 const image_encoder *folder_encoder(const options *options)
@@ -82,6 +106,37 @@ static bool walk_excludes(const walk *walk, const char *relative)
 }
 
 /* `relative` names the folder within INPUT. */
+static ep_path output_in(const walk *walk, const char *relative, const char *stem, size_t length)
+{
+    const ep_path name =
+        ep_path_of("%.*s.%s", (int)length, stem, folder_encoder(walk->options)->extension);
+    return ep_path_join(ep_path_join(walk->output, relative).text, name.text);
+}
+
+static ep_status add_renamings_of(walk *walk, const folder *folder, const char *relative,
+                                  const char *name, ep_error *error)
+{
+    const ep_path input = ep_path_join(folder->path.text, name);
+    const ep_path from = output_in(walk, relative, name, stem_length(name));
+    const ep_path to = output_in(walk, relative, name, strlen(name));
+    const int pages = is_free(from.text) || !is_free(to.text) ? 0 : input_count_pages(input.text);
+    for (int page = 1; page <= pages; page++)
+        EP_TRY(add_renaming(walk->pairs, input.text, output_of_page(from.text, page).text,
+                            output_of_page(to.text, page).text, error));
+    return EP_OK;
+}
+
+static ep_status add_renamings(walk *walk, const folder *folder, const char *relative,
+                               const char *name, ep_error *error)
+{
+    names namesakes = {0};
+    ep_status status = folder_namesakes(folder, name, &namesakes, error);
+    for (size_t i = 0; status == EP_OK && i < namesakes.count; i++)
+        status = add_renamings_of(walk, folder, relative, namesakes.at[i], error);
+    names_free(&namesakes);
+    return status;
+}
+
 static ep_status add_image(walk *walk, const folder *folder, const char *relative,
                            const char *input, ep_error *error)
 {
@@ -89,12 +144,12 @@ static ep_status add_image(walk *walk, const folder *folder, const char *relativ
     ep_path stem;
     ep_error collision;
     if (folder_output_stem(folder, ep_path_name(input), extension, &stem, &collision) != EP_OK) {
-        report_failure(input, collision.message);
+        input_failed(input, collision.message);
         return EP_OK;
     }
-    const ep_path output = ep_path_join(ep_path_join(walk->output, relative).text, stem.text);
+    EP_TRY(add_renamings(walk, folder, relative, ep_path_name(input), error));
     return file_pairs_add(walk->pairs, walk->options, input,
-                          ep_path_of("%s.%s", output.text, extension).text, error);
+                          output_in(walk, relative, stem.text, strlen(stem.text)).text, error);
 }
 
 static bool is_output(const walk *walk, const char *folder)
@@ -117,7 +172,7 @@ static ep_status add_entry(walk *walk, const folder *folder, const char *relativ
     if (kind == ENTRY_FOLDER && !descends)
         say(NORMAL, "%s: a listed folder is not searched; list its files", path.text);
     if (kind == ENTRY_OTHER || !descends)
-        report_skipped(path.text, kind == ENTRY_OTHER ? why : "a folder");
+        input_skipped(path.text, kind == ENTRY_OTHER ? why : "a folder");
     else if (!is_output(walk, path.text))
         return names_add(&walk->subfolders, ep_path_join(relative, name).text, error);
     return EP_OK;
@@ -126,11 +181,11 @@ static ep_status add_entry(walk *walk, const folder *folder, const char *relativ
 static ep_status add_folder(walk *walk, const char *relative, ep_error *error)
 {
     folder folder;
-    ep_status status = folder_open(&folder, ep_path_join(walk->input, relative).text, error);
+    ep_status status = folder_open(&folder, ep_path_join(walk->input, relative).text, NULL, error);
     for (size_t i = 0; status == EP_OK && i < folder.entries.count; i++)
         status = add_entry(walk, &folder, relative, folder.entries.at[i], true, error);
     if (status == EP_ERROR_IO) {
-        report_failure(folder.path.text, error->message);
+        input_failed(folder.path.text, error->message);
         status = EP_OK;
     }
     folder_close(&folder);
@@ -186,12 +241,12 @@ static ep_status add_name(walk *walk, const char *name, ep_error *error)
         walk->skip = NULL;
         walk->fault.status = check_way_to(walk, relative.text, &walk->skip, &walk->fault);
         if (walk->fault.status == EP_OK && !walk->skip)
-            folder_open(&walk->siblings, parent.text, &walk->fault);
+            folder_open(&walk->siblings, parent.text, &walk->kin, &walk->fault);
     }
     if (walk->fault.status != EP_OK)
-        report_failure(path.text, walk->fault.message);
+        input_failed(path.text, walk->fault.message);
     else if (walk->skip)
-        report_skipped(path.text, walk->skip);
+        input_skipped(path.text, walk->skip);
     else if (*walk->input)
         return add_entry(walk, &walk->siblings, relative.text, ep_path_name(name), false, error);
     else
@@ -201,6 +256,7 @@ static ep_status add_name(walk *walk, const char *name, ep_error *error)
 
 static ep_status add_names(walk *walk, names *names, ep_error *error)
 {
+    EP_TRY(kin_of(names, &walk->kin, error));
     names_sort(names, folder_length);
     for (size_t i = 0; i < names->count; i++)
         if (i == 0 || strcmp(names->at[i], names->at[i - 1]) != 0)
@@ -215,15 +271,28 @@ ep_status file_pairs_add_tree(file_pairs *pairs, const options *options, const c
     const ep_status status =
         listed ? add_names(&walk, listed, error) : add_everything(&walk, error);
     names_free(&walk.subfolders);
+    kin_free(&walk.kin);
     folder_close(&walk.siblings);
     return status;
 }
 
+void file_pair_free(file_pair *pair)
+{
+    free(pair->input);
+    free(pair->output);
+    free(pair->refusal);
+}
+
 void file_pairs_free(file_pairs *pairs)
 {
-    for (size_t i = 0; i < pairs->count; i++) {
-        free(pairs->at[i].input);
-        free(pairs->at[i].output);
+    for (size_t i = 0; i < pairs->count; i++)
+        file_pair_free(&pairs->at[i]);
+    for (size_t i = 0; i < pairs->renaming_count; i++) {
+        free(pairs->renamings[i].input);
+        free(pairs->renamings[i].from);
+        free(pairs->renamings[i].to);
     }
     free(pairs->at);
+    free(pairs->renamings);
+    *pairs = (file_pairs){0};
 }

@@ -2,18 +2,28 @@
 #ifndef EP_CLI_RUN_FILE_PAIRS_H
 #define EP_CLI_RUN_FILE_PAIRS_H
 
+#include "base/files.h"
 #include "cli/options.h"
 #include "cli/run/names.h"
 
 typedef struct file_pair {
     char *input, *output;
+    char *refusal; /* why the guards do not let it be done, or NULL */
     int page;      /* for image_turn_to() */
     bool was_free; /* the output's name, before any work */
 } file_pair;
 
+/* An output that may be from before its input had a namesake, and the name that it has now. */
+typedef struct renaming {
+    char *input, *from, *to;
+    bool is_refused; /* by the guards */
+} renaming;
+
 typedef struct file_pairs {
     file_pair *at; /* those of one folder are together, and a file's pages are in order */
     size_t count;
+    renaming *renamings;
+    size_t renaming_count;
 } file_pairs;
 
 /* Adds a pair for each of the input's pages that is wanted. `output` is the first one's. */
@@ -34,6 +44,7 @@ bool is_excluded(const options *options, const char *path);
 /* The format of the outputs in a folder. */
 const image_encoder *folder_encoder(const options *options);
 
+void file_pair_free(file_pair *pair);
 void file_pairs_free(file_pairs *pairs);
 
 #endif

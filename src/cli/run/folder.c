@@ -7,31 +7,26 @@
 #include <fnmatch.h>
 #include <string.h>
 
-size_t stem_length(const char *name)
-{
-    const char *dot = strrchr(name, '.');
-    return dot && dot != name ? (size_t)(dot - name) : strlen(name);
-}
-
-static ep_status read_entries(DIR *listing, names *entries, ep_error *error)
+static ep_status read_entries(DIR *listing, const kin *wanted, names *entries, ep_error *error)
 {
     for (;;) {
         errno = 0;
         const struct dirent *entry = readdir(listing);
         if (!entry)
             return errno ? ep_fail_io(error, "list", "this folder") : EP_OK;
-        if (strcmp(entry->d_name, ".") != 0 && strcmp(entry->d_name, "..") != 0)
+        if (strcmp(entry->d_name, ".") != 0 && strcmp(entry->d_name, "..") != 0 &&
+            (!wanted || kin_includes(wanted, entry->d_name)))
             EP_TRY(names_add(entries, entry->d_name, error));
     }
 }
 
-ep_status folder_open(folder *folder, const char *path, ep_error *error)
+ep_status folder_open(folder *folder, const char *path, const kin *wanted, ep_error *error)
 {
     *folder = (struct folder){.path = ep_path_of("%s", path)};
     DIR *listing = opendir(path);
     if (!listing)
         return ep_fail_io(error, "list", "this folder");
-    const ep_status status = read_entries(listing, &folder->entries, error);
+    const ep_status status = read_entries(listing, wanted, &folder->entries, error);
     closedir(listing);
     names_sort(&folder->entries, stem_length);
     return status;
@@ -123,6 +118,31 @@ static bool shares_stem_with_page(const folder *folder, const char *name)
         if (content_is(ep_path_join(folder->path.text, *at).text, image_may_have_pages))
             return true;
     return false;
+}
+
+static ep_status add_if_namesake(const folder *folder, const char *name, names *namesakes,
+                                 ep_error *error)
+{
+    const char *why;
+    return (shares_stem(folder, name) || shares_stem_with_page(folder, name)) &&
+                   folder_entry_kind(folder, name, &why) == ENTRY_IMAGE
+               ? names_add(namesakes, name, error)
+               : EP_OK;
+}
+
+/* The image itself comes last: if it is a copy of another, the old output was the other's. */
+ep_status folder_namesakes(const folder *folder, const char *name, names *namesakes,
+                           ep_error *error)
+{
+    for (char **at = NULL; (at = next_with_stem(folder, name, at));)
+        if (strcmp(*at, name) != 0)
+            EP_TRY(add_if_namesake(folder, *at, namesakes, error));
+    const names *entries = &folder->entries;
+    const ep_path page = ep_path_of("%.*s.p", (int)stem_length(name), name);
+    for (size_t i = names_find(entries, ep_path_of("%s.", page.text).text, stem_length);
+         i < entries->count && strncmp(entries->at[i], page.text, strlen(page.text)) == 0; i++)
+        EP_TRY(add_if_namesake(folder, entries->at[i], namesakes, error));
+    return add_if_namesake(folder, name, namesakes, error);
 }
 
 ep_status folder_output_stem(const folder *folder, const char *name, const char *extension,

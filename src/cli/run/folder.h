@@ -3,7 +3,7 @@
 #define EP_CLI_RUN_FOLDER_H
 
 #include "base/files.h"
-#include "cli/run/names.h"
+#include "cli/run/kin.h"
 
 typedef struct folder {
     ep_path path;
@@ -16,8 +16,8 @@ typedef enum entry_kind {
     ENTRY_OTHER,
 } entry_kind;
 
-/* Call folder_close() afterwards, even if this fails. */
-ep_status folder_open(folder *folder, const char *path, ep_error *error);
+/* Lists only `wanted`, unless that is NULL. Call folder_close() afterwards, even if this fails. */
+ep_status folder_open(folder *folder, const char *path, const kin *wanted, ep_error *error);
 void folder_close(folder *folder);
 
 /* For ENTRY_OTHER, *why says what it is. Only the second passes over names such as hidden ones. */
@@ -31,11 +31,15 @@ entry_kind folder_entry_kind(const folder *folder, const char *name, const char 
 ep_status folder_output_stem(const folder *folder, const char *name, const char *extension,
                              ep_path *stem, ep_error *error);
 
+/*
+ * Adds the images that keep their extensions because of this one, and it too if it keeps its own.
+ * Before it came, they may have been written under their stems alone.
+ */
+ep_status folder_namesakes(const folder *folder, const char *name, names *namesakes,
+                           ep_error *error);
+
 /* Whether it is a regular file that can be read, and passes the test. */
 bool content_is(const char *path, bool (*test)(FILE *));
-
-/* The length of a name without its extension. */
-size_t stem_length(const char *name);
 
 /* Why a name is passed over whatever it holds, or NULL. */
 const char *why_name_is_skipped(const char *name);

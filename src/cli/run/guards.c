@@ -2,7 +2,6 @@
 
 #include "cli/files/place.h"
 #include "cli/files/place_set.h"
-#include "cli/report.h"
 #include "cli/run/folder.h"
 #include "cli/run/input.h"
 #include "cli/standard_streams.h"
@@ -13,6 +12,8 @@
 #include <unistd.h>
 
 typedef struct guards {
+    const options *options;
+    bool is_live;
     place_set inputs; /* the files, and the folders among the operands */
     place_set outputs;
 } guards;
@@ -43,6 +44,44 @@ static bool lies_in_input(guards *guards, const char *output)
     return true;
 }
 
+static bool lies_in(const char *folder, const char *path)
+{
+    for (ep_path above = place_resolve(path); !same_place(above.text, folder);
+         above = ep_path_parent(above.text))
+        if (strlen(above.text) == 1)
+            return false;
+    return true;
+}
+
+/* Whether a link within OUTPUT leads this output to where those of another folder go. */
+static bool is_diverted(const char *root, const char *output)
+{
+    const ep_path folder = ep_path_parent(output);
+    for (ep_path at = folder; strlen(at.text) > strlen(root); at = ep_path_parent(at.text))
+        if (ep_read_link(at.text, &(ep_path){""}))
+            return lies_in(root, folder.text);
+    return false;
+}
+
+/* With no memory of other names, these rules keep inputs and outputs apart by where they lie. */
+static ep_status check_for_any_list(const options *options, const file_pair *pair, ep_error *error)
+{
+    const char *in = options->operands[0], *out = options->output;
+    const ep_path folder = ep_path_parent(pair->output);
+    if (lies_in(in, folder.text) && !(lies_in(in, out) && lies_in(out, folder.text)))
+        return ep_fail(error, EP_ERROR_IO,
+                       "its output %s would lie among the inputs; choose another OUTPUT",
+                       pair->output);
+    if (ep_read_link(pair->input, &(ep_path){""}) && lies_in(out, pair->input) &&
+        !(lies_in(out, in) && lies_in(in, pair->input)))
+        return ep_fail(error, EP_ERROR_IO, "it is a link into OUTPUT, where it could be replaced");
+    return is_diverted(out, pair->output)
+               ? ep_fail(error, EP_ERROR_IO,
+                         "through a link, its output name %s collides with another folder's",
+                         pair->output)
+               : EP_OK;
+}
+
 /* Gives EP_ERROR_IO if an earlier pair has the output. */
 static ep_status admit(guards *guards, const file_pair *pair, ep_error *error)
 {
@@ -55,6 +94,8 @@ static ep_status admit(guards *guards, const file_pair *pair, ep_error *error)
                        "the output %s would replace an image in INPUT that edgepipe did not make; "
                        "choose another OUTPUT",
                        output);
+    if (guards->is_live)
+        EP_TRY(check_for_any_list(guards->options, pair, error));
     const char *earlier = place_set_find(&guards->outputs, output);
     return earlier
                ? ep_fail(error, EP_ERROR_IO, "its output name %s collides with %s", output, earlier)
@@ -63,44 +104,55 @@ static ep_status admit(guards *guards, const file_pair *pair, ep_error *error)
 
 static ep_status admit_all(guards *guards, file_pairs *pairs, ep_error *error)
 {
-    ep_status status = EP_OK;
-    size_t kept = 0;
     for (size_t i = 0; i < pairs->count; i++) {
-        const file_pair pair = pairs->at[i];
-        if (status != EP_OK || (status = admit(guards, &pair, error)) != EP_ERROR_IO) {
-            pairs->at[kept++] = pair;
-            continue;
-        }
-        report_failure(pair.input, error->message);
-        free(pair.input);
-        free(pair.output);
-        status = EP_OK;
+        const ep_status status = admit(guards, &pairs->at[i], error);
+        if (status != EP_ERROR_IO && !(status == EP_ERROR_ARGUMENT && guards->is_live))
+            EP_TRY(status);
+        else if (!(pairs->at[i].refusal = strdup(error->message)))
+            return ep_out_of_memory(error);
     }
-    pairs->count = kept;
-    return status;
+    return EP_OK;
 }
 
-static ep_status check(guards *guards, file_pairs *pairs, const options *options, ep_error *error)
+/* A picture that lies among the inputs keeps its name, whoever made it. */
+static bool must_stay(guards *guards, const renaming *renaming)
 {
+    const char *from = renaming->from, *root = guards->options->output;
+    return place_set_find(&guards->inputs, from) ||
+           same_place(ep_path_parent(from).text, ep_path_parent(renaming->input).text) ||
+           (lies_in_input(guards, from) &&
+            !(lies_in_input(guards, root) && lies_in(root, ep_path_parent(from).text)));
+}
+
+static bool is_in_the_way(guards *guards, const char *log)
+{
+    const ep_path path = place_resolve(file_behind(log, STDOUT_FILENO).text);
+    return place_set_find(&guards->inputs, path.text) ||
+           place_set_find(&guards->outputs, path.text);
+}
+
+static ep_status check(guards *guards, file_pairs *pairs, ep_error *error)
+{
+    const options *options = guards->options;
     for (size_t i = 0; i < pairs->count; i++)
         EP_TRY(protect(guards, pairs->at[i].input, error));
     for (size_t i = 0; i < options->operand_count; i++)
         if (is_folder(options->operands[i]))
             EP_TRY(protect(guards, place_resolve(options->operands[i]).text, error));
     EP_TRY(admit_all(guards, pairs, error));
-    if (!options->report)
-        return EP_OK;
-    const ep_path report = place_resolve(file_behind(options->report, STDOUT_FILENO).text);
-    return place_set_find(&guards->inputs, report.text) ||
-                   place_set_find(&guards->outputs, report.text)
-               ? ep_fail(error, EP_ERROR_ARGUMENT, "the report would replace an input or output")
-               : EP_OK;
+    for (size_t i = 0; i < pairs->renaming_count; i++)
+        pairs->renamings[i].is_refused = must_stay(guards, &pairs->renamings[i]);
+    if (options->report && is_in_the_way(guards, options->report))
+        return ep_fail(error, EP_ERROR_ARGUMENT, "the report would replace an input or output");
+    if (options->events && is_in_the_way(guards, options->events))
+        return ep_fail(error, EP_ERROR_ARGUMENT, "the events would go into an input or output");
+    return EP_OK;
 }
 
-ep_status guard_pairs(file_pairs *pairs, const options *options, ep_error *error)
+ep_status guard_pairs(file_pairs *pairs, const options *options, bool is_live, ep_error *error)
 {
-    guards guards = {.inputs.joins_links = true};
-    const ep_status status = check(&guards, pairs, options, error);
+    guards guards = {.options = options, .is_live = is_live, .inputs.joins_links = true};
+    const ep_status status = check(&guards, pairs, error);
     place_set_free(&guards.inputs);
     place_set_free(&guards.outputs);
     return status;

@@ -16,6 +16,12 @@ ep_status names_add(names *names, const char *name, ep_error *error)
     return EP_OK;
 }
 
+size_t stem_length(const char *name)
+{
+    const char *dot = strrchr(name, '.');
+    return dot && dot != name ? (size_t)(dot - name) : strlen(name);
+}
+
 int names_compare(const char *a, const char *b, name_key *key)
 {
     const size_t left = key(a), right = key(b);

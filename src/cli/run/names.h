@@ -12,6 +12,9 @@ typedef struct names {
 ep_status names_add(names *names, const char *name, ep_error *error);
 void names_free(names *names);
 
+/* The length of a name without its extension. */
+size_t stem_length(const char *name);
+
 /* The length of that start of a name which counts for its order. */
 typedef size_t name_key(const char *name);
 

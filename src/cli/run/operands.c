@@ -3,10 +3,11 @@
 #include "cli/files/destination.h"
 #include "cli/files/place.h"
 #include "cli/report.h"
-#include "cli/run/file_list.h"
+#include "cli/run/event_log.h"
 #include "cli/run/folder.h"
 #include "cli/run/guards.h"
 #include "cli/run/input.h"
+#include "cli/run/outputs.h"
 #include "cli/standard_streams.h"
 
 #include <stdlib.h>
@@ -20,6 +21,14 @@ static bool can_be_folder(const char *path)
     return is_folder(path) || (!is_piped(path) && access(path, F_OK) != 0);
 }
 
+static ep_status pair_arrivals(run_plan *plan, const options *options, ep_error *error)
+{
+    const ep_status status = file_pairs_add_tree(&plan->pairs, options, options->operands[0],
+                                                 options->output, &plan->arrivals, error);
+    names_free(&plan->arrivals);
+    return status;
+}
+
 static ep_status plan_tree(run_plan *plan, const options *options, const char *input,
                            const char *output, ep_error *error)
 {
@@ -31,12 +40,11 @@ static ep_status plan_tree(run_plan *plan, const options *options, const char *i
     plan->has_tree = true;
     if (!options->files_from)
         return file_pairs_add_tree(&plan->pairs, options, input, output, NULL, error);
-    names listed = {0};
-    ep_status result = file_list_read(options->files_from, options->null, input, &listed, error);
-    if (result == EP_OK)
-        result = file_pairs_add_tree(&plan->pairs, options, input, output, &listed, error);
-    names_free(&listed);
-    return result;
+    EP_TRY(file_list_open(&plan->list, options, error));
+    if (plan->list.is_live)
+        report_keep_latest();
+    EP_TRY(file_list_read(&plan->list, &plan->arrivals, error));
+    return plan->list.is_live ? EP_OK : pair_arrivals(plan, options, error);
 }
 
 /* Without slashes at its end. "." and ".." give the path that they stand for. */
@@ -72,7 +80,7 @@ static ep_status plan_input(run_plan *plan, const options *options, const char *
     const ep_path path = with_own_name(input);
     const char *why = why_input_is_skipped(options, path.text);
     if (why) {
-        report_skipped(input, why);
+        input_skipped(input, why);
         return EP_OK;
     }
     if (!is_folder(input))
@@ -159,8 +167,31 @@ ep_status run_plan_make(run_plan *plan, const options *options, ep_error *error)
     *plan = (run_plan){.encoder = folder_encoder(options)};
     EP_TRY(pair_files(plan, options, error));
     if (!is_piped(options->output))
-        EP_TRY(guard_pairs(&plan->pairs, options, error));
+        EP_TRY(guard_pairs(&plan->pairs, options, false, error));
     for (size_t i = 0; plan->names_its_output && i < plan->pairs.count; i++)
         EP_TRY(destination_check(plan->pairs.at[i].output, options->writing, error));
     return EP_OK;
+}
+
+void run_plan_free(run_plan *plan)
+{
+    file_pairs_free(&plan->pairs);
+    file_list_close(&plan->list);
+    names_free(&plan->arrivals);
+}
+
+ep_status run_plan_prepare(run_plan *plan, const options *options, ep_error *error)
+{
+    if (plan->has_tree)
+        EP_TRY(destination_make_folders(options->output, NULL, options, error));
+    outputs_tidy(&plan->pairs, &plan->swept);
+    return EP_OK;
+}
+
+ep_status run_plan_take_arrivals(run_plan *plan, const options *options, ep_error *error)
+{
+    file_pairs_free(&plan->pairs);
+    EP_TRY(pair_arrivals(plan, options, error));
+    EP_TRY(guard_pairs(&plan->pairs, options, true, error));
+    return run_plan_prepare(plan, options, error);
 }

@@ -2,6 +2,8 @@
 
 #include "base/text.h"
 #include "cli/files/destination.h"
+#include "cli/files/place.h"
+#include "cli/messages.h"
 #include "cli/report.h"
 #include "cli/run/option_words.h"
 #include "cli/signals.h"
@@ -21,14 +23,36 @@ void outputs_init(outputs *outputs, const options *options, const image_encoder 
     option_words(options, encoder, outputs->note.options, sizeof outputs->note.options);
 }
 
-void outputs_sweep(const file_pairs *pairs)
+static bool is_made_from(const char *output, const char *input)
 {
-    ep_path swept = {""};
+    FILE *made = ep_open_regular_stream(output, &(struct stat){0});
+    FILE *source = made ? ep_open_regular_stream(input, &(struct stat){0}) : NULL;
+    const note found = source ? note_read(made) : (note){0};
+    uint64_t checksum;
+    const bool result = found.version == NOTE_VERSION &&
+                        note_checksum(source, &checksum, NULL) == EP_OK &&
+                        checksum == found.input && note_verify(made) == FILE_INTACT;
+    if (source)
+        fclose(source);
+    if (made)
+        fclose(made);
+    return result;
+}
+
+void outputs_tidy(const file_pairs *pairs, ep_path *swept)
+{
     for (size_t i = 0; i < pairs->count; i++) {
         const ep_path folder = ep_path_parent(pairs->at[i].output);
-        if (strcmp(folder.text, swept.text) != 0)
+        if (strcmp(folder.text, swept->text) != 0)
             ep_atomic_sweep(folder.text);
-        swept = folder;
+        *swept = folder;
+    }
+    for (size_t i = 0; i < pairs->renaming_count; i++) {
+        const renaming *it = &pairs->renamings[i];
+        if (!it->is_refused && is_made_from(it->from, it->input) &&
+            place_check_spelling(it->from, true, NULL) == EP_OK &&
+            ep_rename_unless_taken(it->from, it->to))
+            say(NORMAL, "%s is now %s, since its input has a namesake", it->from, it->to);
     }
 }
 

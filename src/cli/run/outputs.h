@@ -14,8 +14,11 @@ typedef struct outputs {
 
 void outputs_init(outputs *outputs, const options *options, const image_encoder *encoder);
 
-/* Removes what killed runs left in the folders that the run writes to. */
-void outputs_sweep(const file_pairs *pairs);
+/*
+ * Removes what killed runs left in the folders that the pairs are written to, but for `swept`,
+ * which becomes the last of them. Then it renames the outputs whose inputs have gained a namesake.
+ */
+void outputs_tidy(const file_pairs *pairs, ep_path *swept);
 
 typedef enum earlier_output {
     TO_BE_REPLACED, /* if there is one, and it may be */

@@ -11,11 +11,10 @@
 #include "cli/open_context.h"
 #include "cli/report.h"
 #include "cli/run/image_frames.h"
-#include "cli/run/progress.h"
-#include "cli/signals.h"
+#include "cli/run/jobs.h"
+#include "cli/run/outputs.h"
 
 #include <stdlib.h>
-#include <string.h>
 
 /* A worker that waits for a frame holds its input open, and writes an output meanwhile. */
 enum {
@@ -23,85 +22,39 @@ enum {
     SPARE_DESCRIPTORS = 4, /* for the sensors, the clocks and the report */
 };
 
-typedef struct item {
-    bool is_settled; /* done, skipped or failed */
-    alpha_step alpha;
-    origin origin;
-} item;
-
 typedef struct workers {
     const options *options;
-    const file_pairs *pairs;
-    outputs *outputs;
+    outputs outputs;
     ep_context *context;
+    jobs jobs;
 
     pthread_mutex_t mutex; /* guards the rest */
-    item *items;           /* one for each pair. A frame's tag points to its own */
-    size_t next;
-    size_t unclaimed; /* submitted frames that no worker has set out to receive */
-    ep_error stop;    /* why no more files are started */
-    progress progress;
+    size_t unclaimed;      /* submitted frames that no worker has set out to receive */
     bool has_dropped_colour;
 } workers;
 
-/* Gives a failure or a warning to the report, with its page if there are several. */
-static void tell(void (*report)(const char *, const char *), const workers *workers, size_t index,
-                 const char *reason)
+/* Gives a failure or a warning to the report and the item, with its page if there are several. */
+static void tell(void (*report)(const char *, const char *), item *item, const char *reason)
 {
-    const file_pair *pair = &workers->pairs->at[index];
     ep_error with_page;
-    ep_describe(&with_page, EP_ERROR_IO, "page %d: %s", pair->page, reason);
-    report(is_piped(pair->input) ? "standard input" : pair->input,
-           pair->page == workers->options->page ? reason : with_page.message);
-}
-
-static bool is_stopping(workers *workers)
-{
-    pthread_mutex_lock(&workers->mutex);
-    const bool result = workers->stop.status != EP_OK || signals_caught();
-    pthread_mutex_unlock(&workers->mutex);
-    return result;
-}
-
-/* One worker takes all of a file's pages, so that the file is listed and summed once. */
-static bool take_file(workers *workers, size_t *first, size_t *end)
-{
-    const file_pairs *pairs = workers->pairs;
-    pthread_mutex_lock(&workers->mutex);
-    while (workers->next < pairs->count && workers->items[workers->next].is_settled)
-        workers->next++;
-    *first = workers->next;
-    while (workers->next < pairs->count &&
-           strcmp(pairs->at[workers->next].input, pairs->at[*first].input) == 0)
-        workers->next++;
-    *end = workers->next;
-    pthread_mutex_unlock(&workers->mutex);
-    return *first < *end && !is_stopping(workers);
-}
-
-static void settle(workers *workers, size_t index, bool was_work)
-{
-    pthread_mutex_lock(&workers->mutex);
-    workers->items[index].is_settled = true;
-    progress_step(&workers->progress, was_work);
-    pthread_mutex_unlock(&workers->mutex);
+    ep_describe(&with_page, EP_ERROR_IO, "page %d: %s", item->pair.page, reason);
+    reason = item->job->count > 1 ? with_page.message : reason;
+    report(is_piped(item->pair.input) ? "standard input" : item->pair.input, reason);
+    item_set_reason(item, reason);
 }
 
 /*
  * An error in one file fails only that file. An error of the device or the board stops the run, and
- * leaves the file unsettled so that native code can still do it.
+ * leaves the file in hand so that native code can still do it.
  */
-static void fail(workers *workers, size_t index, const ep_error *error)
+static void fail(workers *workers, item *item, const ep_error *error)
 {
     if (error->status == EP_ERROR_IO || error->status == EP_ERROR_MEMORY) {
-        tell(report_failure, workers, index, error->message);
-        settle(workers, index, true);
-        return;
+        tell(report_failure, item, error->message);
+        jobs_end_item(&workers->jobs, item, FAILED);
+    } else {
+        jobs_stop(&workers->jobs, error);
     }
-    pthread_mutex_lock(&workers->mutex);
-    if (workers->stop.status == EP_OK)
-        workers->stop = *error;
-    pthread_mutex_unlock(&workers->mutex);
 }
 
 static bool claim_frame(workers *workers)
@@ -120,14 +73,14 @@ static void offer_frame(workers *workers)
     pthread_mutex_unlock(&workers->mutex);
 }
 
-static ep_status write_frame(workers *workers, size_t index, const ep_frame *frame, ep_error *error)
+static ep_status write_frame(workers *workers, const item *item, const ep_frame *frame,
+                             ep_error *error)
 {
-    const item *item = &workers->items[index];
     raster result = raster_of(frame->output_image);
     void *copy;
     EP_TRY(alpha_finish(item->alpha, &result, &copy, error));
     const ep_status status =
-        outputs_write(workers->outputs, &workers->pairs->at[index], &item->origin, &result, error);
+        outputs_write(&workers->outputs, &item->pair, &item->origin, &result, error);
     free(copy);
     return status;
 }
@@ -145,16 +98,15 @@ static bool encode_one(workers *workers, double timeout)
         return false;
     }
     item *item = frame->tag;
-    const size_t index = (size_t)(item - workers->items);
     if (status == EP_OK)
-        status = write_frame(workers, index, frame, &error);
+        status = write_frame(workers, item, frame, &error);
     metadata_free(&item->origin.metadata);
     ep_release(workers->context, frame);
     if (status == EP_OK) {
         report_done(1);
-        settle(workers, index, true);
+        jobs_end_item(&workers->jobs, item, DONE);
     } else {
-        fail(workers, index, &error);
+        fail(workers, item, &error);
     }
     return true;
 }
@@ -184,85 +136,98 @@ static void mention_dropped_colour(workers *workers, const image_reader *image)
         say(NORMAL, "colour inputs become grey; --color keeps their colours");
 }
 
-static ep_status decode(workers *workers, size_t index, input *input, size_t extra_bytes,
+static ep_status decode(workers *workers, item *item, input *input, size_t extra_bytes,
                         ep_frame **frame, ep_error *error)
 {
     image_reader *image = &input->image;
-    EP_TRY(
-        turn_to_page_for(workers->outputs->encoder, image, workers->pairs->at[index].page, error));
+    EP_TRY(turn_to_page_for(workers->outputs.encoder, image, item->pair.page, error));
     EP_TRY(input_sum(input, error));
     image->scratch_bytes += extra_bytes * (size_t)image->width * (size_t)image->height;
     EP_TRY(acquire(workers, image, frame, error));
-    const ep_status status = decode_into_frame(image, *frame, &workers->items[index].alpha, error);
+    const ep_status status = decode_into_frame(image, *frame, &item->alpha, error);
     EP_TRY(input_check_unchanged(input, error));
     return status;
 }
 
-static ep_status submit(workers *workers, size_t index, input *input, ep_frame *frame,
+static ep_status submit(workers *workers, item *item, input *input, ep_frame *frame,
                         ep_error *error)
 {
     if (input->image.damage[0])
-        tell(report_warning, workers, index, input->image.damage);
+        tell(report_warning, item, input->image.damage);
     mention_dropped_colour(workers, &input->image);
-    workers->items[index].origin = input_origin(input);
-    frame->tag = &workers->items[index];
+    item->origin = input_origin(input);
+    frame->tag = item;
     const ep_status status = ep_submit(workers->context, frame, error);
     if (status == EP_OK)
         offer_frame(workers);
     else
-        metadata_free(&workers->items[index].origin.metadata);
+        metadata_free(&item->origin.metadata);
     return status;
 }
 
-static ep_status start_output(workers *workers, size_t index, input *input, ep_error *error)
+static ep_status start_output(workers *workers, item *item, input *input, ep_error *error)
 {
-    const file_pair *pair = &workers->pairs->at[index];
-    const earlier_output earlier = outputs_look_back(workers->outputs, pair, input);
+    const file_pair *pair = &item->pair;
+    if (pair->refusal)
+        return ep_fail(error, EP_ERROR_IO, "%s", pair->refusal);
+    const earlier_output earlier = outputs_look_back(&workers->outputs, pair, input);
     if (earlier == UP_TO_DATE) {
         report_skipped(input->path, "up to date");
-        settle(workers, index, false);
+        item_set_reason(item, "up to date");
+        jobs_end_item(&workers->jobs, item, SKIPPED);
         return EP_OK;
     }
     ep_frame *frame = NULL;
     ep_status status =
-        decode(workers, index, input, earlier == TO_BE_COMPARED ? RGB_CHANNELS : 0, &frame, error);
+        decode(workers, item, input, earlier == TO_BE_COMPARED ? RGB_CHANNELS : 0, &frame, error);
     if (status == EP_OK)
-        status = submit(workers, index, input, frame, error);
+        status = submit(workers, item, input, frame, error);
     if (status != EP_OK)
         ep_release(workers->context, frame);
     return status;
 }
 
-static void work_on_file(workers *workers, size_t first, size_t end)
+static void work_on_file(workers *workers, job *job)
 {
     input input;
     ep_error error;
     const ep_status opening =
-        input_open(&input, workers->pairs->at[first].input,
-                   reading_rules(workers->options, workers->outputs->encoder), &error);
-    for (size_t index = first; index < end && !is_stopping(workers); index++) {
-        if (!workers->items[index].is_settled &&
-            (opening != EP_OK || start_output(workers, index, &input, &error) != EP_OK))
-            fail(workers, index, &error);
+        input_open(&input, job->items[0].pair.input,
+                   reading_rules(workers->options, workers->outputs.encoder), &error);
+    for (size_t i = 0; i < job->count && !jobs_are_stopping(&workers->jobs); i++) {
+        item *item = &job->items[i];
+        if (item->ending == NOT_YET &&
+            (opening != EP_OK || start_output(workers, item, &input, &error) != EP_OK))
+            fail(workers, item, &error);
         while (encode_one(workers, 0))
             continue;
     }
     input_close(&input);
+    jobs_let_go(&workers->jobs, job);
+}
+
+/* No frame waits for the next name to arrive. */
+static job *next_job(workers *workers)
+{
+    job *job = jobs_take(&workers->jobs, false);
+    while (!job && encode_one(workers, EP_FOREVER))
+        continue;
+    return job ? job : jobs_take(&workers->jobs, true);
 }
 
 static void *work(void *argument)
 {
     workers *workers = argument;
-    for (size_t first, end; take_file(workers, &first, &end);)
-        work_on_file(workers, first, end);
-    while (encode_one(workers, EP_FOREVER))
-        continue;
+    for (job *job; (job = next_job(workers));)
+        work_on_file(workers, job);
     return NULL;
 }
 
 static size_t count_workers(const workers *workers, int threads)
 {
-    const int wanted = (int)EP_MIN((size_t)threads, workers->pairs->count);
+    const run_plan *plan = workers->jobs.plan;
+    const int wanted =
+        plan->list.is_live ? threads : (int)EP_MIN((size_t)threads, plan->pairs.count);
     const int descriptors =
         limits_free_descriptors(SPARE_DESCRIPTORS + wanted * DESCRIPTORS_PER_WORKER);
     const int affordable = EP_MAX((descriptors - SPARE_DESCRIPTORS) / DESCRIPTORS_PER_WORKER, 1);
@@ -296,29 +261,20 @@ static ep_status work_on_device(workers *workers, ep_error *error)
     ep_get_info(workers->context, &info);
     work_on_all_cores(workers, info.threads);
     /* A GPU has taken frames with it. Their files are read again, for native code. */
-    if (workers->stop.status == EP_ERROR_DEVICE && params.device == EP_DEVICE_AUTO) {
-        workers->next = 0;
-        workers->stop.status = EP_OK;
+    if (workers->jobs.stop.status == EP_ERROR_DEVICE && params.device == EP_DEVICE_AUTO) {
+        jobs_start_again(&workers->jobs);
         work_on_all_cores(workers, info.threads);
     }
     close_context();
-    return ep_pass_on(error, &workers->stop);
+    return EP_OK;
 }
 
-ep_status workers_run(const options *options, const file_pairs *pairs, outputs *outputs,
-                      ep_error *error)
+ep_status workers_run(const options *options, run_plan *plan, ep_error *error)
 {
-    workers workers = {.options = options,
-                       .pairs = pairs,
-                       .outputs = outputs,
-                       .items = calloc(pairs->count + 1, sizeof(item)),
-                       .progress = progress_start(pairs->count)};
-    if (!workers.items)
-        return ep_out_of_memory(error);
-    pthread_mutex_init(&workers.mutex, NULL);
-    const ep_status status = work_on_device(&workers, error);
-    progress_end(&workers.progress);
-    pthread_mutex_destroy(&workers.mutex);
-    free(workers.items);
-    return status;
+    workers workers = {.options = options, .mutex = PTHREAD_MUTEX_INITIALIZER};
+    outputs_init(&workers.outputs, options, plan->encoder);
+    jobs_init(&workers.jobs, options, plan);
+    if (work_on_device(&workers, error) != EP_OK)
+        jobs_stop(&workers.jobs, error);
+    return jobs_finish(&workers.jobs, error);
 }
