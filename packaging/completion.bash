@@ -2,7 +2,7 @@
 # Bash completion for edgepipe. The options and their words come from the command's own help.
 _edgepipe() {
     local word=${COMP_WORDS[COMP_CWORD]} before=${COMP_WORDS[COMP_CWORD - 1]} choices='' help
-    local commands="run stream bench precompile tune doctor"
+    local commands="run score stream bench precompile tune doctor"
     if ((COMP_CWORD == 1)); then
         choices="$commands help --help --version"
     elif [[ $before == help ]]; then

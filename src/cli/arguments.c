@@ -160,6 +160,7 @@ void arguments_parse(const command *command, int argc, char **argv, options *opt
     parse parse = {.command = command, .options = options};
     *options = (struct options){.operands = argv + argc, .settings.quality = 95, .background = 128};
     ep_params_init(&options->params);
+    options->params.score = command->id == SCORE;
     offer_options(&parse);
 
     static char name[32];

@@ -3,7 +3,7 @@
 
 #include "cli/options.h"
 
-outcome run_command(const options *options);
+outcome run_command(const options *options); /* and score */
 outcome stream_command(const options *options);
 outcome bench_command(const options *options);
 outcome precompile_command(const options *given);

@@ -13,6 +13,10 @@ static const command COMMANDS[] = {
      "Filter an image to a file, or images and folders to a folder.\v"
      "An INPUT or OUTPUT of - is one image on standard input or output.",
      2, UINT_MAX, run_command},
+    {SCORE, "score", "INPUT...",
+     "Print the sharpness of images, and of those in folders.\v"
+     "It is the variance of the Laplacian, with no blur unless one is asked for.",
+     1, UINT_MAX, run_command},
     {STREAM, "stream", "[INPUT [OUTPUT]]",
      "Filter Y4M or raw video; standard input and output by default.", 0, 2, stream_command},
     {BENCH, "bench", "[FOLDER]", "Measure frame throughput, and the stages of a job on FOLDER.", 0,

@@ -51,7 +51,7 @@ static bool parse_size(const ep_option *option, const char *text, void *base)
     return sides[0] * sides[1] <= EP_MAX_PIXELS;
 }
 
-#define ALL (RUN | STREAM | BENCH | PRECOMPILE | TUNE | DOCTOR)
+#define ALL (RUN | SCORE | STREAM | BENCH | PRECOMPILE | TUNE | DOCTOR)
 #define AT(kind_, field) .kind = EP_OPTION_##kind_, .offset = offsetof(options, field)
 #define RANGE(lowest_, highest_) .lowest = (lowest_), .highest = (highest_)
 #define FILES "Files:"
@@ -69,26 +69,26 @@ const command_option COMMAND_OPTIONS[] = {
       FILES, .values = "Q", AT(INTEGER, settings.quality), RANGE(1, 100)}},
     {RUN | BENCH, 0, ep_option_parse,
      {"small", "smaller PNG files, written more slowly", FILES, AT(FLAG, settings.is_small)}},
-    {RUN | BENCH, 0, parse_background,
+    {RUN | SCORE | BENCH, 0, parse_background,
      {"background", "grey under transparency: 0 to 255, or none to drop it [128; with --color, "
       "PNG keeps alpha]", FILES, .values = "B|none", AT(INTEGER, background), RANGE(0, 255)}},
-    {RUN | BENCH, 0, ep_option_parse,
+    {RUN | SCORE | BENCH, 0, ep_option_parse,
      {"page", "only this page or channel, from 1, under the plain name [all]",
       FILES, .values = "N", AT(INTEGER, page), RANGE(1, INT_MAX)}},
-    {RUN | BENCH, 0, ep_option_parse,
+    {RUN | SCORE | BENCH, 0, ep_option_parse,
      {"lenient", "filter what can be read of a damaged image, with a warning",
       FILES, AT(FLAG, lenient)}},
     {RUN, 0, ep_option_parse,
      {"resume", "skip outputs that are intact, and of the same input and options",
       FILES, AT(FLAG, resume)}},
-    {RUN | BENCH, 0, parse_glob,
+    {RUN | SCORE | BENCH, 0, parse_glob,
      {"exclude", "skip files and folders with such a name; it may be repeated",
       FILES, .values = "GLOB", AT(WORD, excluded)}},
-    {RUN, 0, ep_option_parse,
+    {RUN | SCORE, 0, ep_option_parse,
      {"files-from", "only these names, relative to INPUT or absolute; - is standard input, and a "
       "pipe's names are done as they arrive",
       FILES, .values = "LIST", AT(PATH, files_from)}},
-    {RUN, 0, ep_option_parse,
+    {RUN | SCORE, 0, ep_option_parse,
      {"null", "names in the list end in NUL, not in a newline", FILES, AT(FLAG, null)}},
 
     {STREAM, 0, parse_size,
@@ -130,6 +130,8 @@ const command_option COMMAND_OPTIONS[] = {
     {RUN | STREAM, 'o', ep_option_parse,
      {"output", "where to write; every other argument is then an input",
       OUTPUT, .values = "OUTPUT", AT(PATH, output)}},
+    {SCORE, 0, ep_option_parse,
+     {"json", "lines of JSON, with input, width, height and sharpness", OUTPUT, AT(FLAG, json)}},
     {ALL, 0, ep_option_parse,
      {"report", "write a JSON report; - is standard output",
       OUTPUT, .values = "FILE", AT(PATH, report)}},

@@ -21,6 +21,7 @@ typedef enum command_id {
     PRECOMPILE = 1 << 3,
     TUNE = 1 << 4,
     DOCTOR = 1 << 5,
+    SCORE = 1 << 6,
 } command_id;
 
 typedef struct write_rules {
@@ -42,13 +43,13 @@ typedef struct options {
     write_rules writing;
     bool quiet, verbose;
 
-    /* For run: */
+    /* For run and score: */
     const image_encoder *encoder; /* NULL unless it is given */
     image_settings settings;
     int background;
     bool has_background; /* whether it was given */
     int page;            /* 0 for all */
-    bool lenient, resume, null;
+    bool lenient, resume, null, json;
     const char *files_from, *events;
     globs excluded;
 

@@ -125,7 +125,7 @@ def test_short_options_and_help(place):
     assert "skipped: hidden" in place.run("run", "-v", "in", "out").messages
     place.run("stream", "--size", "1x1", "-o", "frames", data=bytes(3))
     assert (place / "frames").read_bytes() == bytes(3)
-    for command in "run", "stream", "bench", "precompile", "tune", "doctor":
+    for command in "run", "score", "stream", "bench", "precompile", "tune", "doctor":
         helps = {subprocess.check_output([BUILD / "edgepipe", *line], text=True)
                  for line in (["help", command], [command, "-h"], [command, "--help"])}
         (text,) = helps

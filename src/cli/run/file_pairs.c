@@ -140,6 +140,8 @@ static ep_status add_renamings(walk *walk, const folder *folder, const char *rel
 static ep_status add_image(walk *walk, const folder *folder, const char *relative,
                            const char *input, ep_error *error)
 {
+    if (!walk->options->output)
+        return file_pairs_add(walk->pairs, walk->options, input, "", error);
     const char *extension = folder_encoder(walk->options)->extension;
     ep_path stem;
     ep_error collision;
@@ -240,7 +242,8 @@ static ep_status add_name(walk *walk, const char *name, ep_error *error)
         walk->parent = parent;
         walk->skip = NULL;
         walk->fault.status = check_way_to(walk, relative.text, &walk->skip, &walk->fault);
-        if (walk->fault.status == EP_OK && !walk->skip)
+        walk->siblings.path = parent;
+        if (walk->fault.status == EP_OK && !walk->skip && walk->options->output)
             folder_open(&walk->siblings, parent.text, &walk->kin, &walk->fault);
     }
     if (walk->fault.status != EP_OK)
@@ -254,12 +257,15 @@ static ep_status add_name(walk *walk, const char *name, ep_error *error)
     return EP_OK;
 }
 
+/* Outputs are made once and a folder at a time, but scores keep the order of the names. */
 static ep_status add_names(walk *walk, names *names, ep_error *error)
 {
+    const bool has_outputs = walk->options->output != NULL;
     EP_TRY(kin_of(names, &walk->kin, error));
-    names_sort(names, folder_length);
+    if (has_outputs)
+        names_sort(names, folder_length);
     for (size_t i = 0; i < names->count; i++)
-        if (i == 0 || strcmp(names->at[i], names->at[i - 1]) != 0)
+        if (i == 0 || !has_outputs || strcmp(names->at[i], names->at[i - 1]) != 0)
             EP_TRY(add_name(walk, names->at[i], error));
     return EP_OK;
 }

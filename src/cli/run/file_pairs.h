@@ -7,10 +7,10 @@
 #include "cli/run/names.h"
 
 typedef struct file_pair {
-    char *input, *output;
-    char *refusal; /* why the guards do not let it be done, or NULL */
-    int page;      /* for image_turn_to() */
-    bool was_free; /* the output's name, before any work */
+    char *input, *output; /* without an OUTPUT, as for scores, the second means nothing */
+    char *refusal;        /* why the guards do not let it be done, or NULL */
+    int page;             /* for image_turn_to() */
+    bool was_free;        /* the output's name, before any work */
 } file_pair;
 
 /* An output that may be from before its input had a namesake, and the name that it has now. */

@@ -139,7 +139,10 @@ static ep_status check(guards *guards, file_pairs *pairs, ep_error *error)
     for (size_t i = 0; i < options->operand_count; i++)
         if (is_folder(options->operands[i]))
             EP_TRY(protect(guards, place_resolve(options->operands[i]).text, error));
-    EP_TRY(admit_all(guards, pairs, error));
+    if (options->output)
+        EP_TRY(admit_all(guards, pairs, error));
+    else if (is_in_the_way(guards, "-"))
+        return ep_fail(error, EP_ERROR_ARGUMENT, "the scores would go into an input");
     for (size_t i = 0; i < pairs->renaming_count; i++)
         pairs->renamings[i].is_refused = must_stay(guards, &pairs->renamings[i]);
     if (options->report && is_in_the_way(guards, options->report))

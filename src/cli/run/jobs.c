@@ -13,9 +13,11 @@ void jobs_init(jobs *jobs, const options *options, run_plan *plan)
 {
     *jobs = (struct jobs){
         .options = options, .plan = plan, .progress = progress_start(plan->pairs.count)};
+    const bool prints_lines =
+        options->params.score ||
+        (options->events && is_standard_stream(options->events, STDOUT_FILENO));
     /* A live list has no total, and lines on the terminal would run into the bar. */
-    if (plan->list.is_live || (options->events && isatty(fileno(standard_output())) &&
-                               is_standard_stream(options->events, STDOUT_FILENO)))
+    if (plan->list.is_live || (prints_lines && isatty(fileno(standard_output()))))
         jobs->progress.is_shown = false;
     pthread_mutex_init(&jobs->planning, NULL);
     ep_monitor_init(&jobs->monitor);
@@ -26,6 +28,8 @@ static void retire(jobs *jobs, job *job)
 {
     TAILQ_REMOVE(&jobs->in_hand, job, in_hand);
     for (size_t i = 0; i < job->count; i++) {
+        if (jobs->options->params.score && job->items[i].ending == DONE)
+            score_print(jobs->options, &job->items[i].pair, job->items[i].score);
         file_pair_free(&job->items[i].pair);
         free(job->items[i].reason);
     }
@@ -201,7 +205,12 @@ static void drop_hold(jobs *jobs, job *job)
         return;
     if (jobs->options->events)
         tell_of(job);
-    retire(jobs, job);
+    /* Jobs end in any order, but leave in that of the inputs. */
+    for (struct job *first = TAILQ_FIRST(&jobs->in_hand), *next; first && !first->holds;
+         first = next) {
+        next = TAILQ_NEXT(first, in_hand);
+        retire(jobs, first);
+    }
     ep_monitor_notify(&jobs->monitor);
 }
 

@@ -7,6 +7,7 @@
 #include "cli/run/input.h"
 #include "cli/run/operands.h"
 #include "cli/run/progress.h"
+#include "cli/run/scores.h"
 #include "image/alpha.h"
 
 #include <sys/queue.h>
@@ -19,6 +20,7 @@ typedef struct item {
     char *reason; /* for that, or a warning, or NULL */
     alpha_step alpha;
     origin origin;
+    score score;
 } item;
 
 /* One worker takes all of a file's pages, so that the file is listed and summed once. */

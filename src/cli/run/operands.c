@@ -32,12 +32,12 @@ static ep_status pair_arrivals(run_plan *plan, const options *options, ep_error 
 static ep_status plan_tree(run_plan *plan, const options *options, const char *input,
                            const char *output, ep_error *error)
 {
-    if (same_folder(output, input))
+    if (output && same_folder(output, input))
         return refuse(error,
                       "OUTPUT is INPUT, where outputs could replace inputs; name another folder");
-    if (!can_be_folder(output))
+    if (output && !can_be_folder(output))
         return refuse(error, "INPUT is a folder, and the OUTPUT %s is not", output);
-    plan->has_tree = true;
+    plan->has_tree = output != NULL;
     if (!options->files_from)
         return file_pairs_add_tree(&plan->pairs, options, input, output, NULL, error);
     EP_TRY(file_list_open(&plan->list, options, error));
@@ -68,7 +68,7 @@ static const char *why_input_is_skipped(const options *options, const char *path
     if (name[0] != '.' && (why = why_name_is_skipped(name)))
         return why;
     if (is_folder(path))
-        return same_place(options->output, path) ? "it is OUTPUT" : NULL;
+        return options->output && same_place(options->output, path) ? "it is OUTPUT" : NULL;
     return entry_kind_at(path, &why) == ENTRY_OTHER ? why : NULL;
 }
 
@@ -150,6 +150,29 @@ static ep_status plan_to_file(run_plan *plan, const options *options, ep_error *
     return add_file(plan, options, is_link ? target.text : output, error);
 }
 
+static ep_status add_to_score(run_plan *plan, const options *options, const char *input,
+                              ep_error *error)
+{
+    if (is_piped(input) && (options->operand_count > 1 || isatty(STDIN_FILENO)))
+        return refuse(error, "- is one image from a pipe or a file; give it alone");
+    if (is_piped(input))
+        EP_TRY(input_save_piped(error));
+    const char *why = why_input_is_skipped(options, with_own_name(input).text);
+    if (why) {
+        input_skipped(input, why);
+        return EP_OK;
+    }
+    return is_folder(input) ? plan_tree(plan, options, input, NULL, error)
+                            : file_pairs_add(&plan->pairs, options, input, "", error);
+}
+
+static ep_status plan_scores(run_plan *plan, const options *options, ep_error *error)
+{
+    for (size_t i = 0; i < options->operand_count; i++)
+        EP_TRY(add_to_score(plan, options, options->operands[i], error));
+    return EP_OK;
+}
+
 static ep_status pair_files(run_plan *plan, const options *options, ep_error *error)
 {
     const char *input = options->operands[0], *output = options->output;
@@ -157,6 +180,8 @@ static ep_status pair_files(run_plan *plan, const options *options, ep_error *er
         return plan_tree(plan, options, input, output, error);
     if (options->files_from)
         return refuse(error, "--files-from needs INPUT to be a folder, and only one");
+    if (!output)
+        return plan_scores(plan, options, error);
     if (options->operand_count > 1 || output[strlen(output) - 1] == '/' || is_folder(output))
         return plan_into_folder(plan, options, error);
     return plan_to_file(plan, options, error);
@@ -165,8 +190,12 @@ static ep_status pair_files(run_plan *plan, const options *options, ep_error *er
 ep_status run_plan_make(run_plan *plan, const options *options, ep_error *error)
 {
     *plan = (run_plan){.encoder = folder_encoder(options)};
+    if (!options->output && options->report &&
+        (is_standard_stream(options->report, STDOUT_FILENO) ||
+         standard_stream_at(options->report) == fileno(standard_output())))
+        return refuse(error, "scores go to standard output, so the report needs a file");
     EP_TRY(pair_files(plan, options, error));
-    if (!is_piped(options->output))
+    if (!options->output || !is_piped(options->output))
         EP_TRY(guard_pairs(&plan->pairs, options, false, error));
     for (size_t i = 0; plan->names_its_output && i < plan->pairs.count; i++)
         EP_TRY(destination_check(plan->pairs.at[i].output, options->writing, error));
@@ -184,7 +213,8 @@ ep_status run_plan_prepare(run_plan *plan, const options *options, ep_error *err
 {
     if (plan->has_tree)
         EP_TRY(destination_make_folders(options->output, NULL, options, error));
-    outputs_tidy(&plan->pairs, &plan->swept);
+    if (options->output)
+        outputs_tidy(&plan->pairs, &plan->swept);
     return EP_OK;
 }
 

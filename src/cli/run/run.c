@@ -1,4 +1,4 @@
-/* `edgepipe run`: plans the pairs of files, and hands them to the workers. */
+/* `edgepipe run` and `score`: plans the pairs of files, and hands them to the workers. */
 #include "cli/commands.h"
 #include "cli/report.h"
 #include "cli/run/event_log.h"

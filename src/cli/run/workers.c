@@ -98,7 +98,9 @@ static bool encode_one(workers *workers, double timeout)
         return false;
     }
     item *item = frame->tag;
-    if (status == EP_OK)
+    const ep_image *input = frame->input_image;
+    item->score = (score){input->width, input->height, frame->sharpness};
+    if (status == EP_OK && workers->options->output)
         status = write_frame(workers, item, frame, &error);
     metadata_free(&item->origin.metadata);
     ep_release(workers->context, frame);
@@ -141,7 +143,8 @@ static ep_status decode(workers *workers, item *item, input *input, size_t extra
 {
     image_reader *image = &input->image;
     EP_TRY(turn_to_page_for(workers->outputs.encoder, image, item->pair.page, error));
-    EP_TRY(input_sum(input, error));
+    if (workers->options->output)
+        EP_TRY(input_sum(input, error));
     image->scratch_bytes += extra_bytes * (size_t)image->width * (size_t)image->height;
     EP_TRY(acquire(workers, image, frame, error));
     const ep_status status = decode_into_frame(image, *frame, &item->alpha, error);
