@@ -41,14 +41,46 @@ static bool parse_pixels(const ep_option *option, const char *text, void *base)
     return (((options *)base)->video.format = pixel_format_named(text)) != NULL;
 }
 
+static bool parse_sides(const ep_option *option, const char *text, double sides[2])
+{
+    return ep_option_parse_numbers(option, text, strchr(text, 'X') ? 'X' : 'x', sides, 2);
+}
+
 static bool parse_size(const ep_option *option, const char *text, void *base)
 {
     double sides[2];
-    if (!ep_option_parse_numbers(option, text, strchr(text, 'X') ? 'X' : 'x', sides, 2))
+    if (!parse_sides(option, text, sides))
         return false;
     ((options *)base)->video.width = (int)sides[0];
     ((options *)base)->video.height = (int)sides[1];
     return sides[0] * sides[1] <= EP_MAX_PIXELS;
+}
+
+static bool parse_resize(const ep_option *option, const char *text, void *base)
+{
+    double sides[2];
+    if (ep_option_parse_numbers(option, text, 0, sides, 1))
+        sides[1] = sides[0];
+    else if (!parse_sides(option, text, sides))
+        return false;
+    ((options *)base)->most_width = (int)sides[0];
+    ((options *)base)->most_height = (int)sides[1];
+    return true;
+}
+
+static bool parse_crop(const ep_option *option, const char *text, void *base)
+{
+    char size[32];
+    double sides[2], corner[2];
+    const size_t length = strcspn(text, "+");
+    snprintf(size, sizeof size, "%.*s", (int)length, text);
+    if (!text[length] || length >= sizeof size || !parse_sides(option, size, sides) ||
+        !ep_option_parse_numbers(option, text + length + 1, '+', corner, 2))
+        return false;
+    ((options *)base)->crop =
+        (region){(int)corner[0], (int)corner[1], (int)sides[0], (int)sides[1]};
+    return sides[0] * sides[1] > 0 &&
+           EP_MAX(corner[0] + sides[0], corner[1] + sides[1]) <= EP_MAX_SIDE;
 }
 
 #define ALL (RUN | SCORE | STREAM | BENCH | PRECOMPILE | TUNE | DOCTOR)
@@ -61,6 +93,12 @@ static bool parse_size(const ep_option *option, const char *text, void *base)
 
 /* clang-format off */
 const command_option COMMAND_OPTIONS[] = {
+    {RUN | SCORE | BENCH, 0, parse_crop,
+     {"crop", "only this part of the upright picture: 1x1 or more, within 32768 a side [all]",
+      FILES, .values = "WxH+X+Y", AT(INTEGER, crop), RANGE(0, EP_MAX_SIDE)}},
+    {RUN | SCORE | BENCH, 0, parse_resize,
+     {"resize", "shrink to fit this box of 1 to 32768 a side, keeping the shape; N is NxN",
+      FILES, .values = "WxH|N", AT(INTEGER, most_width), RANGE(1, EP_MAX_SIDE)}},
     {RUN | BENCH, 0, parse_encoder,
      {"format", "of the outputs [png; for one file, OUTPUT's extension]",
       FILES, .values = "png|jpeg|pgm|ppm"}},

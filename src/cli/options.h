@@ -49,6 +49,8 @@ typedef struct options {
     int background;
     bool has_background; /* whether it was given */
     int page;            /* 0 for all */
+    region crop;
+    int most_width, most_height; /* from --resize */
     bool lenient, resume, null, json;
     const char *files_from, *events;
     globs excluded;

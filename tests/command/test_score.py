@@ -7,7 +7,7 @@ import signal
 import cv2
 import numpy as np
 import pytest
-from harness import encode, opencv_blur, picture, tree
+from harness import UNFILTERED, encode, opencv_blur, picture, read, tree
 from test_pages import PAGES, scan
 
 PNG = encode(picture())
@@ -108,3 +108,12 @@ def test_where_the_lines_cannot_go(place):
     closed, pipe = os.pipe()
     os.close(closed)
     place.run("score", "in", stdout=pipe, code=-signal.SIGPIPE)
+
+
+def test_it_measures_what_crop_and_resize_leave(place):
+    place.put("a.png", PNG)
+    shaping = ["--crop", "60x30+3+5", "--resize", 40]
+    place.run("run", *UNFILTERED, *shaping, "a.png", "small.png")
+    assert records(place, *shaping, "a.png") == [
+        {"input": "a.png", "width": 40, "height": 20,
+         "sharpness": sharpness(read(place / "small.png"))}]
