@@ -1,6 +1,7 @@
 #include "gstreamer/buffer.h"
 
 #include "gstreamer/bus.h"
+#include "gstreamer/caps.h"
 
 #include <stdlib.h>
 
@@ -15,11 +16,44 @@ bool buffer_is_cropped_to(const GstVideoInfo *info, const GstVideoCropMeta *crop
     return crop && crop->width == (guint)info->width && crop->height == (guint)info->height;
 }
 
+/* The fewest pixels of a plane that fill whole bytes of their own. */
+typedef struct group {
+    int pixels, bytes;
+} group;
+
 /* In every format that the element takes, plane N has the size of component N. */
+static group group_of(const GstVideoInfo *info, guint plane)
+{
+    switch (caps_layout(GST_VIDEO_INFO_FORMAT(info))) {
+    case EP_FORMAT_NV15:
+        return (group){4, 5};
+    case EP_FORMAT_YUYV:
+    case EP_FORMAT_UYVY:
+        return (group){2, 4};
+    default:
+        return (group){1, GST_VIDEO_INFO_COMP_PSTRIDE(info, plane)};
+    }
+}
+
+bool buffer_takes_any_crop(const GstVideoInfo *info)
+{
+    return group_of(info, 0).pixels == 1;
+}
+
 size_t buffer_row_bytes(const buffer_access *side, guint plane)
 {
-    return (size_t)GST_VIDEO_INFO_COMP_WIDTH(side->info, plane) *
-           (size_t)GST_VIDEO_INFO_COMP_PSTRIDE(side->info, plane);
+    const group group = group_of(side->info, plane);
+    const int width = GST_VIDEO_INFO_COMP_WIDTH(side->info, plane);
+    return (size_t)((width + group.pixels - 1) / group.pixels) * (size_t)group.bytes;
+}
+
+/* A start within a pair of packed YUV only swaps U and V. */
+static bool check_left(const buffer_access *side, group group, gint64 x, ep_error *error)
+{
+    if (x % group.pixels == 0 || (side->is_for_grey && group.bytes % group.pixels == 0))
+        return true;
+    return refuse(error, "a crop of %s must start at a multiple of %d pixels",
+                  GST_VIDEO_INFO_NAME(side->info), group.pixels);
 }
 
 static bool check_meta(const GstVideoMeta *meta, const GstVideoInfo *info, ep_error *error)
@@ -39,12 +73,13 @@ static bool locate(const buffer_access *side, guint plane, span *span, ep_error 
     const bool is_cropped = buffer_is_cropped_to(info, crop);
     const gint64 x = is_cropped ? crop->x >> info->finfo->w_sub[plane] : 0;
     const gint64 y = is_cropped ? crop->y >> info->finfo->h_sub[plane] : 0;
-    const gint64 left = x * GST_VIDEO_INFO_COMP_PSTRIDE(info, plane);
+    const group group = group_of(info, plane);
+    const gint64 left = x * group.bytes / group.pixels;
     const gint64 row_bytes = (gint64)buffer_row_bytes(side, plane);
     const gsize offset = meta ? meta->offset[plane] : info->offset[plane];
     const gsize size = gst_buffer_get_size(side->buffer);
     span->stride = meta ? meta->stride[plane] : info->stride[plane];
-    if (!check_meta(meta, info, error))
+    if (!check_meta(meta, info, error) || !check_left(side, group, x, error))
         return false;
     if (offset < size && y <= G_MAXINT && left + row_bytes <= llabs(span->stride)) {
         const gint64 to_last_row = (GST_VIDEO_INFO_COMP_HEIGHT(info, plane) - 1) * span->stride;
@@ -105,12 +140,19 @@ void buffer_close(buffer_access *side)
             gst_buffer_unmap(side->buffer, &side->maps[plane]);
 }
 
-ep_image buffer_image(const buffer_access *side, ep_format format)
+bool buffer_open_image(buffer_access *side, ep_image *image, ep_error *error)
 {
-    ep_image image = ep_image_of(format, side->info->width, side->info->height, NULL, 0);
-    for (int plane = 0; plane < EP_MAX_PLANES; plane++)
-        image.planes[plane] = side->planes[plane];
-    return image;
+    const GstVideoInfo *info = side->info;
+    const guint planes = side->is_for_grey ? 1 : GST_VIDEO_INFO_N_PLANES(info);
+    if (!buffer_open(side, 0, planes, error))
+        return false;
+    const bool is_plain_luma = planes == 1 && GST_VIDEO_INFO_COMP_PSTRIDE(info, 0) == 1;
+    *image = ep_image_of(is_plain_luma ? EP_FORMAT_GREY : caps_layout(GST_VIDEO_INFO_FORMAT(info)),
+                         info->width, info->height, NULL, 0);
+    /* YV12 has V before U. */
+    for (guint i = 0; i < planes; i++)
+        image->planes[i] = side->planes[GST_VIDEO_INFO_COMP_PLANE(info, i)];
+    return true;
 }
 
 uint8_t *buffer_row(const buffer_access *side, guint plane, int y)

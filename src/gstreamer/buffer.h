@@ -13,6 +13,7 @@ typedef struct buffer_access {
     GstMapFlags access;
     imports *imports; /* NULL maps every plane, for the element's own reading or writing */
     ep_context *context;
+    bool is_for_grey; /* the chroma is not looked at */
 
     ep_plane planes[EP_MAX_PLANES];
     GstMapInfo maps[EP_MAX_PLANES];
@@ -22,7 +23,8 @@ typedef struct buffer_access {
 bool buffer_open(buffer_access *side, guint first, guint end, ep_error *error);
 void buffer_close(buffer_access *side);
 
-ep_image buffer_image(const buffer_access *side, ep_format format);
+/* Opens the planes that the library needs, and describes them. */
+bool buffer_open_image(buffer_access *side, ep_image *image, ep_error *error);
 
 /* These two are for a mapped plane. */
 uint8_t *buffer_row(const buffer_access *side, guint plane, int y);
@@ -33,5 +35,8 @@ size_t buffer_row_bytes(const buffer_access *side, guint plane);
  * another size is advice to the display, and is passed on.
  */
 bool buffer_is_cropped_to(const GstVideoInfo *info, const GstVideoCropMeta *crop);
+
+/* Whether a row can start at any pixel. */
+bool buffer_takes_any_crop(const GstVideoInfo *info);
 
 #endif

@@ -50,6 +50,13 @@ GstFlowReturn post_failure(GstElement *element, const ep_error *error)
     return GST_FLOW_ERROR;
 }
 
+void post_score(GstElement *element, double sharpness, GstClockTime timestamp)
+{
+    GstStructure *score = gst_structure_new("edgepipe-score", "sharpness", G_TYPE_DOUBLE, sharpness,
+                                            "timestamp", G_TYPE_UINT64, timestamp, NULL);
+    gst_element_post_message(element, gst_message_new_element(GST_OBJECT(element), score));
+}
+
 void post_log(GstElement *element, ep_log_level level, const char *message)
 {
     GST_INFO_OBJECT(element, "%s", message);

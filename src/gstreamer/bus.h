@@ -1,4 +1,4 @@
-/* Brings the library's errors and log to the bus. */
+/* Brings the library's errors, scores and log to the bus. */
 #ifndef EP_GSTREAMER_BUS_H
 #define EP_GSTREAMER_BUS_H
 
@@ -14,6 +14,8 @@ bool refuse(ep_error *error, const char *format, ...) G_GNUC_PRINTF(2, 3);
 
 /* Posts an error, unless a flush or a stop cancelled the call. Returns what upstream is told. */
 GstFlowReturn post_failure(GstElement *element, const ep_error *error);
+
+void post_score(GstElement *element, double sharpness, GstClockTime timestamp);
 
 void post_log(GstElement *element, ep_log_level level, const char *message);
 

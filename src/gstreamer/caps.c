@@ -2,32 +2,40 @@
 
 #include <gst/allocators/allocators.h>
 
+/* A bit for each mode that takes the format, and one more. */
 enum {
-    GREY_INPUT = 1, /* it has luma to filter */
-    GREY_OUTPUT = 2,
-    COLOR = 4, /* on both sides at once */
+    ANY_INPUT = 1 << MODE_GREY | 1 << MODE_SCORE,
+    PAINTABLE = ANY_INPUT | 1 << MODE_OVERLAY,
+    EVERY_MODE = PAINTABLE | 1 << MODE_COLOR,
+    GREY_OUTPUT = 1 << (MODE_SCORE + 1),
 };
 
 /* In the order of preference. */
 static const struct format {
     GstVideoFormat format;
     unsigned uses;
-    ep_format color_layout;
+    ep_format layout;
 } FORMATS[] = {
-    {GST_VIDEO_FORMAT_GRAY8, GREY_INPUT | GREY_OUTPUT | COLOR, EP_FORMAT_GREY},
-    {GST_VIDEO_FORMAT_NV12, GREY_INPUT | GREY_OUTPUT | COLOR, EP_FORMAT_NV12},
-    {GST_VIDEO_FORMAT_I420, GREY_INPUT | GREY_OUTPUT | COLOR, EP_FORMAT_I420},
-    {GST_VIDEO_FORMAT_NV21, GREY_INPUT | COLOR, EP_FORMAT_NV12},
-    {GST_VIDEO_FORMAT_NV16, GREY_INPUT | COLOR, EP_FORMAT_NV16},
-    {GST_VIDEO_FORMAT_NV24, GREY_INPUT | COLOR, EP_FORMAT_NV24},
-    {.format = GST_VIDEO_FORMAT_YUY2, .uses = GREY_INPUT},
-    {.format = GST_VIDEO_FORMAT_UYVY, .uses = GREY_INPUT},
-    {GST_VIDEO_FORMAT_RGB, COLOR, EP_FORMAT_3_CHANNELS},
-    {GST_VIDEO_FORMAT_BGR, COLOR, EP_FORMAT_3_CHANNELS},
-    {GST_VIDEO_FORMAT_RGBA, COLOR, EP_FORMAT_4_CHANNELS},
-    {GST_VIDEO_FORMAT_BGRA, COLOR, EP_FORMAT_4_CHANNELS},
-    {GST_VIDEO_FORMAT_RGBx, COLOR, EP_FORMAT_4_CHANNELS},
-    {GST_VIDEO_FORMAT_BGRx, COLOR, EP_FORMAT_4_CHANNELS},
+    {GST_VIDEO_FORMAT_GRAY8, EVERY_MODE | GREY_OUTPUT, EP_FORMAT_GREY},
+    {GST_VIDEO_FORMAT_NV12, EVERY_MODE | GREY_OUTPUT, EP_FORMAT_NV12},
+    {GST_VIDEO_FORMAT_I420, EVERY_MODE | GREY_OUTPUT, EP_FORMAT_I420},
+    {GST_VIDEO_FORMAT_NV21, EVERY_MODE, EP_FORMAT_NV21},
+    {GST_VIDEO_FORMAT_NV16, EVERY_MODE, EP_FORMAT_NV16},
+    {GST_VIDEO_FORMAT_NV24, EVERY_MODE, EP_FORMAT_NV24},
+    {GST_VIDEO_FORMAT_YV12, EVERY_MODE, EP_FORMAT_I420},
+    {GST_VIDEO_FORMAT_Y42B, EVERY_MODE, EP_FORMAT_I422},
+    {GST_VIDEO_FORMAT_Y444, EVERY_MODE, EP_FORMAT_I444},
+    {GST_VIDEO_FORMAT_YUY2, PAINTABLE, EP_FORMAT_YUYV},
+    {GST_VIDEO_FORMAT_UYVY, PAINTABLE, EP_FORMAT_UYVY},
+    {GST_VIDEO_FORMAT_RGB, EVERY_MODE, EP_FORMAT_RGB},
+    {GST_VIDEO_FORMAT_BGR, EVERY_MODE, EP_FORMAT_BGR},
+    {GST_VIDEO_FORMAT_RGBA, EVERY_MODE, EP_FORMAT_RGBA},
+    {GST_VIDEO_FORMAT_BGRA, EVERY_MODE, EP_FORMAT_BGRA},
+    {GST_VIDEO_FORMAT_RGBx, EVERY_MODE, EP_FORMAT_RGBA},
+    {GST_VIDEO_FORMAT_BGRx, EVERY_MODE, EP_FORMAT_BGRA},
+    {GST_VIDEO_FORMAT_P010_10LE, ANY_INPUT, EP_FORMAT_P010},
+    {GST_VIDEO_FORMAT_NV12_10LE40, ANY_INPUT, EP_FORMAT_NV15},
+    {GST_VIDEO_FORMAT_GRAY16_LE, ANY_INPUT, EP_FORMAT_GREY16},
 };
 
 static struct format look_up(GstVideoFormat format)
@@ -38,9 +46,9 @@ static struct format look_up(GstVideoFormat format)
     return (struct format){0};
 }
 
-static unsigned grey_use(GstPadDirection direction)
+static unsigned use_of(GstPadDirection direction, mode mode)
 {
-    return direction == GST_PAD_SINK ? GREY_INPUT : GREY_OUTPUT;
+    return direction == GST_PAD_SRC && mode == MODE_GREY ? GREY_OUTPUT : 1U << mode;
 }
 
 static void set_formats(GstStructure *structure, unsigned uses)
@@ -68,7 +76,7 @@ static GstStructure *any_video_for(unsigned uses)
 }
 
 /*
- * Takes over the structure. Only the input may promise dma-bufs, as the output's memory is up to
+ * Takes over the structure. Only the input may promise dma-bufs, as a new picture's memory is up to
  * the next element's pool.
  */
 static GstCaps *add_for_pad(GstCaps *caps, GstStructure *structure, GstPadDirection direction)
@@ -81,26 +89,35 @@ static GstCaps *add_for_pad(GstCaps *caps, GstStructure *structure, GstPadDirect
     return caps;
 }
 
+static GstCaps *any_input(void)
+{
+    return add_for_pad(gst_caps_new_empty(), any_video_for(ANY_INPUT), GST_PAD_SINK);
+}
+
+/* A score passes on whatever comes in. */
 GstPadTemplate *caps_pad_template(GstPadDirection direction)
 {
-    g_autoptr(GstCaps) caps =
-        add_for_pad(gst_caps_new_empty(), any_video_for(grey_use(direction) | COLOR), direction);
+    g_autoptr(GstCaps) caps = any_input();
     GST_MINI_OBJECT_FLAG_SET(caps, GST_MINI_OBJECT_FLAG_MAY_BE_LEAKED);
     return gst_pad_template_new(direction == GST_PAD_SINK ? "sink" : "src", direction,
                                 GST_PAD_ALWAYS, caps);
 }
 
-GstCaps *caps_across(const GstCaps *caps, GstPadDirection direction, bool color)
+GstCaps *caps_across(const GstCaps *caps, GstPadDirection direction, mode mode)
 {
+    if (mode == MODE_SCORE) {
+        g_autoptr(GstCaps) given = gst_caps_copy(caps), inputs = any_input();
+        return gst_caps_intersect_full(given, inputs, GST_CAPS_INTERSECT_FIRST);
+    }
     const GstPadDirection other = direction == GST_PAD_SINK ? GST_PAD_SRC : GST_PAD_SINK;
-    g_autoptr(GstStructure) usable = any_video_for(color ? COLOR : grey_use(direction));
+    g_autoptr(GstStructure) usable = any_video_for(use_of(direction, mode));
     GstCaps *result = gst_caps_new_empty();
     for (guint i = 0; i < gst_caps_get_size(caps); i++) {
         GstStructure *structure = gst_structure_intersect(gst_caps_get_structure(caps, i), usable);
         if (!structure)
             continue;
-        if (!color) {
-            set_formats(structure, grey_use(other));
+        if (mode == MODE_GREY) {
+            set_formats(structure, use_of(other, mode));
             gst_structure_remove_fields(structure, "colorimetry", "chroma-site", NULL);
         }
         result = add_for_pad(result, structure, other);
@@ -149,13 +166,13 @@ static void prefer_colorimetry(GstCaps **choices, const GstCaps *input, const ep
                                    (guint)from.height))
         return;
     GstVideoColorimetry best = GST_VIDEO_INFO_IS_YUV(&from) ? from.colorimetry : as_yuv.colorimetry;
-    const bool limits = !filter_only_blurs(filter) && filter->range == EP_RANGE_LIMITED;
+    const bool limits = !filter_keeps_levels(filter) && filter->range == EP_RANGE_LIMITED;
     /* GStreamer's default for the size is of limited range, and every encoder takes it. */
     g_autofree char *second_name =
         gst_video_colorimetry_to_string(limits ? &as_yuv.colorimetry : &best);
-    best.range = filter_only_blurs(filter) ? from.colorimetry.range
-                 : limits                  ? GST_VIDEO_COLOR_RANGE_16_235
-                                           : GST_VIDEO_COLOR_RANGE_0_255;
+    best.range = filter_keeps_levels(filter) ? from.colorimetry.range
+                 : limits                    ? GST_VIDEO_COLOR_RANGE_16_235
+                                             : GST_VIDEO_COLOR_RANGE_0_255;
     g_autofree char *best_name = gst_video_colorimetry_to_string(&best);
     if (!prefer(choices, "colorimetry", best_name))
         prefer(choices, "colorimetry", second_name);
@@ -164,7 +181,7 @@ static void prefer_colorimetry(GstCaps **choices, const GstCaps *input, const ep
 GstCaps *caps_choose_output(GstCaps *choices, const GstCaps *input, const GstCaps *downstream,
                             const ep_params *filter)
 {
-    if (!filter->color) {
+    if (mode_of(filter) == MODE_GREY) {
         if (!prefer(&choices, "format", first_choice(downstream, "format")))
             prefer(&choices, "format", "GRAY8");
         prefer_colorimetry(&choices, input, filter);
@@ -172,25 +189,25 @@ GstCaps *caps_choose_output(GstCaps *choices, const GstCaps *input, const GstCap
     return gst_caps_is_empty(choices) ? choices : gst_caps_fixate(choices);
 }
 
-bool caps_take_input(GstVideoFormat format, bool color)
+bool caps_take_input(GstVideoFormat format, mode mode)
 {
-    return look_up(format).uses & (color ? COLOR : GREY_INPUT);
+    return look_up(format).uses & use_of(GST_PAD_SINK, mode);
 }
 
-char *caps_list_inputs(bool color)
+char *caps_list_inputs(mode mode)
 {
     GString *list = g_string_new("");
     for (size_t i = 0; i < G_N_ELEMENTS(FORMATS); i++)
-        if (caps_take_input(FORMATS[i].format, color))
+        if (caps_take_input(FORMATS[i].format, mode))
             g_string_append_printf(list, "%s%s", list->len ? ", " : "",
                                    gst_video_format_to_string(FORMATS[i].format));
     return g_string_free(list, FALSE);
 }
 
-bool caps_formats_suit(GstVideoFormat input, GstVideoFormat output, bool color)
+bool caps_formats_suit(GstVideoFormat input, GstVideoFormat output, mode mode)
 {
-    return caps_take_input(input, color) &&
-           (color ? input == output : (look_up(output).uses & GREY_OUTPUT) != 0);
+    return caps_take_input(input, mode) &&
+           (mode == MODE_GREY ? (look_up(output).uses & GREY_OUTPUT) != 0 : input == output);
 }
 
 bool caps_are_dmabuf(const GstCaps *caps)
@@ -209,7 +226,7 @@ bool caps_are_compressed(const GstCaps *caps)
     return afbc || rfbc;
 }
 
-ep_format caps_color_layout(GstVideoFormat format)
+ep_format caps_layout(GstVideoFormat format)
 {
-    return look_up(format).color_layout;
+    return look_up(format).layout;
 }

@@ -1,4 +1,4 @@
-/* Which formats go in and out, with and without `color`, and which output is best. */
+/* Which formats go in and out, in each mode, and which output is best. */
 #ifndef EP_GSTREAMER_CAPS_H
 #define EP_GSTREAMER_CAPS_H
 
@@ -9,7 +9,7 @@
 GstPadTemplate *caps_pad_template(GstPadDirection direction);
 
 /* What the other pad can have while the pad of `direction` has `caps`. */
-GstCaps *caps_across(const GstCaps *caps, GstPadDirection direction, bool color);
+GstCaps *caps_across(const GstCaps *caps, GstPadDirection direction, mode mode);
 
 /* Fixes one of `choices`, which it takes over. `downstream` is in the next element's own order. */
 GstCaps *caps_choose_output(GstCaps *choices, const GstCaps *input, const GstCaps *downstream,
@@ -18,13 +18,13 @@ GstCaps *caps_choose_output(GstCaps *choices, const GstCaps *input, const GstCap
 /* Whether the very first colorimetry in the next element's caps is of limited range. */
 bool caps_ask_for_limited(const GstCaps *downstream);
 
-bool caps_take_input(GstVideoFormat format, bool color);
-char *caps_list_inputs(bool color); /* for people to read */
-bool caps_formats_suit(GstVideoFormat input, GstVideoFormat output, bool color);
+bool caps_take_input(GstVideoFormat format, mode mode);
+char *caps_list_inputs(mode mode); /* for people to read */
+bool caps_formats_suit(GstVideoFormat input, GstVideoFormat output, mode mode);
 bool caps_are_dmabuf(const GstCaps *caps);
 bool caps_are_compressed(const GstCaps *caps);
 
-/* The library's name for a format that `color` takes. */
-ep_format caps_color_layout(GstVideoFormat format);
+/* The library's name for a format that the element takes. */
+ep_format caps_layout(GstVideoFormat format);
 
 #endif

@@ -73,9 +73,6 @@ void device_stop(device *device)
         ep_context *context = swap_context(device, NULL);
         ep_close(&context);
     }
-    if (device->luma)
-        g_byte_array_unref(device->luma);
-    device->luma = NULL;
     g_clear_pointer(&device->settings, g_array_unref);
 }
 

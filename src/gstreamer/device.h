@@ -21,7 +21,6 @@ typedef struct device {
     filter filter;                        /* the context's */
     ep_context *context; /* NULL before the first frame; changed under the element's lock */
     imports imports;
-    GByteArray *luma; /* unpacked from YUY2 or UYVY */
     atomic_ullong frames;
 } device;
 

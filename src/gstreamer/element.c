@@ -54,6 +54,7 @@ static gboolean stop(GstBaseTransform *base)
 {
     GstEdgepipe *self = (GstEdgepipe *)base;
     device_stop(&self->device);
+    gst_base_transform_set_passthrough(base, FALSE);
     GST_OBJECT_LOCK(self);
     self->has_caps = false;
     GST_OBJECT_UNLOCK(self);
@@ -81,6 +82,25 @@ static gboolean take_event(GstBaseTransform *base, GstEvent *event)
     return GST_BASE_TRANSFORM_CLASS(gst_edgepipe_parent_class)->sink_event(base, event);
 }
 
+/* Readies the device for a frame. One that is to pass through is scored here. */
+static GstFlowReturn meet_frame(GstEdgepipe *self, GstBuffer *input)
+{
+    if (!self->video.negotiated)
+        return GST_FLOW_NOT_NEGOTIATED;
+    negotiation_settle(self);
+    const filter filter = negotiation_filter(self);
+    ep_error error;
+    if (!device_prepare(&self->device, &filter, &error))
+        return post_failure(GST_ELEMENT(self), &error);
+    if (!filter.params.score)
+        return GST_FLOW_OK;
+    double sharpness;
+    if (!frame_score(&self->device, &self->video, input, &sharpness, &error))
+        return post_failure(GST_ELEMENT(self), &error);
+    post_score(GST_ELEMENT(self), sharpness, GST_BUFFER_PTS(input));
+    return GST_FLOW_OK;
+}
+
 /* The base class negotiates again within this call, so a change reaches this very frame. */
 static GstFlowReturn take_buffer(GstBaseTransform *base, gboolean is_discont, GstBuffer *buffer)
 {
@@ -95,21 +115,21 @@ static GstFlowReturn take_buffer(GstBaseTransform *base, gboolean is_discont, Gs
         gst_buffer_unref(buffer);
         return post_failure(GST_ELEMENT(base), &error);
     }
-    return GST_BASE_TRANSFORM_CLASS(gst_edgepipe_parent_class)
-        ->submit_input_buffer(base, is_discont, buffer);
+    GstFlowReturn flow = GST_BASE_TRANSFORM_CLASS(gst_edgepipe_parent_class)
+                             ->submit_input_buffer(base, is_discont, buffer);
+    if (flow == GST_FLOW_OK && base->queued_buf)
+        flow = meet_frame((GstEdgepipe *)base, base->queued_buf);
+    if (flow != GST_FLOW_OK)
+        gst_clear_buffer(&base->queued_buf);
+    return flow;
 }
 
 /* In place of GstVideoFilter's, which maps both buffers even where a GPU could import them. */
 static GstFlowReturn transform(GstBaseTransform *base, GstBuffer *input, GstBuffer *output)
 {
     GstEdgepipe *self = (GstEdgepipe *)base;
-    if (!self->video.negotiated)
-        return GST_FLOW_NOT_NEGOTIATED;
-    negotiation_settle(self);
-    const filter filter = negotiation_filter(self);
     ep_error error;
-    if (device_prepare(&self->device, &filter, &error) &&
-        frame_filter(&self->device, &self->video, input, output, &error))
+    if (frame_filter(&self->device, &self->video, input, output, &error))
         return GST_FLOW_OK;
     return post_failure(GST_ELEMENT(self), &error);
 }
@@ -147,7 +167,7 @@ static void gst_edgepipe_class_init(GstEdgepipeClass *class)
     element->change_state = change_state;
     gst_element_class_set_static_metadata(
         element, "Edge detector and blur", "Filter/Effect/Video",
-        "Finds sobel or Canny edges, or blurs, on a Mali GPU or the CPU",
+        "Finds sobel or Canny edges, blurs, or scores sharpness, on a Mali GPU or the CPU",
         "The edgepipe developers");
 
     GstBaseTransformClass *base = GST_BASE_TRANSFORM_CLASS(class);

@@ -1,42 +1,12 @@
 #include "gstreamer/frame.h"
 
 #include "gstreamer/buffer.h"
-#include "gstreamer/caps.h"
 
 #include <string.h>
 
 enum {
     NEUTRAL_CHROMA = 128
 };
-
-static bool filter_color(device *device, buffer_access *input, buffer_access *output,
-                         ep_error *error)
-{
-    const guint planes = GST_VIDEO_INFO_N_PLANES(input->info);
-    if (!buffer_open(input, 0, planes, error) || !buffer_open(output, 0, planes, error))
-        return false;
-    const ep_format layout = caps_color_layout(GST_VIDEO_INFO_FORMAT(input->info));
-    const ep_image from = buffer_image(input, layout), to = buffer_image(output, layout);
-    return ep_process_image(device->context, &from, &to, error) == EP_OK;
-}
-
-static void take_every_other(uint8_t *restrict to, const uint8_t *restrict from, ptrdiff_t count)
-{
-    for (ptrdiff_t x = 0; x < count; x++)
-        to[x] = from[2 * x];
-}
-
-static ep_image unpack_luma(device *device, const buffer_access *input)
-{
-    const int width = input->info->width, height = input->info->height;
-    const guint first_luma = GST_VIDEO_INFO_COMP_POFFSET(input->info, 0);
-    if (!device->luma)
-        device->luma = g_byte_array_new();
-    uint8_t *luma = g_byte_array_set_size(device->luma, (guint)(width * height))->data;
-    for (int y = 0; y < height; y++)
-        take_every_other(luma + y * width, buffer_row(input, 0, y) + first_luma, width);
-    return ep_image_of(EP_FORMAT_GREY, width, height, luma, width);
-}
 
 static void fill_plane(const buffer_access *side, guint plane, int value)
 {
@@ -62,29 +32,24 @@ static bool neutralise_chroma(const buffer_access *output, ep_error *error)
     return is_open;
 }
 
-static bool filter_luma(device *device, buffer_access *input, buffer_access *output,
-                        ep_error *error)
-{
-    const bool is_packed = GST_VIDEO_INFO_COMP_PSTRIDE(input->info, 0) > 1;
-    if (is_packed)
-        input->imports = NULL;
-    if (!buffer_open(input, 0, 1, error) || !buffer_open(output, 0, 1, error))
-        return false;
-    const ep_image from =
-        is_packed ? unpack_luma(device, input) : buffer_image(input, EP_FORMAT_GREY);
-    const ep_image to = buffer_image(output, EP_FORMAT_GREY);
-    return ep_process_image(device->context, &from, &to, error) == EP_OK &&
-           neutralise_chroma(output, error);
-}
-
 static buffer_access buffer_for(device *device, GstBuffer *buffer, const GstVideoInfo *info,
                                 GstMapFlags access)
 {
+    const mode mode = mode_of(&device->filter.params);
     return (buffer_access){.buffer = buffer,
                            .info = info,
                            .access = access,
                            .imports = &device->imports,
-                           .context = device->context};
+                           .context = device->context,
+                           .is_for_grey = mode == MODE_GREY || mode == MODE_SCORE};
+}
+
+static bool end_frame(device *device, buffer_access *input, bool is_done)
+{
+    buffer_close(input);
+    imports_end_frame(&device->imports);
+    device->frames += is_done;
+    return is_done;
 }
 
 bool frame_filter(device *device, const GstVideoFilter *video, GstBuffer *input, GstBuffer *output,
@@ -92,11 +57,21 @@ bool frame_filter(device *device, const GstVideoFilter *video, GstBuffer *input,
 {
     buffer_access from = buffer_for(device, input, &video->in_info, GST_MAP_READ);
     buffer_access to = buffer_for(device, output, &video->out_info, GST_MAP_WRITE);
-    const bool is_done = device->filter.params.color ? filter_color(device, &from, &to, error)
-                                                     : filter_luma(device, &from, &to, error);
+    ep_image source, target;
+    const bool is_done = buffer_open_image(&from, &source, error) &&
+                         buffer_open_image(&to, &target, error) &&
+                         ep_process_image(device->context, &source, &target, error) == EP_OK &&
+                         (!to.is_for_grey || neutralise_chroma(&to, error));
     buffer_close(&to);
-    buffer_close(&from);
-    imports_end_frame(&device->imports);
-    device->frames += is_done;
-    return is_done;
+    return end_frame(device, &from, is_done);
+}
+
+bool frame_score(device *device, const GstVideoFilter *video, GstBuffer *input, double *sharpness,
+                 ep_error *error)
+{
+    buffer_access from = buffer_for(device, input, &video->in_info, GST_MAP_READ);
+    ep_image source;
+    const bool is_done = buffer_open_image(&from, &source, error) &&
+                         ep_score_image(device->context, &source, sharpness, error) == EP_OK;
+    return end_frame(device, &from, is_done);
 }

@@ -10,4 +10,7 @@
 bool frame_filter(device *device, const GstVideoFilter *video, GstBuffer *input, GstBuffer *output,
                   ep_error *error);
 
+bool frame_score(device *device, const GstVideoFilter *video, GstBuffer *input, double *sharpness,
+                 ep_error *error);
+
 #endif

@@ -1,6 +1,6 @@
 /*
  * The element's state. A change of the filter passes through four copies, because properties are
- * set one at a time and from any thread, and because `color` may need other caps first:
+ * set one at a time and from any thread, and because another mode may need other caps first:
  *
  *     settings -> requested -> next -> in_force
  */

@@ -27,20 +27,33 @@ bool negotiation_take_changes(GstEdgepipe *self, ep_error *error)
         g_autofree char *warning = g_strconcat("keeping the last filter: ", clash.message, NULL);
         post_log(GST_ELEMENT(self), EP_LOG_WARNING, warning);
     }
-    if (requested.params.color != self->next.params.color ||
+    if (mode_of(&requested.params) != mode_of(&self->next.params) ||
         requested.params.range != self->next.params.range ||
         requested.follows_caps != self->next.follows_caps ||
-        filter_only_blurs(&requested.params) != filter_only_blurs(&self->next.params))
+        filter_keeps_levels(&requested.params) != filter_keeps_levels(&self->next.params))
         gst_base_transform_reconfigure_src(GST_BASE_TRANSFORM(self));
     self->next = requested;
     return true;
 }
 
+/* Frames that pass through are allocated as the next element likes, so both sides must ask anew. */
+static void pass_through(GstBaseTransform *base, bool is_wanted, bool is_playing)
+{
+    if (is_wanted == (bool)gst_base_transform_is_passthrough(base))
+        return;
+    gst_base_transform_set_passthrough(base, is_wanted);
+    if (is_playing) {
+        gst_base_transform_reconfigure_src(base);
+        gst_base_transform_reconfigure_sink(base);
+    }
+}
+
 static bool put_in_force(GstEdgepipe *self, const GstVideoInfo *input, const GstVideoInfo *output)
 {
     if (!caps_formats_suit(GST_VIDEO_INFO_FORMAT(input), GST_VIDEO_INFO_FORMAT(output),
-                           self->next.params.color))
+                           mode_of(&self->next.params)))
         return false;
+    pass_through(GST_BASE_TRANSFORM(self), self->next.params.score, self->has_caps);
     GST_OBJECT_LOCK(self);
     self->in_force = self->next;
     self->has_caps = true;
@@ -55,7 +68,7 @@ void negotiation_settle(GstEdgepipe *self)
     if (!self->awaits_caps || has_asked)
         return;
     post_log(GST_ELEMENT(self), EP_LOG_WARNING,
-             "keeping the last filter until the caps allow color to change");
+             "keeping the last filter until the caps allow the new one's format");
     if (!downstream_holds_caps(GST_BASE_TRANSFORM_SRC_PAD(self)))
         gst_base_transform_reconfigure_sink(GST_BASE_TRANSFORM(self));
 }
@@ -63,13 +76,13 @@ void negotiation_settle(GstEdgepipe *self)
 filter negotiation_filter(const GstEdgepipe *self)
 {
     filter filter = self->in_force;
-    if (filter.follows_caps && !filter_only_blurs(&filter.params) &&
+    if (filter.follows_caps && !filter_keeps_levels(&filter.params) &&
         self->video.out_info.colorimetry.range == GST_VIDEO_COLOR_RANGE_16_235)
         filter.params.range = EP_RANGE_LIMITED;
     return filter;
 }
 
-/* `color` can come into force under caps that it would not offer, with another colorimetry. */
+/* A mode can come into force under caps that it would not offer, with another colorimetry. */
 static GstCaps *add_current(GstCaps *offer, const GstBaseTransform *base, GstPadDirection direction,
                             const GstCaps *caps)
 {
@@ -81,7 +94,7 @@ static GstCaps *add_current(GstCaps *offer, const GstBaseTransform *base, GstPad
                : offer;
 }
 
-/* While `color` is changing, the old caps stay on offer, so that the stream cannot break on it. */
+/* While the mode is changing, the old caps stay on offer, so that the stream cannot break on it. */
 static GstCaps *transform_caps(GstBaseTransform *base, GstPadDirection direction, GstCaps *caps,
                                GstCaps *allowed)
 {
@@ -91,14 +104,14 @@ static GstCaps *transform_caps(GstBaseTransform *base, GstPadDirection direction
     ep_params wanted = self->requested.params;
     if (!self->has_caps)
         settings_to_params(self->settings, true, &wanted, NULL);
-    const bool color = wanted.color;
-    const bool is_changing = self->has_caps && color != self->in_force.params.color;
+    const mode new_mode = mode_of(&wanted);
+    const mode old_mode = self->has_caps ? mode_of(&self->in_force.params) : new_mode;
     GST_OBJECT_UNLOCK(self);
 
-    g_autoptr(GstCaps) result = caps_across(caps, direction, color);
-    if (is_changing)
-        result = gst_caps_merge(result, caps_across(caps, direction, !color));
-    else if (color)
+    g_autoptr(GstCaps) result = caps_across(caps, direction, new_mode);
+    if (old_mode != new_mode)
+        result = gst_caps_merge(result, caps_across(caps, direction, old_mode));
+    else if (new_mode != MODE_GREY)
         result = add_current(result, base, direction, caps);
     return allowed ? gst_caps_intersect_full(allowed, result, GST_CAPS_INTERSECT_FIRST)
                    : gst_caps_ref(result);
@@ -137,7 +150,7 @@ static GstCaps *fixate_caps(GstBaseTransform *base, GstPadDirection direction, G
         gst_caps_unref(choices);
         return kept;
     }
-    g_autoptr(GstCaps) for_next = caps_across(input, GST_PAD_SINK, self->next.params.color);
+    g_autoptr(GstCaps) for_next = caps_across(input, GST_PAD_SINK, mode_of(&self->next.params));
     if (!gst_caps_can_intersect(choices, for_next))
         return choose_output(base, choices, input, downstream, &self->in_force);
     GstCaps *narrowed = gst_caps_intersect_full(choices, for_next, GST_CAPS_INTERSECT_FIRST);
@@ -160,7 +173,7 @@ static gboolean set_info(GstVideoFilter *video, GstCaps *input_caps, GstVideoInf
     return put_in_force(self, input, output) ||
            (self->has_caps &&
             caps_formats_suit(GST_VIDEO_INFO_FORMAT(input), GST_VIDEO_INFO_FORMAT(output),
-                              self->in_force.params.color));
+                              mode_of(&self->in_force.params)));
 }
 
 static void offer_meta(GstQuery *query, GType api)
@@ -172,13 +185,17 @@ static void offer_meta(GstQuery *query, GType api)
 /* Without these metas, a decoder would copy each frame to remove its padding. */
 static gboolean propose_allocation(GstBaseTransform *base, GstQuery *decided, GstQuery *query)
 {
+    if (gst_base_transform_is_passthrough(base))
+        return base_class->propose_allocation(base, NULL, query);
     GstCaps *caps;
     gst_query_parse_allocation(query, &caps, NULL);
     /* The base class offers a pool of ordinary memory, which would belie caps of dma-bufs. */
     if (!caps || (!caps_are_dmabuf(caps) && !base_class->propose_allocation(base, decided, query)))
         return FALSE;
     offer_meta(query, GST_VIDEO_META_API_TYPE);
-    offer_meta(query, GST_VIDEO_CROP_META_API_TYPE);
+    GstVideoInfo info;
+    if (gst_video_info_from_caps(&info, caps) && buffer_takes_any_crop(&info))
+        offer_meta(query, GST_VIDEO_CROP_META_API_TYPE);
     return TRUE;
 }
 

@@ -38,18 +38,22 @@ static GstCaps *find_refused(GstEdgepipe *self, bool passes_any_element)
     return search.found;
 }
 
-static char *explain(const GstCaps *caps, bool color)
+static char *explain(const GstCaps *caps, mode mode)
 {
     if (caps_are_compressed(caps))
         return g_strdup("compressed frames cannot be filtered; turn the decoder's fbc or arm-afbc "
                         "property off");
     const char *format = gst_structure_get_string(gst_caps_get_structure(caps, 0), "format");
-    if (format && !caps_take_input(gst_video_format_from_string(format), color)) {
-        g_autofree char *formats = caps_list_inputs(color);
+    if (format && !caps_take_input(gst_video_format_from_string(format), mode)) {
+        g_autofree char *formats = caps_list_inputs(mode);
         return g_strdup_printf(
             "%s frames cannot be filtered%s; have the decoder or camera give one "
             "of %s, or put videoconvert before edgepipe",
-            format, color ? " in color" : "", formats);
+            format,
+            mode == MODE_COLOR     ? " in color"
+            : mode == MODE_OVERLAY ? " with an overlay"
+                                   : "",
+            formats);
     }
     g_autofree char *text = gst_caps_to_string(caps);
     return g_strdup_printf("no frame gets through as %s; the elements around edgepipe must agree "
@@ -61,12 +65,13 @@ static char *explain(const GstCaps *caps, bool color)
 void refusal_post(GstEdgepipe *self, const GstCaps *caps)
 {
     GST_OBJECT_LOCK(self);
-    const bool color = self->requested.params.color, has_posted = self->has_refused;
+    const mode mode = mode_of(&self->requested.params);
+    const bool has_posted = self->has_refused;
     self->has_refused = true;
     GST_OBJECT_UNLOCK(self);
     if (has_posted)
         return;
-    g_autofree char *message = explain(caps, color), *detail = gst_caps_to_string(caps);
+    g_autofree char *message = explain(caps, mode), *detail = gst_caps_to_string(caps);
     GST_ELEMENT_ERROR(self, STREAM, FORMAT, ("%s", message), ("%s", detail));
 }
 

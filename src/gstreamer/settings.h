@@ -32,11 +32,27 @@ bool settings_to_params(const settings *settings, bool is_filter_alone, ep_param
 /* Copies the options that ep_set_filter() reads. */
 void copy_filter(const ep_params *from, ep_params *to);
 
-/* A blur alone keeps its input's range of levels. Every other filter gives that of `range`. */
-static inline bool filter_only_blurs(const ep_params *filter)
+/* What a filter makes of a frame. Each but the first keeps the input's caps. */
+typedef enum mode {
+    MODE_GREY,
+    MODE_COLOR,
+    MODE_OVERLAY,
+    MODE_SCORE,
+} mode;
+
+static inline mode mode_of(const ep_params *filter)
 {
-    return (filter->color || filter->edges == EP_EDGES_NONE) && filter->gain == 1 &&
-           filter->threshold < 0;
+    return filter->score          ? MODE_SCORE
+           : filter->overlay >= 0 ? MODE_OVERLAY
+           : filter->color        ? MODE_COLOR
+                                  : MODE_GREY;
+}
+
+/* Whether it keeps its input's range of levels. Every other filter gives that of `range`. */
+static inline bool filter_keeps_levels(const ep_params *filter)
+{
+    return mode_of(filter) != MODE_GREY ||
+           (filter->edges == EP_EDGES_NONE && filter->gain == 1 && filter->threshold < 0);
 }
 
 #endif

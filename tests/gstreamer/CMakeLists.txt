@@ -53,7 +53,7 @@ check_element(element_imports_mali element_imports gpu ENVIRONMENT ${alone} LD_P
 
 # gst-launch-1.0 is not built with the sanitizers.
 if(NOT EDGEPIPE_SANITIZE)
-    foreach(name launch recipes)
+    foreach(name launch any_frame recipes)
         check_element(${name} /usr/bin/python3 -m pytest -q -rs -p no:cacheprovider
             ${CMAKE_CURRENT_SOURCE_DIR}/test_${name}.py ENVIRONMENT)
     endforeach()

@@ -25,7 +25,8 @@ static void check_layouts(const char *from, const char *to, bool color)
 
 TEST(luma_of_every_format_into_every_output)
 {
-    const char *inputs[] = {"GRAY8", "NV12", "NV21", "NV16", "NV24", "I420", "YUY2", "UYVY"};
+    const char *inputs[] = {"GRAY8", "NV12", "NV21", "NV16", "NV24", "I420", "YUY2", "UYVY", "YV12",
+                            "Y42B",  "Y444", "RGB",  "BGR",  "RGBA", "BGRA", "RGBx", "BGRx"};
     const char *outputs[] = {"GRAY8", "NV12", "I420"};
     for (size_t from = 0; from < G_N_ELEMENTS(inputs); from++)
         for (size_t to = 0; to < G_N_ELEMENTS(outputs); to++)
@@ -34,8 +35,8 @@ TEST(luma_of_every_format_into_every_output)
 
 TEST(color_in_every_format)
 {
-    const char *formats[] = {"GRAY8", "NV12", "NV21", "NV16", "NV24", "I420",
-                             "RGB",   "BGR",  "RGBA", "BGRA", "RGBx", "BGRx"};
+    const char *formats[] = {"GRAY8", "NV12", "NV21", "NV16", "NV24", "I420", "RGB", "BGR",
+                             "RGBA",  "BGRA", "RGBx", "BGRx", "YV12", "Y42B", "Y444"};
     for (size_t i = 0; i < G_N_ELEMENTS(formats); i++)
         check_layouts(formats[i], formats[i], true);
 }

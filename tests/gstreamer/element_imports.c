@@ -107,6 +107,8 @@ TEST(a_decoders_and_an_encoders_buffers_are_imported_once_and_never_copied)
     check_decoder_to_encoder(VIDEO("NV12", ALIGNED), false);
     check_decoder_to_encoder(DMABUF_VIDEO("NV12", ALIGNED), false);
     check_decoder_to_encoder(DMABUF_VIDEO("NV12", ALIGNED), true);
+    check_decoder_to_encoder(DMABUF_VIDEO("YUY2", ALIGNED), false);
+    check_decoder_to_encoder(DMABUF_VIDEO("BGR", ALIGNED), false);
 }
 
 TEST(rows_that_a_gpu_cannot_reach_are_still_right)
@@ -116,6 +118,34 @@ TEST(rows_that_a_gpu_cannot_reach_are_still_right)
     rig_check(&rig, noise_buffer(&rig.input, allocator));
     assert_int_equal(rig_count(&rig, "copied-frames"), strcmp(device, "gpu") == 0);
     rig_stop(&rig);
+}
+
+TEST(deep_and_scored_frames_are_imported_too)
+{
+    const char *caps[] = {DMABUF_VIDEO("NV12_10LE40", ALIGNED), DMABUF_VIDEO("P010_10LE", ALIGNED),
+                          DMABUF_VIDEO("GRAY16_LE", ALIGNED)};
+    for (size_t i = 0; i < G_N_ELEMENTS(caps); i++) {
+        rig rig = start("", caps[i], NULL);
+        g_autoptr(GstBuffer) input = noise_buffer(&rig.input, allocator);
+        g_autoptr(GstBuffer) plain = gst_buffer_new_allocate(NULL, rig.input.size, NULL);
+        GstMapInfo map;
+        assert_true(gst_buffer_map(plain, &map, GST_MAP_WRITE));
+        gst_buffer_extract(input, 0, map.data, map.size);
+        gst_buffer_unmap(plain, &map);
+
+        g_autoptr(GstBuffer) expected =
+            gst_harness_push_and_pull(rig.harness, gst_buffer_ref(plain));
+        g_autoptr(GstBuffer) found = gst_harness_push_and_pull(rig.harness, gst_buffer_ref(input));
+        assert_int_equal(rig_count(&rig, "imported-buffers"), 1);
+        assert_true(gst_buffer_map(expected, &map, GST_MAP_READ));
+        assert_int_equal(gst_buffer_memcmp(found, 0, map.data, map.size), 0);
+        gst_buffer_unmap(expected, &map);
+
+        g_object_set(rig.element, "score", TRUE, NULL);
+        assert_true(rig_score(&rig, gst_buffer_ref(input)) ==
+                    rig_score(&rig, gst_buffer_ref(plain)));
+        rig_stop(&rig);
+    }
 }
 
 TEST(new_pixels_in_a_known_buffer_are_seen)
@@ -157,9 +187,6 @@ TEST(what_cannot_be_imported_is_mapped)
     gst_buffer_fill(buffer, 0, map.data, map.size);
     gst_buffer_unmap(noise, &map);
     rig_check(&rig, buffer);
-
-    rig_set_input(&rig, DMABUF_VIDEO("YUY2", SMALL));
-    rig_check(&rig, noise_buffer(&rig.input, allocator));
     assert_int_equal(rig_count(&rig, "imported-buffers"), 0);
     assert_no_message(&rig, GST_MESSAGE_WARNING | GST_MESSAGE_ERROR);
     rig_stop(&rig);
@@ -295,6 +322,7 @@ int main(int count, char **arguments)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_decoders_and_an_encoders_buffers_are_imported_once_and_never_copied),
         cmocka_unit_test(rows_that_a_gpu_cannot_reach_are_still_right),
+        cmocka_unit_test(deep_and_scored_frames_are_imported_too),
         cmocka_unit_test(new_pixels_in_a_known_buffer_are_seen),
         cmocka_unit_test(planes_in_buffers_of_their_own),
         cmocka_unit_test(what_cannot_be_imported_is_mapped),

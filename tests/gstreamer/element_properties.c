@@ -134,13 +134,13 @@ static bool asked_upstream_for_caps(const rig *rig)
     return has_asked;
 }
 
-static void check_color_waits_for_input(bool color, const char *input)
+TEST(color_waits_for_an_input_that_allows_it)
 {
-    rig rig = rig_start(color ? "color=false" : "color=true", input, NULL);
-    rig.expects_color = !color;
+    const char *input = VIDEO("YUY2", SMALL);
+    rig rig = rig_start("", input, NULL);
     rig_check_noise(&rig);
     asked_upstream_for_caps(&rig);
-    g_object_set(rig.element, "color", color, NULL);
+    set(&rig, "color", "true");
     rig_check_noise(&rig);
     assert_message(&rig, GST_MESSAGE_WARNING, "until the caps allow");
     assert_true(asked_upstream_for_caps(&rig));
@@ -154,16 +154,79 @@ static void check_color_waits_for_input(bool color, const char *input)
     rig_check_noise(&rig);
 
     rig_set_input(&rig, VIDEO("I420", SMALL));
-    rig.expects_color = color;
+    rig.expects_color = true;
     rig_check_noise(&rig);
     assert_no_message(&rig, COMPLAINTS);
     rig_stop(&rig);
 }
 
-TEST(color_waits_for_an_input_that_allows_it)
+/* Noise has Canny's edges, and no pure red of its own. */
+static void check_overlay(rig *rig)
 {
-    check_color_waits_for_input(true, VIDEO("YUY2", SMALL));
-    check_color_waits_for_input(false, VIDEO("RGB", SMALL));
+    g_autoptr(GstBuffer) input = noise_buffer(&rig->input, NULL);
+    g_autoptr(GstBuffer) output = gst_harness_push_and_pull(rig->harness, gst_buffer_ref(input));
+    const GstVideoInfo info = rig_output(rig);
+    assert_true(gst_video_info_is_equal(&info, &rig->input));
+    int painted = 0;
+    for (gsize at = 0; at < info.size; at += 4) {
+        uint8_t given[4];
+        gst_buffer_extract(input, at, given, sizeof given);
+        const bool is_kept = gst_buffer_memcmp(output, at, given, sizeof given) == 0;
+        assert_true(is_kept || gst_buffer_memcmp(output, at, "\0\0\xff\xff", 4) == 0);
+        painted += !is_kept;
+    }
+    assert_in_range(painted, 100, info.size / 8);
+}
+
+TEST(edges_an_overlay_a_score_and_color_follow_each_other)
+{
+    rig rig = rig_start("", VIDEO("BGRA", SMALL), NULL);
+    for (GstClockTime turn = 0; turn < 2; turn++) {
+        check_color(&rig, false, "GRAY8", GST_VIDEO_COLOR_RANGE_0_255);
+        g_object_set(rig.element, "canny-low", 9.0, "canny-high", 30.0, "overlay", "ff0000", NULL);
+        check_overlay(&rig);
+        g_object_set(rig.element, "overlay", NULL, NULL);
+        rig.expected.canny_low = 9, rig.expected.canny_high = 30;
+        CHECK_CHANGE(&rig, "dilate", "3", dilate, 3);
+        CHECK_CHANGE(&rig, "dilate", "0", dilate, 0);
+        CHECK_CHANGE(&rig, "close", "5", close, 5);
+        ep_params_init(&rig.expected);
+
+        g_object_set(rig.element, "close", 0, "canny-low", -1.0, "canny-high", -1.0, "score", TRUE,
+                     NULL);
+        GstBuffer *input = noise_buffer(&rig.input, NULL);
+        GST_BUFFER_PTS(input) = turn * GST_SECOND;
+        const double sharp = rig_score(&rig, gst_buffer_ref(input));
+        set(&rig, "blur", "5");
+        assert_true(rig_score(&rig, input) < sharp / 10);
+        assert_string_equal(rig_output(&rig).finfo->name, "BGRA");
+
+        set(&rig, "score", "false");
+        check_color(&rig, turn == 0, turn == 0 ? "BGRA" : "GRAY8", GST_VIDEO_COLOR_RANGE_0_255);
+        set(&rig, "blur", "0");
+        assert_no_message(&rig, COMPLAINTS | GST_MESSAGE_ELEMENT);
+    }
+    rig_stop(&rig);
+}
+
+static uint8_t level_of_0x0123(rig *rig)
+{
+    const uint8_t sample[] = {0x23, 0x01, 0, 0};
+    GstBuffer *input = gst_buffer_new_allocate(NULL, sizeof sample, NULL);
+    gst_buffer_fill(input, 0, sample, sizeof sample);
+    g_autoptr(GstBuffer) output = gst_harness_push_and_pull(rig->harness, input);
+    uint8_t level;
+    gst_buffer_extract(output, 0, &level, 1);
+    return level;
+}
+
+TEST(depth_and_window_reach_the_next_frame)
+{
+    rig rig = rig_start("edges=none depth=10", VIDEO("GRAY16_LE", "width=1,height=1"), NULL);
+    assert_int_equal(level_of_0x0123(&rig), 73);
+    g_object_set(rig.element, "depth", 0, "window", "200,455", NULL);
+    assert_int_equal(level_of_0x0123(&rig), 91);
+    rig_stop(&rig);
 }
 
 TEST(color_waits_for_an_output_that_allows_it)
@@ -339,6 +402,8 @@ int main(void)
         cmocka_unit_test(a_blur_alone_changes_the_outputs_range),
         cmocka_unit_test(the_range_changes_with_its_label),
         cmocka_unit_test(color_waits_for_an_input_that_allows_it),
+        cmocka_unit_test(edges_an_overlay_a_score_and_color_follow_each_other),
+        cmocka_unit_test(depth_and_window_reach_the_next_frame),
         cmocka_unit_test(color_waits_for_an_output_that_allows_it),
         cmocka_unit_test(color_under_another_colorimetry_outlasts_a_reconfiguration),
         cmocka_unit_test(a_recording_keeps_its_caps_through_changes),

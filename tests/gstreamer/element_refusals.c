@@ -2,7 +2,7 @@
 #include "gstreamer/rig.h"
 
 #define ELEMENT "edgepipe device=cpu sysfs-root=/nonexistent state-dir=/nonexistent"
-#define DEEP VIDEO("NV12_10LE40", SMALL)
+#define DEEP VIDEO("I420_10LE", SMALL)
 
 /* The harness itself would abort on caps that are refused. */
 static rig start(const char *line)
@@ -47,11 +47,14 @@ TEST(a_refused_format_is_named_at_once)
     for (size_t i = 0; i < G_N_ELEMENTS(lines); i++) {
         rig rig = start(lines[i]);
         send_frames(&rig, DEEP);
-        expect_one_error(&rig, "NV12_10LE40 frames cannot be filtered; have the decoder");
+        expect_one_error(&rig, "I420_10LE frames cannot be filtered; have the decoder");
     }
     rig rig = start(ELEMENT " color=true");
     send_frames(&rig, VIDEO("YUY2", SMALL));
     expect_one_error(&rig, "YUY2 frames cannot be filtered in color");
+    rig = start(ELEMENT " canny-low=9 canny-high=90 overlay=ff0000");
+    send_frames(&rig, VIDEO("P010_10LE", SMALL));
+    expect_one_error(&rig, "P010_10LE frames cannot be filtered with an overlay");
 }
 
 TEST(so_is_one_in_mid_stream)
@@ -59,9 +62,9 @@ TEST(so_is_one_in_mid_stream)
     rig rig = start(ELEMENT);
     send_frames(&rig, VIDEO("NV12", SMALL));
     assert_no_message(&rig, GST_MESSAGE_ERROR);
-    send_frames(&rig, VIDEO("RGB", SMALL));
+    send_frames(&rig, VIDEO("RGB16", SMALL));
     end(&rig);
-    expect_one_error(&rig, "RGB frames cannot be filtered");
+    expect_one_error(&rig, "RGB16 frames cannot be filtered");
 }
 
 TEST(caps_that_fail_elsewhere_are_named_by_the_end)
@@ -69,7 +72,7 @@ TEST(caps_that_fail_elsewhere_are_named_by_the_end)
     rig before = start("capsfilter caps=video/x-raw ! " ELEMENT);
     send_frames(&before, DEEP);
     end(&before);
-    expect_one_error(&before, "NV12_10LE40 frames cannot be filtered");
+    expect_one_error(&before, "I420_10LE frames cannot be filtered");
 
     rig after = start(ELEMENT " ! capsfilter caps=video/x-raw,width=64");
     send_frames(&after, VIDEO("NV12", SMALL));
@@ -80,7 +83,7 @@ TEST(caps_that_fail_elsewhere_are_named_by_the_end)
 TEST(a_question_a_converter_and_an_empty_stream_are_no_errors)
 {
     const char *lines[] = {"queue ! " ELEMENT, "videoconvert ! " ELEMENT, ELEMENT};
-    const char *caps[] = {VIDEO("NV12", SMALL), VIDEO("RGB", SMALL), NULL};
+    const char *caps[] = {VIDEO("NV12", SMALL), VIDEO("RGB16", SMALL), NULL};
     g_autoptr(GstCaps) deep = gst_caps_from_string(DEEP);
     for (size_t i = 0; i < G_N_ELEMENTS(lines); i++) {
         rig rig = start(lines[i]);

@@ -4,6 +4,7 @@
  */
 #include "gstreamer/rig.h"
 #include "support/fake_board.h"
+#include "support/loaded_driver.h"
 
 #include <malloc.h>
 
@@ -184,6 +185,51 @@ TEST(a_lost_device_is_an_error_and_a_new_start_recovers)
     rig_stop(&rig);
 }
 
+static bool is_on_gpu(const rig *rig)
+{
+    g_autoptr(GstStructure) stats = NULL;
+    g_object_get(rig->element, "stats", &stats, NULL);
+    return g_strcmp0(gst_structure_get_string(stats, "backend"), "opencl") == 0;
+}
+
+/* A wide blur gains from a Mali even in plain memory. The cache is empty, so kernels are built. */
+static rig start_on_autos_gpu(void)
+{
+    rig rig = rig_start(ON_THE_BOARD "device=auto cache-dir=cache sigma=2",
+                        VIDEO("BGR", "width=640,height=480"), NULL);
+    rig.expected.sigma = 2;
+    rig_check_noise(&rig);
+    assert_true(is_on_gpu(&rig));
+    return rig;
+}
+
+TEST(auto_goes_on_natively_when_the_gpu_fails)
+{
+    rig rig = start_on_autos_gpu();
+    setenv("DRIVER_FAIL", "clEnqueueNDRangeKernel:1+", 1);
+    rig_check_noise(&rig);
+    rig_check_noise(&rig);
+    unsetenv("DRIVER_FAIL");
+    assert_false(is_on_gpu(&rig));
+    assert_message(&rig, GST_MESSAGE_WARNING, "clEnqueueNDRangeKernel");
+    rig_stop(&rig);
+}
+
+/* It is last, as it leaves a thread in the driver. */
+TEST(frames_go_on_while_a_changed_filters_build_hangs)
+{
+    rig rig = start_on_autos_gpu();
+    setenv("DRIVER_HANG", "clBuildProgram:2+", 1);
+    g_object_set(rig.element, "sigma", rig.expected.sigma = 3, NULL);
+    do
+        rig_check_noise(&rig);
+    while (!driver()->hanging);
+    rig_check_noise(&rig);
+    assert_false(is_on_gpu(&rig));
+    assert_no_message(&rig, GST_MESSAGE_ERROR);
+    rig_stop(&rig);
+}
+
 static int count_entries(const char *path)
 {
     g_autoptr(GDir) folder = g_dir_open(path, 0, NULL);
@@ -260,6 +306,8 @@ int main(void)
         ON_A_BOARD(each_start_takes_the_board_and_each_stop_gives_it_back),
         ON_A_BOARD(elements_with_the_same_device_options_share_the_lock),
         ON_A_BOARD(memory_stays_flat),
+        ON_A_BOARD(auto_goes_on_natively_when_the_gpu_fails),
+        ON_A_BOARD(frames_go_on_while_a_changed_filters_build_hangs),
     };
     alarm(MOST_SECONDS);
     gst_init(NULL, NULL);

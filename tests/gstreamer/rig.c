@@ -114,7 +114,7 @@ static uint8_t *read_component(GstBuffer *buffer, GstVideoInfo whole, int compon
     GstVideoFrame frame;
     assert_true(gst_video_frame_map(&frame, &whole, buffer, GST_MAP_READ));
     const uint8_t *first = GST_VIDEO_FRAME_COMP_DATA(&frame, component);
-    uint8_t *samples = g_malloc((size_t)area->w * (size_t)area->h);
+    uint8_t *samples = g_malloc0((size_t)area->w * (size_t)area->h);
     for (int y = 0; y < area->h; y++)
         for (int x = 0; x < area->w; x++)
             samples[y * area->w + x] =
@@ -122,6 +122,21 @@ static uint8_t *read_component(GstBuffer *buffer, GstVideoInfo whole, int compon
                       (area->x + x) * GST_VIDEO_FRAME_COMP_PSTRIDE(&frame, component)];
     gst_video_frame_unmap(&frame);
     return samples;
+}
+
+/* OpenCV's weights, in 15 bits. */
+static uint8_t *read_grey(GstBuffer *buffer, GstVideoInfo whole, const GstVideoRectangle *area)
+{
+    uint8_t *first = read_component(buffer, whole, 0, area);
+    if (!GST_VIDEO_INFO_IS_RGB(&whole))
+        return first;
+    uint8_t *green = read_component(buffer, whole, 1, area);
+    uint8_t *blue = read_component(buffer, whole, 2, area);
+    for (int i = 0; i < area->w * area->h; i++)
+        first[i] = (uint8_t)((9798 * first[i] + 19235 * green[i] + 3735 * blue[i] + 16384) >> 15);
+    g_free(green);
+    g_free(blue);
+    return first;
 }
 
 static void assert_component(const rig *rig, GstBuffer *input, GstBuffer *output, int component)
@@ -138,7 +153,9 @@ static void assert_component(const rig *rig, GstBuffer *input, GstBuffer *output
         area.y = (int)crop->y >> info.finfo->h_sub[component];
     }
     if (component == 0 || rig->expects_color) {
-        g_autofree uint8_t *given = read_component(input, rig->whole, component, &area);
+        g_autofree uint8_t *given = rig->expects_color
+                                        ? read_component(input, rig->whole, component, &area)
+                                        : read_grey(input, rig->whole, &area);
         ep_params params = rig->expected;
         params.edges = rig->expects_color ? EP_EDGES_NONE : params.edges;
         reference_filter(&params, area.w, area.h, given, expected);
@@ -181,6 +198,21 @@ void rig_check(rig *rig, GstBuffer *input)
 void rig_check_noise(rig *rig)
 {
     rig_check(rig, noise_buffer(&rig->input, NULL));
+}
+
+double rig_score(rig *rig, GstBuffer *input)
+{
+    assert_int_equal(gst_harness_push(rig->harness, input), GST_FLOW_OK);
+    g_autoptr(GstBuffer) output = gst_harness_try_pull(rig->harness);
+    assert_ptr_equal(output, input);
+    g_autoptr(GstMessage) message = gst_bus_pop_filtered(rig->bus, GST_MESSAGE_ELEMENT);
+    assert_true(message && gst_message_has_name(message, "edgepipe-score"));
+    double sharpness;
+    GstClockTime timestamp;
+    assert_true(gst_structure_get(gst_message_get_structure(message), "sharpness", G_TYPE_DOUBLE,
+                                  &sharpness, "timestamp", G_TYPE_UINT64, &timestamp, NULL));
+    assert_int_equal(timestamp, GST_BUFFER_PTS(output));
+    return sharpness;
 }
 
 GstVideoInfo rig_output(const rig *rig)

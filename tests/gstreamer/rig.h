@@ -41,6 +41,9 @@ GstBuffer *rig_filter(rig *rig, GstBuffer *input);
 void rig_check(rig *rig, GstBuffer *input);
 void rig_check_noise(rig *rig);
 
+/* Pushes the buffer, which it takes over and which must pass through, and gives its score. */
+double rig_score(rig *rig, GstBuffer *input);
+
 GstVideoInfo rig_output(const rig *rig);
 guint64 rig_count(const rig *rig, const char *name);
 

@@ -150,6 +150,6 @@ def test_the_properties_are_the_commands_options_and_in_the_manual(shell):
     properties = set(re.findall(r"^  ([a-z-]+) *: ", inspection, re.M)) - {"name", "parent"}
     usage = shell("edgepipe precompile --help").finish().messages.partition("Output:")[0]
     options = set(re.findall(r"^ +--([a-z-]+)", usage, re.M)) - {"canny", "colour"}
-    assert properties == options | {"canny-low", "canny-high", "stats", "qos"}
+    assert properties == options | {"canny-low", "canny-high", "score", "stats", "qos"}
     manual = (SOURCE / "docs/gstreamer.md").read_text()
     assert [name for name in properties if not re.search(f"`{name}[`=]", manual)] == []
