@@ -47,20 +47,26 @@ def manual_entry(option: Any) -> str:
     return f".TP\n{names}{values}\n{option.help.decode()}\n".replace("-", r"\-")
 
 
-def keyword_class(header: str, options: list[Any]) -> str:
-    lines = (f"{name.replace('-', '_')}: {option.annotation}\n"
-             for option in options for name in names_of(option))
-    return f"\n\nclass {header}:\n" + textwrap.indent("".join(lines), "    ")
+def keyword_class(header: str, options: list[Any], *more: str) -> str:
+    lines = [f"{name.replace('-', '_')}: {option.annotation}"
+             for option in options for name in names_of(option)] + list(more)
+    return f"\n\nclass {header}:\n" + textwrap.indent("\n".join(lines or ["pass"]) + "\n", "    ")
 
 
 def keywords(options: list[Any]) -> str:
     """`edges` decides the type of the result, so each signature names it by itself."""
     filters = [option for option in options if option.scope == ABI["OptionScope"].FILTER]
+    greys = [option for option in filters if option.keyword in ABI["GREY_KEYWORDS"]]
+    pictures = [option for option in filters
+                if option not in greys and option.keyword not in ("edges", ABI["SCORE"])]
     return (KEYWORDS_START
-            + keyword_class("FilterKeywords(TypedDict, total=False)",
-                            [option for option in filters if option.name != b"edges"])
-            + keyword_class("Keywords(FilterKeywords, total=False)",
-                            [option for option in options if option not in filters]))
+            + keyword_class("GreyKeywords(TypedDict, total=False)", greys,
+                            f"pixel_format: {ABI['PIXEL_FORMAT_TYPE']}")
+            + keyword_class("FilterKeywords(GreyKeywords, total=False)", pictures)
+            + keyword_class("DeviceKeywords(TypedDict, total=False)",
+                            [option for option in options if option not in filters])
+            + keyword_class("Keywords(FilterKeywords, DeviceKeywords)", [])
+            + keyword_class("ScoreKeywords(GreyKeywords, DeviceKeywords)", []))
 
 
 def main(library: str, root: str = str(SOURCE)) -> None:

@@ -124,22 +124,35 @@ def test_a_pillow_image_of_grey_levels_or_rgb(process, mode):
     assert_array_equal(process(image, edges="none"), opencv_blur(pixels))
 
 
-@pytest.mark.parametrize("mode", sorted({*Image.MODES, "PA", "I;16"} - {*LEVELS}))
+@pytest.mark.parametrize("mode", [*LEVELS[:2], *LEVELS[3:5], "RGBX", "1", "P", "PA", "CMYK",
+                                  "YCbCr", "HSV"])
+def test_a_pillow_image_needs_no_pixel_format(process, mode):
+    image = Image.fromarray(picture(channels=3)).convert(mode)
+    grey = cv2.cvtColor(np.asarray(image.convert("RGB")), cv2.COLOR_RGB2GRAY)
+    assert_array_equal(process(image), opencv_edges(grey))
+
+
+@pytest.mark.parametrize("mode, dtype", [("I;16", "<u2"), ("I;16B", ">u2"), ("I", "i4")])
+def test_a_pillow_image_of_16_bits(process, mode, dtype):
+    samples = picture().astype(int) * 256 + picture(1)
+    image = Image.frombytes(mode, (67, 41), samples.astype(dtype).tobytes())
+    assert_array_equal(process(image), opencv_edges(picture()))
+
+
+@pytest.mark.parametrize("mode, value", [("F", 0), ("LAB", 0), ("I", -1), ("I", 65536)])
 @pytest.mark.parametrize("edges", ["l1", "none"])
-def test_any_other_pillow_image_is_refused(process, mode, edges):
+def test_any_other_pillow_image_is_refused(process, mode, value, edges):
     with pytest.raises(TypeError, match=f"not mode {mode};"):
-        process(Image.new(mode, (9, 5)), edges=edges)
+        process(Image.new(mode, (9, 5), value), edges=edges)
 
 
-def test_a_palette_file_gives_its_edges_only_once_it_is_converted(process, place):
+def test_a_palette_file_gives_the_edges_of_its_greys_and_not_of_its_indices(process, place):
     indices, greys = picture(), np.random.default_rng(0).permutation(256).astype(np.uint8)
     stored = Image.fromarray(indices)
     stored.putpalette(greys.repeat(3).tobytes())
     stored.save(place / "palette.png")
     with Image.open(place / "palette.png") as image:
-        with pytest.raises(TypeError, match="convert it to mode L"):
-            process(image)
-        assert_array_equal(process(image.convert("L")), opencv_edges(greys[indices]))
+        assert_array_equal(process(image), opencv_edges(greys[indices]))
 
 
 def test_a_later_call_leaves_an_earlier_result_alone(process):
@@ -159,7 +172,11 @@ def blank(*shape, dtype=np.uint8):
     (blank(4, 4, dtype=np.float32), TypeError, "not float32"),
     (blank(), ValueError, "HxW"), (blank(9), ValueError, "HxW"),
     (blank(4, 4, 0), ValueError, "HxW"), (blank(4, 4, 5), ValueError, "HxW"),
-    (blank(4, 4, 1, 1), ValueError, "HxW"), (blank(4, 4, 3), ValueError, "only be blurred"),
+    (blank(4, 4, 1, 1), ValueError, "HxW"), (blank(4, 4, 2), ValueError, "only be blurred"),
+    (blank(4, 4, 3), ValueError, 'never guessed: pass pixel_format="bgr"'),
+    (blank(4, 4, 4), ValueError, 'never guessed: pass pixel_format="bgra"'),
+    (blank(4, 4, 3, dtype=np.uint16), ValueError, "must be grey"),
+    (blank(4, 4, dtype=np.int16), TypeError, "not int16"),
     (blank(0, 4), ValueError, "limits"), (blank(4, 0), ValueError, "limits"),
     (blank(1, 32769), ValueError, "limits"), (blank(32768, 8193), ValueError, "limits"),
     (blank(2**32 + 4, 2**20), ValueError, "limits")])

@@ -58,7 +58,7 @@ def test_enums_and_limits(edgepipe, place):
         values.update({PREFIXES[name] + re.sub(r"(CHANNELS)_(\d)", r"\2_\1", member.name): member
                        for member in enum})
     holds(place, [f"{name} == {int(value)}" for name, value in values.items()])
-    declared = re.findall(r"^ +(EP_(?!FORMAT|EDGES|BORDER|RANGE|DEVICE)\w+) = \d+,",
+    declared = re.findall(r"^ +(EP_(?!FORMAT|EDGES|BORDER|RANGE|WINDOW|DEVICE)\w+) = \d+,",
                           HEADER.read_text(), re.MULTILINE)
     assert declared and set(declared) <= set(values)
 

@@ -7,6 +7,7 @@ from harness import SOURCE
 ON_THE_FAKE_BOARD = """
 from functools import partial
 edgepipe.process = partial(edgepipe.process, **BOARD)
+edgepipe.score = partial(edgepipe.score, **BOARD)
 edgepipe.Filter = partial(edgepipe.Filter, **BOARD)
 """
 

@@ -43,7 +43,8 @@ def test_other_spellings_and_types(process):
     ("sigma", "2"), ("sigma", True), ("sigma", 1j), ("edges", 1), ("border", b"replicate"),
     ("canny", 50), ("canny", "50"), ("canny", b"ab"), ("canny", (50, None)), ("color", "no"),
     ("no_lock", 1), ("device", 0), ("memory", 1.5), ("lock_file", 3), ("governor", 1),
-    ("max_frames", 2), ("sigam", None)])
+    ("max_frames", 2), ("score", True), ("pixel_format", 3), ("window", 9), ("overlay", 255),
+    ("sigam", None)])
 def test_a_wrong_type_or_name(open_filter, name, value):
     with pytest.raises(TypeError, match=name):
         open_filter(**{name: value})
@@ -55,7 +56,8 @@ def test_a_wrong_type_or_name(open_filter, name, value):
     ("canny", (-1, -1)), ("canny", (1, math.inf)), ("canny", (1, 2, 3)), ("device", "npu"),
     ("device", "opencl:"), ("device", "opencl:4294967296"), ("threads", 0), ("memory", 2**44),
     ("batch", 2**31), ("lock_timeout", -1), ("lock_file", ""), ("lock_file", "a\0b"),
-    ("governor", "performance\0")])
+    ("governor", "performance\0"), ("pixel_format", "yuv"), ("window", "0,9"), ("window", (9, 1)),
+    ("overlay", "red")])
 def test_a_wrong_value(open_filter, name, value):
     with pytest.raises(ValueError, match=name):
         open_filter(**{name: value})
@@ -82,7 +84,7 @@ def test_a_misspelt_or_doubled_name(process):
 
 
 def test_the_manual_and_help_show_every_keyword(edgepipe):
-    keywords = set(edgepipe._options.OPTIONS)
+    keywords = {*edgepipe._options.OPTIONS, "pixel_format"}
     manual = (SOURCE / "docs/python.md").read_text()
     assert [name for name in keywords if f"`{name}`" not in manual] == []
     for callable_ in edgepipe.process, edgepipe.Filter:
@@ -90,6 +92,8 @@ def test_the_manual_and_help_show_every_keyword(edgepipe):
         text = pydoc.render_doc(callable_)
         assert "sigma: 'float | None'" in text and "lock_timeout=SECONDS: how long" in text
     assert "threads" not in inspect.signature(edgepipe.Filter.set).parameters
+    of_score = set(inspect.signature(edgepipe.score).parameters)
+    assert {"pixel_format", "window", "threads"} <= of_score and "canny" not in of_score
 
 
 def test_units_and_info(open_filter, board):

@@ -19,6 +19,10 @@ def values_of(option, kinds):
         return [*option.values.decode().split("|"), "other"]
     if option.kind in (kinds.PATH, kinds.WORD):
         return ["performance"]
+    if option.kind == kinds.WINDOW:
+        return ["auto", "other", (0, 4095), (-9.5, 9), (9, 9), (9, 1)]
+    if option.kind == kinds.COLOR:
+        return ["ff0000", "00FF7f", "fff", "red"]
     number = float if option.kind in (kinds.REAL, kinds.PAIR) else int
     values = [option.lowest, option.lowest + 1, option.lowest + 2, min(option.highest, 1e300),
               option.highest + 1,
@@ -55,8 +59,9 @@ def command_takes(place, case):
 
 
 def properties(case):
-    return " ".join(f"{name}-low={value[0]} {name}-high={value[1]}" if isinstance(value, tuple)
-                    else f"{name}={value}" for name, value in dashed(case))
+    return " ".join(f"{name}={value}" if not isinstance(value, tuple) else
+                    f"{name}={value[0]},{value[1]}" if name == "window" else
+                    f"{name}-low={value[0]} {name}-high={value[1]}" for name, value in dashed(case))
 
 
 def python_takes(edgepipe, open_filter, case):

@@ -1,6 +1,7 @@
-"""Canny, sobel, gradients and gaussian blur on NumPy arrays, with the same bytes as OpenCV.
+"""Canny, sobel, gradients, gaussian blur and sharpness on NumPy arrays, with OpenCV's results.
 
     edges = edgepipe.process(image, sigma=2)
+    sharpness = edgepipe.score(photo, pixel_format="bgr")
 
     with edgepipe.Filter(device="cpu", canny=(50, 150)) as find_edges:
         find_edges(image, out=edges)
@@ -12,7 +13,7 @@ from . import _library
 from ._errors import Error
 from ._filter import Filter
 from ._info import Info
-from ._process import close, process
+from ._process import close, process, score
 
-__all__ = ["Error", "Filter", "Info", "close", "process"]
+__all__ = ["Error", "Filter", "Info", "close", "process", "score"]
 __version__: str = _library.library.ep_version().decode()

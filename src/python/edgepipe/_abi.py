@@ -64,6 +64,11 @@ class Format(IntEnum):
     CHANNELS_3 = 2
     CHANNELS_4 = 3
     GRADIENTS = 10
+    RGB = 13
+    BGR = 14
+    RGBA = 15
+    BGRA = 16
+    GREY16 = 19
 
 
 class Error(c.Structure):
@@ -117,7 +122,14 @@ class Option(c.Structure):
 
 _TYPES = {OptionKind.FLAG: "bool", OptionKind.INTEGER: "int", OptionKind.MEBIBYTES: "int",
           OptionKind.REAL: "float", OptionKind.PAIR: "Sequence[float]",
-          OptionKind.PATH: "str | bytes | os.PathLike[Any]"}
+          OptionKind.PATH: "str | bytes | os.PathLike[Any]",
+          OptionKind.WINDOW: 'Sequence[float] | Literal["auto"]'}
+
+# Where the keywords differ from the table: score() stands for this option, and takes only those
+# of the filter that lead up to the blurred grey. The order of channels belongs to no option.
+SCORE = "score"
+GREY_KEYWORDS = ("blur", "sigma", "border", "window", "depth")
+PIXEL_FORMAT_TYPE = 'Literal["bgr", "rgb", "bgra", "rgba"] | None'
 
 
 class Plane(c.Structure):

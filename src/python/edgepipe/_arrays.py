@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
@@ -10,18 +9,20 @@ import numpy as np
 
 from . import _abi, _values
 from ._abi import Format
+from ._inputs import take_input
+from ._options import Texts
 
 if TYPE_CHECKING:
     from numpy.typing import NDArray
 
-    Array = NDArray[Any]
+    from ._inputs import Array
+
     Pixels = NDArray[np.uint8]
     Gradient = NDArray[np.int16]
     Gradients = tuple[Gradient, Gradient]
 
 _UINT8, _INT16 = np.dtype(np.uint8), np.dtype(np.int16)
-_FORMATS = {(): Format.GREY, (1,): Format.GREY, (2,): Format.CHANNELS_2, (3,): Format.CHANNELS_3,
-            (4,): Format.CHANNELS_4}
+_GREY, _GREY16, _GRADIENTS = Format.GREY, Format.GREY16, Format.GRADIENTS
 
 
 def _is_addressable(array: Array) -> bool:
@@ -44,29 +45,6 @@ def describe(image_format: int, planes: Sequence[Array]) -> _abi.Image:
     return image
 
 
-def _check_bands(image: Any) -> None:
-    """NumPy takes a Pillow image's samples as stored, be they indices, inks or hues."""
-    if hasattr(image, "getbands") and not re.fullmatch("(L|RGB)[AaX]?", image.mode):
-        raise TypeError(f"a Pillow image must hold 8-bit grey or RGB, not mode {image.mode}; "
-                        "convert it to mode L for edges, or to RGB for a blur")
-
-
-def _check_input(image: object) -> Array:
-    _check_bands(image)
-    array = np.asarray(image)
-    if array.dtype != _UINT8:
-        given = array.dtype if isinstance(image, np.ndarray) else type(image).__name__
-        raise TypeError(f"the image must be an array of uint8, not {given}")
-    if array.ndim < 2 or array.shape[2:] not in _FORMATS:
-        raise ValueError(f"the image must be HxW, or HxWxC with 1 to 4 channels, not {array.shape}")
-    height, width = array.shape[:2]
-    # The library checks this too, but only after the output has been allocated.
-    if not 0 < height * width <= _abi.MAX_PIXELS or max(height, width) > _abi.MAX_SIDE:
-        raise ValueError(f"an image cannot have the shape {array.shape}: the limits are 1 to "
-                         f"{_abi.MAX_SIDE} a side, and {_abi.MAX_PIXELS} pixels")
-    return array
-
-
 def _overlaps_itself(array: Array) -> bool:
     """Slices are evenly spaced, so if any two share a byte, the first shares one with another."""
     if array.flags.c_contiguous:
@@ -79,7 +57,7 @@ def _check_output(out: object, shape: tuple[int, ...], dtype: np.dtype[Any]) -> 
         given = out.dtype if isinstance(out, np.ndarray) else type(out).__name__
         raise TypeError(f"out must be an array of {dtype}, not {given}")
     if out.shape != shape:
-        raise ValueError(f"out must have the image's shape {shape}, not {out.shape}")
+        raise ValueError(f"out must have the result's shape {shape}, not {out.shape}")
     if _overlaps_itself(np.asarray(out)):
         raise ValueError("out is broadcast or overlaps itself, so its pixels share memory")
     if not out.flags.writeable:
@@ -102,22 +80,44 @@ def _gradient_outputs(out: object, shape: tuple[int, ...]) -> list[Array]:
     return [gx, gy]
 
 
+def _only_blurs(wanted: Texts) -> bool:
+    return wanted.get("color") == b"true" or (
+        wanted.get("edges") == b"none" and "threshold" not in wanted
+        and wanted.get("gain", b"1.0") == b"1.0")
+
+
 class Arrays:
     """One call's input and outputs. It keeps their memory alive while the library works on it."""
 
-    def __init__(self, image: object, out: object, edges: object) -> None:
-        pixels = _check_input(image)
-        input_format = _FORMATS[pixels.shape[2:]]
-        if input_format != Format.GREY and edges != b"none":
-            raise ValueError(f"an image of {pixels.shape[2]} channels can only be blurred: pass "
-                             "color=True, or make it grey to find its edges")
-        is_gradients = edges == b"gradients"
-        self._outputs = (_gradient_outputs if is_gradients else _pixel_outputs)(out, pixels.shape)
+    def __init__(self, image: object, out: object, wanted: Texts, order: str | None) -> None:
+        only_blurs = _only_blurs(wanted)
+        pixels, input_format = take_input(image, order, not only_blurs)
         self._read = pixels if _is_addressable(pixels) else pixels.copy(order="C")
-        self._copies: list[tuple[Array, Array]] = []
         self.input = describe(input_format, [self._read])
-        self.output = describe(Format.GRADIENTS if is_gradients else input_format,
+        if _abi.SCORE in wanted:
+            return
+        shape, output_format = pixels.shape, _GREY
+        if input_format not in (_GREY, _GREY16):
+            if only_blurs or "overlay" in wanted:
+                output_format = input_format
+            else:
+                shape = shape[:2]
+        if wanted.get("edges") == b"gradients":
+            output_format, self._outputs = _GRADIENTS, _gradient_outputs(out, shape)
+        else:
+            self._outputs = _pixel_outputs(out, shape)
+        self._copies: list[tuple[Array, Array]] = []
+        if out is not None and "overlay" in wanted and self._is_askew_on(self._outputs[0]):
+            self._read = self._read.copy()
+            self.input = describe(input_format, [self._read])
+        self.output = describe(output_format, self._outputs if out is None else
                                [self._memory_for(output) for output in self._outputs])
+
+    def _is_askew_on(self, output: Array) -> bool:
+        """The library paints over its input or apart from it, but not in between."""
+        is_input = (output.ctypes.data == self._read.ctypes.data
+                    and output.strides == self._read.strides)
+        return not is_input and bool(np.may_share_memory(output, self._read))
 
     def _memory_for(self, output: Array) -> Array:
         plain = np.asarray(output)  # a subclass such as np.matrix may index in its own way

@@ -37,6 +37,7 @@ class Context:
         else:
             params = make_params(wanted | self._device)
             params.share_matching = True
+            params.are_stills = True
             params.ways = 1 << _abi.Way.PLAIN
             self._callbacks.attach(params)
             self._call(library.ep_open, params, self._handle)
@@ -44,6 +45,11 @@ class Context:
 
     def process(self, source: _abi.Image, target: _abi.Image) -> None:
         self._call(library.ep_process_image, self._handle, source, target)
+
+    def score(self, source: _abi.Image) -> float:
+        sharpness = c.c_double()
+        self._call(library.ep_score_image, self._handle, source, sharpness)
+        return sharpness.value
 
     def _call(self, function: Callable[..., int], *arguments: object) -> None:
         with self._call_lock:

@@ -7,25 +7,28 @@ from collections.abc import Sequence
 from typing import Any, Literal, TypedDict
 
 
-class FilterKeywords(TypedDict, total=False):
+class GreyKeywords(TypedDict, total=False):
     blur: int | None
     sigma: float | None
+    border: Literal["reflect101", "replicate"] | None
+    window: Sequence[float] | Literal["auto"] | None
+    depth: int | None
+    pixel_format: Literal["bgr", "rgb", "bgra", "rgba"] | None
+
+
+class FilterKeywords(GreyKeywords, total=False):
     gain: float | None
     threshold: int | None
     canny: Sequence[float] | None
     color: bool | None
     colour: bool | None
-    border: Literal["reflect101", "replicate"] | None
     range: Literal["full", "limited"] | None
-    window: str | None
-    depth: int | None
     dilate: int | None
     close: int | None
     overlay: str | None
-    score: bool | None
 
 
-class Keywords(FilterKeywords, total=False):
+class DeviceKeywords(TypedDict, total=False):
     device: str | None
     threads: int | None
     memory: int | None
@@ -43,3 +46,11 @@ class Keywords(FilterKeywords, total=False):
     max_temp: float | None
     cool_timeout: float | None
     sysfs_root: str | bytes | os.PathLike[Any] | None
+
+
+class Keywords(FilterKeywords, DeviceKeywords):
+    pass
+
+
+class ScoreKeywords(GreyKeywords, DeviceKeywords):
+    pass

@@ -24,6 +24,7 @@ _PROTOTYPES: dict[str, list[Any]] = {
     "ep_close": [None, c.POINTER(_CONTEXT)],
     "ep_set_filter": [c.c_int, _CONTEXT, _PARAMS, _ERROR],
     "ep_process_image": [c.c_int, _CONTEXT, _IMAGE, _IMAGE, _ERROR],
+    "ep_score_image": [c.c_int, _CONTEXT, _IMAGE, c.POINTER(c.c_double), _ERROR],
     "ep_get_info": [None, _CONTEXT, c.POINTER(_abi.Info)],
     "ep_restore_clocks": [None, _CONTEXT],
     # Only the benchmarks use the queue.

@@ -8,7 +8,7 @@ import time
 from collections.abc import Callable
 from typing import Any
 
-from . import _lifetime
+from . import _abi, _lifetime
 from ._arrays import Arrays
 from ._context import Context
 from ._errors import ClosedError, Error
@@ -55,30 +55,32 @@ class ContextPool:
             _lifetime.close_contexts([context])
         return context
 
-    def run(self, wanted: Texts, arrays: Arrays | None) -> None:
-        """Without arrays, it only makes the filter ready."""
+    def run(self, wanted: Texts, arrays: Arrays | None) -> Any:
+        """Gives the result. Without arrays, it only makes the filter ready."""
         try:
             context = self._take()
             try:
                 context.use_filter(wanted)
-                if arrays is not None:
-                    context.process(arrays.input, arrays.output)
+                if arrays is None:
+                    return None
+                if _abi.SCORE in wanted:
+                    return context.score(arrays.input)
+                context.process(arrays.input, arrays.output)
             finally:
                 context.idle_since = time.monotonic()
                 self._idle.append(context)
         except Error:
             _lifetime.end_thread_if_exiting()
             raise
+        return arrays.finish()
 
-    def process(self, wanted: Texts, image: object, out: object) -> Any:
-        edges = b"none" if wanted.get("color") == b"true" else wanted.get("edges")
+    def process(self, wanted: Texts, order: str | None, image: object, out: object) -> Any:
         try:
-            arrays = Arrays(image, out, edges)
+            arrays = Arrays(image, out, wanted, order)
         except ValueError:
             make_params(wanted)  # a misspelt value is the likelier cause
             raise
-        self.run(wanted, arrays)
-        return arrays.finish()
+        return self.run(wanted, arrays)
 
     def info(self, current: Texts) -> Info:
         self.check_usable()

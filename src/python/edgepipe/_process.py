@@ -1,20 +1,22 @@
-"""One call that filters an image, and keeps the device open for the next."""
+"""Calls that filter or score an image, and keep the device open for the next."""
 
 from __future__ import annotations
 
 import os
 from typing import TYPE_CHECKING, Any, Literal, overload
 
-from . import _idle, _lifetime
+from . import _abi, _idle, _lifetime
 from ._errors import ClosedError
-from ._options import Texts, shows_options, split_options, texts_of
+from ._inputs import check_order
+from ._options import Texts, is_of_score, shows_options, split_options, texts_of
 from ._pool import ContextPool
 
 if TYPE_CHECKING:
     from typing_extensions import Unpack
 
     from ._arrays import Gradient, Gradients, Pixels
-    from ._keywords import Keywords
+    from ._inputs import Picture
+    from ._keywords import Keywords, ScoreKeywords
 
 _pools: dict[frozenset[tuple[str, object]], ContextPool] = {}
 
@@ -35,59 +37,68 @@ def _pool_for(device: Texts) -> ContextPool:
     return _pools.get(key) or _pools.setdefault(key, ContextPool(device))
 
 
-def _process_and_keep(device: Texts, wanted: Texts, image: object, out: object) -> Any:
-    pool = _pool_for(device)
-    try:
-        return pool.process(wanted, image, out)
-    finally:
-        if not pool.sets_clocks:
-            _idle.watch(pool)
-
-
-def _process_and_close(device: Texts, wanted: Texts, image: object, out: object) -> Any:
+def _run(device: Texts, wanted: Texts, order: str | None, image: object, out: object) -> Any:
+    while not _lifetime.is_exiting():
+        pool = _pool_for(device)
+        try:
+            return pool.process(wanted, order, image, out)
+        except ClosedError:
+            continue  # close() came just before this call, which therefore opens the device anew
+        finally:
+            if not pool.sets_clocks:
+                _idle.watch(pool)
+    # The caller is an atexit function that runs after ours, so nothing else would close it.
     pool = ContextPool(device)
     try:
-        return pool.process(wanted, image, out)
+        return pool.process(wanted, order, image, out)
     finally:
         pool.close()
 
 
 @overload
-def process(image: Pixels, out: Gradients | Gradient | None = None, *,
+def process(image: Picture, out: Gradients | Gradient | None = None, *,
             edges: Literal["gradients"], **options: Unpack[Keywords]) -> Gradients: ...
 
 
 @overload
-def process(image: Pixels, out: Pixels | None = None, *,
+def process(image: Picture, out: Pixels | None = None, *,
             edges: Literal["l1", "l2", "x", "y", "none", None] = None,
             **options: Unpack[Keywords]) -> Pixels: ...
 
 
 @overload
-def process(image: Pixels, out: Pixels | Gradients | Gradient | None = None, *,
+def process(image: Picture, out: Pixels | Gradients | Gradient | None = None, *,
             edges: str, **options: Unpack[Keywords]) -> Any: ...
 
 
 @shows_options()
-def process(image: Pixels, out: object = None, **options: object) -> Any:
+def process(image: Picture, out: object = None, *, pixel_format: object = None,
+            **options: object) -> Any:
     """Gives what Filter(**options)(image, out) does. No option carries over to the next call.
 
     The device stays open for the next call, but its lock is given up after a second without one.
     With clocks set, both are kept until close() or the interpreter's exit.
     """
     filter_options, device_options = split_options(options)
-    wanted, device = texts_of(filter_options), texts_of(device_options)
-    while not _lifetime.is_exiting():
-        try:
-            return _process_and_keep(device, wanted, image, out)
-        except ClosedError:
-            continue  # close() came just before this call, which therefore opens the device anew
-    # The caller is an atexit function that runs after ours, so nothing else would close it.
-    return _process_and_close(device, wanted, image, out)
+    return _run(texts_of(device_options), texts_of(filter_options), check_order(pixel_format),
+                image, out)
+
+
+@shows_options(is_of_score)
+def score(image: Picture, **options: Unpack[ScoreKeywords]) -> float:
+    """Gives the sharpness, cv2.Laplacian(grey, cv2.CV_64F).var(), with no blur unless asked.
+
+    It shares its device with process(), and keeps it open in the same way.
+    """
+    given: dict[str, object] = dict(options)
+    order = check_order(given.pop("pixel_format", None))
+    filter_options, device_options = split_options(given)
+    wanted = {**texts_of(filter_options), _abi.SCORE: b"true"}
+    return float(_run(texts_of(device_options), wanted, order, image, None))
 
 
 def close() -> None:
-    """Gives up the devices that process() keeps open. Filters are not affected."""
+    """Gives up the devices that process() and score() keep open. Filters are not affected."""
     for key in list(_pools):
         pool = _pools.pop(key, None)
         if pool:

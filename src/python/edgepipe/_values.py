@@ -61,6 +61,12 @@ def choice(name: str, value: object) -> bytes:
     return word(name, value).lower()
 
 
+def window(name: str, value: object) -> bytes:
+    if isinstance(value, str) and value.lower() != "auto":
+        raise ValueError(f'{name} must be (low, high) or "auto", not {value!r}')
+    return b"auto" if isinstance(value, str) else pair(name, value)
+
+
 def path(name: str, value: object) -> bytes:
     """It is made absolute, so that the clocks can be restored after a chdir()."""
     if not isinstance(value, (str, bytes, os.PathLike)):
