@@ -2,7 +2,7 @@
  * The blur of interleaved channels, in two passes. A work-item takes 16 samples of one row,
  * whichever channels they belong to. Their 16-bit sums are kept as the even ones, then the odd.
  */
-#if EDGES == EDGES_NONE && LEVELS == LEVELS_PLAIN && !defined(CANNY)
+#if EDGES == EDGES_NONE && LEVELS == LEVELS_PLAIN && !defined(CANNY) && !defined(SHARPNESS)
 
 INLINE uint tap_of_256(int k)
 {

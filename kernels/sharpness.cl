@@ -44,24 +44,22 @@ kernel void sum_laplacian(global const uchar *grey, global uint4 *sums, int widt
         row[k] = partial[k] = 0;
         inside[k] = ~exceeds(in_tile + BOTH(k), columns - 1);
     });
+    /* The steps before `top` only fill those rows. */
     for (int y = top - 2; y < bottom; y++) {
         lanes words[NEIGHBOURHOOD], below[COLUMNS], pairs = 0;
         load_neighbourhood(grey, from_origin + fold(y + 1, height) * from_stride, x, width,
                            REPLICATE, words);
         UNROLL(i, COLUMNS, below[i] = column_at(words, i - 1));
-        if (y >= top) {
-            UNROLL(k, 4, {
-                const lanes lifted = (partial[k] + below[k + 1]) & inside[k];
-                pairs += lifted;
-                squares +=
-                    (lifted & 0xffffu) * (lifted & 0xffffu) + (lifted >> 16) * (lifted >> 16);
-            });
-            values += (pairs & 0xffffu) + (pairs >> 16);
-        }
         UNROLL(k, 4, {
+            const lanes lifted = (partial[k] + below[k + 1]) & inside[k];
+            pairs += lifted;
+            squares += (lifted & 0xffffu) * (lifted & 0xffffu) + (lifted >> 16) * (lifted >> 16);
             partial[k] = row[k] + below[k] + below[k + 2] + BOTH(LIFT) - 4 * below[k + 1];
             row[k] = below[k + 1];
         });
+        values += (pairs & 0xffffu) + (pairs >> 16);
+        if (y < top)
+            values = squares = 0;
     }
     sums[tile_row * ((uint)to_stride / 16) + (uint)x / TILE] =
         without_lift(columns * (bottom - top), total_of(values), total_of(squares));

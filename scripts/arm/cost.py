@@ -41,6 +41,9 @@ ROWS = [
     Row("limited range", "--range limited", 3.9),
     Row("sigma 2, l2", "--sigma 2 --edges l2", 14),
     Row("Canny", "--canny 50,150", 8.4),
+    Row("Canny of BGR", "--canny 50,150", 10.2, "bgr24"),
+    Row("Canny, dilate", "--canny 50,150 --dilate 3", 8.6),
+    Row("RGB overlay", "--canny 50,150 --overlay ff0000", 12.2, "rgb24"),
     Row("colour blur", "--color --blur 5", 9.8, "rgb24"),
 ]
 HEADINGS = (f"{'':14}{'instructions/px':>16}{'modelled cycles/px':>30}\n"

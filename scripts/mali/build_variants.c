@@ -1,9 +1,9 @@
 /*
  * Builds every variant that the GPU may be given, through the library itself. Each argument is a
- * filter: "BLUR SIGMA EDGES BORDER GAIN THRESHOLD CANNY [RANGE]" (as numbers; CANNY is both of its
- * thresholds), or "" for the default. After each build it prints a line that describes it, so that
- * whatever the compiler printed before that line belongs to it. A filter's untuned variant is
- * first.
+ * filter: "BLUR SIGMA EDGES BORDER GAIN THRESHOLD CANNY [RANGE [SCORE]]" (as numbers; CANNY is both
+ * of its thresholds), or "" for the default. After each build it prints a line that describes it,
+ * so that whatever the compiler printed before that line belongs to it. A filter's untuned variant
+ * is first.
  */
 #include "inspect/tuning.h"
 #include "pipeline/context.h"
@@ -51,7 +51,8 @@ static ep_params params_for(char *filter)
         params.gain = strtod(filter, &filter);
         params.threshold = (int)strtol(filter, &filter, 10);
         params.canny_low = params.canny_high = strtod(filter, &filter);
-        params.range = (ep_range)strtol(filter, NULL, 10);
+        params.range = (ep_range)strtol(filter, &filter, 10);
+        params.score = strtol(filter, NULL, 10) != 0;
     }
     return params;
 }

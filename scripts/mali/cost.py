@@ -17,7 +17,7 @@ from interior import interior_cost
 
 LIMIT = 1.25  # cycles a pixel, for the default filter in the variant that Mali gets
 GPUS = {"G52": "7402", "G610": "a867"}
-# Arguments of build_variants: blur, sigma, edges, border, gain, threshold, Canny, range.
+# Arguments of build_variants: blur, sigma, edges, border, gain, threshold, Canny, range, score.
 # Each reaches other code in the kernels.
 FILTERS = {
     "default": "",
@@ -34,7 +34,10 @@ FILTERS = {
     "Canny, l2": "5 0 1 0 1 -1 50",
     "gradients": "5 0 5 0 1 -1 -1",
     "blur alone": "5 0 4 0 1 -1 -1",
+    "sharpness": "1 0 0 0 1 -1 -1 0 1",
+    "sharpness, blur": "5 0 0 1 1 -1 -1 0 1",
 }
+SUMS_TILE_ROWS = 32  # as in sharpness.cl
 HEADINGS = ("GPU   filter           variant       instr/px  regs  spills  loads/px stores/px"
             "  cycles/px")
 
@@ -53,6 +56,9 @@ class Variant:
             is_fused = all(other.name != "sum_columns" for other in self.shaders)
             warm_up = 4 if shader.name == "thin" else 2 + (2 * self.radius if is_fused else 0)
             cost, pixels = interior_cost(shader.steps, self.rows, warm_up), self.tile * self.rows
+        elif shader.name == "sum_laplacian":
+            cost = interior_cost(shader.steps, 0, SUMS_TILE_ROWS + 2)
+            pixels = self.tile * SUMS_TILE_ROWS
         else:
             trips = self.radius if shader.name == "sum_columns" else 2 * self.radius + 1
             cost, pixels = interior_cost(shader.steps, 0, trips), 16
@@ -84,10 +90,17 @@ def variants_by_filter(listing: str) -> list[list[Variant]]:
         if not shaders:
             sys.exit(f"The compiler printed no listing for {name}.")
         colour = [shader for shader in shaders if shader.name.startswith("channels_")]
-        grey = [shader for shader in shaders if shader not in colour]
+        to_grey = [shader for shader in shaders if shader.name == "to_grey"]
+        grey = [shader for shader in shaders if shader not in colour + to_grey]
+        # Without a blur, a score launches only its own kernel.
+        if radius == 0:
+            grey = [shader for shader in grey if shader.name == "sum_laplacian"] or grey
         if is_default:
             filters.append([])
         filters[-1].append(Variant(name, tile, rows, radius, bool(is_default), grey))
+        # Every program has the same one. The shortest way through it is for pixels of two bytes.
+        if len(filters) == 1 and is_default:
+            filters[-1].append(Variant("to_grey", tile, rows, radius, False, to_grey))
         if colour and is_default:
             filters[-1].append(Variant("per channel", tile, rows, radius, False, colour))
     return filters
