@@ -61,7 +61,7 @@ static ep_job *job_at(const resident_run *run, int turn)
 
 static ep_status rotate_jobs(const resident_run *run, const ep_job *jobs, ep_error *error)
 {
-    const ep_backend_calls *calls = ep_calls_of(jobs);
+    const ep_backend_calls *calls = ep_calls_of(job_at(run, 0));
     const int in_flight = EP_MIN(run->frame_count, run->launches);
     for (int turn = 0; turn < run->launches + in_flight; turn++) {
         if (turn >= in_flight)
@@ -180,7 +180,9 @@ static ep_status fetch(const resident_run *run, ep_job *job, ep_error *error)
 
 static ep_status run_on_opencl(const resident_run *run, double *seconds, ep_error *error)
 {
-    for (int i = 0; i < run->frame_count; i++)
+    /* Finishing uses the work memory up, so a frame that gets no launch must be left alone. */
+    const int used = EP_MIN(run->frame_count, run->launches);
+    for (int i = 0; i < used; i++)
         EP_TRY(ep_cl_storage_send(run->opencl, job_at(run, i), run->lane, error));
     EP_TRY(finish_queues(run->opencl, run->lane, error));
 
@@ -190,7 +192,7 @@ static ep_status run_on_opencl(const resident_run *run, double *seconds, ep_erro
     EP_TRY(finish_queues(run->opencl, run->lane, error));
     *seconds = ep_now() - start;
 
-    for (int i = 0; i < run->frame_count; i++)
+    for (int i = 0; i < used; i++)
         EP_TRY(fetch(run, job_at(run, i), error));
     return EP_OK;
 }

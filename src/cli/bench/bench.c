@@ -338,6 +338,8 @@ outcome bench_command(const options *options)
     struct stat kind;
     json_t *saved = NULL;
     ep_error error;
+    if (options->params.overlay >= 0)
+        return wrong_usage(FRAME_SET_HAS_NO_OVERLAY);
     if (folder && (stat(folder, &kind) != 0 || !S_ISDIR(kind.st_mode)))
         return wrong_usage("%s is not a folder", folder);
     if (options->compare && comparison_load(options->compare, &saved, &error) != EP_OK)

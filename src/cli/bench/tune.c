@@ -143,5 +143,7 @@ static ep_status tune(ep_context *context, const options *options, ep_error *err
 
 outcome tune_command(const options *options)
 {
+    if (options->params.overlay >= 0)
+        return wrong_usage(FRAME_SET_HAS_NO_OVERLAY);
     return run_on_opencl(options, ep_open_unchecked, tune);
 }

@@ -189,6 +189,8 @@ outcome doctor_command(const options *options)
     static examination seen;
     seen.list.picked = -1;
     ep_params params = with_callbacks(&options->params);
+    params.overlay =
+        -1; /* no device has a part in it, and the self-check has no picture to paint */
     ep_board_facts board;
     ep_error error;
     if (!options->full && (options->seconds > 0 || options->video.width))

@@ -10,6 +10,11 @@ enum {
     MAX_SET = 8
 };
 
+/* A usage error for the commands that time a set. */
+#define FRAME_SET_HAS_NO_OVERLAY                                                                   \
+    "an overlay cannot be timed on these grey frames; leave --overlay out, since Canny's kernels " \
+    "and tuning are the same without it"
+
 typedef struct frame_set {
     ep_context *context;
     ep_format format;
