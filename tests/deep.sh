@@ -30,7 +30,7 @@ tests/fuzz/run.sh
 
 echo "== The rest of the filters on PoCL, at $SECONDS s"
 OCL_ICD_VENDORS=$PWD/build/test/vendors POCL_CACHE_DIR=$PWD/build/pocl-cache \
-    build/test/pixels opencl 7-17
+    build/test/pixels opencl 7-23
 
 echo "== Rusticl on llvmpipe, at $SECONDS s"
 # Without its cache, Mesa 22 compiles a kernel again at every launch.

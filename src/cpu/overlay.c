@@ -1,7 +1,7 @@
 #include "cpu/overlay.h"
 
 enum {
-    FETCHED_WORDS = 16
+    FETCHED_WORDS = 32
 };
 
 /* The bytes that two neighbouring pixels have in each plane. They share what is named only once. */
@@ -62,10 +62,11 @@ static void make_brush(const uint8_t rgb[3], const char *pair, ep_brush *brush)
     }
 }
 
+/* It has so many whole words of pixels, and so many bytes in all. */
 static void paint_stretch(const ep_row_kernels *kernels, const ep_brush *brush, ep_stroke stroke,
-                          size_t bytes)
+                          size_t words, size_t bytes)
 {
-    const size_t words = bytes / brush->bytes, whole = words * brush->bytes;
+    const size_t whole = words * brush->bytes;
     kernels->paint(brush, stroke, words);
     if (whole < bytes)
         ep_paint_bytes(brush, stroke.upper[words] | stroke.lower[words], stroke.from + whole,
@@ -74,21 +75,23 @@ static void paint_stretch(const ep_row_kernels *kernels, const ep_brush *brush, 
 
 /* A dma-buf may be uncached, so it is read with long copies. */
 static void paint_fetched(const ep_row_kernels *kernels, const ep_brush *brush, ep_stroke row,
-                          size_t bytes)
+                          size_t words, size_t bytes)
 {
     uint8_t fetched[FETCHED_WORDS * EP_MAX_BRUSH_BYTES];
-    const size_t words = sizeof fetched / brush->bytes, most = words * brush->bytes;
-    for (size_t at = 0, word = 0; at < bytes; at += most, word += words) {
+    const size_t most = FETCHED_WORDS * brush->bytes;
+    for (size_t at = 0, word = 0; at < bytes; at += most, word += FETCHED_WORDS) {
         const size_t count = EP_MIN(most, bytes - at);
         memcpy(fetched, row.from + at, count);
         paint_stretch(kernels, brush,
-                      (ep_stroke){row.upper + word, row.lower + word, fetched, row.to + at}, count);
+                      (ep_stroke){row.upper + word, row.lower + word, fetched, row.to + at},
+                      EP_MIN(FETCHED_WORDS, words - word), count);
     }
 }
 
 void ep_paint_edges(const ep_plan *plan, const ep_row_kernels *kernels, const ep_marks *marks,
                     const ep_image *picture, const ep_image *output)
 {
+    const size_t words = (size_t)picture->width / 64;
     for (int i = 0; i < ep_plane_count(picture); i++) {
         const ep_view from = ep_view_of(picture, i), to = ep_view_of(output, i);
         const bool is_fetched = from.memory && from.pixels != to.pixels;
@@ -100,7 +103,8 @@ void ep_paint_edges(const ep_plan *plan, const ep_row_kernels *kernels, const ep
             const ep_stroke row = {marks->strong + (size_t)upper * marks->pitch,
                                    marks->strong + (size_t)lower * marks->pitch, ep_row(&from, y),
                                    ep_row(&to, y)};
-            (is_fetched ? paint_fetched : paint_stretch)(kernels, &brush, row, ep_row_bytes(&from));
+            (is_fetched ? paint_fetched : paint_stretch)(kernels, &brush, row, words,
+                                                         ep_row_bytes(&from));
         }
     }
 }

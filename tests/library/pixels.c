@@ -159,6 +159,18 @@ static sample draw(const ep_params *params, int width, int height, pattern patte
     return sample_draw(params, format, width, height, pattern, &seed);
 }
 
+/* The largest sums that a row and a tile can have, and each format across several words. */
+static int draw_for_score_or_overlay(const ep_params *params, sample *samples)
+{
+    int count = 0;
+    if (params->score)
+        samples[count++] =
+            sample_draw(params, EP_FORMAT_GREY, EP_MAX_SIDE, 33, CHECKERBOARD, &seed);
+    for (int i = 0; params->overlay >= 0 && i < 14; i++)
+        samples[count++] = draw(params, 128 + random_below(&seed, 200), 9 + i % 4, NOISE);
+    return count;
+}
+
 static int draw_all(const ep_params *params, bool is_small, bool has_1080p, sample *samples)
 {
     /* Around the edges of tiles and of the rows' alignment. */
@@ -178,13 +190,8 @@ static int draw_all(const ep_params *params, bool is_small, bool has_1080p, samp
     if (!is_small) {
         samples[count++] = draw(params, 1, 1000, NOISE);
         samples[count++] = draw(params, 1000, 1, NOISE);
+        count += draw_for_score_or_overlay(params, samples + count);
     }
-    /* The largest sums that a row and a tile can have, and each format across several words. */
-    if (!is_small && params->score)
-        samples[count++] =
-            sample_draw(params, EP_FORMAT_GREY, EP_MAX_SIDE, 33, CHECKERBOARD, &seed);
-    for (int i = 0; !is_small && params->overlay >= 0 && i < 14; i++)
-        samples[count++] = draw(params, 128 + random_below(&seed, 200), 9 + i % 4, NOISE);
     if (!is_small && has_1080p) {
         samples[count++] = draw(params, 1919, 1079, NOISE);
         samples[count++] = draw(params, 1920, 1080, params->canny_low < 0 ? BLOCKS : FAINT_TRAIL);

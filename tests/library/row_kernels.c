@@ -2,10 +2,13 @@
  * Each row kernel of each instruction set by itself: against the reference, and on rows that touch
  * an inaccessible page. It needs no test framework, so that it runs on any board.
  */
+#include "cpu/overlay.h"
 #include "cpu/rows.h"
+#include "filter/dmabuf.h"
 #include "support/guarded.h"
 #include "support/reference.h"
 
+#include <math.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -143,6 +146,52 @@ static void check_thinning(const trial *trial)
     guarded_rows_unmap(&output);
 }
 
+/* A picture of one row, which its border repeats above and below. */
+static void check_laplacian(const trial *trial)
+{
+    const int width = trial->width;
+    guarded_rows input = guarded_rows_map((size_t)width + 2, 1, trial->ends_at_guard);
+    uint8_t *row = input.first + 1;
+    draw(row, width);
+    row[-1] = row[0];
+    row[width] = row[width - 1];
+    const ep_sums sums = trial->kernels->sum_laplacian((const uint8_t *[]){row, row, row}, width);
+    const double expected = reference_sharpness(&trial->params, width, 1, row);
+    const bool is_right = fabs(ep_variance_of(&sums, width, 1) - expected) <= 1e-14 * expected;
+    if (!is_right)
+        printf("%s sum_laplacian, width %d\n", trial->kernels->name, width);
+    *(is_right ? &passed : &failed) += 1;
+    guarded_rows_unmap(&input);
+}
+
+/* A row of RGB in a dma-buf, which is fetched in several pieces. */
+static void check_painting(const trial *trial)
+{
+    enum {
+        STRETCH = 29
+    };
+    const int width = STRETCH * trial->width;
+    const size_t bytes = 3 * (size_t)width;
+    guarded_rows input = guarded_rows_map(bytes, 1, trial->ends_at_guard);
+    guarded_rows output = guarded_rows_map(bytes, 1, trial->ends_at_guard);
+    uint64_t edges[STRETCH * MAX_WIDTH / 64 + 1] = {0};
+    uint8_t expected[3 * STRETCH * MAX_WIDTH];
+    draw(input.first, 3 * width);
+    memcpy(expected, input.first, bytes);
+    for (size_t x = 0; x < (size_t)width; x += 1 + (size_t)random_below(&seed, 40)) {
+        edges[x / 64] |= (uint64_t)1 << x % 64;
+        memcpy(expected + 3 * x, (uint8_t[]){0x12, 0x34, 0x56}, 3);
+    }
+    const ep_image to = ep_image_of(EP_FORMAT_RGB, width, 1, output.first, (ptrdiff_t)bytes);
+    ep_image from = to;
+    from.planes[0] = (ep_plane){.memory = &(ep_memory){.bytes = input.first}};
+    ep_paint_edges(&trial->plan, trial->kernels, &(ep_marks){.strong = edges}, &from, &to);
+    for (size_t at = 0; at < bytes; at += (size_t)trial->width)
+        judge(trial, "paint", output.first + at, expected + at);
+    guarded_rows_unmap(&input);
+    guarded_rows_unmap(&output);
+}
+
 static void at_every_width(trial trial, void (*check)(const struct trial *))
 {
     if (ep_plan_make(&trial.params, &trial.plan, NULL) != EP_OK)
@@ -185,10 +234,15 @@ static void check_kernels(const ep_row_kernels *kernels)
     params->blur = trial.channels = 1;
     params->edges = EP_EDGES_GRADIENTS;
     at_every_width(trial, check_sobel);
+    at_every_width(trial, check_laplacian);
     params->canny_low = params->canny_high = 300;
     for (params->edges = EP_EDGES_L1; params->edges <= EP_EDGES_L2; params->edges++)
         in_each_range(trial, check_thinning);
+    params->edges = EP_EDGES_L1;
+    params->overlay = 0x123456;
+    at_every_width(trial, check_painting);
     params->canny_low = params->canny_high = -1;
+    params->overlay = -1;
     for (params->edges = EP_EDGES_L1; params->edges <= EP_EDGES_NONE; params->edges++) {
         for (size_t i = 0; i < EP_COUNT(LEVELS); i++) {
             params->gain = LEVELS[i].gain;

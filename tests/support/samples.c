@@ -156,7 +156,7 @@ static uint8_t paint_for(int colour, ep_format format, int index)
     const int red = colour >> 16, green = colour >> 8 & 255, blue = colour & 255;
     const double luma = 0.299 * red + 0.587 * green + 0.114 * blue;
     const double yuv[] = {16 + luma * 219 / 255, 128 + (blue - luma) / 1.772 * 224 / 255,
-                          128 + (red - luma) / 1.402 * 224 / 255};
+                          128 + (red - luma) / 1.402 * 224 / 255, 0};
     const int rgba[] = {red, green, blue, 255};
     if (format == EP_FORMAT_GREY)
         return weigh_colours(red, green, blue);
@@ -187,7 +187,8 @@ static void expect_score(const ep_params *params, sample *sample)
 {
     uint8_t *grey = grey_of(sample);
     sample->sharpness = reference_sharpness(params, sample->width, sample->height, grey);
-    sample->expected = (sample_image){.format = EP_FORMAT_NONE};
+    sample->expected.format = EP_FORMAT_NONE;
+    sample->expected.plane_count = 0;
     free(grey);
 }
 
@@ -196,7 +197,7 @@ sample sample_draw(const ep_params *params, ep_format format, int width, int hei
 {
     const layout layout = LAYOUTS[format];
     const sample_image empty = {.format = format, .plane_count = layout.planes};
-    sample sample = {width, height, pattern, empty, empty, params->overlay >= 0, 0};
+    sample sample = {width, height, pattern, params->overlay >= 0, empty, empty, 0};
     for (int i = 0; i < layout.planes; i++) {
         const int channels = i ? layout.other_channels : layout.first_channels;
         const int groups = (width + layout.x_divisor - 1) / layout.x_divisor;
@@ -216,7 +217,7 @@ sample sample_draw(const ep_params *params, ep_format format, int width, int hei
     }
     if (sample.has_overlay)
         expect_overlay(params, &sample);
-    if (params->score)
+    else if (params->score)
         expect_score(params, &sample);
     return sample;
 }

@@ -28,8 +28,8 @@ typedef struct sample_image {
 typedef struct sample {
     int width, height;
     pattern pattern;
-    sample_image input, expected;
     bool has_overlay;
+    sample_image input, expected;
     double sharpness; /* for a score, whose expected image has no planes */
 } sample;
 
