@@ -28,6 +28,7 @@ class Row:
     arguments: str
     limit: float  # instructions a pixel
     pixel_format: str = "gray"
+    is_score: bool = False
 
 
 @dataclass
@@ -45,6 +46,7 @@ ROWS = [
     Row("Canny, dilate", "--canny 50,150 --dilate 3", 8.6),
     Row("RGB overlay", "--canny 50,150 --overlay ff0000", 12.2, "rgb24"),
     Row("colour blur", "--color --blur 5", 9.8, "rgb24"),
+    Row("sharpness", "", 2.3, is_score=True),
 ]
 HEADINGS = (f"{'':14}{'instructions/px':>16}{'modelled cycles/px':>30}\n"
             f"{'filter':14}{'counted':>9}{'limit':>7}  " + "".join(f"{c:>7}" for c in MODELS))
@@ -69,10 +71,20 @@ def trace_stream(options: argparse.Namespace, row: Row, video: bytes) -> list[Bl
                       *row.arguments.split(), file.name, "-"], options.sysroot)
 
 
+def trace_score(options: argparse.Namespace, row: Row, pixels: bytes) -> list[Block]:
+    """`score` needs a picture, so a single pixel stands for none."""
+    size = f"{WIDTH} {HEIGHT}" if pixels else "1 1"
+    with tempfile.NamedTemporaryFile(suffix=".pgm") as file:
+        Path(file.name).write_bytes(f"P5 {size} 255\n".encode() + (pixels or b"\0"))
+        return trace([str(options.edgepipe), "score", "--quiet", "--device", "cpu", "--threads",
+                      "1", *row.arguments.split(), file.name], options.sysroot)
+
+
 def measure(options: argparse.Namespace, row: Row) -> Cost:
     """One frame against none, which also charges the frame for allocating its buffers."""
-    idle = trace_stream(options, row, b"")
-    busy = trace_stream(options, row, raw_frame(options.picture, row.pixel_format))
+    trace_row = trace_score if row.is_score else trace_stream
+    idle = trace_row(options, row, b"")
+    busy = trace_row(options, row, raw_frame(options.picture, row.pixel_format))
     instructions = extra_instructions(busy, idle)
     # Most of starting up is the dynamic linker, which comes first.
     return Cost(instructions, cycles_per_instruction(options.llvm_mca, busy[len(idle):]))
