@@ -35,7 +35,8 @@ INLINE uint weigh(uint4 pixels, int red)
 {
     const uint first = red ? 3735 : 9798, third = red ? 9798 : 3735;
     return join_low_bytes(((pixels & 255) * first + (pixels >> 8 & 255) * 19235 +
-                           (pixels >> 16 & 255) * third + 16384) >> 15);
+                           (pixels >> 16 & 255) * third + 16384) >>
+                          15);
 }
 
 INLINE uint weigh_triples(uint a, uint b, uint c, int red)
@@ -57,12 +58,13 @@ INLINE uint top_bytes_of_tens(uint word, uint next)
 
 INLINE uint4 grey_of_tens(global const uchar *row, uint at, uint row_bytes)
 {
-    uint w[5];
-    UNROLL(i, 5, w[i] = word_within(row, at + 4 * i, row_bytes))
-    return (uint4)(top_bytes_of_tens(w[0], w[1]),
-                   top_bytes_of_tens(across(w[1], w[2], 1), w[2] >> 8),
-                   top_bytes_of_tens(across(w[2], w[3], 2), w[3] >> 16),
-                   top_bytes_of_tens(across(w[3], w[4], 3), w[4] >> 24));
+    /* Mesa would keep an array of these in memory. */
+    const uint a = word_within(row, at, row_bytes), b = word_within(row, at + 4, row_bytes),
+               c = word_within(row, at + 8, row_bytes), d = word_within(row, at + 12, row_bytes),
+               e = word_within(row, at + 16, row_bytes);
+    return (uint4)(top_bytes_of_tens(a, b), top_bytes_of_tens(across(b, c, 1), c >> 8),
+                   top_bytes_of_tens(across(c, d, 2), d >> 16),
+                   top_bytes_of_tens(across(d, e, 3), e >> 24));
 }
 
 INLINE uint4 grey_of_pixels(global const uchar *row, uint at, uint row_bytes, int bytes, int offset)

@@ -105,9 +105,9 @@ foreach(program row_kernels hysteresis deflate stored_formats pacing duel verdic
     check(${program} ${program})
 endforeach()
 check(pixels_cpu pixels cpu 120)
-check(pixels_pocl pixels opencl 7)
-check(pixels_mali pixels gpu 7 ENVIRONMENT ${on_mali} DRIVER_CORES=1)
-check(pixels_discrete pixels gpu 7 ENVIRONMENT ${on_discrete})
+check(pixels_pocl pixels opencl 10)
+check(pixels_mali pixels gpu 10 ENVIRONMENT ${on_mali} DRIVER_CORES=1)
+check(pixels_discrete pixels gpu 10 ENVIRONMENT ${on_discrete})
 # They build the same kernels, which only the first has to if they take turns at PoCL's cache.
 set_tests_properties(pixels_pocl pixels_mali pixels_discrete PROPERTIES RESOURCE_LOCK pocl_cache)
 check_on(saturation cpu)
