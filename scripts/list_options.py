@@ -71,7 +71,7 @@ def keywords(options: list[Any]) -> str:
 
 def main(library: str, root: str = str(SOURCE)) -> None:
     options = read_table(library)
-    entries = "".join(map(manual_entry, options))
+    entries = "".join(manual_entry(option) for option in options if option.keyword != ABI["SCORE"])
     Path(root, MANUAL).write_text(MANUAL_LIST.sub(lambda _: entries, (SOURCE / MANUAL).read_text()))
     Path(root, KEYWORDS).write_text(keywords(options))
 

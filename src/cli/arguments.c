@@ -8,6 +8,7 @@
 
 #include <argp.h>
 #include <errno.h>
+#include <fnmatch.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -44,12 +45,27 @@ static void offer(parse *parse, const ep_option *option, value_parser *parser, v
         *parse->next_entry++ = (struct argp_option){option->other_name, .flags = OPTION_ALIAS};
 }
 
+/* The others are still taken at their defaults, and refused with the reason otherwise. */
+static bool bears_on_score(const ep_option *option)
+{
+    return option->scope != EP_SCOPE_FILTER ||
+           fnmatch("@(blur|sigma|border|window|depth)", option->name, FNM_EXTMATCH) == 0;
+}
+
+static void offer_library_option(parse *parse, const ep_option *option)
+{
+    offer(parse, option, ep_option_parse, &parse->options->params, 0);
+    struct argp_option *entry = parse->next_entry - (option->other_name ? 2 : 1);
+    for (; parse->command->id == SCORE && entry < parse->next_entry; entry++)
+        entry->flags |= bears_on_score(option) ? 0 : OPTION_HIDDEN;
+}
+
 static void offer_options(parse *parse)
 {
     parse->next_entry = parse->entries;
     for (const ep_option *option = ep_options(); option->name; option++)
         if (option->offset != offsetof(ep_params, score))
-            offer(parse, option, ep_option_parse, &parse->options->params, 0);
+            offer_library_option(parse, option);
     for (const command_option *own = COMMAND_OPTIONS; own->commands; own++)
         if (own->commands & parse->command->id)
             offer(parse, &own->option, own->parser, parse->options, own->letter);

@@ -180,13 +180,14 @@ static ep_status plan_result(image_reader *reader, ep_error *error)
                        width, height, crop.width, crop.height, crop.left, crop.top);
     fit_in_box(reader, crop.width, crop.height);
     shrink_plan *plan = &reader->plan;
-    *plan = (shrink_plan){.region = orientation_find(reader->orientation, crop,
-                                                     reader->stored_width, reader->stored_height),
-                          .reduction = reader->can_reduce ? MOST_REDUCTION : 1,
-                          .width = is_sideways ? reader->height : reader->width,
-                          .height = is_sideways ? reader->width : reader->height,
-                          .channels = reader->channels,
-                          .is_bottom_up = reader->is_bottom_up};
+    *plan = (shrink_plan){
+        .region = orientation_find(reader->orientation, crop, reader->stored_width,
+                                   reader->stored_height),
+        .reduction = reader->can_reduce && !reader->rules.keeps_detail ? MOST_REDUCTION : 1,
+        .width = is_sideways ? reader->height : reader->width,
+        .height = is_sideways ? reader->width : reader->height,
+        .channels = reader->channels,
+        .is_bottom_up = reader->is_bottom_up};
     while (plan->reduction > 1 && !bears_reduction(plan, plan->reduction))
         plan->reduction /= 2;
     return EP_OK;

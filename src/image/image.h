@@ -19,6 +19,7 @@ typedef struct image_rules {
     ep_window window;  /* for samples of more than 8 bits */
     bool keeps_colour; /* a colour image gives RGB, and not grey; and any gives its profile */
     bool widens_grey;  /* with that, a grey image gives RGB too */
+    bool keeps_detail; /* a JPEG is not decoded at a reduced scale, which blurs a little */
     bool keeps_alpha;
     bool is_lenient;             /* a damaged file gives what can be read of it, with a warning */
     region crop;                 /* of the upright picture; a width of 0 for all of it */

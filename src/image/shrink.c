@@ -108,6 +108,35 @@ static void add_row(int32_t *restrict sums, const uint8_t *restrict row, uint16_
         sums[i] += (int32_t)((uint32_t)row[i] * weight);
 }
 
+/*
+ * Colours count by their alpha, so that hidden ones do not show. One is added to it, so that they
+ * survive where it is 0 everywhere, and turns out to be no alpha.
+ */
+static void add_row_by_alpha(int32_t *sums, const uint8_t *row, int weight, size_t count,
+                             size_t colours)
+{
+    for (size_t i = 0; i < count; i += colours + 1) {
+        const int32_t share = (row[i + colours] + 1) * weight;
+        for (size_t c = 0; c < colours; c++)
+            sums[i + c] += row[i + c] * share;
+        sums[i + colours] += share;
+    }
+}
+
+static void divide_by_alpha(float *averages, size_t count, size_t colours)
+{
+    for (size_t i = 0; i < count; i += colours + 1) {
+        for (size_t c = 0; c < colours; c++)
+            averages[i + c] /= averages[i + colours];
+        averages[i + colours] -= 1;
+    }
+}
+
+static bool has_alpha(const shrinker *shrinker)
+{
+    return shrinker->plan.channels % 2 == 0;
+}
+
 static void add_tap(float *restrict averages, const int32_t *restrict sums,
                     const int32_t *restrict firsts, const float *restrict weights, size_t count)
 {
@@ -127,6 +156,8 @@ static void finish_row(const shrinker *shrinker, int y)
     for (size_t tap = 0; tap < (size_t)shrinker->taps; tap++)
         add_tap(shrinker->averages, shrinker->sums + tap * (size_t)shrinker->plan.channels,
                 shrinker->firsts, shrinker->weights + tap * samples, samples);
+    if (has_alpha(shrinker))
+        divide_by_alpha(shrinker->averages, samples, (size_t)shrinker->plan.channels - 1);
     round_row(raster_row(&shrinker->result, y), shrinker->averages, samples);
     memset(shrinker->averages, 0, samples * sizeof *shrinker->averages);
     memset(shrinker->sums, 0, shrinker->count * sizeof *shrinker->sums);
@@ -138,7 +169,11 @@ static void share_row(const shrinker *shrinker, axis down, int y, const uint8_t 
     const int weight = overlap(down, y, result_y);
     if (result_y < 0 || result_y >= shrinker->plan.height || weight == 0)
         return;
-    add_row(shrinker->sums, row, (uint16_t)weight, shrinker->count);
+    if (has_alpha(shrinker))
+        add_row_by_alpha(shrinker->sums, row, weight, shrinker->count,
+                         (size_t)shrinker->plan.channels - 1);
+    else
+        add_row(shrinker->sums, row, (uint16_t)weight, shrinker->count);
     if (overlap(down, shrinker->plan.is_bottom_up ? y - 1 : y + 1, result_y) == 0)
         finish_row(shrinker, result_y);
 }

@@ -18,7 +18,7 @@ _Static_assert(offsetof(ep_params, canny_high) == offsetof(ep_params, canny_low)
 
 /* clang-format off */
 static const ep_option OPTIONS[] = {
-    {"blur", "gaussian size: odd, 1 (off) to 63 [5, or from sigma]",
+    {"blur", "gaussian size: odd, 1 (off) to 63 [from sigma; else 5, or 1 for a score]",
      FILTER, NUMBER(INTEGER, blur, "N", 1, 63, 0), .is_odd = true},
     {"sigma", "gaussian sigma: 0 to 10; 0 derives it from the size [0]",
      FILTER, NUMBER(REAL, sigma, "S", 0, 10, 0)},

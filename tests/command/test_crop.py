@@ -22,7 +22,12 @@ def fitted(pixels, box):
     height, width = pixels.shape[:2]
     scale = min(1, Fraction(box[0], width), Fraction(box[1], height))
     size = [max(1, int(side * scale + Fraction(1, 2))) for side in (width, height)]
-    return cv2.resize(pixels, size, interpolation=cv2.INTER_AREA)
+    if pixels.shape[2:] not in [(2,), (4,)]:
+        return cv2.resize(pixels, size, interpolation=cv2.INTER_AREA)
+    weights = pixels[..., -1:] + 1.0
+    sums = cv2.resize(np.dstack([pixels[..., :-1] * weights, weights]), size,
+                      interpolation=cv2.INTER_AREA)
+    return np.rint(np.dstack([sums[..., :-1] / sums[..., -1:], sums[..., -1] - 1])).astype(np.uint8)
 
 
 def difference(ours, theirs):
@@ -148,3 +153,9 @@ def test_no_frame_of_the_full_size_is_held(place, kind):
     for option in "--resize=500", "--crop=500x500+4000+4000":
         run_within(place, 16, "run", *UNFILTERED, option, "in", "out.pgm")
         assert np.array_equal(read(place / "out.pgm"), np.full((500, 500), 77))
+
+
+def test_hidden_colours_do_not_show(place):
+    place.put("in/a.png", pillow(np.tile(np.uint8([[255] * 4, [255, 0, 0, 0]]), (8, 4, 1)), "PNG"))
+    (result,) = decoded(place, "out", "--color", "--resize=4").values()
+    assert np.abs(result.astype(int) - (255, 255, 255, 128)).max() <= 1

@@ -46,8 +46,10 @@ def test_each_name_is_done_while_the_list_stays_open(place, threads, driver):
     hot = Hot(place, "--threads", threads, "in", "out", driver=driver)
     for name, seed in ("a", 1), ("day/b", 2), ("a", 3):
         place.put(f"in/{name}.png", encode(picture(seed)))
-        assert hot.send(f"{name}.png") == {"input": f"in/{name}.png", "status": "done",
-                                           "outputs": [f"out/{name}.png"], "reason": None}
+        event = hot.send(f"{name}.png")
+        assert ("from other input" in (event.pop("reason") or "")) == (seed == 3)
+        assert event == {"input": f"in/{name}.png", "status": "done",
+                         "outputs": [f"out/{name}.png"]}
         assert np.array_equal(read(place / f"out/{name}.png"), opencv_edges(picture(seed)))
     hot.write("gone.png\nday/")
     assert hot.event()["status"] == "failed"

@@ -12,19 +12,28 @@ OVERLAY = ["--canny=50,150", "--overlay=ff8001"]
 
 
 def painted(pixels):
-    edges = cv2.Canny(opencv_blur(cv2.cvtColor(pixels[..., :3], cv2.COLOR_RGB2GRAY)), 50, 150)
+    edges = cv2.Canny(opencv_blur(cv2.cvtColor(pixels, cv2.COLOR_RGB2GRAY)), 50, 150)
     assert 0 < edges.mean() < 128
-    return np.where(edges[..., None], (255, 128, 1, 255)[:pixels.shape[2]], pixels)
+    return np.where(edges[..., None], (255, 128, 1), pixels)
 
 
-@pytest.mark.parametrize("kind, mode, written_mode", [
-    *((kind, mode, "RGB") for kind in ("JPEG", "PNG", "TIFF", "BMP", "PPM")
-      for mode in ("L", "RGB")), ("PNG", "LA", "RGBA"), ("PNG", "RGBA", "RGBA")])
-def test_grey_and_colour_with_and_without_alpha(place, kind, mode, written_mode):
+@pytest.mark.parametrize("kind", ["JPEG", "PNG", "TIFF", "BMP", "PPM"])
+@pytest.mark.parametrize("mode", ["L", "RGB"])
+def test_grey_and_colour(place, kind, mode):
     path = place.put("in", pillow(picture(channels=4), kind, mode))
     place.run("run", *OVERLAY, "in", "out.png")
-    expected = painted(np.asarray(Image.open(path).convert(written_mode)))
+    expected = painted(np.asarray(Image.open(path).convert("RGB")))
     assert np.array_equal(Image.open(place / "out.png"), expected)
+
+
+def test_the_edges_of_a_cut_out_are_those_that_canny_finds(place):
+    pixels = np.zeros((40, 40, 4), np.uint8)
+    pixels[10:30, 10:30, 3] = 255
+    place.put("in", pillow(pixels, "PNG"))
+    place.run("run", *OVERLAY, "in", "painted.png")
+    place.run("run", OVERLAY[0], "in", "edges.png")
+    edges = place.open("edges.png") > 0
+    assert edges.any() and np.array_equal(place.open("painted.png")[..., 0] == 255, edges)
 
 
 def test_after_a_crop(place):

@@ -117,3 +117,15 @@ def test_it_measures_what_crop_and_resize_leave(place):
     assert records(place, *shaping, "a.png") == [
         {"input": "a.png", "width": 40, "height": 20,
          "sharpness": sharpness(read(place / "small.png"))}]
+
+
+def test_a_jpeg_that_shrinks_much_scores_as_its_pixels_do(place):
+    jpeg = place.put("a.jpg", encode(picture(0, 400, 300), ".jpg"))
+    place.put("a.pgm", encode(read(jpeg), ".pgm"))
+    lines = place.run("score", "--resize=100", "a.jpg", "a.pgm").output.splitlines()
+    assert lines[0].split()[0] == lines[1].split()[0]
+
+
+def test_the_help_offers_only_what_bears_on_a_score(place):
+    text = place.run("score", "--help").output.decode()
+    assert "--sigma" in text and "--window" in text and "--canny" not in text

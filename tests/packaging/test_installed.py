@@ -144,7 +144,7 @@ def test_fetch_content(place):
 def test_the_manual_and_completion_know_the_options(prefix):
     command = prefix / "bin/edgepipe"
     helps = "".join(call(command, name, "--help")
-                    for name in ["run", "stream", "bench", "precompile", "tune", "doctor"])
+                    for name in "run stream score bench precompile tune doctor".split())
     manual = (prefix / "share/man/man1/edgepipe.1").read_text().replace("\\-", "-")
     options = set(re.findall(r"--[a-z][a-z-]+", helps))
     assert set(re.findall(r"--[a-z][a-z-]+", manual)) <= options
@@ -158,7 +158,7 @@ def test_the_manual_and_completion_know_the_options(prefix):
                     command, *words).split()
 
     assert complete("st") == ["stream"]
-    assert complete("run", "--re") == ["--resume", "--report"]
+    assert complete("run", "--re") == ["--resize", "--resume", "--report"]
     assert complete("stream", "--edges", "l") == ["l1", "l2"]
     assert complete("stream", "--pixel-format", "nv1") == ["nv12", "nv16", "nv15"]
     assert complete("run", "--device", "") == ["auto", "gpu", "opencl", "cpu"]

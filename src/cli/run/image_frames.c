@@ -14,8 +14,9 @@ image_rules reading_rules(const options *options, const image_encoder *encoder)
                          .window = options->params.window,
                          .keeps_colour = keeps_colour,
                          .widens_grey = has_overlay,
-                         .keeps_alpha =
-                             keeps_colour && encoder == &PNG_ENCODER && !options->has_background,
+                         .keeps_alpha = options->params.color && encoder == &PNG_ENCODER &&
+                                        !options->has_background,
+                         .keeps_detail = options->params.score,
                          .is_lenient = options->lenient,
                          .crop = options->crop,
                          .most_width = options->most_width,
@@ -61,8 +62,6 @@ ep_status decode_into_frame(image_reader *image, const ep_frame *frame, alpha_st
 {
     const raster pixels = raster_of(frame->input_image);
     EP_TRY(image_decode(image, &pixels, error));
-    /* Under an overlay, only the search for edges is blurred. */
-    const bool will_blur = ep_frame_blur_radius(frame) > 0 && !image->rules.widens_grey;
-    *step = alpha_prepare(&pixels, image->ignores_alpha, will_blur);
+    *step = alpha_prepare(&pixels, image->ignores_alpha, ep_frame_blur_radius(frame) > 0);
     return EP_OK;
 }

@@ -114,14 +114,11 @@ static ep_status commit(const outputs *outputs, destination *to, ep_error *error
     EP_TRY(destination_finish(to, error));
     if (outputs->options->resume && !to->rules.overwrites && to->occupant.note.version == 1)
         EP_TRY(compare_with_old(to, error));
-    EP_TRY(destination_commit(to, error));
-    if (to->occupant.is_of_other_input)
-        report_replaced_other_input();
-    return EP_OK;
+    return destination_commit(to, error);
 }
 
 ep_status outputs_write(const outputs *outputs, const file_pair *pair, const origin *origin,
-                        const raster *raster, ep_error *error)
+                        const raster *raster, bool *replaces_other_input, ep_error *error)
 {
     const options *options = outputs->options;
     const char *path = pair->output;
@@ -148,6 +145,7 @@ ep_status outputs_write(const outputs *outputs, const file_pair *pair, const ori
         signals_raise(SIGPIPE);
         status = ep_fail(error, EP_CANCELLED, "the output was closed");
     }
+    *replaces_other_input = status == EP_OK && to.occupant.is_of_other_input;
     destination_close(&to);
     return status;
 }

@@ -30,6 +30,6 @@ typedef enum earlier_output {
 earlier_output outputs_look_back(const outputs *outputs, const file_pair *pair, input *input);
 
 ep_status outputs_write(const outputs *outputs, const file_pair *pair, const origin *origin,
-                        const raster *raster, ep_error *error);
+                        const raster *raster, bool *replaces_other_input, ep_error *error);
 
 #endif

@@ -73,15 +73,19 @@ static void offer_frame(workers *workers)
     pthread_mutex_unlock(&workers->mutex);
 }
 
-static ep_status write_frame(workers *workers, const item *item, const ep_frame *frame,
-                             ep_error *error)
+static ep_status write_frame(workers *workers, item *item, const ep_frame *frame, ep_error *error)
 {
     raster result = raster_of(frame->output_image);
     void *copy;
     EP_TRY(alpha_finish(item->alpha, &result, &copy, error));
-    const ep_status status =
-        outputs_write(&workers->outputs, &item->pair, &item->origin, &result, error);
+    bool replaces_other_input = false;
+    const ep_status status = outputs_write(&workers->outputs, &item->pair, &item->origin, &result,
+                                           &replaces_other_input, error);
     free(copy);
+    if (replaces_other_input)
+        report_replaced_other_input();
+    if (replaces_other_input && !item->reason)
+        item_set_reason(item, "it replaced an output that had been made from other input");
     return status;
 }
 
