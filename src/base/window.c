@@ -4,6 +4,7 @@
 #include <string.h>
 
 enum {
+    RUN = 32,
     TOP_OF_14_BITS = 1 << 14,   /* cameras' data lies below it, but for a few hot pixels */
     NARROWEST_WINDOW = 1 << 12, /* the high byte leaves 16 greys of it */
 };
@@ -22,20 +23,15 @@ int ep_window_depth(ep_window window)
 }
 
 /* The bytes never fall, so a run whose ends agree needs no more divisions. */
-static void fill_table(ep_window window, uint8_t *bytes, unsigned first, unsigned count)
-{
-    const uint8_t byte = ep_through_window(window, first);
-    if (byte == ep_through_window(window, first + count - 1)) {
-        memset(bytes + first, byte, count);
-    } else {
-        fill_table(window, bytes, first, count / 2);
-        fill_table(window, bytes, first + count / 2, count / 2);
-    }
-}
-
 void ep_window_table(ep_window window, uint8_t bytes[EP_LEVELS])
 {
-    fill_table(window, bytes, 0, EP_LEVELS);
+    for (unsigned first = 0; first < EP_LEVELS; first += RUN) {
+        const uint8_t byte = ep_through_window(window, first);
+        memset(bytes + first, byte, RUN);
+        if (byte != ep_through_window(window, first + RUN - 1))
+            for (unsigned value = first; value < first + RUN; value++)
+                bytes[value] = ep_through_window(window, value);
+    }
 }
 
 uint64_t ep_count_below(const uint32_t counts[EP_LEVELS], size_t value)

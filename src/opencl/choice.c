@@ -52,7 +52,7 @@ void ep_cl_choose(const ep_cl_setup *gpu, const ep_plan *plan, int threads, cons
                   ep_choice *choice)
 {
     const ep_timings timings = find_timings(gpu, plan, hooks);
-    for (int way = 0; way < EP_WAY_COUNT; way++) {
+    for (ep_way way = 0; way <= EP_WAY_DMABUF; way++) {
         char *reason = choice->reasons[way];
         ep_cost on_gpu = timings.gpu[way], native = timings.native[way];
         if (on_gpu.wall_ms > 0 && native.wall_ms > 0) {

@@ -186,7 +186,7 @@ static void write_timings(FILE *file, const ep_cl_identity *identity, const void
     const ep_timings *timings = contents;
     fprintf(file, "edgepipe-timings %d\n", TIMINGS_FORMAT);
     write_identity(file, identity);
-    for (int way = 0; way < EP_WAY_COUNT; way++) {
+    for (ep_way way = 0; way <= EP_WAY_DMABUF; way++) {
         write_cost(file, way, "gpu", timings->gpu[way]);
         write_cost(file, way, "native", timings->native[way]);
     }
@@ -211,7 +211,7 @@ ep_status ep_cl_parse_timings(const void *bytes, size_t size, const ep_cl_identi
     ep_record record;
     EP_TRY(ep_record_parse(bytes, size, "timings", TIMINGS_FORMAT, &record, error));
     EP_TRY(check_identity(&record, identity, true, error));
-    for (int way = 0; way < EP_WAY_COUNT; way++) {
+    for (ep_way way = 0; way <= EP_WAY_DMABUF; way++) {
         ep_cost *gpu = &timings->gpu[way], *native = &timings->native[way];
         EP_TRY(parse_time(&record, way, "gpu_wall_ns", &gpu->wall_ms, error));
         EP_TRY(parse_time(&record, way, "gpu_cpu_ns", &gpu->cpu_ms, error));

@@ -18,7 +18,7 @@ static const char *devices_for(const ep_params *params)
 {
     static char letters[EP_WAY_COUNT + 1];
     ep_context *context = open_or_fail(params);
-    for (int way = 0; way < EP_WAY_COUNT; way++) {
+    for (ep_way way = 0; way <= EP_WAY_DMABUF; way++) {
         const bool is_on_gpu = goes_to_gpu(context, params, way);
         letters[way] = is_on_gpu ? 'G' : 'n';
         assert_string_equal(info_of(context).backend, is_on_gpu ? "opencl" : "cpu");
