@@ -194,8 +194,9 @@ def test_memory_stays_flat(place):
         return int(re.search(r"VmHWM:\s*(\d+)",
                              Path(f"/proc/{hot.process.pid}/status").read_text())[1])
 
-    early = peak_after(range(2500))
-    assert peak_after(range(2500, 8000)) - early < 300
+    # By then the lists of failures are full, and each thread has had every kind of work.
+    early = peak_after(range(4500))
+    assert peak_after(range(4500, 10000)) - early < 300
     report = hot.process.finish(1).report
     assert report["frames"]["failed"] == 6000 and len(report["failures"]) == 1000
     assert "cam.7999." in "".join(failure["input"] for failure in report["failures"])
