@@ -198,8 +198,8 @@ def test_memory_stays_flat(place):
     early = peak_after(range(4500))
     assert peak_after(range(4500, 10000)) - early < 300
     report = hot.process.finish(1).report
-    assert report["frames"]["failed"] == 6000 and len(report["failures"]) == 1000
-    assert "cam.7999." in "".join(failure["input"] for failure in report["failures"])
+    assert report["frames"]["failed"] == 7500 and len(report["failures"]) == 1000
+    assert "cam.9999." in "".join(failure["input"] for failure in report["failures"])
 
 
 def test_events_tell_of_each_input_once_and_are_appended(place):
