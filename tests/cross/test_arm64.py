@@ -83,7 +83,7 @@ def test_a_folder_from_source_and_then_from_the_shipped_binary(place, command, p
 def test_it_starts_with_no_opencl_on_a_little_core(place, command):
     put_folder(place)
     result = place.run("run", "in", "out", device="auto", prefix=qemu(BARE_ROOT, "cortex-a53"),
-                       program=command)
+                       env={"OCL_ICD_VENDORS": place / "no-vendors"}, program=command)
     assert "no OpenCL library" in result.messages and "neon" in result.report["device"]["name"]
     check_against_x86(place, "out")
 

@@ -1,6 +1,6 @@
 """The real Mesa for Mali, on its stand-in for the kernel's driver, which executes nothing."""
 
-from harness import SOURCE
+from harness import SOURCE, opencv_edges
 from test_arm64 import qemu
 
 MESA, OLD_MESA = SOURCE / "build/mesa", SOURCE / "build/mesa-22"
@@ -18,9 +18,11 @@ def run(place, program, mesa, gpu_id):
                    "GALLIUM_PIPE_SEARCH_DIR": mesa / LIBRARIES / "gallium-pipe",
                    "OCL_ICD_VENDORS": mesa / LIBRARIES / "libRusticlOpenCL.so.1"}
     place.put_pictures(1)
-    result = place.run("run", "--no-lock", "--cache-dir", "cache", "--build-timeout", "900", "in",
-                       "out", device="auto", prefix=prefix, program=program, env=environment)
-    place.check_outputs(1)
+    # Under Mesa, `auto` wants the GPU only for a blur above 5.
+    result = place.run("run", "--no-lock", "--cache-dir", "cache", "--build-timeout", "900",
+                       "--blur", "7", "in", "out", device="auto", prefix=prefix, program=program,
+                       env=environment)
+    assert (place.open("out/000.png") == opencv_edges(place.open("in/000.png"), blur=7)).all()
     assert result.report["device"]["backend"] == "cpu"
     return result.messages
 
