@@ -41,11 +41,11 @@ def read_frames(guest, name):
     return np.frombuffer(guest.get(name), np.uint8).reshape(FRAMES, -1, WIDTH)
 
 
-@pytest.mark.parametrize("device, layout, imports", [
-    ("video0", "NV12", range(1, FRAMES // 2)), ("video1", "NV12", range(1, FRAMES // 2)),
-    ("video0", "UYVY", [0])])
-def test_the_cameras_buffers_are_imported_once(guest, launch, device, layout, imports):
+@pytest.mark.parametrize("device, layout", [("video0", "NV12"), ("video1", "NV12"),
+                                            ("video0", "UYVY")])
+def test_the_cameras_buffers_are_imported_once(guest, launch, device, layout):
     """v4l2src would copy its frames if either branch did not take video meta."""
+    imports = range(1, FRAMES // 2)
     counts = launch(
         f"gst-launch-1.0 v4l2src device=/dev/{device} num-buffers={FRAMES} !"
         f" video/x-raw,format={layout},width={WIDTH},height={HEIGHT} ! tee name=camera !"
@@ -54,7 +54,7 @@ def test_the_cameras_buffers_are_imported_once(guest, launch, device, layout, im
     lumas = read_frames(guest, "captured")[:, :HEIGHT]
     # The picture has a running clock, which two frames may share. There must be more pictures than
     # buffers, or an import that showed stale pixels would pass.
-    assert len({luma.tobytes() for luma in lumas}) > max(1, *imports)
+    assert len({luma.tobytes() for luma in lumas}) > max(imports)
     assert np.array_equal(read_frames(guest, "edges"),
                           [opencv_edges(luma.copy()) for luma in lumas])
     assert counts["imported-buffers"] in imports and counts["copied-frames"] == 0
