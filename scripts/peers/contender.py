@@ -7,10 +7,11 @@ import time
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
+from itertools import cycle, islice
 from typing import Any
 
 Image = Any  # a numpy array, or a pair of them for gradients, or a sharpness
-CANNY_LOW, CANNY_HIGH = 50, 150
+CANNY = 50, 150
 SHARPNESS_DIGITS = 6
 BOX = 1024  # that large photographs are shrunk to fit
 THREADS = len(os.sched_getaffinity(0))
@@ -32,6 +33,15 @@ def timed(work: Callable[[int], object]) -> Callable[[int], float]:
         return time.perf_counter() - start
 
     return seconds_for
+
+
+def in_rotation(name: str, step: Callable[[Image], Image], frames: list[Image]) -> Contender:
+    """One frame at a time, from one thread."""
+    def work(count: int) -> None:
+        for frame in islice(cycle(frames), count):
+            step(frame)
+
+    return Contender(name, timed(work), lambda: step(frames[0]))
 
 
 def one_frame_per_thread(steps: list[Callable[[int], object]]) -> Callable[[int], None]:

@@ -6,43 +6,29 @@ import ctypes as c
 import json
 import os
 import subprocess
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 import cv2
 import edgepipe
 import numpy as np
-from contender import SHARPNESS_DIGITS, Contender, Image, timed
+from contender import SHARPNESS_DIGITS, Contender, Image, in_rotation, timed
 from edgepipe import _abi
 from edgepipe._abi import Format
-from edgepipe._arrays import describe
 from edgepipe._errors import exception_for
 from edgepipe._library import library
 from edgepipe._options import make_params, texts_of
 
 FOREVER = -1
-NV12, NO_PICTURE = 4, 11  # values of ep_format that the package has no use for
-
-
-def rows(image: _abi.Image, number: int, pixel_bytes: int) -> Image:
-    plane = image.planes[number]
-    height = image.height // 2 if image.format == NV12 and number else image.height
-    padded = np.ctypeslib.as_array(c.cast(plane.data, c.POINTER(c.c_uint8)), (height, plane.stride))
-    return padded[:, :image.width * pixel_bytes]
-
-
-def pixels(image: _abi.Image) -> Image:
-    if image.format == Format.GRADIENTS:
-        return [rows(image, number, 2).view(np.int16) for number in (0, 1)]
-    if image.format in (Format.CHANNELS_3, Format.BGR):
-        return rows(image, 0, 3).reshape(image.height, image.width, 3)
-    return rows(image, 0, 1)
+NV12 = 4  # a value of ep_format that the package has no use for
 
 
 def planes(image: _abi.Image) -> list[Image]:
-    if image.format == NV12:
-        return [rows(image, 0, 1), rows(image, 1, 1)]
-    return [pixels(image)]
+    heights = (image.height, image.height // 2) if image.format == NV12 else (image.height,)
+    return [np.ctypeslib.as_array(c.cast(plane.data, c.POINTER(c.c_uint8)),
+                                  (height, plane.stride))[:, :image.width]
+            for plane, height in zip(image.planes, heights)]
 
 
 def fill(image: _abi.Image, frame: Image) -> None:
@@ -55,14 +41,11 @@ class Queue:
     """The library's queue of pooled frames, which the package does not offer."""
 
     def __init__(self, device: str, options: dict[str, Any], frames: list[Image],
-                 kind: int | None = None) -> None:
+                 kind: int) -> None:
         self.frames, self.context, self.error = frames, c.c_void_p(), _abi.Error()
-        height, width, *channels = frames[0].shape
-        kind = kind or (Format.CHANNELS_3 if channels else Format.GREY)
+        height, width = frames[0].shape
         self.wanted = _abi.Image(kind, width, height * 2 // 3 if kind == NV12 else height)
-        params = make_params(texts_of({**options, "device": device, "score": None}))
-        if options.get("score"):
-            self.check(library.ep_params_set(params, b"score", b"true", self.error))
+        params = make_params(texts_of({**options, "device": device}))
         params.max_frames = len(frames)
         self.check(library.ep_open(params, self.context, self.error))
         # Khronos's loader cuts OCL_ICD_FILENAMES short as it reads it, which hides drivers.
@@ -99,51 +82,29 @@ class Queue:
         frame = self.acquire()
         fill(frame.contents.input_image.contents, self.frames[0])
         self.check(library.ep_submit(self.context, frame, self.error))
-        done = self.receive().contents
-        image = done.output_image.contents
-        output = (round(done.sharpness, SHARPNESS_DIGITS) if image.format == NO_PICTURE
-                  else np.concatenate(planes(image)))
+        output = np.concatenate(planes(self.receive().contents.output_image.contents))
         library.ep_release(self.context, frame)
         return output
 
 
-def on_frames(frames: list[Image], device: str, kind: int | None = None,
+def on_frames(frames: list[Image], device: str, kind: int = Format.GREY,
               **options: Any) -> Contender:
-    """The options are the package's, and `score`. `kind` is the frames' format."""
+    """The options are the package's. `kind` is the frames' format."""
     queue = Queue(device, options, frames, kind)
     return Contender(f"edgepipe {device}", timed(queue.work), queue.first_output)
 
 
-def on_own_arrays(frames: list[Image], **options: Any) -> Contender:
-    """Native plain calls with none of the package's checks. They reuse one output, like OpenCV."""
-    queue = Queue("cpu", options, frames)
-    out = queue.first_output()
-    inputs = [describe(queue.wanted.format, [frame]) for frame in frames]
-    output = (describe(Format.GRADIENTS, list(out)) if options.get("edges") == "gradients"
-              else describe(queue.wanted.format, [out]))
-
-    def work(count: int) -> None:
-        for number in range(count):
-            queue.check(library.ep_process_image(queue.context, inputs[number % len(inputs)],
-                                                 output, queue.error))
-
-    def first_output() -> Image:
-        out.fill(0)
-        work(1)
-        return out
-
-    return Contender("edgepipe cpu", timed(work), first_output)
+def from_python(frames: list[Image], score: bool = False, **options: Any) -> Contender:
+    """The package as its users call it. Like OpenCV, it reuses one output."""
+    if score:
+        return in_rotation("edgepipe", lambda frame: round(
+            edgepipe.score(frame, **options), SHARPNESS_DIGITS), frames)
+    apply = edgepipe.Filter(**options)
+    return in_rotation("edgepipe", partial(apply, out=apply(frames[0])), frames)
 
 
-def from_python(frames: list[Image]) -> Contender:
-    """The package as its users call it: from one thread, with `out`."""
-    find_edges, out = edgepipe.Filter(device="cpu"), np.empty_like(frames[0])
-
-    def work(count: int) -> None:
-        for number in range(count):
-            find_edges(frames[number % len(frames)], out=out)
-
-    return Contender("edgepipe Python", timed(work), lambda: find_edges(frames[0], out=out))
+def with_no_options(frames: list[Image]) -> Contender:
+    return in_rotation("edgepipe", edgepipe.process, frames)
 
 
 def command(build: Path, *arguments: object) -> bytes:
@@ -158,14 +119,12 @@ def bench(build: Path, *options: str) -> Any:
 
 
 def on_folder(build: Path, paths: list[Path], outputs: Path, *options: str) -> Contender:
-    def work(_: int) -> None:
-        command(build, "run", "--device", "cpu", *options, paths[0].parent, outputs)
-
+    work = timed(lambda _: command(build, "run", *options, paths[0].parent, outputs))
     first = str(outputs / f"{paths[0].stem}.png")
-    return Contender("edgepipe cpu", timed(work), lambda: cv2.imread(first, cv2.IMREAD_GRAYSCALE))
+    return Contender("edgepipe", work, lambda: cv2.imread(first, cv2.IMREAD_GRAYSCALE))
 
 
-def on_stream(build: Path, video: Path, shape: tuple[int, int]) -> Contender:
-    options = ["stream", "--device", "cpu", "--size", f"{shape[1]}x{shape[0]}", video]
-    return Contender("edgepipe cpu", timed(lambda _: command(build, *options, "/dev/null")),
+def on_stream(build: Path, video: Path, shape: tuple[int, int], threads: int) -> Contender:
+    options = ["stream", "--threads", threads, "--size", f"{shape[1]}x{shape[0]}", video]
+    return Contender("edgepipe", timed(lambda _: command(build, *options, "/dev/null")),
                      lambda: np.ndarray(shape, np.uint8, command(build, *options)))

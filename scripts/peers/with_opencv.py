@@ -1,4 +1,4 @@
-"""OpenCV at its best: buffers reused, spatialGradient, and one frame per thread."""
+"""OpenCV at its best: buffers reused, and each of its ways to a result."""
 
 from __future__ import annotations
 
@@ -8,7 +8,7 @@ from pathlib import Path
 
 import cv2
 import numpy as np
-from contender import (BOX, CANNY_HIGH, CANNY_LOW, SHARPNESS_DIGITS, THREADS, Contender, Image,
+from contender import (BOX, CANNY, SHARPNESS_DIGITS, THREADS, Contender, Image, in_rotation,
                        one_frame_per_thread, timed)
 
 SQUARE = np.ones((3, 3), np.uint8)
@@ -86,9 +86,9 @@ class Canny:
     def __call__(self, frame: Image) -> Image:
         if self.from_gradients:
             gx, gy = self.gradients(frame)
-            self.out = cv2.Canny(gx, gy, CANNY_LOW, CANNY_HIGH, self.out)
+            self.out = cv2.Canny(gx, gy, *CANNY, self.out)
         else:
-            self.out = cv2.Canny(self.blur(frame), CANNY_LOW, CANNY_HIGH, self.out)
+            self.out = cv2.Canny(self.blur(frame), *CANNY, self.out)
         return self.out
 
 
@@ -108,8 +108,19 @@ class DilatedCanny(Canny):
         return self.thick
 
 
-class RedOverlay(Canny):
-    """On NV12, by masked copies from a frame that is all red."""
+class RedOverBgr(CannyOfBgr):
+    red: Image = None
+    painted: Image = None
+
+    def __call__(self, frame: Image) -> Image:
+        if self.red is None:
+            self.red, self.painted = np.full((2, *frame.shape), (0, 0, 255), np.uint8)
+        np.copyto(self.painted, frame)
+        return cv2.copyTo(self.red, super().__call__(frame), self.painted)
+
+
+class RedOverNv12(Canny):
+    """By masked copies from a frame that is all red."""
 
     red: Image = None
     painted: Image = None
@@ -164,20 +175,52 @@ class FilterOfFile(Filter):
         return super().__call__(cv2.imread(path, cv2.IMREAD_GRAYSCALE))
 
 
-def threaded(name: str, make_step: Callable[[], Callable[[int], Image]]) -> Contender:
-    cv2.setNumThreads(1)
-    steps = [make_step() for _ in range(THREADS)]
-    return Contender(name, timed(one_frame_per_thread(steps)), lambda: steps[0](0))
+class FilterOfColourFile(Filter):
+    """imread() has a grey of its own, which is not cvtColor()'s."""
+
+    grey: Image = None
+
+    def __call__(self, path: str) -> Image:
+        self.grey = cv2.cvtColor(cv2.imread(path), cv2.COLOR_BGR2GRAY, self.grey)
+        return super().__call__(self.grey)
 
 
-def on_frames(frames: list[Image], kind: Callable[..., Callable[[Image], Image]],
-              **options: object) -> Contender:
-    """Each thread gets a filter of that kind, which is one of the classes above."""
+class FilterOfDeepFile(Filter):
+    narrow: Image = None
+
+    def __call__(self, path: str) -> Image:
+        deep = cv2.imread(path, cv2.IMREAD_UNCHANGED)
+        self.narrow = cv2.convertScaleAbs(deep, self.narrow, 255 / 16383)
+        return super().__call__(self.narrow)
+
+
+def with_own_threads(contender: Contender, threads: int) -> Contender:
+    """OpenCV has one setting for the process, so each turn makes it anew."""
+    def seconds_for(count: int) -> float:
+        cv2.setNumThreads(threads)
+        return contender.seconds_for(count)
+
+    return Contender(contender.name, seconds_for, contender.first_output)
+
+
+def one_frame_at_a_time(frames: list[Image], step: Callable[[Image], Image],
+                        threads: int) -> Contender:
+    return with_own_threads(in_rotation("OpenCV", step, frames), threads)
+
+
+def threaded(make_step: Callable[[], Callable[[int], Image]], threads: int) -> Contender:
+    steps = [make_step() for _ in range(threads)]
+    return with_own_threads(
+        Contender("OpenCV", timed(one_frame_per_thread(steps)), lambda: steps[0](0)), 1)
+
+
+def on_frames(frames: list[Image], way: Callable[[], Callable[[Image], Image]]) -> Contender:
+    """Each thread takes whole frames, with a filter of its own."""
     def make_step() -> Callable[[int], Image]:
-        apply = kind(**options)
+        apply = way()
         return lambda number: apply(frames[number % len(frames)])
 
-    return threaded("OpenCV", make_step)
+    return threaded(make_step, THREADS)
 
 
 def on_umat(frames: list[Image]) -> Contender:
@@ -199,10 +242,10 @@ def on_umat(frames: list[Image]) -> Contender:
     return Contender("OpenCV UMat", timed(work), lambda: step(0))
 
 
-def on_folder(paths: list[Path], outputs: Path, kind: Callable[..., Callable[[str], Image]],
-              **options: object) -> Contender:
+def on_folder(paths: list[Path], outputs: Path, way: Callable[[], Callable[[str], Image]],
+              threads: int) -> Contender:
     def make_step() -> Callable[[int], Image]:
-        find_edges = kind(**options)
+        find_edges = way()
 
         def step(number: int) -> Image:
             edges = find_edges(str(paths[number]))
@@ -212,10 +255,10 @@ def on_folder(paths: list[Path], outputs: Path, kind: Callable[..., Callable[[st
         return step
 
     outputs.mkdir(exist_ok=True)
-    return threaded("OpenCV", make_step)
+    return threaded(make_step, threads)
 
 
-def on_stream(video: Path, shape: tuple[int, int]) -> Contender:
+def on_stream(video: Path, shape: tuple[int, int], threads: int) -> Contender:
     """Its threads do not even keep the frames in order."""
     source, sink = os.open(video, os.O_RDONLY), os.open(os.devnull, os.O_WRONLY)
 
@@ -230,4 +273,4 @@ def on_stream(video: Path, shape: tuple[int, int]) -> Contender:
 
         return step
 
-    return threaded("OpenCV", make_step)
+    return threaded(make_step, threads)

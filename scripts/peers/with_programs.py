@@ -8,7 +8,7 @@ import subprocess
 from pathlib import Path
 
 import numpy as np
-from contender import CANNY_HIGH, CANNY_LOW, Contender, Image, timed
+from contender import CANNY, Contender, Image, timed
 
 BINOMIAL = "1 4 6 4 1"
 
@@ -40,7 +40,7 @@ def npp(video: Path, shape: tuple[int, int], scratch: Path, is_canny: bool) -> C
     if not (cuda / "include/nppi.h").exists() or not shutil.which("nvidia-smi"):
         raise ImportError("CUDA with NPP, or its GPU, is not here")
     program, output = scratch / "npp", scratch / "npp.raw"
-    thresholds = [CANNY_LOW, CANNY_HIGH] if is_canny else []
+    thresholds = CANNY if is_canny else ()
     subprocess.run(["cc", "-O2", Path(__file__).with_name("npp.c"), "-o", program,
                     f"-I{cuda}/include", f"-L{cuda}/lib64", f"-Wl,-rpath,{cuda}/lib64", "-lnppif",
                     "-lnppc", "-lcudart"], check=True)
