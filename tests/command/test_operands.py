@@ -50,7 +50,8 @@ def test_a_missing_input_or_a_clash_fails_alone(place):
     ("in a.png .", "OUTPUT is INPUT"), ("--report c.png a.png b.png c.png out", "report"),
     ("a.png - out", "no name"), ("- out/", "no name"), ("in -", "is not"), ("-o out", "expected"),
     ("--files-from c.png in in out", "only one"), ("--resume - new.png", "--resume"),
-    ("--report - a.png -", "report needs a file")])
+    ("--report - a.png -", "report needs a file"),
+    ("--overwrite a.png new/../in/", "through new, which is not a folder")])
 def test_wrong_usage_touches_nothing(place, line, cause):
     put(place, "a.png", "b.png", "c.png", "in/a.png")
     before = tree(place.root)

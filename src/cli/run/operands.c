@@ -187,6 +187,19 @@ static ep_status pair_files(run_plan *plan, const options *options, ep_error *er
     return plan_to_file(plan, options, error);
 }
 
+/* Such a path leads nowhere until the folder is made, so no check would see the files it reaches.
+ */
+static ep_status check_no_detour(const char *output, ep_error *error)
+{
+    for (ep_path at = ep_path_of("%s", output); strchr(at.text + 1, '/');) {
+        const bool goes_up = strcmp(ep_path_name(at.text), "..") == 0;
+        *strrchr(at.text, '/') = '\0';
+        if (goes_up && !is_folder(at.text))
+            return refuse(error, "OUTPUT goes through %s, which is not a folder", at.text);
+    }
+    return EP_OK;
+}
+
 ep_status run_plan_make(run_plan *plan, const options *options, ep_error *error)
 {
     *plan = (run_plan){.encoder = folder_encoder(options)};
@@ -194,6 +207,8 @@ ep_status run_plan_make(run_plan *plan, const options *options, ep_error *error)
         (is_standard_stream(options->report, STDOUT_FILENO) ||
          standard_stream_at(options->report) == fileno(standard_output())))
         return refuse(error, "scores go to standard output, so the report needs a file");
+    if (options->output)
+        EP_TRY(check_no_detour(options->output, error));
     EP_TRY(pair_files(plan, options, error));
     if (!options->output || !is_piped(options->output))
         EP_TRY(guard_pairs(&plan->pairs, options, false, error));
