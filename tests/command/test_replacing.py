@@ -184,6 +184,14 @@ def test_a_stream_that_fails_keeps_the_old_video_and_its_own_frames(place, optio
     assert tree(place / "to") == {"x": old, "x.part": new, "x.part2": new} and len(old) == len(new)
 
 
+def test_a_stream_with_no_frames_keeps_the_old_video(place):
+    (place / "to").mkdir()
+    place.run("stream", "-", "to/x", data=VIDEO)
+    before = tree(place / "to")
+    result = place.run("stream", "-", "to/x", data=VIDEO.partition(b"FRAME")[0], code=1)
+    assert "no frame came" in result.messages and tree(place / "to") == before
+
+
 def start_video(place, grows, *options):
     """Leaves a stream open, with one frame written under the name `grows`."""
     process = place.start("stream", *options, "-", "x")
@@ -198,7 +206,7 @@ def test_an_old_video_stays_whole_until_the_new_one_has_ended(place, number):
     process = start_video(place, "x.part")
     assert (place / "x").read_bytes() == old
     process.send_signal(number)
-    process.finish(-number)
+    assert process.wait(60) == -number  # with its input still open, which would end it too
     new = place.run("stream", data=VIDEO).output
     assert [path.read_bytes() for path in sorted(place.root.glob("x*"))] == (
         [new] if number == signal.SIGINT else [old, new])

@@ -163,8 +163,22 @@ static ep_status pump(stream *stream, const char *header, ep_error *error)
     return status == EP_OK ? judge_input(stream, &stream->input_end, error) : status;
 }
 
-/* A video has ended when its input has, or at a signal. After a failure it replaces nothing.
- */
+/* A video has ended when its input has, or at a signal. After a failure it replaces nothing. */
+static ep_status end_video(const stream *stream, destination *to, ep_status status, ep_error *error)
+{
+    if (to->locked && !report_tally().done) {
+        to->has_part = false;
+        return status != EP_OK || signals_caught()
+                   ? EP_OK
+                   : ep_fail(error, EP_ERROR_IO, "no frame came, so %s is left as it was",
+                             to->path.text);
+    }
+    const bool has_ended =
+        status == EP_CANCELLED ||
+        (status == EP_OK && (stream->input_end.status == EP_END || signals_caught()));
+    return (has_ended || !to->locked ? destination_commit : destination_finish)(to, error);
+}
+
 static ep_status pump_to_output(stream *stream, const options *options, const char *header,
                                 ep_error *error)
 {
@@ -176,12 +190,8 @@ static ep_status pump_to_output(stream *stream, const options *options, const ch
     if (status == EP_OK) {
         stream->output = fileno(to.stream);
         status = pump(stream, header, error);
-        const bool has_ended =
-            status == EP_CANCELLED ||
-            (status == EP_OK && (stream->input_end.status == EP_END || signals_caught()));
         ep_error ending;
-        if ((has_ended || !to.locked ? destination_commit : destination_finish)(&to, &ending) !=
-            EP_OK)
+        if (end_video(stream, &to, status, &ending) != EP_OK)
             report_error(&ending);
     }
     destination_close(&to);
