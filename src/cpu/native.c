@@ -124,12 +124,13 @@ static const ep_backend_calls CALLS = {
     .close = close_native,
 };
 
-ep_status ep_native_open(int *threads, ep_backend **backend, ep_error *error)
+ep_status ep_native_open(int *threads, const char *sysfs_root, ep_backend **backend,
+                         ep_error *error)
 {
     native *self = calloc(1, sizeof *self);
     if (!self)
         return ep_out_of_memory(error);
-    const ep_status status = ep_team_open(threads, &self->team, error);
+    const ep_status status = ep_team_open(threads, sysfs_root, &self->team, error);
     if (status != EP_OK) {
         free(self);
         return status;

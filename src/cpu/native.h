@@ -6,7 +6,8 @@
 #include "filter/backend.h"
 
 /* Lowers *threads if the system will not start that many. */
-ep_status ep_native_open(int *threads, ep_backend **backend, ep_error *error);
+ep_status ep_native_open(int *threads, const char *sysfs_root, ep_backend **backend,
+                         ep_error *error);
 
 /* For tests: switches the instruction set while no frame is in flight. */
 void ep_native_use(ep_backend *backend, const ep_row_kernels *kernels);

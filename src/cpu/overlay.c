@@ -88,8 +88,8 @@ static void paint_fetched(const ep_row_kernels *kernels, const ep_brush *brush, 
     }
 }
 
-void ep_paint_edges(const ep_plan *plan, const ep_row_kernels *kernels, const ep_marks *marks,
-                    const ep_image *picture, const ep_image *output)
+void ep_paint_edges(const ep_plan *plan, const ep_row_kernels *kernels, ep_bitmap edges,
+                    const ep_image *picture, const ep_image *output, int first_row, int end_row)
 {
     const size_t words = (size_t)picture->width / 64;
     for (int i = 0; i < ep_plane_count(picture); i++) {
@@ -98,11 +98,10 @@ void ep_paint_edges(const ep_plan *plan, const ep_row_kernels *kernels, const ep
         const int rows_each = from.height < picture->height ? 2 : 1;
         ep_brush brush;
         make_brush(plan->paint, PAIRS[picture->format][i], &brush);
-        for (int y = 0; y < from.height; y++) {
-            const int upper = y * rows_each, lower = EP_MIN(upper + rows_each, picture->height) - 1;
-            const ep_stroke row = {marks->strong + (size_t)upper * marks->pitch,
-                                   marks->strong + (size_t)lower * marks->pitch, ep_row(&from, y),
-                                   ep_row(&to, y)};
+        for (int upper = first_row; upper < end_row; upper += rows_each) {
+            const int y = upper / rows_each, lower = EP_MIN(upper + rows_each, end_row) - 1;
+            const ep_stroke row = {ep_bitmap_row(edges, upper), ep_bitmap_row(edges, lower),
+                                   ep_row(&from, y), ep_row(&to, y)};
             (is_fetched ? paint_fetched : paint_stretch)(kernels, &brush, row, words,
                                                          ep_row_bytes(&from));
         }

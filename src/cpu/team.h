@@ -5,26 +5,12 @@
 #ifndef EP_CPU_TEAM_H
 #define EP_CPU_TEAM_H
 
-#include "cpu/band.h"
-#include "filter/backend.h"
-
-#include <sys/queue.h>
-
-/* How far a job has come. */
-typedef struct ep_progress {
-    const ep_job *job;
-    const ep_row_kernels *kernels;
-    int band_rows;
-    bool is_done;
-    int next_row;  /* the first that no thread has taken */
-    int rows_left; /* not yet finished */
-    TAILQ_ENTRY(ep_progress) link;
-} ep_progress;
+#include "cpu/job_progress.h"
 
 typedef struct ep_team ep_team;
 
 /* Lowers *threads if the system will not start that many. */
-ep_status ep_team_open(int *threads, ep_team **opened, ep_error *error);
+ep_status ep_team_open(int *threads, const char *sysfs_root, ep_team **opened, ep_error *error);
 void ep_team_close(ep_team *team);
 
 /* `progress` must stay where it is until the job has been waited for. */

@@ -15,6 +15,18 @@ typedef struct ep_marks {
     uint64_t *weak, *strong; /* the first word of the frame's first row */
 } ep_marks;
 
+/* One of the two. */
+typedef struct ep_bitmap {
+    uint64_t *first_row;
+    size_t pitch;
+    int width, height;
+} ep_bitmap;
+
+static inline uint64_t *ep_bitmap_row(ep_bitmap bitmap, int y)
+{
+    return bitmap.first_row + (size_t)y * bitmap.pitch;
+}
+
 /* The whole block, and the part at its start that holds the two bitmaps. */
 size_t ep_marks_bytes(int width, int height);
 size_t ep_bitmap_bytes(int width, int height);

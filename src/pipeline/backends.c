@@ -35,7 +35,7 @@ ep_status ep_backends_start(ep_backends *backends, const ep_params *params, ep_o
         return ep_board_claim(backends->board, params,
                               backends->setup.device.type == CL_DEVICE_TYPE_GPU, error);
     EP_TRY(ep_board_claim(backends->board, params, false, error));
-    return ep_native_open(threads, &backends->native, error);
+    return ep_native_open(threads, params->sysfs_root, &backends->native, error);
 }
 
 void ep_backends_close_lane(ep_backends *backends, ep_lane *lane)

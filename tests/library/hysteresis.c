@@ -78,6 +78,26 @@ static void write_marks(uint8_t *block, size_t bytes)
     }
 }
 
+/* Bands of random heights, down to one row, are traced in a random order. */
+static void finish_in_bands(const ep_job *job, const ep_row_kernels *kernels)
+{
+    const ep_finishing finishing = {job, kernels, &job->output};
+    const ep_step *step = ep_steps_of(&job->filter->plan);
+    const int thickest = 1 + random_below(&seed, 20);
+    for (int top = 0, bottom = height; top < bottom;) {
+        const int rows = 1 + random_below(&seed, EP_MIN(thickest, bottom - top));
+        if (random_below(&seed, 2)) {
+            step->run(&finishing, top, top + rows);
+            top += rows;
+        } else {
+            step->run(&finishing, bottom - rows, bottom);
+            bottom -= rows;
+        }
+    }
+    while ((++step)->kind != EP_STEP_END)
+        step->run(&finishing, 0, height);
+}
+
 /* Gives the number of edges. */
 static int check_picture(void)
 {
@@ -87,13 +107,20 @@ static int check_picture(void)
     guarded_rows block = guarded_rows_map(bytes, 1, random_below(&seed, 2));
     const ep_job job = {.filter = &(ep_filter){.plan.operation = EP_OPERATION_CANNY},
                         .storage = &(ep_storage){.blocks[EP_BLOCK_WORK] = block.first},
+                        .input = ep_image_of(EP_FORMAT_GREY, width, height, NULL, 0),
                         .output = ep_image_of(EP_FORMAT_GREY, width, height, traced, width)};
     for (int i = 0; ep_row_kernels_at(i); i++) {
-        write_marks(block.first, bytes);
-        memset(traced, 1, pixels);
-        ep_finish_on_host(&job, ep_row_kernels_at(i), &job.output);
-        if (memcmp(traced, expected, pixels) != 0)
-            fail_msg("wrong edges at %dx%d with %s", width, height, ep_row_kernels_at(i)->name);
+        for (int is_in_bands = 0; is_in_bands < 2; is_in_bands++) {
+            write_marks(block.first, bytes);
+            memset(traced, 1, pixels);
+            if (is_in_bands)
+                finish_in_bands(&job, ep_row_kernels_at(i));
+            else
+                ep_finish_on_host(&job, ep_row_kernels_at(i), &job.output);
+            if (memcmp(traced, expected, pixels) != 0)
+                fail_msg("wrong edges at %dx%d with %s%s", width, height,
+                         ep_row_kernels_at(i)->name, is_in_bands ? ", in bands" : "");
+        }
     }
     guarded_rows_unmap(&block);
     return count;

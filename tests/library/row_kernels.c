@@ -185,7 +185,7 @@ static void check_painting(const trial *trial)
     const ep_image to = ep_image_of(EP_FORMAT_RGB, width, 1, output.first, (ptrdiff_t)bytes);
     ep_image from = to;
     from.planes[0] = (ep_plane){.memory = &(ep_memory){.bytes = input.first}};
-    ep_paint_edges(&trial->plan, trial->kernels, &(ep_marks){.strong = edges}, &from, &to);
+    ep_paint_edges(&trial->plan, trial->kernels, (ep_bitmap){.first_row = edges}, &from, &to, 0, 1);
     for (size_t at = 0; at < bytes; at += (size_t)trial->width)
         judge(trial, "paint", output.first + at, expected + at);
     guarded_rows_unmap(&input);
