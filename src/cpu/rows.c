@@ -1,24 +1,25 @@
 #include "cpu/rows.h"
 
-#if defined(__aarch64__)
+#if defined(__x86_64__)
+#include "cpu/avx512/doubled.h"
+#elif defined(__aarch64__)
 #include <sys/auxv.h>
 #endif
 
-static const ep_row_kernels *vector_kernels(void)
-{
-#if defined(__x86_64__)
-    return __builtin_cpu_supports("avx2") ? &ep_rows_avx2 : NULL;
-#elif defined(__aarch64__)
-    return getauxval(AT_HWCAP) & HWCAP_ASIMD ? &ep_rows_neon : NULL;
-#else
-    return NULL;
-#endif
-}
-
 const ep_row_kernels *ep_row_kernels_at(int index)
 {
-    const ep_row_kernels *vector = vector_kernels();
-    if (vector && index == 0)
-        return vector;
-    return index == (vector ? 1 : 0) ? &ep_rows_portable : NULL;
+    const ep_row_kernels *usable[3];
+    int count = 0;
+#if defined(__x86_64__)
+    /* VBMI2 rules out the first processors with AVX-512, which lower their clock for it. */
+    if (__builtin_cpu_supports("avx512bw") && __builtin_cpu_supports("avx512vbmi2"))
+        usable[count++] = ep_rows_avx512();
+    if (__builtin_cpu_supports("avx2"))
+        usable[count++] = &ep_rows_avx2;
+#elif defined(__aarch64__)
+    if (getauxval(AT_HWCAP) & HWCAP_ASIMD)
+        usable[count++] = &ep_rows_neon;
+#endif
+    usable[count++] = &ep_rows_portable;
+    return index < count ? usable[index] : NULL;
 }

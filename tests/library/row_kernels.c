@@ -116,6 +116,55 @@ static void check_sobel(const trial *trial)
     guarded_rows_unmap(&output);
 }
 
+static void check_blur_block(const trial *trial)
+{
+    const size_t width = (size_t)trial->width;
+    uint8_t picture[6 * MAX_WIDTH], expected[6 * MAX_WIDTH], blurred[2][PADDED];
+    draw(picture, 6 * trial->width);
+    reference_channels(&trial->params, trial->width, 6, 1, picture, expected);
+
+    guarded_rows input = guarded_rows_map(width, 6, trial->ends_at_guard);
+    ep_row_block block = {.count = 2, .offset = 0x80};
+    block.blurred[0] = blurred[0] + EP_ROW_SLACK;
+    block.blurred[1] = blurred[1] + EP_ROW_SLACK;
+    for (size_t y = 0; y < 6; y++)
+        block.input[y] = memcpy(guarded_row(&input, (int)y), picture + y * width, width);
+    block.input[6] = block.input[7] = picture;
+    trial->kernels->blur_block(&block, trial->width);
+    for (size_t y = 0; y < 2; y++) {
+        const uint8_t *right = expected + (2 + y) * width;
+        /* The ends are not the kernel's. */
+        memcpy(block.blurred[y], right, 2);
+        memcpy(block.blurred[y] + width - 2, right + width - 2, 2);
+        judge(trial, "blur_block", block.blurred[y], right);
+    }
+    guarded_rows_unmap(&input);
+}
+
+static void check_edges_in_bytes(const trial *trial)
+{
+    const int with_sides = trial->width + 2;
+    uint8_t picture[4 * PADDED], blurred[4 * PADDED], expected[4 * PADDED];
+    ep_params blur_alone;
+    ep_params_init(&blur_alone);
+    blur_alone.edges = EP_EDGES_NONE;
+    draw(picture, 4 * with_sides);
+    reference_filter(&blur_alone, with_sides, 4, picture, blurred);
+    reference_filter(&trial->params, with_sides, 4, picture, expected);
+
+    const uint8_t *rows[4];
+    for (int i = 0; i < 4 * with_sides; i++)
+        blurred[i] ^= 0x80;
+    for (ptrdiff_t y = 0; y < 4; y++)
+        rows[y] = blurred + y * with_sides + 1;
+    guarded_rows output = guarded_rows_map((size_t)trial->width, 2, trial->ends_at_guard);
+    uint8_t *const out[] = {guarded_row(&output, 0), guarded_row(&output, 1)};
+    trial->kernels->find_edges_in_bytes(&trial->plan, rows, out, trial->width);
+    for (ptrdiff_t y = 0; y < 2; y++)
+        judge(trial, "find_edges_in_bytes", out[y], expected + (1 + y) * with_sides + 1);
+    guarded_rows_unmap(&output);
+}
+
 /* With equal thresholds nothing is weak, so the strong marks of the middle row are its edges. */
 static void check_thinning(const trial *trial)
 {
@@ -214,6 +263,19 @@ static void in_each_range(trial trial, void (*check)(const struct trial *))
         at_every_width(trial, check);
 }
 
+static void check_default_filter(ep_row_kernels kernels)
+{
+    kernels.min_width = EP_MIN_BLOCK_WIDTH;
+    trial trial = {.kernels = &kernels, .channels = 1};
+    ep_params_init(&trial.params);
+    trial.params.edges = EP_EDGES_NONE;
+    at_every_width(trial, check_blur_block);
+    trial.params.edges = EP_EDGES_L1;
+    in_each_range(trial, check_edges_in_bytes);
+    trial.params.threshold = 90;
+    in_each_range(trial, check_edges_in_bytes);
+}
+
 static void check_kernels(const ep_row_kernels *kernels)
 {
     static const int BLURS[] = {3, 5, 7, 13, 63};
@@ -250,6 +312,8 @@ static void check_kernels(const ep_row_kernels *kernels)
             in_each_range(trial, check_sobel);
         }
     }
+    if (kernels->blur_block)
+        check_default_filter(*kernels);
     printf("%s\n", kernels->name);
 }
 

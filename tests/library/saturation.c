@@ -2,10 +2,12 @@
  * The default filter's sobel stays in saturating bytes, which is exact only because the blur bounds
  * how fast pixels change. These pictures change as fast as any can, and are nearly all border.
  */
+#include "cpu/native.h"
+#include "pipeline/context.h"
 #include "support/contexts.h"
 
 enum {
-    WIDTH = 67,
+    WIDTH = 69,
     MAX_HEIGHT = 9,
     PICTURES = 4000,
 };
@@ -32,15 +34,20 @@ static void check_extremes(int threshold, ep_range range)
 {
     ep_params params = levels(1, threshold);
     params.range = range;
+    params.device = EP_DEVICE_CPU;
     ep_context *context = open_or_fail(&params);
     for (int picture = 0; picture < PICTURES; picture++) {
         const int height = 1 + picture % MAX_HEIGHT, spread = picture % 2 ? 1 : 60;
         uint8_t input[WIDTH * MAX_HEIGHT], output[sizeof input], expected[sizeof input];
         draw_steps(input, height, random_below(&seed, spread), 255 - random_below(&seed, spread));
         reference_filter(&params, WIDTH, height, input, expected);
-        assert_int_equal(ep_process(context, WIDTH, height, input, WIDTH, output, WIDTH, NULL),
-                         EP_OK);
-        assert_memory_equal(output, expected, (size_t)WIDTH * (size_t)height);
+        for (int i = 0; ep_row_kernels_at(i); i++) {
+            ep_native_use(context->engine->backends.native, ep_row_kernels_at(i));
+            memset(output, 1, sizeof output);
+            assert_int_equal(ep_process(context, WIDTH, height, input, WIDTH, output, WIDTH, NULL),
+                             EP_OK);
+            assert_memory_equal(output, expected, (size_t)WIDTH * (size_t)height);
+        }
     }
     ep_close(&context);
 }
