@@ -45,9 +45,13 @@ foreach(call ep_filter_band pthread_cond_wait pthread_cond_timedwait pthread_con
     target_link_options(wake_ups PRIVATE LINKER:--wrap=${call})
 endforeach()
 target_link_options(fairness PRIVATE LINKER:--wrap=ep_filter_band)
-foreach(call ep_filter_band ep_trace_seams ep_spin_on pthread_cond_wait)
+foreach(call ep_filter_band ep_trace_seams ep_dilate ep_spin_on ep_usable_cores pthread_cond_wait)
     target_link_options(team PRIVATE LINKER:--wrap=${call})
 endforeach()
+# This copy calls the test at each of its basic blocks, so that its work is counted and not timed.
+target_sources(hysteresis PRIVATE ../src/cpu/hysteresis.c)
+set_source_files_properties(../src/cpu/hysteresis.c PROPERTIES
+    COMPILE_OPTIONS -fsanitize-coverage=trace-pc)
 # For the virtual board.
 add_executable(vgem_frames EXCLUDE_FROM_ALL library/dmabufs.c board/vgem.c)
 add_executable(camera_frames EXCLUDE_FROM_ALL board/camera_frames.c board/vgem.c)

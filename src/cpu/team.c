@@ -17,6 +17,7 @@ enum {
     /* How long a thread stays awake for work that is about to come, in microseconds. */
     PATIENCE_BETWEEN_CALLS = 100,
     PATIENCE_BETWEEN_STEPS = 500,
+    PATIENCE_WITH_BIG_CORES = 20,
 };
 
 /* A thread works only while it holds one of these, so no more run than were asked for. */
@@ -245,6 +246,16 @@ static bool work_on_deals(ep_team *team, workspace *workspace, bool lingers)
     return !lingers || ended || has_news || notices->summonses != summonses;
 }
 
+/* False if none has ended. */
+static bool spin_until_a_step_ends(ep_team *team, int microseconds)
+{
+    const unsigned seen = team->notices.steps_ended;
+    pthread_mutex_unlock(&team->mutex);
+    ep_spin_on(&team->notices.steps_ended, seen, &(atomic_int){microseconds});
+    ep_lock_eagerly(&team->mutex);
+    return team->notices.steps_ended != seen;
+}
+
 static workspace *take_workspace(ep_team *team)
 {
     workspace *taken = team->free_workspaces;
@@ -264,14 +275,30 @@ static bool may_linger(const ep_team *team)
            TAILQ_EMPTY(&team->unclaimed) && !team->is_closing;
 }
 
+/* A thread that lingers on a big core can take a step sooner than this one could move there. */
+static void let_others_choose_first(ep_team *team)
+{
+    summon(team);
+    spin_until_a_step_ends(team, PATIENCE_WITH_BIG_CORES);
+}
+
+static void take_next_turn(ep_team *team, workspace *workspace)
+{
+    if (team->lingering > 0 && needs_another_core(team, next_in_turn(team)))
+        let_others_choose_first(team);
+    ep_progress *next = next_in_turn(team);
+    if (next)
+        take_turn(team, next, workspace, needs_another_core(team, next));
+}
+
 static void work_until_idle(ep_team *team)
 {
     workspace *workspace = take_workspace(team);
     for (bool expects_more = true; has_work(team) || (expects_more && may_linger(team));) {
-        ep_progress *next = team->is_deal_open ? NULL : next_in_turn(team);
-        if (next)
-            take_turn(team, next, workspace, needs_another_core(team, next));
-        expects_more = next || work_on_deals(team, workspace, may_linger(team));
+        const bool takes_turn = !team->is_deal_open && !TAILQ_EMPTY(&team->unclaimed);
+        if (takes_turn)
+            take_next_turn(team, workspace);
+        expects_more = takes_turn || work_on_deals(team, workspace, may_linger(team));
     }
     return_workspace(team, workspace);
 }
@@ -343,14 +370,8 @@ static void help_with(ep_team *team, ep_progress *progress)
 /* A caller lingers until the step ends, unless other work could use its core. */
 static void await_step(ep_team *team)
 {
-    static const atomic_int PATIENCE = PATIENCE_BETWEEN_STEPS;
-    const unsigned seen = team->notices.steps_ended;
-    if (team->most_lingering > 0 && !has_work(team)) {
-        pthread_mutex_unlock(&team->mutex);
-        ep_spin_on(&team->notices.steps_ended, seen, &PATIENCE);
-        ep_lock_eagerly(&team->mutex);
-    }
-    if (team->notices.steps_ended == seen)
+    const bool lingers = team->most_lingering > 0 && !has_work(team);
+    if (!lingers || !spin_until_a_step_ends(team, PATIENCE_BETWEEN_STEPS))
         pthread_cond_wait(&team->has_advanced, &team->mutex);
 }
 

@@ -1,5 +1,6 @@
 /* Hysteresis against a plain flood fill: no chain of weak pixels is cut, and none is made up. */
 #include "cpu/finish.h"
+#include "cpu/hysteresis.h"
 #include "filter/marks.h"
 #include "support/contexts.h"
 #include "support/guarded.h"
@@ -126,6 +127,13 @@ static int check_picture(void)
     return count;
 }
 
+static void scatter_marks(int marked_in_100, int marks_to_a_strong_one)
+{
+    for (int i = 0; i < width * height; i++)
+        if (random_below(&seed, 100) < marked_in_100)
+            marks[i] = random_below(&seed, marks_to_a_strong_one) ? WEAK : STRONG;
+}
+
 /* Chains are longest near 41 in 100, where they begin to span the picture. */
 TEST(random_marks_of_every_density)
 {
@@ -135,9 +143,7 @@ TEST(random_marks_of_every_density)
         for (size_t m = 0; m < EP_COUNT(MARKED_IN_100); m++) {
             for (size_t s = 0; s < EP_COUNT(MARKS_TO_A_STRONG_ONE); s++) {
                 start_picture(WIDTHS[w], 1 + random_below(&seed, random_below(&seed, 4) ? 70 : 3));
-                for (int i = 0; i < width * height; i++)
-                    if (random_below(&seed, 100) < MARKED_IN_100[m])
-                        marks[i] = random_below(&seed, MARKS_TO_A_STRONG_ONE[s]) ? WEAK : STRONG;
+                scatter_marks(MARKED_IN_100[m], MARKS_TO_A_STRONG_ONE[s]);
                 check_picture();
             }
         }
@@ -242,6 +248,63 @@ TEST(serpentines)
     }
 }
 
+static long basic_blocks;
+
+void count_basic_block(void) __asm__("__sanitizer_cov_trace_pc");
+void count_basic_block(void)
+{
+    basic_blocks++;
+}
+
+static void draw_lit_spiral(void)
+{
+    marks[draw_spiral()] = STRONG;
+}
+
+/* Every line of it crosses every seam. */
+static void draw_lit_serpentine(void)
+{
+    marks[draw_serpentine(true)] = STRONG;
+}
+
+static void draw_long_chains(void)
+{
+    scatter_marks(45, 1000);
+    memset(marks + (size_t)(height - 1) * (size_t)width, STRONG, (size_t)width);
+}
+
+static double work_for_each_pixel(void (*draw)(void), int side, int band_rows)
+{
+    start_picture(side, side);
+    draw();
+    const size_t bytes = ep_marks_bytes(width, height);
+    guarded_rows block = guarded_rows_map(bytes, 1, false);
+    write_marks(block.first, bytes);
+    basic_blocks = 0;
+    for (int y = 0; y < height; y += band_rows)
+        ep_trace_band(block.first, width, height, y, EP_MIN(y + band_rows, height));
+    ep_trace_seams(block.first, width, height);
+    guarded_rows_unmap(&block);
+    return (double)basic_blocks / (width * height);
+}
+
+/* Sweeping until nothing changed would take four times the work for each pixel, or more. */
+TEST(the_work_is_linear_in_the_pixels)
+{
+    static void (*const DRAWINGS[])(void) = {draw_lit_spiral, draw_lit_serpentine,
+                                             draw_long_chains};
+    static const int BAND_ROWS[] = {1, 16, 512};
+    for (size_t d = 0; d < EP_COUNT(DRAWINGS); d++) {
+        for (size_t b = 0; b < EP_COUNT(BAND_ROWS); b++) {
+            const double small = work_for_each_pixel(DRAWINGS[d], 128, BAND_ROWS[b]);
+            const double large = work_for_each_pixel(DRAWINGS[d], 512, BAND_ROWS[b]);
+            if (small <= 0 || large > 1.5 * small)
+                fail_msg("drawing %zu in bands of %d takes %.2f blocks a pixel, and then %.2f", d,
+                         BAND_ROWS[b], small, large);
+        }
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -250,6 +313,7 @@ int main(void)
         cmocka_unit_test(a_run_is_filled_from_any_of_its_pixels),
         cmocka_unit_test(spirals),
         cmocka_unit_test(serpentines),
+        cmocka_unit_test(the_work_is_linear_in_the_pixels),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -6,7 +6,9 @@
 #include "base/spin.h"
 #include "base/threads.h"
 #include "cpu/band.h"
+#include "cpu/deal.h"
 #include "cpu/hysteresis.h"
+#include "cpu/morphology.h"
 #include "support/fake_board.h"
 #include "support/sample_frames.h"
 
@@ -23,6 +25,15 @@ static _Thread_local bool is_caller;
 static atomic_int lingerings, sleepers, seams_on_big_core, seams_by_caller, confined_bands;
 static atomic_bool bands_go_to_little_core;
 static size_t little_core, big_core;
+static atomic_int dilated_rows, rows_to_await;
+
+static void await_at_least(const atomic_int *count, int least)
+{
+    for (int waited = 0; *count < least; waited++) {
+        assert_in_range(waited, 0, PATIENCE_MS);
+        usleep(1000);
+    }
+}
 
 static void run_on(size_t core)
 {
@@ -34,6 +45,8 @@ static void run_on(size_t core)
 
 __typeof__(ep_filter_band) __real_ep_filter_band, __wrap_ep_filter_band;
 __typeof__(ep_trace_seams) __real_ep_trace_seams, __wrap_ep_trace_seams;
+__typeof__(ep_dilate) __real_ep_dilate, __wrap_ep_dilate;
+__typeof__(ep_usable_cores) __wrap_ep_usable_cores;
 __typeof__(ep_spin_on) __real_ep_spin_on, __wrap_ep_spin_on;
 __typeof__(pthread_cond_wait) __real_pthread_cond_wait, __wrap_pthread_cond_wait;
 
@@ -54,6 +67,20 @@ void __wrap_ep_trace_seams(void *block, int width, int height)
     seams_on_big_core += sched_getcpu() == (int)big_core;
     seams_by_caller += is_caller;
     __real_ep_trace_seams(block, width, height);
+}
+
+/* If there are rows to await, the first band stands still until other threads have done them. */
+void __wrap_ep_dilate(ep_bitmap from, ep_bitmap to, int side, int first_row, int end_row)
+{
+    __real_ep_dilate(from, to, side, first_row, end_row);
+    dilated_rows += end_row - first_row;
+    await_at_least(&dilated_rows, atomic_exchange(&rows_to_await, 0));
+}
+
+/* Threads linger only where each has a core, and they are to do so on any machine. */
+int __wrap_ep_usable_cores(void)
+{
+    return 64;
 }
 
 bool __wrap_ep_spin_on(const atomic_uint *counter, unsigned seen, const atomic_int *limit)
@@ -122,19 +149,97 @@ TEST(edges_may_replace_their_picture)
     ep_close(&context);
 }
 
-/* Two threads of the team's, and the one that watches the queue. */
-static void expect_all_asleep(void)
+TEST(the_others_finish_the_share_of_a_thread_that_is_held_up)
 {
-    for (int waited = 0; sleepers < 3; waited++) {
-        assert_in_range(waited, 0, PATIENCE_MS);
-        usleep(1000);
+    ep_params params = canny(30, 150);
+    params.dilate = 3;
+    params.threads = 2;
+    ep_context *context = open_or_fail(&params);
+    dilated_rows = 0;
+    rows_to_await = HEIGHT;
+    process_in_place(context);
+    assert_int_equal(rows_to_await, 0);
+    assert_int_equal(dilated_rows, HEIGHT);
+    ep_close(&context);
+}
+
+TEST(a_deal_gives_each_row_once)
+{
+    static ep_share shares[16];
+    ep_deal deal = {.shares = shares};
+    for (int trial = 0; trial < 2000; trial++) {
+        uint8_t times_taken[400] = {0};
+        ep_stretch rows = {.first = (uint16_t)random_below(&seed, 100),
+                           .thickest = (uint16_t)(1 + random_below(&seed, 70))};
+        rows.end = (uint16_t)(rows.first + 1 + random_below(&seed, 300));
+        rows.thinnest = (uint16_t)(1 + random_below(&seed, rows.thickest));
+        ep_deal_out(&deal, rows, 1 + random_below(&seed, EP_COUNT(shares)));
+        for (ep_stretch band; ep_deal_take(&deal, random_below(&seed, 20), &band);) {
+            assert_in_range(band.end - band.first, 1, rows.thickest);
+            assert_true(band.first % 2 == 0 || rows.first % 2 || rows.thickest % 2);
+            for (int y = band.first; y < band.end; y++)
+                times_taken[y]++;
+        }
+        for (int y = 0; y < (int)sizeof times_taken; y++)
+            assert_int_equal(times_taken[y], y >= rows.first && y < rows.end);
+    }
+}
+
+typedef struct rival {
+    pthread_t thread;
+    ep_context *context;
+    sample sample;
+    uint64_t seed;
+    bool queues;
+    int right_frames;
+} rival;
+
+enum {
+    RIVALS_FRAMES = 12
+};
+
+static void *compete(void *argument)
+{
+    rival *rival = argument;
+    for (int i = 0; i < RIVALS_FRAMES; i++) {
+        if (rival->queues) {
+            queue_sample(rival->context, &rival->sample, NULL, NULL);
+            expect_sample(rival->context, &rival->sample);
+        }
+        rival->right_frames +=
+            sample_passes(&rival->sample, rival->context, "a rival", &rival->seed);
+    }
+    return NULL;
+}
+
+/* One is too small to be dealt out, and one too tall to be dealt out whole. */
+TEST(the_steps_of_several_callers_may_mingle)
+{
+    static const int HEIGHTS[] = {9, HEIGHT, HEIGHT, 5 * HEIGHT};
+    rival rivals[EP_COUNT(HEIGHTS)];
+    for (size_t i = 0; i < EP_COUNT(rivals); i++) {
+        ep_params params = i % 2 ? canny(100, 220) : test_params();
+        params.close = i == 1 ? 3 : 0;
+        params.threads = 3;
+        params.share = i ? rivals[0].context : NULL;
+        rivals[i] =
+            (rival){.context = open_or_fail(&params),
+                    .sample = sample_draw(&params, EP_FORMAT_GREY, WIDTH, HEIGHTS[i], NOISE, &seed),
+                    .seed = i + 1,
+                    .queues = i == 1};
+    }
+    for (size_t i = 0; i < EP_COUNT(rivals); i++)
+        assert_int_equal(pthread_create(&rivals[i].thread, NULL, compete, &rivals[i]), 0);
+    for (size_t i = 0; i < EP_COUNT(rivals); i++) {
+        pthread_join(rivals[i].thread, NULL);
+        assert_int_equal(rivals[i].right_frames, RIVALS_FRAMES);
+        ep_close(&rivals[i].context);
+        sample_free(&rivals[i].sample);
     }
 }
 
 TEST(threads_linger_only_between_calls_that_follow_at_once)
 {
-    if (ep_usable_cores() < 2)
-        skip();
     ep_params params = test_params();
     params.threads = 2;
     ep_context *context = open_or_fail(&params);
@@ -150,7 +255,8 @@ TEST(threads_linger_only_between_calls_that_follow_at_once)
         assert_int_equal(ep_process(context, WIDTH, HEIGHT, pixels, WIDTH, output, WIDTH, NULL),
                          EP_OK);
     }
-    expect_all_asleep();
+    /* The team's two, and the one that watches the queue. */
+    await_at_least(&sleepers, 3);
     ep_close(&context);
 }
 
@@ -196,7 +302,7 @@ TEST(the_seams_are_traced_on_a_big_core)
     const cpu_set_t usable = give_capacities(1024, 485);
     ep_params params = canny(30, 150);
     params.sysfs_root = ".";
-    params.threads = 2;
+    params.threads = 4;
     ep_context *context = open_or_fail(&params);
     run_on(little_core);
     seams_on_big_core = seams_by_caller = 0;
@@ -206,10 +312,10 @@ TEST(the_seams_are_traced_on_a_big_core)
     bands_go_to_little_core = false;
     ep_close(&context);
 
-    const int callers_cores = ep_usable_cores(), callers_core = sched_getcpu();
+    cpu_set_t callers;
+    sched_getaffinity(0, sizeof callers, &callers);
     sched_setaffinity(0, sizeof usable, &usable);
-    assert_int_equal(callers_cores, 1);
-    assert_int_equal(callers_core, little_core);
+    assert_true(CPU_COUNT(&callers) == 1 && CPU_ISSET(little_core, &callers));
     assert_int_equal(confined_bands, 0);
     assert_int_equal(seams_by_caller, 0);
     /* A thread that finds itself on a big core is not confined, and may rarely be moved off it. */
@@ -222,6 +328,9 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_finish_is_right_across_its_bands),
         cmocka_unit_test(edges_may_replace_their_picture),
+        cmocka_unit_test(the_others_finish_the_share_of_a_thread_that_is_held_up),
+        cmocka_unit_test(a_deal_gives_each_row_once),
+        cmocka_unit_test(the_steps_of_several_callers_may_mingle),
         cmocka_unit_test(threads_linger_only_between_calls_that_follow_at_once),
         ON_A_BOARD(cores_are_mixed_only_if_their_capacities_differ_widely),
         ON_A_BOARD(the_seams_are_traced_on_a_big_core),
