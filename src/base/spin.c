@@ -45,11 +45,12 @@ static bool changes_soon(const atomic_uint *counter, unsigned seen)
 bool ep_spin_on(const atomic_uint *counter, unsigned seen, const atomic_int *limit_microseconds)
 {
     const double start = ep_now();
-    for (double waited = 0; waited < *limit_microseconds; waited = (ep_now() - start) * 1e6) {
+    while (!changes_soon(counter, seen)) {
+        const double waited = (ep_now() - start) * 1e6;
+        if (waited >= *limit_microseconds)
+            return *counter != seen;
         if (waited > SELFISH_MICROSECONDS)
             sched_yield();
-        if (changes_soon(counter, seen))
-            return true;
     }
-    return *counter != seen;
+    return true;
 }

@@ -250,8 +250,9 @@ static bool work_on_deals(ep_team *team, workspace *workspace, bool lingers)
 static bool spin_until_a_step_ends(ep_team *team, int microseconds)
 {
     const unsigned seen = team->notices.steps_ended;
+    const atomic_int limit = microseconds;
     pthread_mutex_unlock(&team->mutex);
-    ep_spin_on(&team->notices.steps_ended, seen, &(atomic_int){microseconds});
+    ep_spin_on(&team->notices.steps_ended, seen, &limit);
     ep_lock_eagerly(&team->mutex);
     return team->notices.steps_ended != seen;
 }

@@ -1,6 +1,6 @@
 /* Hysteresis against a plain flood fill: no chain of weak pixels is cut, and none is made up. */
-#include "cpu/finish.h"
 #include "cpu/hysteresis.h"
+#include "cpu/finish.h"
 #include "filter/marks.h"
 #include "support/contexts.h"
 #include "support/guarded.h"
