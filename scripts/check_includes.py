@@ -15,8 +15,8 @@ from pathlib import Path
 
 PUBLIC_HEADER = "edgepipe.h"
 SOURCE_SUFFIXES = {".c", ".h", ".cpp"}
-# One has the same files as the other, on purpose.
-MIRRORS = {"cpu/avx2", "cpu/neon"}
+# Their files have the same names, on purpose.
+MIRRORS = {"cpu/avx2", "cpu/avx512", "cpu/neon"}
 FOLDER_NAME = re.compile(r"`([\w-]+)/`")
 INCLUDE = re.compile(r'\s*#\s*include\s*"([^"]*)"')
 
@@ -62,7 +62,7 @@ def check_names(modules: dict[str, set[str]]) -> Iterator[str]:
     for first, second in itertools.combinations(modules, 2):
         folder, name = posixpath.split(first)
         other_folder, other_name = posixpath.split(second)
-        if name == other_name and {folder, other_folder} != MIRRORS:
+        if name == other_name and not {folder, other_folder} <= MIRRORS:
             yield f"src/{second}: it has the same name as src/{first}"
 
 

@@ -1,8 +1,6 @@
 #include "cpu/rows.h"
 
-#if defined(__x86_64__)
-#include "cpu/avx512/doubled.h"
-#elif defined(__aarch64__)
+#if defined(__aarch64__)
 #include <sys/auxv.h>
 #endif
 

@@ -171,6 +171,8 @@ static inline bool ep_fits_in_bytes(const ep_plan *plan)
 }
 
 extern const ep_row_kernels ep_rows_avx2, ep_rows_neon, ep_rows_portable;
+/* AVX2's, but for the default filter. Only a processor with AVX-512 BW may call it. */
+const ep_row_kernels *ep_rows_avx512(void);
 
 static inline const ep_row_kernels *ep_kernels_for_width(const ep_row_kernels *kernels, int width)
 {

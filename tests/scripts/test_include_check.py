@@ -77,7 +77,7 @@ def test_two_modules_with_one_name_fail(tmp_path, first, second):
 
 def test_a_source_with_its_header_and_the_mirrored_folders_pass(tmp_path):
     files = {"board/lock.c": ["board/lock.h"], "board/lock.h": [],
-             "cpu/avx2/blur.c": [], "cpu/neon/blur.c": []}
+             "cpu/avx2/blur.c": [], "cpu/avx512/blur.c": [], "cpu/neon/blur.c": []}
     assert check_files(tmp_path, files) == (0, "")
 
 

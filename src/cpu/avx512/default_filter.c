@@ -1,5 +1,5 @@
 /* The methods of cpu/avx2/default_filter.c on 64 pixels a step. Narrower rows are left to it. */
-#include "cpu/avx512/doubled.h"
+#include "cpu/rows.h"
 
 #include <immintrin.h>
 #include <pthread.h>
