@@ -13,6 +13,15 @@ static int full_band_rows(const ep_job *job)
     return EP_MIN(EP_MAX(MIN_BAND_ROWS, BAND_PIXELS / (int)ep_row_bytes(&first)), EP_MAX_SIDE);
 }
 
+static void finish_whole(const ep_finishing *finishing, int first_row, int end_row)
+{
+    (void)first_row, (void)end_row;
+    ep_finish_on_host(finishing->job, finishing->kernels, finishing->output);
+}
+
+/* A frame of one band has nothing to share, and would notice the mutex between its steps. */
+static const ep_step ALL_AT_ONCE[] = {{EP_STEP_OWN_ROWS, finish_whole}, {EP_STEP_END, NULL}};
+
 void ep_progress_begin(ep_progress *progress, const ep_job *job, const ep_row_kernels *kernels)
 {
     const int thickest = EP_MIN(full_band_rows(job), ep_tallest_band(job));
@@ -21,6 +30,8 @@ void ep_progress_begin(ep_progress *progress, const ep_job *job, const ep_row_ke
                               .thickest = thickest,
                               .thinnest = EP_MAX(thickest / TAIL_BAND_DIVISOR, 1),
                               .rows_left = job->input.height};
+    if (job->input.height <= progress->thinnest)
+        progress->step = ALL_AT_ONCE;
     ep_fetching_begin(job);
 }
 
