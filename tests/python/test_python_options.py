@@ -83,6 +83,42 @@ def test_a_misspelt_or_doubled_name(process):
         process(IMAGE, color=True, colour=False)
 
 
+@pytest.mark.parametrize("name, right, wrong", [
+    ("blur", 5, 5.0), ("threshold", 1, True), ("color", True, 1), ("canny", (1, 9), (True, 9)),
+    ("threshold", np.int32(0), np.float32(0)), ("canny", [np.uint8(1), 9], [np.True_, 9])])
+def test_a_wrong_type_after_a_call_with_an_equal_value(edgepipe, name, right, wrong):
+    edgepipe.process(IMAGE, device="cpu", **{name: right})
+    with pytest.raises(TypeError, match=name):
+        edgepipe.process(IMAGE, device="cpu", **{name: wrong})
+
+
+def test_calls_that_repeat_their_keywords(edgepipe):
+    thresholds = [50, 0]
+    for high in 150, 60, 150:
+        thresholds[1] = high
+        assert_array_equal(edgepipe.process(IMAGE, device="cpu", canny=thresholds),
+                           cv2.Canny(opencv_blur(IMAGE), 50, high))
+        assert_array_equal(edgepipe.process(IMAGE, device="cpu"), opencv_edges(IMAGE))
+        assert edgepipe.score(IMAGE, device="cpu") == pytest.approx(
+            cv2.Laplacian(IMAGE, cv2.CV_64F).var())
+
+
+def test_keywords_that_never_repeat_do_not_pile_up(edgepipe):
+    for step in range(2 * edgepipe._requests._MOST_KNOWN):
+        edgepipe.process(IMAGE[:1], device="cpu", gain=1 + step / 1000)
+    assert 0 < len(edgepipe._requests._known) <= edgepipe._requests._MOST_KNOWN
+
+
+def test_a_relative_path_follows_the_working_folder(edgepipe, options, place, monkeypatch):
+    given = {name: str(value) for name, value in options.items()} | {"lock_file": "near.lock"}
+    for folder in place / "first", place / "second":
+        folder.mkdir()
+        monkeypatch.chdir(folder)
+        edgepipe.process(IMAGE, **given)
+        assert (folder / "near.lock").exists()
+        edgepipe.close()
+
+
 def test_the_manual_and_help_show_every_keyword(edgepipe):
     keywords = {*edgepipe._options.OPTIONS, "pixel_format"}
     manual = (SOURCE / "docs/python.md").read_text()

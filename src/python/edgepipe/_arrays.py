@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+import ctypes as c
+import struct
+from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -22,7 +24,10 @@ if TYPE_CHECKING:
     Gradients = tuple[Gradient, Gradient]
 
 _UINT8, _INT16 = np.dtype(np.uint8), np.dtype(np.int16)
-_GREY, _GREY16, _GRADIENTS = Format.GREY, Format.GREY16, Format.GRADIENTS
+_GREY, _GREYS, _GRADIENTS = Format.GREY, (Format.GREY, Format.GREY16), Format.GRADIENTS
+# An Image of one plane. ctypes takes several times as long to fill one in.
+_ONE_PLANE = struct.Struct(f"iiiPn{c.sizeof(_abi.Image) - struct.calcsize('iiiPn')}x")
+_first_byte_of: Callable[[Any], c.c_char] = c.c_char.from_buffer
 
 
 def _is_addressable(array: Array) -> bool:
@@ -33,16 +38,22 @@ def _is_addressable(array: Array) -> bool:
     return bool(row.flags.c_contiguous and abs(array.strides[0]) >= row.nbytes)
 
 
-def describe(image_format: int, planes: Sequence[Array]) -> _abi.Image:
-    """The result only borrows the arrays' memory."""
-    height, width = planes[0].shape[:2]
-    image = _abi.Image(image_format, width, height)
-    for number, array in enumerate(planes):
-        plane = image.planes[number]
-        plane.data = array.ctypes.data
-        # NumPy leaves the stride of a lone row arbitrary.
-        plane.stride = array.strides[0] if height > 1 else array.nbytes
-    return image
+def describe(image_format: int, array: Array) -> bytes:
+    """Gives the bytes of an Image, which only borrows the array's memory."""
+    try:
+        address = c.addressof(_first_byte_of(array))  # several times as fast as array.ctypes
+    except TypeError:  # it is read-only, or has gaps
+        address = array.ctypes.data
+    height = len(array)
+    # NumPy leaves the stride of a lone row arbitrary.
+    stride = array.strides[0] if height > 1 else array.nbytes
+    return _ONE_PLANE.pack(image_format, array.shape[1], height, address, stride)
+
+
+def _describe_gradients(gx: Array, gy: Array) -> bytes:
+    """The image of gx as far as its plane, and then the plane of gy with a blank one."""
+    first, size = _abi.Image.planes.offset, c.sizeof(_abi.Plane)
+    return describe(_GRADIENTS, gx)[:first + size] + describe(_GRADIENTS, gy)[first:-size]
 
 
 def _overlaps_itself(array: Array) -> bool:
@@ -65,19 +76,16 @@ def _check_output(out: object, shape: tuple[int, ...], dtype: np.dtype[Any]) -> 
     return out
 
 
-def _pixel_outputs(out: object, shape: tuple[int, ...]) -> list[Array]:
-    return [np.empty(shape, _UINT8) if out is None else _check_output(out, shape, _UINT8)]
-
-
-def _gradient_outputs(out: object, shape: tuple[int, ...]) -> list[Array]:
+def _gradient_outputs(out: object, shape: tuple[int, ...]) -> tuple[Array, Array]:
     if out is None:
         # In one block, which malloc() keeps for the next call. It returns two to the system.
-        return list(np.empty((2, *shape), _INT16))
+        both = np.empty((2, *shape), _INT16)
+        return both[0], both[1]
     gx, gy = (_check_output(plane, shape, _INT16)
               for plane in _values.two("out for gradients", out))
     if np.shares_memory(gx, gy):
         raise ValueError("the two arrays of out overlap")
-    return [gx, gy]
+    return gx, gy
 
 
 def _only_blurs(wanted: Texts) -> bool:
@@ -86,38 +94,44 @@ def _only_blurs(wanted: Texts) -> bool:
         and wanted.get("gain", b"1.0") == b"1.0")
 
 
+def _is_askew_on(output: Array, read: Array) -> bool:
+    """The library paints over its input or apart from it, but not in between."""
+    return bool(np.may_share_memory(output, read)) and (
+        output.ctypes.data != read.ctypes.data or output.strides != read.strides)
+
+
 class Arrays:
     """One call's input and outputs. It keeps their memory alive while the library works on it."""
+
+    __slots__ = "input", "output", "_read", "_result", "_copies"
 
     def __init__(self, image: object, out: object, wanted: Texts, order: str | None) -> None:
         only_blurs = _only_blurs(wanted)
         pixels, input_format = take_input(image, order, not only_blurs)
         self._read = pixels if _is_addressable(pixels) else pixels.copy(order="C")
-        self.input = describe(input_format, [self._read])
+        self.input = describe(input_format, self._read)
         if _abi.SCORE in wanted:
             return
         shape, output_format = pixels.shape, _GREY
-        if input_format not in (_GREY, _GREY16):
+        if input_format not in _GREYS:
             if only_blurs or "overlay" in wanted:
                 output_format = input_format
             else:
                 shape = shape[:2]
-        if wanted.get("edges") == b"gradients":
-            output_format, self._outputs = _GRADIENTS, _gradient_outputs(out, shape)
-        else:
-            self._outputs = _pixel_outputs(out, shape)
+        self._result: Any
         self._copies: list[tuple[Array, Array]] = []
-        if out is not None and "overlay" in wanted and self._is_askew_on(self._outputs[0]):
-            self._read = self._read.copy()
-            self.input = describe(input_format, [self._read])
-        self.output = describe(output_format, self._outputs if out is None else
-                               [self._memory_for(output) for output in self._outputs])
-
-    def _is_askew_on(self, output: Array) -> bool:
-        """The library paints over its input or apart from it, but not in between."""
-        is_input = (output.ctypes.data == self._read.ctypes.data
-                    and output.strides == self._read.strides)
-        return not is_input and bool(np.may_share_memory(output, self._read))
+        if wanted.get("edges") == b"gradients":
+            self._result = _gradient_outputs(out, shape)
+            self.output = _describe_gradients(*map(self._memory_for, self._result))
+        elif out is None:
+            self._result = np.empty(shape, _UINT8)
+            self.output = describe(output_format, self._result)
+        else:
+            self._result = _check_output(out, shape, _UINT8)
+            self.output = describe(output_format, self._memory_for(self._result))
+            if "overlay" in wanted and _is_askew_on(self._result, self._read):
+                self._read = self._read.copy()
+                self.input = describe(input_format, self._read)
 
     def _memory_for(self, output: Array) -> Array:
         plain = np.asarray(output)  # a subclass such as np.matrix may index in its own way
@@ -131,4 +145,4 @@ class Arrays:
         """Fills any output that the library could not write itself, and gives the result."""
         for output, written in self._copies:
             np.copyto(output, written)
-        return self._outputs[0] if len(self._outputs) == 1 else tuple(self._outputs)
+        return self._result

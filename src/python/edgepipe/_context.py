@@ -43,10 +43,10 @@ class Context:
             self._call(library.ep_open, params, self._handle)
         self.filter = wanted
 
-    def process(self, source: _abi.Image, target: _abi.Image) -> None:
+    def process(self, source: bytes, target: bytes) -> None:
         self._call(library.ep_process_image, self._handle, source, target)
 
-    def score(self, source: _abi.Image) -> float:
+    def score(self, source: bytes) -> float:
         sharpness = c.c_double()
         self._call(library.ep_score_image, self._handle, source, sharpness)
         return sharpness.value

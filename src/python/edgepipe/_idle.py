@@ -14,7 +14,7 @@ _IDLE_SECONDS = 1.0
 _PATIENCE_SECONDS = 2.0
 
 _pools: set[ContextPool] = set()  # those that have had a call since an alarm looked at them
-_next_alarm: _Alarm | None = None
+_is_alarm_set = False  # only a running alarm sets it, so Ctrl-C cannot leave it wrong
 
 
 class _Alarm(threading.Thread):
@@ -26,9 +26,10 @@ class _Alarm(threading.Thread):
         self.rings_early = threading.Event()
 
     def run(self) -> None:
-        global _next_alarm
+        global _is_alarm_set
+        _is_alarm_set = True
         self.rings_early.wait(self._seconds)
-        _next_alarm = None  # first, so that a call which ends from now on sets another
+        _is_alarm_set = False  # first, so that a call which ends from now on sets another
         for pool in list(_pools):
             _pools.discard(pool)
             pool.close_idle(_keeps_others_waiting)
@@ -52,14 +53,11 @@ def _keeps_others_waiting(context: Context) -> bool:
 
 
 def watch(pool: ContextPool, seconds: float = _IDLE_SECONDS) -> None:
-    """Two threads may set an alarm each, which does no harm."""
-    global _next_alarm
+    """Two calls may set an alarm each, which does no harm."""
     _pools.add(pool)
-    alarm = _next_alarm
-    if alarm is None or not alarm.is_alive():
-        _next_alarm = alarm = _Alarm(seconds)
+    if not _is_alarm_set:
         try:
-            alarm.start()
+            _Alarm(seconds).start()
         except RuntimeError:  # no thread can be had
             pool.close_idle(_holds_lock)
 
@@ -81,4 +79,10 @@ def end_alarms() -> None:
             _await_exit(thread)
 
 
-os.register_at_fork(after_in_child=_pools.clear)
+def _forget_parent() -> None:
+    global _is_alarm_set
+    _pools.clear()
+    _is_alarm_set = False
+
+
+os.register_at_fork(after_in_child=_forget_parent)

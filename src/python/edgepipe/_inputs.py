@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 from typing import TYPE_CHECKING, Any, Protocol
 
 import numpy as np
@@ -80,6 +81,17 @@ def _colour_format(channels: int, order: str | None, needs_grey: bool) -> Format
                      f'pixel_format="bgr{alpha}", as OpenCV has them, or "rgb{alpha}"')
 
 
+@functools.lru_cache(64)
+def _format_of(shape: tuple[int, ...], is_deep: bool, order: str | None,
+               needs_grey: bool) -> Format:
+    _check_shape(shape)
+    if len(shape) == 2 or shape[2] == 1:
+        return Format.GREY16 if is_deep else Format.GREY
+    if is_deep:
+        raise ValueError(f"an image of uint16 must be grey, not of {shape[2]} channels")
+    return _colour_format(shape[2], order, needs_grey)
+
+
 def take_input(image: object, order: str | None, needs_grey: bool) -> tuple[Array, Format]:
     """Only a blur alone does without the grey, and so without the order of the channels."""
     if hasattr(image, "getbands"):
@@ -89,12 +101,5 @@ def take_input(image: object, order: str | None, needs_grey: bool) -> tuple[Arra
     if is_deep and array.dtype.type is not np.uint16:
         given = array.dtype if isinstance(image, np.ndarray) else type(image).__name__
         raise TypeError(f"the image must be an array of uint8 or uint16, not {given}")
-    shape = array.shape
-    _check_shape(shape)
-    if len(shape) == 2 or shape[2] == 1:
-        if is_deep:
-            return array.astype(_LITTLE_UINT16, copy=False), Format.GREY16
-        return array, _FORMATS[()]
-    if is_deep:
-        raise ValueError(f"an image of uint16 must be grey, not of {shape[2]} channels")
-    return array, _colour_format(shape[2], order, needs_grey)
+    image_format = _format_of(array.shape, is_deep, order, needs_grey)
+    return array.astype(_LITTLE_UINT16, copy=False) if is_deep else array, image_format

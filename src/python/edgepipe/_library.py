@@ -11,6 +11,7 @@ from . import _abi
 _CONTEXT = c.c_void_p
 _PARAMS = c.POINTER(_abi.Params)
 _IMAGE = c.POINTER(_abi.Image)
+_IMAGE_BYTES = c.c_void_p
 _FRAME = c.POINTER(_abi.Frame)
 _ERROR = c.POINTER(_abi.Error)
 
@@ -23,8 +24,8 @@ _PROTOTYPES: dict[str, list[Any]] = {
     "ep_open": [c.c_int, _PARAMS, c.POINTER(_CONTEXT), _ERROR],
     "ep_close": [None, c.POINTER(_CONTEXT)],
     "ep_set_filter": [c.c_int, _CONTEXT, _PARAMS, _ERROR],
-    "ep_process_image": [c.c_int, _CONTEXT, _IMAGE, _IMAGE, _ERROR],
-    "ep_score_image": [c.c_int, _CONTEXT, _IMAGE, c.POINTER(c.c_double), _ERROR],
+    "ep_process_image": [c.c_int, _CONTEXT, _IMAGE_BYTES, _IMAGE_BYTES, _ERROR],
+    "ep_score_image": [c.c_int, _CONTEXT, _IMAGE_BYTES, c.POINTER(c.c_double), _ERROR],
     "ep_get_info": [None, _CONTEXT, c.POINTER(_abi.Info)],
     "ep_restore_clocks": [None, _CONTEXT],
     # Only the benchmarks use the queue.

@@ -5,11 +5,11 @@ from __future__ import annotations
 import os
 from typing import TYPE_CHECKING, Any, Literal, overload
 
-from . import _abi, _idle, _lifetime
+from . import _idle, _lifetime
 from ._errors import ClosedError
-from ._inputs import check_order
-from ._options import Texts, is_of_score, shows_options, split_options, texts_of
+from ._options import is_of_score, shows_options
 from ._pool import ContextPool
+from ._requests import Device, Request, request_for
 
 if TYPE_CHECKING:
     from typing_extensions import Unpack
@@ -18,7 +18,7 @@ if TYPE_CHECKING:
     from ._inputs import Picture
     from ._keywords import Keywords, ScoreKeywords
 
-_pools: dict[frozenset[tuple[str, object]], ContextPool] = {}
+_pools: dict[Device, ContextPool] = {}
 
 
 def _close_before_fork() -> None:
@@ -32,14 +32,10 @@ def _close_before_fork() -> None:
 os.register_at_fork(before=_close_before_fork, after_in_child=_pools.clear)
 
 
-def _pool_for(device: Texts) -> ContextPool:
-    key = frozenset(device.items())
-    return _pools.get(key) or _pools.setdefault(key, ContextPool(device))
-
-
-def _run(device: Texts, wanted: Texts, order: str | None, image: object, out: object) -> Any:
+def _run(request: Request, image: object, out: object) -> Any:
+    device, wanted, order = request
     while not _lifetime.is_exiting():
-        pool = _pool_for(device)
+        pool = _pools.get(device) or _pools.setdefault(device, ContextPool(dict(device)))
         try:
             return pool.process(wanted, order, image, out)
         except ClosedError:
@@ -48,7 +44,7 @@ def _run(device: Texts, wanted: Texts, order: str | None, image: object, out: ob
             if not pool.sets_clocks:
                 _idle.watch(pool)
     # The caller is an atexit function that runs after ours, so nothing else would close it.
-    pool = ContextPool(device)
+    pool = ContextPool(dict(device))
     try:
         return pool.process(wanted, order, image, out)
     finally:
@@ -72,16 +68,13 @@ def process(image: Picture, out: Pixels | Gradients | Gradient | None = None, *,
 
 
 @shows_options()
-def process(image: Picture, out: object = None, *, pixel_format: object = None,
-            **options: object) -> Any:
+def process(image: Picture, out: object = None, **options: object) -> Any:
     """Gives what Filter(**options)(image, out) does. No option carries over to the next call.
 
     The device stays open for the next call, but its lock is given up after a second without one.
     With clocks set, both are kept until close() or the interpreter's exit.
     """
-    filter_options, device_options = split_options(options)
-    return _run(texts_of(device_options), texts_of(filter_options), check_order(pixel_format),
-                image, out)
+    return _run(request_for(options, False), image, out)
 
 
 @shows_options(is_of_score)
@@ -90,11 +83,7 @@ def score(image: Picture, **options: Unpack[ScoreKeywords]) -> float:
 
     It shares its device with process(), and keeps it open in the same way.
     """
-    given: dict[str, object] = dict(options)
-    order = check_order(given.pop("pixel_format", None))
-    filter_options, device_options = split_options(given)
-    wanted = {**texts_of(filter_options), _abi.SCORE: b"true"}
-    return float(_run(texts_of(device_options), wanted, order, image, None))
+    return float(_run(request_for(dict(options), True), image, None))
 
 
 def close() -> None:
