@@ -45,7 +45,8 @@ foreach(call ep_filter_band pthread_cond_wait pthread_cond_timedwait pthread_con
     target_link_options(wake_ups PRIVATE LINKER:--wrap=${call})
 endforeach()
 target_link_options(fairness PRIVATE LINKER:--wrap=ep_filter_band)
-foreach(call ep_filter_band ep_trace_seams ep_dilate ep_spin_on ep_usable_cores pthread_cond_wait)
+foreach(call ep_filter_band ep_trace_seams ep_dilate ep_spin_on ep_default_threads
+        pthread_cond_wait)
     target_link_options(team PRIVATE LINKER:--wrap=${call})
 endforeach()
 # This copy calls the test at each of its basic blocks, so that its work is counted and not timed.

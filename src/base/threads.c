@@ -55,7 +55,7 @@ size_t ep_stack_bytes(void)
     return bytes;
 }
 
-int ep_usable_cores(void)
+static int usable_cores(void)
 {
     cpu_set_t cores;
     const long count = sched_getaffinity(0, sizeof cores, &cores) == 0
@@ -84,6 +84,6 @@ static uint64_t cores_in_group(const char *group, ep_cgroup_version version)
 int ep_default_threads(const char *sysfs_root)
 {
     const uint64_t allowed = ep_least_in_cgroups(sysfs_root, "cpu", cores_in_group);
-    const uint64_t cores = (uint64_t)ep_usable_cores();
+    const uint64_t cores = (uint64_t)usable_cores();
     return (int)EP_MIN(cores, allowed);
 }

@@ -25,10 +25,10 @@ ep_status ep_small_thread_start(pthread_t *thread, void *(*run)(void *), void *a
 /* The address space that an ordinary thread's stack takes. */
 size_t ep_stack_bytes(void);
 
-/* How many cores this thread may run on. */
-int ep_usable_cores(void);
-
-/* One for each of those, as far as the cgroups' CPU quotas allow. NULL stands for /sys. */
+/*
+ * One for each core that this thread may run on, as far as the cgroups' CPU quotas allow. NULL
+ * stands for /sys.
+ */
 int ep_default_threads(const char *sysfs_root);
 
 #endif

@@ -438,14 +438,18 @@ static ep_status start_threads(ep_team *team, int count, ep_error *error)
     return EP_OK;
 }
 
-static ep_status open_exactly(int threads, const ep_cores *cores, int *started, ep_team **opened,
+static ep_status open_exactly(int threads, const char *sysfs_root, int *started, ep_team **opened,
                               ep_error *error)
 {
     ep_team *team = zeroed_lines(sizeof *team);
     if (!team)
         return ep_out_of_memory(error);
-    team->cores = *cores;
-    team->most_lingering = threads <= ep_usable_cores() ? threads - 1 : 0;
+    /* One thread has no others to keep waiting, or to wait for. */
+    if (threads > 1) {
+        team->cores = ep_cores_find(sysfs_root);
+        /* Beyond the cores or a CPU quota, a thread would linger at the cost of one that works. */
+        team->most_lingering = threads <= ep_default_threads(sysfs_root) ? threads - 1 : 0;
+    }
     pthread_mutex_init(&team->mutex, NULL);
     pthread_cond_init(&team->has_work, NULL);
     pthread_cond_init(&team->has_advanced, NULL);
@@ -462,11 +466,9 @@ static ep_status open_exactly(int threads, const ep_cores *cores, int *started, 
 
 ep_status ep_team_open(int *threads, const char *sysfs_root, ep_team **opened, ep_error *error)
 {
-    /* One thread has no others to keep waiting. */
-    const ep_cores cores = *threads > 1 ? ep_cores_find(sysfs_root) : (ep_cores){0};
     for (;;) {
         int started = 0;
-        const ep_status status = open_exactly(*threads, &cores, &started, opened, error);
+        const ep_status status = open_exactly(*threads, sysfs_root, &started, opened, error);
         if (status == EP_OK || started == 0)
             return status;
         /* Taking every thread that there is would leave none for the rest of the process. */

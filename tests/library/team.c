@@ -24,6 +24,7 @@ static uint64_t seed = 22;
 static _Thread_local bool is_caller;
 static atomic_int lingerings, sleepers, seams_on_big_core, seams_by_caller, confined_bands;
 static atomic_bool bands_go_to_little_core;
+static bool has_quota;
 static size_t little_core, big_core;
 static atomic_int dilated_rows, rows_to_await;
 
@@ -46,7 +47,7 @@ static void run_on(size_t core)
 __typeof__(ep_filter_band) __real_ep_filter_band, __wrap_ep_filter_band;
 __typeof__(ep_trace_seams) __real_ep_trace_seams, __wrap_ep_trace_seams;
 __typeof__(ep_dilate) __real_ep_dilate, __wrap_ep_dilate;
-__typeof__(ep_usable_cores) __wrap_ep_usable_cores;
+__typeof__(ep_default_threads) __real_ep_default_threads, __wrap_ep_default_threads;
 __typeof__(ep_spin_on) __real_ep_spin_on, __wrap_ep_spin_on;
 __typeof__(pthread_cond_wait) __real_pthread_cond_wait, __wrap_pthread_cond_wait;
 
@@ -78,9 +79,9 @@ void __wrap_ep_dilate(ep_bitmap from, ep_bitmap to, int side, int first_row, int
 }
 
 /* Threads linger only where each has a core, and they are to do so on any machine. */
-int __wrap_ep_usable_cores(void)
+int __wrap_ep_default_threads(const char *sysfs_root)
 {
-    return 64;
+    return has_quota ? __real_ep_default_threads(sysfs_root) : 64;
 }
 
 bool __wrap_ep_spin_on(const atomic_uint *counter, unsigned seen, const atomic_int *limit)
@@ -260,6 +261,23 @@ TEST(threads_linger_only_between_calls_that_follow_at_once)
     ep_close(&context);
 }
 
+TEST(threads_do_not_linger_beyond_a_cpu_quota)
+{
+    assert_int_equal(ep_make_folders("fs/cgroup", 0755, NULL), EP_OK);
+    put("fs/cgroup/cpu.max", "100000 100000\n");
+    ep_params params = canny(30, 150);
+    params.sysfs_root = ".";
+    params.threads = 2;
+    has_quota = true;
+    ep_context *context = open_or_fail(&params);
+    has_quota = false;
+    lingerings = 0;
+    for (int i = 0; i < 100; i++)
+        process_in_place(context);
+    ep_close(&context);
+    assert_int_equal(lingerings, 0);
+}
+
 /* The first core that this thread may use gets one capacity, and all others the second. */
 static cpu_set_t give_capacities(int first, int others)
 {
@@ -332,6 +350,7 @@ int main(void)
         cmocka_unit_test(a_deal_gives_each_row_once),
         cmocka_unit_test(the_steps_of_several_callers_may_mingle),
         cmocka_unit_test(threads_linger_only_between_calls_that_follow_at_once),
+        ON_A_BOARD(threads_do_not_linger_beyond_a_cpu_quota),
         ON_A_BOARD(cores_are_mixed_only_if_their_capacities_differ_widely),
         ON_A_BOARD(the_seams_are_traced_on_a_big_core),
     };
