@@ -1,6 +1,9 @@
 /*
  * The threads that run native code. They take bands one at a time, so a big core simply takes more
  * of them than a little one. Each band is from the oldest job of the lane that has had the least.
+ *
+ * Bands are claimed under a mutex, except for the last rows of the only job, which are dealt out
+ * (cpu/deal.h). An idle thread either lingers, watching for the next deal, or sleeps until woken.
  */
 #ifndef EP_CPU_TEAM_H
 #define EP_CPU_TEAM_H
