@@ -145,8 +145,7 @@ static void run_blur(band *band)
                (size_t)((band->end_row - band->first_row) * row_bytes));
         return;
     }
-    for (int y = band->first_row; y < band->end_row; y++)
-        ep_blur_row(&band->blurring, y, ep_row(output, y));
+    ep_blur_rows(&band->blurring, band->first_row, band->end_row, output);
 }
 
 static void (*const OPERATIONS[])(band *) = {

@@ -23,19 +23,20 @@ static inline void input_rows(const ep_blurring *blurring, int y, int count, con
 }
 
 /* Continues each channel of a row of sums beyond both of its ends. */
-static void extend_sums(const ep_plan *plan, uint16_t *sums, int width, int channels)
+static void extend_sums(const ep_plan *plan, uint16_t *sums, int width, ptrdiff_t channels)
 {
-    for (int k = 1; k <= plan->radius; k++) {
-        const int left = ep_fold(-k, width, plan->border);
-        const int right = ep_fold(width - 1 + k, width, plan->border);
-        for (int c = 0; c < channels; c++) {
-            sums[-k * channels + c] = sums[left * channels + c];
-            sums[(width - 1 + k) * channels + c] = sums[right * channels + c];
+    const bool reflects_once = plan->border == EP_BORDER_REFLECT101 && plan->radius < width;
+    for (uint16_t *first = sums; first < sums + channels; first++) {
+        uint16_t *last = first + (width - 1) * channels;
+        for (int k = 1; k <= plan->radius; k++) {
+            const ptrdiff_t inward = reflects_once ? k : ep_fold(-k, width, plan->border);
+            first[-k * channels] = first[inward * channels];
+            last[k * channels] = last[-inward * channels];
         }
     }
 }
 
-void ep_blur_row(const ep_blurring *blurring, int y, uint8_t *blurred)
+static void blur_row(const ep_blurring *blurring, int y, uint8_t *blurred)
 {
     const ep_plan *plan = blurring->plan;
     const int width = blurring->input.plane.width, channels = blurring->input.plane.pixel_bytes;
@@ -51,10 +52,73 @@ void ep_blur_row(const ep_blurring *blurring, int y, uint8_t *blurred)
     blurring->kernels->blur_across(plan, sums, blurred, width * channels, channels);
 }
 
+static bool takes_binomial_blocks(const ep_blurring *blurring)
+{
+    const ep_plan *plan = blurring->plan;
+    return blurring->kernels->blur_binomial &&
+           (ep_is_binomial(plan) || (plan->radius == 1 && plan->taps[0] == 64)) &&
+           ep_row_bytes(&blurring->input.plane) >= EP_MIN_BLOCK_WIDTH;
+}
+
+static void prepare_binomial(ep_blurring *blurring)
+{
+    const ep_view *plane = &blurring->input.plane;
+    const int radius = blurring->plan->radius, channels = plane->pixel_bytes;
+    blurring->binomial = (ep_binomial){radius, channels, plane->width * channels, {0}};
+    uint8_t *picks = blurring->binomial.picks + EP_END_SAMPLES;
+    const int last = EP_END_SAMPLES - 1;
+    for (int i = 0; i <= last; i++)
+        picks[i] = (uint8_t)i;
+    for (int x = -radius; x < 0; x++)
+        for (int c = 0; c < channels; c++) {
+            const int beyond = x * channels + c;
+            const int within = ep_fold(x, plane->width, blurring->plan->border) * channels + c;
+            picks[beyond] = (uint8_t)within;
+            picks[last - beyond] = (uint8_t)(last - within);
+        }
+}
+
+static void blur_binomial(const ep_blurring *blurring, int y, ep_row_block *block)
+{
+    const int radius = blurring->plan->radius;
+    input_rows(blurring, y - radius, 2 * (block->count + radius), block->input);
+    blurring->kernels->blur_binomial(&blurring->binomial, block);
+}
+
+/* Blocks are made of pairs, so the last may have one row too many. */
+static int rows_in_block(int most, int rows_left)
+{
+    return EP_MIN(most, rows_left + rows_left % 2);
+}
+
+/* Rows that lie whole pages apart all fall in one set of the cache, which holds few of them. */
+static int tallest_block(const ep_blurring *blurring, const ep_view *output)
+{
+    const int most = blurring->kernels->block_rows;
+    return output->stride % 4096 == 0 ? EP_MIN(most, 10) : most;
+}
+
+void ep_blur_rows(ep_blurring *blurring, int first_row, int end_row, const ep_view *output)
+{
+    if (!takes_binomial_blocks(blurring)) {
+        for (int y = first_row; y < end_row; y++)
+            blur_row(blurring, y, ep_row(output, y));
+        return;
+    }
+    prepare_binomial(blurring);
+    uint8_t *unwanted = (uint8_t *)blurring->scratch->sums;
+    ep_row_block block;
+    for (int y = first_row; y < end_row; y += block.count) {
+        block.count = rows_in_block(tallest_block(blurring, output), end_row - y);
+        for (int i = 0; i < block.count; i++)
+            block.blurred[i] = y + i < end_row ? ep_row(output, y + i) : unwanted;
+        blur_binomial(blurring, y, &block);
+    }
+}
+
 bool ep_blurs_blocks(const ep_blurring *blurring)
 {
-    return blurring->kernels->blur_block && ep_is_binomial(blurring->plan) &&
-           blurring->input.plane.width >= EP_MIN_BLOCK_WIDTH;
+    return takes_binomial_blocks(blurring) && blurring->plan->radius == 2;
 }
 
 /* The ring is as short as will do, to spare the cache. */
@@ -64,8 +128,11 @@ void ep_ring_begin(ep_blurring *blurring, int first_row, int end_row, int window
     blurring->next_row = first_row;
     blurring->end_row = end_row;
     const int room = (int)((EP_RING_BYTES - EP_ROW_SLACK) / pitch) - (window - 1);
-    blurring->block_rows =
-        ep_blurs_blocks(blurring) ? EP_MIN(blurring->kernels->block_rows, room - room % 2) : 1;
+    blurring->block_rows = 1;
+    if (takes_binomial_blocks(blurring)) {
+        blurring->block_rows = EP_MIN(blurring->kernels->block_rows, room - room % 2);
+        prepare_binomial(blurring);
+    }
     blurring->ring_rows = window - 1 + blurring->block_rows;
     for (int i = 0; i < blurring->ring_rows; i++)
         blurring->ring[i] = blurring->scratch->ring + EP_ROW_SLACK + (size_t)i * pitch;
@@ -112,16 +179,17 @@ static void blur_block(const ep_blurring *blurring, ep_row_block *block)
 void ep_ring_advance(ep_blurring *blurring)
 {
     const int width = blurring->input.plane.width, y = blurring->next_row;
-    const int even_rest = (int)ep_round_up((size_t)(blurring->end_row - y), 2);
-    const int count = EP_MIN(blurring->block_rows, even_rest);
+    const int count = rows_in_block(blurring->block_rows, blurring->end_row - y);
     ep_row_block block;
     block.count = count;
     for (int i = 0; i < count; i++)
         block.blurred[i] = blurring->ring[(y + i + 1) % blurring->ring_rows];
     if (count == 1)
-        ep_blur_row(blurring, y, block.blurred[0]);
-    else
+        blur_row(blurring, y, block.blurred[0]);
+    else if (blurring->plan->radius == 2)
         blur_block(blurring, &block);
+    else
+        blur_binomial(blurring, y, &block);
 
     const int left = ep_fold(-1, width, blurring->side_border),
               right = ep_fold(width, width, blurring->side_border);

@@ -23,6 +23,7 @@ typedef struct ep_blurring {
     const ep_row_kernels *kernels;
     ep_input_rows input;
     ep_blur_scratch *scratch;
+    ep_binomial binomial;
 
     /* The rest is for the ring. */
     ep_border side_border;
@@ -32,8 +33,8 @@ typedef struct ep_blurring {
     uint8_t *ring[EP_MAX_RING_ROWS];
 } ep_blurring;
 
-/* One row of any number of channels, to wherever the caller likes. */
-void ep_blur_row(const ep_blurring *blurring, int y, uint8_t *blurred);
+/* Rows first_row to end_row of any number of channels, straight into those of `output`. */
+void ep_blur_rows(ep_blurring *blurring, int first_row, int end_row, const ep_view *output);
 
 /* Whether the ring's rows come from blur_block(). Only those can be signed. */
 bool ep_blurs_blocks(const ep_blurring *blurring);

@@ -29,15 +29,34 @@ enum {
     EP_MIN_BLOCK_WIDTH = 64,
 };
 
-/* Neighbouring rows of the binomial blur, which share most of their input. */
+/* Neighbouring rows of a binomial blur, which share most of their input. */
 typedef struct ep_row_block {
     int count; /* even */
-    /* From two rows above the first. Those past the block's own are the next one's, to prefetch. */
+    /* From `radius` rows above the first. Those past its own are the next block's, to prefetch. */
     const uint8_t *input[2 * EP_MAX_BLOCK_ROWS + 4];
-    uint8_t *blurred[EP_MAX_BLOCK_ROWS]; /* working rows */
+    uint8_t *blurred[EP_MAX_BLOCK_ROWS]; /* working rows, for blur_block() */
     /* Added to a total before it is cut to its high byte: 0x80, or 0x8080 for signed pixels. */
     int offset;
 } ep_row_block;
+
+enum {
+    EP_END_SAMPLES = 16
+};
+
+/* The blur 1 2 1 or 1 4 6 4 1, on rows of at least EP_MIN_BLOCK_WIDTH samples. */
+typedef struct ep_binomial {
+    int radius, channels, samples;
+    uint8_t picks[3 * EP_END_SAMPLES];
+} ep_binomial;
+
+/*
+ * Indices that move a row's first or last EP_END_SAMPLES along by `shift`, with the border's
+ * samples coming in from beyond that end.
+ */
+static inline const uint8_t *ep_end_picks(const ep_binomial *blur, ptrdiff_t shift)
+{
+    return blur->picks + EP_END_SAMPLES + shift;
+}
 
 enum {
     EP_MAX_BRUSH_BYTES = 4 * 64
@@ -87,8 +106,11 @@ typedef struct ep_row_kernels {
 
     ep_sums (*sum_laplacian)(const uint8_t *const rows[3], int width);
 
-    /* The binomial blur of up to block_rows rows, but for two pixels at each end; or NULL. */
+    /* The rest are all there, or all NULL. A block has up to this many rows. */
     int block_rows;
+    /* Whole rows, which may be a frame's. It has no use for the block's offset. */
+    void (*blur_binomial)(const ep_binomial *blur, const ep_row_block *block);
+    /* The default blur of grey, but for two pixels at each end. */
     void (*blur_block)(const ep_row_block *block, int width);
     /* Two rows of edges from four of signed pixels, where ep_fits_in_bytes() allows it. */
     void (*find_edges_in_bytes)(const ep_plan *plan, const uint8_t *const rows[4],

@@ -2,6 +2,7 @@
  * Each row kernel of each instruction set by itself: against the reference, and on rows that touch
  * an inaccessible page. It needs no test framework, so that it runs on any board.
  */
+#include "cpu/blurring.h"
 #include "cpu/overlay.h"
 #include "cpu/rows.h"
 #include "filter/dmabuf.h"
@@ -72,6 +73,37 @@ static void check_blur(const trial *trial)
     }
     trial->kernels->blur_across(&trial->plan, sums, output.first, width, channels);
     judge(trial, "blur", output.first, &expected[(ptrdiff_t)radius * width]);
+    guarded_rows_unmap(&input);
+    guarded_rows_unmap(&output);
+}
+
+/* A binomial blur's kernel makes its own sides. An odd height leaves half of a pair unwanted. */
+static void check_whole_rows(const trial *trial)
+{
+    enum {
+        HEIGHT = 5
+    };
+    static ep_blur_scratch scratch;
+    const int channels = trial->channels, width = trial->width / channels;
+    const size_t bytes = (size_t)trial->width;
+    uint8_t picture[HEIGHT * MAX_WIDTH], expected[HEIGHT * MAX_WIDTH];
+    draw(picture, HEIGHT * trial->width);
+    reference_channels(&trial->params, width, HEIGHT, channels, picture, expected);
+
+    guarded_rows input = guarded_rows_map(bytes, HEIGHT, trial->ends_at_guard);
+    guarded_rows output = guarded_rows_map(bytes, HEIGHT, trial->ends_at_guard);
+    for (size_t y = 0; y < HEIGHT; y++)
+        memcpy(guarded_row(&input, (int)y), picture + y * bytes, bytes);
+    ep_view from = {.width = width, .height = HEIGHT, .pixel_bytes = channels}, to = from;
+    from.pixels = input.first, from.stride = input.stride;
+    to.pixels = output.first, to.stride = output.stride;
+    ep_blurring blurring = {.plan = &trial->plan,
+                            .kernels = trial->kernels,
+                            .input = {from, 0, HEIGHT},
+                            .scratch = &scratch};
+    ep_blur_rows(&blurring, 0, HEIGHT, &to);
+    for (size_t y = 0; y < HEIGHT; y++)
+        judge(trial, "blur_binomial", guarded_row(&output, (int)y), expected + y * bytes);
     guarded_rows_unmap(&input);
     guarded_rows_unmap(&output);
 }
@@ -195,6 +227,37 @@ static void check_thinning(const trial *trial)
     guarded_rows_unmap(&output);
 }
 
+/*
+ * Every pair of |gx| and |gy| that differ by an even number, as all do, up to 257. Each has three
+ * columns: its gx comes from the right, its gy from below, and an odd part from the corner.
+ */
+static void check_every_length(const ep_row_kernels *kernels)
+{
+    enum {
+        PAIRS = 129,
+        WIDTH = 3 * PAIRS
+    };
+    trial trial = {.kernels = kernels, .width = WIDTH};
+    ep_params_init(&trial.params);
+    trial.params.blur = 1;
+    trial.params.edges = EP_EDGES_L2;
+    if (ep_plan_make(&trial.params, &trial.plan, NULL) != EP_OK)
+        failed++;
+    for (int gx = 0; gx < 2 * PAIRS; gx++) {
+        uint8_t picture[3][WIDTH + 2] = {0}, expected[3][WIDTH + 2], lengths[WIDTH];
+        for (size_t half_gy = 0; half_gy < PAIRS; half_gy++) {
+            const size_t x = 1 + 3 * half_gy;
+            picture[1][x + 1] = (uint8_t)(gx / 2);
+            picture[2][x] = (uint8_t)half_gy;
+            picture[2][x + 1] = (uint8_t)(gx % 2);
+        }
+        reference_filter(&trial.params, WIDTH + 2, 3, (uint8_t *)picture, (uint8_t *)expected);
+        const uint8_t *const rows[] = {picture[0] + 1, picture[1] + 1, picture[2] + 1};
+        kernels->find_edges(&trial.plan, rows, lengths, WIDTH);
+        judge(&trial, "find_edges", lengths, expected[1] + 1);
+    }
+}
+
 /* A picture of one row, which its border repeats above and below. */
 static void check_laplacian(const trial *trial)
 {
@@ -254,6 +317,18 @@ static void at_every_width(trial trial, void (*check)(const struct trial *))
     }
 }
 
+static void check_binomials(trial trial)
+{
+    ep_params *params = &trial.params;
+    for (params->blur = 3; params->blur <= 5; params->blur += 2)
+        for (trial.channels = 1; trial.channels <= 4; trial.channels++) {
+            params->border = EP_BORDER_REFLECT101;
+            at_every_width(trial, check_whole_rows);
+            params->border = EP_BORDER_REPLICATE;
+            at_every_width(trial, check_whole_rows);
+        }
+}
+
 static void in_each_range(trial trial, void (*check)(const struct trial *))
 {
     at_every_width(trial, check);
@@ -293,9 +368,12 @@ static void check_kernels(const ep_row_kernels *kernels)
         for (trial.channels = 1; trial.channels <= 4; trial.channels++)
             at_every_width(trial, check_blur);
     }
+    if (kernels->blur_binomial)
+        check_binomials(trial);
     params->blur = trial.channels = 1;
     params->edges = EP_EDGES_GRADIENTS;
     at_every_width(trial, check_sobel);
+    check_every_length(kernels);
     at_every_width(trial, check_laplacian);
     params->canny_low = params->canny_high = 300;
     for (params->edges = EP_EDGES_L1; params->edges <= EP_EDGES_L2; params->edges++)

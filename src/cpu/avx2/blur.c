@@ -16,16 +16,6 @@ INLINE wide scale(wide a, int factor)
                   _mm256_mullo_epi16(a.high, splat(factor))};
 }
 
-static void binomial_down(const uint8_t *const *rows, uint16_t *sums, int samples)
-{
-    const uint8_t *a = rows[0], *b = rows[1], *c = rows[2], *d = rows[3], *e = rows[4];
-    EP_ALONG_ROW(x, samples, VECTOR, {
-        prefetch_after(e + x);
-        const wide outer = add(weigh(a + x, 1, b + x, 4), weigh(d + x, 4, e + x, 1));
-        store_in_order(sums + x, add(outer, weigh(c + x, 3, c + x, 3)));
-    });
-}
-
 /* What the blur down needs of the taps, in the form that it loads fastest. */
 typedef struct outer_taps {
     int count;
@@ -71,10 +61,6 @@ INLINE void sum_down(const outer_taps *taps, bool are_small, int centre_tap,
 
 void ep_avx2_blur_down(const ep_plan *plan, const uint8_t *const *rows, uint16_t *sums, int samples)
 {
-    if (ep_is_binomial(plan)) {
-        binomial_down(rows, sums, samples);
-        return;
-    }
     const int centre_tap = plan->taps[plan->radius];
     outer_taps taps;
     prepare_taps(plan, &taps);
@@ -84,79 +70,51 @@ void ep_avx2_blur_down(const ep_plan *plan, const uint8_t *const *rows, uint16_t
         EP_ALONG_ROW(x, samples, VECTOR, sum_down(&taps, false, centre_tap, rows, sums, x));
 }
 
-INLINE __m256i binomial_of_16(const uint16_t *sums, ptrdiff_t step)
+/* Sixteen totals of 32 bits, in two vectors. They start at the sums' bias, and a half to round. */
+INLINE wide first_totals(void)
 {
-    const __m256i ends = _mm256_add_epi16(load(sums - 2 * step), load(sums + 2 * step));
-    const __m256i sides =
-        _mm256_slli_epi16(_mm256_add_epi16(load(sums - step), load(sums + step)), 2);
-    const __m256i centre = _mm256_mullo_epi16(load(sums), opaque(splat(6)));
-    const __m256i total = _mm256_add_epi16(_mm256_add_epi16(ends, sides), centre);
-    return _mm256_srli_epi16(_mm256_add_epi16(total, splat(128)), 8);
+    const __m256i start = _mm256_set1_epi32(256 * 32768 + 32768);
+    return (wide){start, start};
 }
 
 /*
- * A multiply-add takes two taps at a time, from sums that lie side by side. `even` has such a pair
- * for each even sample, which starts at its first tap, and `odd` has those for the odd samples.
+ * A multiply-add takes two taps at a time, from sums that lie side by side. Those of grey do so
+ * already, for the even pixels in one load and for the odd ones in another.
  */
-INLINE void sum_across(const ep_plan *plan, const uint16_t *even, const uint16_t *odd,
-                       ptrdiff_t step, uint8_t *blurred)
+INLINE wide add_two_taps(wide totals, const uint16_t *sums, ptrdiff_t step, __m256i taps)
 {
-    const __m256i bias_and_rounding = _mm256_set1_epi32(256 * 32768 + 32768);
-    __m256i totals[4] = {bias_and_rounding, bias_and_rounding, bias_and_rounding,
-                         bias_and_rounding};
+    const __m256i left = load_once(sums), right = load_once(sums + step);
+    const __m256i low = step == 1 ? left : _mm256_unpacklo_epi16(left, right),
+                  high = step == 1 ? right : _mm256_unpackhi_epi16(left, right);
+    return (wide){_mm256_add_epi32(totals.low, _mm256_madd_epi16(low, taps)),
+                  _mm256_add_epi32(totals.high, _mm256_madd_epi16(high, taps))};
+}
+
+INLINE __m256i upper_halves(wide totals, ptrdiff_t step)
+{
+    const __m256i low = _mm256_srli_epi32(totals.low, 16);
+    return step == 1 ? _mm256_blend_epi16(low, totals.high, 0xaa)
+                     : _mm256_packus_epi32(low, _mm256_srli_epi32(totals.high, 16));
+}
+
+INLINE void sum_across(const ep_plan *plan, const uint16_t *sums, ptrdiff_t step, uint8_t *blurred)
+{
+    wide first = first_totals(), second = first_totals();
     prefetch_after(blurred);
-    for (int k = 0; k <= 2 * plan->radius; k += 2, even += 2 * step, odd += 2 * step) {
+    for (int k = 0; k <= 2 * plan->radius; k += 2, sums += 2 * step) {
         const __m256i taps = splat_pair(plan->taps + k);
-        totals[0] = _mm256_add_epi32(totals[0], _mm256_madd_epi16(load(even), taps));
-        totals[1] = _mm256_add_epi32(totals[1], _mm256_madd_epi16(load(odd), taps));
-        totals[2] = _mm256_add_epi32(totals[2], _mm256_madd_epi16(load(even + 16), taps));
-        totals[3] = _mm256_add_epi32(totals[3], _mm256_madd_epi16(load(odd + 16), taps));
+        first = add_two_taps(first, sums, step, taps);
+        second = add_two_taps(second, sums + 16, step, taps);
     }
-    store_as_bytes(blurred, _mm256_blend_epi16(_mm256_srli_epi32(totals[0], 16), totals[1], 0xaa),
-                   _mm256_blend_epi16(_mm256_srli_epi32(totals[2], 16), totals[3], 0xaa));
-}
-
-enum {
-    PIECE = 1024 /* samples of a colour row that are paired up at a time */
-};
-
-/* A grey row's neighbours are side by side already. With several channels they are put there. */
-static void blur_piece(const ep_plan *plan, const uint16_t *sums, uint8_t *blurred, int samples,
-                       ptrdiff_t step)
-{
-    _Alignas(VECTOR) uint16_t even[PIECE + 2 * EP_ROW_SLACK], odd[PIECE + 2 * EP_ROW_SLACK];
-    const uint16_t *first = sums - plan->radius * step;
-    for (ptrdiff_t x = 0; x < samples + 2 * plan->radius * step; x += 16) {
-        store(even + x, _mm256_blend_epi16(load(first + x), load(first + x + step - 1), 0xaa));
-        store(odd + x, _mm256_blend_epi16(load(first + x + 1), load(first + x + step), 0xaa));
-    }
-    for (ptrdiff_t x = 0; x < samples; x += VECTOR)
-        sum_across(plan, even + x, odd + x, step, blurred + x);
-}
-
-static void blur_channels(const ep_plan *plan, const uint16_t *sums, uint8_t *blurred, int samples,
-                          int channels)
-{
-    const int whole = samples - samples % VECTOR, last = samples - VECTOR;
-    for (int x = 0; x < whole; x += PIECE)
-        blur_piece(plan, sums + x, blurred + x, EP_MIN(PIECE, whole - x), channels);
-    if (whole < samples)
-        blur_piece(plan, sums + last, blurred + last, VECTOR, channels);
+    store_as_bytes(blurred, upper_halves(first, step), upper_halves(second, step));
 }
 
 void ep_avx2_blur_across(const ep_plan *plan, const uint16_t *sums, uint8_t *blurred, int samples,
                          int channels)
 {
-    const uint16_t *first = sums - plan->radius;
-    if (ep_is_binomial(plan))
-        EP_ALONG_ROW(x, samples, VECTOR, {
-            prefetch_after(blurred + x);
-            store_as_bytes(blurred + x, binomial_of_16(sums + x, channels),
-                           binomial_of_16(sums + x + 16, channels));
-        });
-    else if (channels == 1)
-        EP_ALONG_ROW(x, samples, VECTOR,
-                     sum_across(plan, first + x, first + x + 1, 1, blurred + x));
+    const uint16_t *first = sums - (ptrdiff_t)plan->radius * channels;
+    if (channels == 1)
+        EP_ALONG_ROW(x, samples, VECTOR, sum_across(plan, first + x, 1, blurred + x));
     else
-        blur_channels(plan, sums, blurred, samples, channels);
+        EP_ALONG_ROW(x, samples, VECTOR, sum_across(plan, first + x, channels, blurred + x));
 }

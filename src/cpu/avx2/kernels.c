@@ -13,5 +13,6 @@ const ep_row_kernels ep_rows_avx2 = {.name = "avx2",
                                      .paint = ep_avx2_paint,
                                      .sum_laplacian = ep_avx2_sum_laplacian,
                                      .block_rows = EP_MAX_BLOCK_ROWS,
+                                     .blur_binomial = ep_avx2_blur_binomial,
                                      .blur_block = ep_avx2_blur_block,
                                      .find_edges_in_bytes = ep_avx2_find_edges_in_bytes};

@@ -1,10 +1,5 @@
 #include "cpu/avx2/vectors.h"
 
-INLINE __m256i load_halves(const uint8_t *low, const uint8_t *high)
-{
-    return _mm256_loadu2_m128i((const void *)high, (const void *)low);
-}
-
 /* Picks a byte, and the one `apart` from it, of four pixels in each half, as pairs of 16 bits. */
 INLINE __m256i pairs_from(int bytes, int first, int apart)
 {

@@ -22,6 +22,19 @@ INLINE __m256i load(const void *from)
     return _mm256_loadu_si256(from);
 }
 
+/* Half of such loads straddle two cache lines, so the compiler must not repeat one for each use. */
+INLINE __m256i load_once(const void *from)
+{
+    __m256i value = load(from);
+    __asm__("" : "+x"(value));
+    return value;
+}
+
+INLINE __m256i load_halves(const uint8_t *low, const uint8_t *high)
+{
+    return _mm256_loadu2_m128i((const void *)high, (const void *)low);
+}
+
 INLINE void store(void *to, __m256i value)
 {
     _mm256_storeu_si256(to, value);
@@ -38,9 +51,14 @@ INLINE __m256i splat(int value)
     return _mm256_set1_epi16((short)value);
 }
 
+INLINE wide unpack(__m256i a, __m256i b)
+{
+    return (wide){_mm256_unpacklo_epi8(a, b), _mm256_unpackhi_epi8(a, b)};
+}
+
 INLINE wide interleave(const uint8_t *a, const uint8_t *b)
 {
-    return (wide){_mm256_unpacklo_epi8(load(a), load(b)), _mm256_unpackhi_epi8(load(a), load(b))};
+    return unpack(load_once(a), load_once(b));
 }
 
 /* a[i] * weight_a + b[i] * weight_b of interleaved pixels, which widens the bytes at no cost. */
@@ -75,14 +93,6 @@ INLINE void store_in_order(void *to, wide value)
 INLINE void store_as_bytes(uint8_t *to, __m256i first, __m256i second)
 {
     store(to, _mm256_permute4x64_epi64(_mm256_packus_epi16(first, second), 0xd8));
-}
-
-/* Hides a constant, so that the compiler keeps one multiplication instead of three cheaper steps.
- */
-INLINE __m256i opaque(__m256i value)
-{
-    __asm__("" : "+x"(value));
-    return value;
 }
 
 INLINE __m256i in_range(bool is_limited, __m256i pixels)
@@ -129,6 +139,7 @@ void ep_avx2_thin(const ep_plan *plan, const ep_thinning *row, int width);
 void ep_avx2_expand(const ep_plan *plan, const uint64_t *bits, uint8_t *out, int width);
 void ep_avx2_paint(const ep_brush *brush, ep_stroke stroke, size_t words);
 ep_sums ep_avx2_sum_laplacian(const uint8_t *const rows[3], int width);
+void ep_avx2_blur_binomial(const ep_binomial *blur, const ep_row_block *block);
 void ep_avx2_blur_block(const ep_row_block *block, int width);
 void ep_avx2_find_edges_in_bytes(const ep_plan *plan, const uint8_t *const rows[4],
                                  uint8_t *const out[2], int width);

@@ -1,10 +1,6 @@
 /* The faster ways for the binomial blur and its sobel. */
 #include "cpu/neon/vectors.h"
 
-enum {
-    STEP = 2 * VECTOR
-};
-
 /* The sums of a vector's eight even pixels, and of its eight odd ones. */
 typedef struct split {
     uint16x8_t even, odd;

@@ -13,5 +13,6 @@ const ep_row_kernels ep_rows_neon = {.name = "neon",
                                      .paint = ep_neon_paint,
                                      .sum_laplacian = ep_neon_sum_laplacian,
                                      .block_rows = 2,
+                                     .blur_binomial = ep_neon_blur_binomial,
                                      .blur_block = ep_neon_blur_block,
                                      .find_edges_in_bytes = ep_neon_find_edges_in_bytes};

@@ -8,6 +8,7 @@
 
 enum {
     VECTOR = 16,
+    STEP = 2 * VECTOR,
     WIDEST_STEP = 4 * VECTOR,
 };
 
@@ -24,10 +25,29 @@ INLINE wide widen(const uint8_t *from)
     return (wide){vmovl_u8(vget_low_u8(bytes)), vmovl_high_u8(bytes)};
 }
 
+INLINE wide add_bytes(uint8x16_t a, uint8x16_t b)
+{
+    return (wide){vaddl_u8(vget_low_u8(a), vget_low_u8(b)), vaddl_high_u8(a, b)};
+}
+
+INLINE wide product(uint8x16_t a, uint8x16_t b)
+{
+    return (wide){vmull_u8(vget_low_u8(a), vget_low_u8(b)), vmull_high_u8(a, b)};
+}
+
+INLINE wide add_product(wide sum, uint8x16_t a, uint8x16_t b)
+{
+    return (wide){vmlal_u8(sum.low, vget_low_u8(a), vget_low_u8(b)), vmlal_high_u8(sum.high, a, b)};
+}
+
+INLINE wide add_weighed(wide sum, uint8x16_t bytes, uint8_t weight)
+{
+    return add_product(sum, bytes, vdupq_n_u8(weight));
+}
+
 INLINE wide sum_of(const uint8_t *a, const uint8_t *b)
 {
-    const uint8x16_t left = vld1q_u8(a), right = vld1q_u8(b);
-    return (wide){vaddl_u8(vget_low_u8(left), vget_low_u8(right)), vaddl_high_u8(left, right)};
+    return add_bytes(vld1q_u8(a), vld1q_u8(b));
 }
 
 INLINE wide difference_of(const uint8_t *a, const uint8_t *b)
@@ -119,6 +139,7 @@ void ep_neon_thin(const ep_plan *plan, const ep_thinning *row, int width);
 void ep_neon_expand(const ep_plan *plan, const uint64_t *bits, uint8_t *out, int width);
 void ep_neon_paint(const ep_brush *brush, ep_stroke stroke, size_t words);
 ep_sums ep_neon_sum_laplacian(const uint8_t *const rows[3], int width);
+void ep_neon_blur_binomial(const ep_binomial *blur, const ep_row_block *block);
 void ep_neon_blur_block(const ep_row_block *block, int width);
 void ep_neon_find_edges_in_bytes(const ep_plan *plan, const uint8_t *const rows[4],
                                  uint8_t *const out[2], int width);
