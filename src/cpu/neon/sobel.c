@@ -1,3 +1,4 @@
+#include "cpu/neon/hypotenuse.h"
 #include "cpu/neon/vectors.h"
 
 /* A float's root of a sum this small never falls on a half, so rounding it is exact. */
@@ -31,6 +32,25 @@ INLINE wide magnitudes(ep_edges edges, const uint8_t *above, const uint8_t *row,
     return (wide){magnitude(edges, g.x.low, g.y.low), magnitude(edges, g.x.high, g.y.high)};
 }
 
+INLINE uint8x16_t saturated(wide values)
+{
+    return vqmovn_high_u16(vqmovn_u16(values.low), values.high);
+}
+
+INLINE uint8x16_t saturated_distance(wide a, wide b)
+{
+    return saturated((wide){distance_of_8(a.low, b.low), distance_of_8(a.high, b.high)});
+}
+
+/* Half of |gx + gy| and half of |gx - gy| come sooner than gx and gy, and sort them as well. */
+INLINE uint8x16_t saturated_lengths(const uint8_t *above, const uint8_t *row, const uint8_t *below)
+{
+    const wide x = difference_of(row + 1, row - 1), y = difference_of(below, above);
+    const uint8x16_t p = saturated_distance(add(x, y), difference_of(above - 1, below + 1)),
+                     q = saturated_distance(subtract(x, y), difference_of(below - 1, above + 1));
+    return hypotenuse(vqaddq_u8(p, q), vabdq_u8(p, q));
+}
+
 INLINE uint8x8_t exceeds(uint16x8_t m, int level)
 {
     return vmovn_u16(vcgtq_u16(m, vdupq_n_u16((uint16_t)level)));
@@ -41,21 +61,41 @@ INLINE uint8x8_t amplify(uint16x8_t m, int gain, int limit)
     return vorr_u8(vrshrn_n_u16(vmulq_n_u16(m, (uint16_t)gain), 8), exceeds(m, limit));
 }
 
+/* What the loop needs of the plan, where no store can be thought to change it. */
+typedef struct recipe {
+    ep_edges edges;
+    ep_levels levels;
+    bool is_limited;
+    int cutoff, gain, limit;
+} recipe;
+
+INLINE uint8x16_t edges_of_16(recipe how, const uint8_t *above, const uint8_t *row,
+                              const uint8_t *below)
+{
+    if (how.edges == EP_EDGES_L2 && how.levels == EP_LEVELS_PLAIN)
+        return in_range(how.is_limited, saturated_lengths(above, row, below));
+    const wide m = magnitudes(how.edges, above, row, below);
+    if (how.levels == EP_LEVELS_THRESHOLD)
+        return mask_in_range(how.is_limited,
+                             vcombine_u8(exceeds(m.low, how.cutoff), exceeds(m.high, how.cutoff)));
+    if (how.levels == EP_LEVELS_GAIN)
+        return in_range(how.is_limited, vcombine_u8(amplify(m.low, how.gain, how.limit),
+                                                    amplify(m.high, how.gain, how.limit)));
+    return in_range(how.is_limited, saturated(m));
+}
+
+/* Two vectors a step, so that a little core has one to work on while it waits for the other. */
 INLINE void edges_of_row(ep_edges edges, ep_levels levels, bool is_limited, const ep_plan *plan,
                          const uint8_t *const rows[3], uint8_t *out, int width)
 {
     const uint8_t *above = rows[0], *row = rows[1], *below = rows[2];
-    const int cutoff = plan->cutoff, gain = plan->gain, limit = plan->gain_limit;
-    EP_ALONG_ROW(x, width, VECTOR, {
-        const wide m = magnitudes(edges, above + x, row + x, below + x);
-        if (levels == EP_LEVELS_THRESHOLD)
-            vst1q_u8(out + x, mask_in_range(is_limited, vcombine_u8(exceeds(m.low, cutoff),
-                                                                    exceeds(m.high, cutoff))));
-        else if (levels == EP_LEVELS_GAIN)
-            vst1q_u8(out + x, in_range(is_limited, vcombine_u8(amplify(m.low, gain, limit),
-                                                               amplify(m.high, gain, limit))));
-        else
-            vst1q_u8(out + x, in_range(is_limited, vqmovn_high_u16(vqmovn_u16(m.low), m.high)));
+    const recipe how = {edges, levels, is_limited, plan->cutoff, plan->gain, plan->gain_limit};
+    EP_ALONG_ROW(x, width, STEP, {
+        const ptrdiff_t next = x + VECTOR;
+        const uint8x16_t first = edges_of_16(how, above + x, row + x, below + x),
+                         second = edges_of_16(how, above + next, row + next, below + next);
+        vst1q_u8(out + x, first);
+        vst1q_u8(out + next, second);
     });
 }
 
