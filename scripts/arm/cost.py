@@ -40,12 +40,14 @@ class Cost:
 ROWS = [
     Row("default", "", 3.5),
     Row("limited range", "--range limited", 3.9),
-    Row("sigma 2, l2", "--sigma 2 --edges l2", 14),
+    Row("sigma 2, l2", "--sigma 2 --edges l2", 11.5),
     Row("Canny", "--canny 50,150", 8.4),
     Row("Canny of BGR", "--canny 50,150", 10.2, "bgr24"),
     Row("Canny, dilate", "--canny 50,150 --dilate 3", 8.6),
     Row("RGB overlay", "--canny 50,150 --overlay ff0000", 12.2, "rgb24"),
-    Row("colour blur", "--color --blur 5", 9.8, "rgb24"),
+    Row("colour blur", "--color --blur 5", 6.0, "rgb24"),
+    Row("colour 3x3", "--color --blur 3", 3.8, "rgb24"),
+    Row("grey 3x3", "--edges none --blur 3", 1.4),
     Row("sharpness", "", 2.3, is_score=True),
 ]
 HEADINGS = (f"{'':14}{'instructions/px':>16}{'modelled cycles/px':>30}\n"
