@@ -1,5 +1,6 @@
 #include "image/channels.h"
 
+#include "cpu/greying.h"
 #include "image/raster.h"
 
 #include <string.h>
@@ -24,6 +25,12 @@ static inline void convert(const uint8_t *restrict from, size_t channels, int ba
     }
 }
 
+static void grey_by_row_kernel(const uint8_t *from, uint8_t *to, int count)
+{
+    const ep_image row = ep_image_of(EP_FORMAT_RGB, count, 1, from, 0);
+    ep_grey_row(ep_row_kernels_at(0), &row, NULL, 0, to);
+}
+
 void convert_channels(const uint8_t *from, int channels, int background, uint8_t *to,
                       int to_channels, int step, int count)
 {
@@ -31,7 +38,7 @@ void convert_channels(const uint8_t *from, int channels, int background, uint8_t
     if (channels == to_channels && step == 1)
         memcpy(to, from, (size_t)count * (size_t)channels);
     else if (channels == 3 && step == 1)
-        convert(from, 3, NO_BACKGROUND, to, 1, 1, (size_t)count);
+        grey_by_row_kernel(from, to, count);
     else if (channels == 4 && to_channels == 1 && step == 1)
         convert(from, 4, background, to, 1, 1, (size_t)count);
     else if (channels == 4 && to_channels == 3 && step == 1)

@@ -53,11 +53,13 @@ typedef struct image_decoder {
 } image_decoder;
 
 struct image_reader {
-    int width, height;    /* upright, cropped and shrunk */
-    bool has_colour;      /* in the file, by its header */
-    int channels;         /* that decoding will give */
-    size_t scratch_bytes; /* what decoding will allocate */
-    char damage[256];     /* the first that was found; empty if there is none */
+    int width, height;     /* upright, cropped and shrunk */
+    bool has_colour;       /* in the file, by its header */
+    int channels;          /* that decoding will give */
+    size_t scratch_bytes;  /* what decoding will allocate */
+    char damage[256];      /* the first that was found; empty if there is none */
+    size_t optional_bytes; /* with that much more it is faster, and gives the same */
+    void *optional_memory; /* at least that much, if the caller lends it for the decoding */
     image_pages pages;
     metadata metadata; /* after decoding; the caller may then take it over */
 

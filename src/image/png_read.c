@@ -1,5 +1,7 @@
+#include "base/files.h"
 #include "image/exif.h"
 #include "image/png_errors.h"
+#include "image/png_whole.h"
 
 #include <ctype.h>
 #include <endian.h>
@@ -8,6 +10,7 @@
 
 enum {
     SIGNATURE_BYTES = 8,
+    CHUNK_HEAD_BYTES = 8,
     CRC_BYTES = 4,
     MAX_EXIF_BYTES = 1 << 16,
     ZLIB_BYTES = 1 << 16,
@@ -134,6 +137,22 @@ static ep_status read_metadata(image_reader *image, const png_reader *reader, ep
     return image_set_profile(image, profile, size, error);
 }
 
+/* Once libpng has read the header, and with it the head of the first IDAT chunk. */
+static png_chunks pixel_chunks(const png_reader *reader)
+{
+    const long start = reader->place - CHUNK_HEAD_BYTES;
+    return (png_chunks){start, (size_t)EP_MAX(reader->pixels_end + CRC_BYTES - start, 0),
+                        png_get_channels(reader->png, reader->info)};
+}
+
+static bool is_common(const png_reader *reader)
+{
+    return png_get_bit_depth(reader->png, reader->info) == 8 &&
+           png_get_color_type(reader->png, reader->info) != PNG_COLOR_TYPE_PALETTE &&
+           png_get_interlace_type(reader->png, reader->info) == PNG_INTERLACE_NONE &&
+           !png_get_valid(reader->png, reader->info, PNG_INFO_tRNS);
+}
+
 static ep_status read_header(image_reader *image, ep_error *error)
 {
     png_reader *reader = image->state = calloc(1, sizeof *reader);
@@ -165,6 +184,7 @@ static ep_status read_header(image_reader *image, ep_error *error)
     const bool is_interlaced = png_get_interlace_type(png, reader->info) != PNG_INTERLACE_NONE;
     image->band_rows = is_interlaced ? image->stored_height : 1;
     image->scratch_bytes = ZLIB_BYTES + 5 * row_bytes(reader);
+    image->optional_bytes = is_common(reader) ? png_whole_bytes(image, pixel_chunks(reader)) : 0;
     const long stored = EP_MIN(reader->pixels_end - reader->place, file_bytes_left(image->file));
     return image_weigh_claim(image,
                              (double)png_get_rowbytes(png, reader->info) * image->stored_height,
@@ -194,7 +214,7 @@ static void read_grid(image_reader *image, canvas *canvas, grid grid)
     }
 }
 
-static ep_status read_pixels(image_reader *image, canvas *canvas, ep_error *error)
+static ep_status read_by_rows(image_reader *image, canvas *canvas, ep_error *error)
 {
     png_reader *reader = image->state;
     reader->error = error;
@@ -216,6 +236,16 @@ static ep_status read_pixels(image_reader *image, canvas *canvas, ep_error *erro
                   (grid){PNG_PASS_START_COL(pass), PNG_PASS_START_ROW(pass),
                          PNG_PASS_COL_OFFSET(pass), PNG_PASS_ROW_OFFSET(pass)});
     return EP_OK;
+}
+
+static ep_status read_pixels(image_reader *image, canvas *canvas, ep_error *error)
+{
+    const png_reader *reader = image->state;
+    if (image->optional_memory && png_whole_read(image, pixel_chunks(reader), canvas))
+        return EP_OK;
+    if (fseek(image->file, reader->place, SEEK_SET) != 0)
+        return ep_fail_io(error, "read", "it");
+    return read_by_rows(image, canvas, error);
 }
 
 static void close_reader(image_reader *image)

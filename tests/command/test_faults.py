@@ -99,9 +99,10 @@ def test_a_kernel_fault_that_only_its_own_event_shows(place):
 @pytest.mark.parametrize("call", ["clCreateBuffer:4", *(f"clEnqueueMapBuffer:{number}"
                                                         for number in range(2, 6))])
 def test_a_frame_that_the_driver_has_no_memory_for_fails_alone(place, call, code, name):
-    place.put_pictures(6)
-    result = place.run("run", "--threads", "1", "in", "out", driver={"fail": call, "code": code},
-                       code=1)
+    for number in range(6):  # a PNG would be tried again, without its optional memory
+        place.put(f"in/{number}.pgm", encode(picture(number, 40 + number % 3 * 50), ".pgm"))
+    result = place.run("run", "--threads", "1", "--format", "pgm", "in", "out",
+                       driver={"fail": call, "code": code}, code=1)
     assert name in result.report["failures"][0]["reason"] and result.counters.objects == 0
     place.check_outputs(5)
 

@@ -73,6 +73,34 @@ def test_the_budget_covers_a_decoders_scratch(place):
     assert [failure["input"] for failure in report["failures"]] == ["in/progressive.jpg"]
 
 
+def test_a_png_takes_memory_for_speed_only_if_there_is_room(place):
+    def peak(budget):
+        result = place.run("run", "--threads", "1", "--memory", budget, "in.png", f"{budget}.png")
+        return result.report["pool"]["peak_bytes"]
+
+    pixels = picture(0, 1024, 1024, 3)
+    place.put("in.png", encode(pixels))
+    assert peak(64) > 2 * 1024 * 1024 + pixels.size > peak(5)
+    assert (place / "64.png").read_bytes() == (place / "5.png").read_bytes()
+
+
+def test_a_png_whose_frame_nearly_fills_the_budget_is_still_read(place):
+    pixels = cv2.resize(picture(0, 64, 64), (1024, 1024), interpolation=cv2.INTER_LINEAR)
+    place.put("in.png", encode(pixels))
+    report = place.run("run", "--threads", "1", "--memory", "7", "--canny", "50,150", "--overlay",
+                       "ff0000", "in.png", "out.png").report
+    assert 6 << 20 < report["pool"]["peak_bytes"] <= 7 << 20
+
+
+@unsanitized
+def test_pngs_and_then_an_image_that_fills_the_budget_stay_within_it(place):
+    link_copies(place, encode(picture(0, 2000, 1500, 3)), 8, "png")
+    with open(place.put("in/last.pgm", b"P5 8192 8000 255\n"), "ab") as file:
+        file.truncate(file.tell() + 8192 * 8000)
+    result = run_within(place, 128, "run", "--threads", "4", "in", "out")
+    assert result.report["frames"]["done"] == 9
+
+
 def test_the_default_budget_is_the_least_room_less_the_reserve(place):
     def budget(**settings):
         return place.hold(**settings).finish().report["pool"]["budget_bytes"]

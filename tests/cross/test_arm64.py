@@ -49,6 +49,11 @@ def test_extreme_pictures_and_frames_between_guard_pages(program):
                    env={**os.environ, "TEST_DEVICE": "cpu"}, check=True)
 
 
+@pytest.mark.parametrize("program", ["png_reading"])
+def test_the_fast_png_paths(program):
+    subprocess.run([*qemu(BARE_ROOT), SOURCE / "build/rk3576" / program], check=True)
+
+
 def put_folder(place):
     place.put("in/scene.jpg", (SOURCE / "images/harbour.jpg").read_bytes())
     place.put("in/sub/alpha.png", encode(picture(1, 333, 77, 4)))

@@ -15,16 +15,18 @@ set(formats ${PROJECT_SOURCE_DIR}/tests/formats)
 foreach(pair KERNELS:${formats}/kernels-1.bin TUNING:${formats}/tuning-1.tuning
         CLOCKS:${formats}/clocks-1,${formats}/clocks-2
         PNM:${formats}/note-1.pgm Y4M:${CMAKE_CURRENT_SOURCE_DIR}/seed.y4m
-        BMP:${CMAKE_CURRENT_SOURCE_DIR}/seed.bmp)
+        BMP:${CMAKE_CURRENT_SOURCE_DIR}/seed.bmp PNG:${formats}/note-2.png)
     string(REPLACE ":" ";" pair ${pair})
     list(POP_FRONT pair target seed)
     add_executable(fuzz_${target} parsers.c)
     target_compile_definitions(fuzz_${target} PRIVATE TARGET=${target})
-    target_link_libraries(fuzz_${target} PRIVATE fuzz_settings edgepipe_image)
+    target_link_libraries(fuzz_${target} PRIVATE fuzz_settings png_files)
     target_link_options(fuzz_${target} PRIVATE -fsanitize=fuzzer)
     set(runs 100000)
     if(target MATCHES "BMP|PNM")
         set(runs 40000) # an input that decodes costs far more than a header
+    elseif(target STREQUAL PNG)
+        set(runs 10000) # each is decoded six times
     endif()
     math(EXPR runs "${runs} * ${EDGEPIPE_FUZZ_EFFORT}")
     add_test(NAME fuzz_${target} COMMAND fuzz_${target}

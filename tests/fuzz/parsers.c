@@ -1,7 +1,9 @@
 /* libFuzzer targets for the parsers that this project wrote. The build picks one as TARGET. */
 #include "board/clock_record.h"
 #include "image/image.h"
+#include "image/png_unfilter.h"
 #include "image/y4m.h"
+#include "support/png_files.h"
 #include "support/stored_identity.h"
 
 #include <stdlib.h>
@@ -101,6 +103,47 @@ static void fuzz_bmp(const uint8_t *bytes, size_t size)
     decode_bmp(bytes, size, cut_down(size));
 }
 
+/* It frees the file. */
+static void compare_png_ways(byte_string file, image_rules rules)
+{
+    require(png_ways_agree(file, rules, &(bool){false}));
+    free(file.bytes);
+}
+
+static byte_string copy_of(const uint8_t *bytes, size_t size)
+{
+    return (byte_string){memcpy(malloc(size), bytes, size), size};
+}
+
+/* Few changes get past two checksums, so the input also serves as the rows of a sound file. */
+static byte_string png_of_rows(const uint8_t *bytes, size_t size)
+{
+    png_shape shape = {.width = 1 + (int)(size / 4 % 13),
+                       .channels = 1 + (int)(size % 4),
+                       .chunk_bytes = 1U + bytes[size - 1]};
+    const size_t stride = 1 + (size_t)shape.width * (size_t)shape.channels;
+    shape.height = (int)(size / stride);
+    const byte_string rows = copy_of(bytes, size - size % stride);
+    for (size_t at = 0; at < rows.size; at += stride)
+        rows.bytes[at] %= PNG_FILTER_KINDS;
+    const byte_string stream = zlib_stream_of(rows, 0), file = png_file_of(shape, stream);
+    free(rows.bytes);
+    free(stream.bytes);
+    return file;
+}
+
+static void fuzz_png(const uint8_t *bytes, size_t size)
+{
+    if (size < 4 || memcmp(bytes, "\x89PNG", 4) != 0)
+        return;
+    compare_png_ways(copy_of(bytes, size), (image_rules){0});
+    const byte_string mended = copy_of(bytes, size);
+    png_mend_crcs(mended);
+    compare_png_ways(mended, size % 2 ? cut_down(size) : (image_rules){0});
+    compare_png_ways(png_of_rows(bytes, size),
+                     (image_rules){.keeps_colour = true, .keeps_alpha = true});
+}
+
 /* The output's header must describe exactly the planes that are written after it. */
 static void check_y4m_header(const char *line, bool keeps_color)
 {
@@ -139,11 +182,12 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size)
         CLOCKS,
         PNM,
         BMP,
+        PNG,
         Y4M,
     };
     static void (*const TARGETS[])(const uint8_t *, size_t) = {
-        [KERNELS] = fuzz_kernels, [TUNING] = fuzz_tuning, [CLOCKS] = fuzz_clocks,
-        [PNM] = fuzz_pnm,         [BMP] = fuzz_bmp,       [Y4M] = fuzz_y4m};
+        [KERNELS] = fuzz_kernels, [TUNING] = fuzz_tuning, [CLOCKS] = fuzz_clocks, [PNM] = fuzz_pnm,
+        [BMP] = fuzz_bmp,         [PNG] = fuzz_png,       [Y4M] = fuzz_y4m};
     TARGETS[TARGET](bytes, size);
     return 0;
 }

@@ -10,5 +10,5 @@ commit=$(git rev-parse HEAD 2>/dev/null) || commit=0
 configure build/fuzz -DCMAKE_C_COMPILER=clang -DCMAKE_C_FLAGS_RELEASE= -DEDGEPIPE_TESTS=ON \
     -DEDGEPIPE_FUZZ_SEED=$((16#${commit:0:7} + 1)) -DEDGEPIPE_FUZZ_EFFORT="${1:-1}" \
     -DEDGEPIPE_SANITIZE=fuzzer-no-link,address,undefined
-cmake --build build/fuzz --target fuzz_{KERNELS,TUNING,CLOCKS,PNM,BMP,Y4M}
+cmake --build build/fuzz --target fuzz_{KERNELS,TUNING,CLOCKS,PNM,BMP,PNG,Y4M}
 ctest --test-dir build/fuzz --parallel "$(nproc)" --output-on-failure --no-tests=error -R fuzz_

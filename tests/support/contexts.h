@@ -4,15 +4,7 @@
 
 #include "edgepipe.h"
 #include "support/reference.h"
-
-#include <setjmp.h>
-#include <stdarg.h>
-#include <stdlib.h>
-#include <string.h>
-
-#include <cmocka.h>
-
-#define TEST(name) static void name(void **state __attribute__((unused)))
+#include "support/unit.h"
 
 /* TEST_DEVICE is "cpu", or else OpenCL is used. Nothing of the real board is touched. */
 static inline ep_params test_params(void)

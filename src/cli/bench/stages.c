@@ -25,6 +25,7 @@ typedef struct trip {
     ep_context *context;
     const options *options;
     const outputs *outputs;
+    spares *spares;
     const char *path;
     int page;
     char *original, *encoded;
@@ -57,9 +58,9 @@ static ep_status decode(trip *trip, ep_error *error)
     if (status == EP_OK)
         status = turn_to_page_for(trip->outputs->encoder, &image, trip->page, error);
     if (status == EP_OK)
-        status = acquire_for_image(trip->context, &image, 0, &trip->frame, error);
+        status = acquire_for_image(trip->context, trip->spares, &image, 0, &trip->frame, error);
     if (status == EP_OK)
-        status = decode_into_frame(&image, trip->frame, &trip->alpha, error);
+        status = decode_into_frame(&image, trip->spares, trip->frame, &trip->alpha, error);
     image_close(&image);
     fclose(file);
     return status;
@@ -151,10 +152,15 @@ ep_status time_folder_stages(ep_context *context, const options *options, json_t
     file_pairs pairs = {0};
     outputs outputs;
     outputs_init(&outputs, options, folder_encoder(options));
+    ep_info info;
+    ep_get_info(context, &info);
+    spares spares = spares_within(info.memory_bytes, 1);
+    const trip common = {
+        .context = context, .options = options, .outputs = &outputs, .spares = &spares};
     ep_status status = file_pairs_add_tree(&pairs, options, options->operands[0], "", NULL, error);
     if (status == EP_OK)
-        status = time_files(&(trip){.context = context, .options = options, .outputs = &outputs},
-                            &pairs, results, error);
+        status = time_files(&common, &pairs, results, error);
+    spares_stop_keeping(&spares);
     file_pairs_free(&pairs);
     return status;
 }

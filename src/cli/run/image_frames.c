@@ -33,16 +33,32 @@ ep_status turn_to_page_for(const image_encoder *encoder, image_reader *image, in
     return EP_OK;
 }
 
-ep_status acquire_for_image(ep_context *context, const image_reader *image, double timeout,
-                            ep_frame **frame, ep_error *error)
+static ep_status acquire_frame(ep_context *context, const image_reader *image, double timeout,
+                               ep_frame **frame, ep_error *error)
 {
     const ep_image input =
         ep_image_of(FORMATS[image->channels - 1], image->width, image->height, NULL, 0);
     const size_t samples = (size_t)image->width * (size_t)image->height * (size_t)image->channels;
     /* The copy is made once the decoder's memory is free. */
-    const size_t extra =
-        EP_MAX(image->scratch_bytes, channels_have_alpha(image->channels) ? samples : 0);
+    const size_t extra = EP_MAX(image->scratch_bytes + image->optional_bytes,
+                                channels_have_alpha(image->channels) ? samples : 0);
     return ep_acquire_image(context, &input, NULL, extra, timeout, frame, error);
+}
+
+ep_status acquire_for_image(ep_context *context, spares *spares, image_reader *image,
+                            double timeout, ep_frame **frame, ep_error *error)
+{
+    image->optional_bytes = spares_size_for(spares, image->optional_bytes);
+    ep_status status = acquire_frame(context, image, timeout, frame, error);
+    if (status == EP_ERROR_MEMORY && image->optional_bytes > 0) {
+        image->optional_bytes = 0;
+        status = acquire_frame(context, image, timeout, frame, error);
+    }
+    ep_info info;
+    ep_get_info(context, &info);
+    if (info.peak_bytes > info.memory_bytes / 2)
+        spares_stop_keeping(spares);
+    return status;
 }
 
 raster raster_of(const ep_image *side)
@@ -57,11 +73,15 @@ raster raster_of(const ep_image *side)
                     .channels = channels};
 }
 
-ep_status decode_into_frame(image_reader *image, const ep_frame *frame, alpha_step *step,
-                            ep_error *error)
+ep_status decode_into_frame(image_reader *image, spares *spares, const ep_frame *frame,
+                            alpha_step *step, ep_error *error)
 {
     const raster pixels = raster_of(frame->input_image);
-    EP_TRY(image_decode(image, &pixels, error));
+    image->optional_memory = spares_take(spares, image->optional_bytes);
+    const ep_status status = image_decode(image, &pixels, error);
+    spares_give_back(spares, image->optional_memory, image->optional_bytes);
+    image->optional_memory = NULL;
+    EP_TRY(status);
     *step = alpha_prepare(&pixels, image->ignores_alpha, ep_frame_blur_radius(frame) > 0);
     return EP_OK;
 }

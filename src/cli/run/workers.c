@@ -27,6 +27,7 @@ typedef struct workers {
     outputs outputs;
     ep_context *context;
     jobs jobs;
+    spares spares;
 
     pthread_mutex_t mutex; /* guards the rest */
     size_t unclaimed;      /* submitted frames that no worker has set out to receive */
@@ -117,11 +118,11 @@ static bool encode_one(workers *workers, double timeout)
     return true;
 }
 
-static ep_status acquire(workers *workers, const image_reader *image, ep_frame **frame,
-                         ep_error *error)
+static ep_status acquire(workers *workers, image_reader *image, ep_frame **frame, ep_error *error)
 {
     for (double timeout = 0;;) {
-        const ep_status status = acquire_for_image(workers->context, image, timeout, frame, error);
+        const ep_status status =
+            acquire_for_image(workers->context, &workers->spares, image, timeout, frame, error);
         if (status != EP_TIMEOUT)
             return status;
         timeout = encode_one(workers, EP_FOREVER) ? 0 : EP_FOREVER;
@@ -151,7 +152,8 @@ static ep_status decode(workers *workers, item *item, input *input, size_t extra
         EP_TRY(input_sum(input, error));
     image->scratch_bytes += extra_bytes * (size_t)image->width * (size_t)image->height;
     EP_TRY(acquire(workers, image, frame, error));
-    const ep_status status = decode_into_frame(image, *frame, &item->alpha, error);
+    const ep_status status =
+        decode_into_frame(image, &workers->spares, *frame, &item->alpha, error);
     EP_TRY(input_check_unchanged(input, error));
     return status;
 }
@@ -245,9 +247,10 @@ static size_t count_workers(const workers *workers, int threads)
 }
 
 /* This thread works too, so the run goes on even if no other can be started. */
-static void work_on_all_cores(workers *workers, int threads)
+static void work_on_all_cores(workers *workers, const ep_info *info)
 {
-    const size_t wanted = count_workers(workers, threads);
+    const size_t wanted = count_workers(workers, info->threads);
+    workers->spares = spares_within(info->memory_bytes, wanted);
     pthread_t *helpers = calloc(wanted, sizeof *helpers);
     size_t started = 0;
     while (helpers && started + 1 < wanted &&
@@ -257,6 +260,7 @@ static void work_on_all_cores(workers *workers, int threads)
     while (started > 0)
         pthread_join(helpers[--started], NULL);
     free(helpers);
+    spares_stop_keeping(&workers->spares);
 }
 
 static ep_status work_on_device(workers *workers, ep_error *error)
@@ -266,11 +270,11 @@ static ep_status work_on_device(workers *workers, ep_error *error)
     EP_TRY(open_context(&params, &workers->context, error));
     ep_info info;
     ep_get_info(workers->context, &info);
-    work_on_all_cores(workers, info.threads);
+    work_on_all_cores(workers, &info);
     /* A GPU has taken frames with it. Their files are read again, for native code. */
     if (workers->jobs.stop.status == EP_ERROR_DEVICE && params.device == EP_DEVICE_AUTO) {
         jobs_start_again(&workers->jobs);
-        work_on_all_cores(workers, info.threads);
+        work_on_all_cores(workers, &info);
     }
     close_context();
     return EP_OK;
