@@ -69,7 +69,7 @@ add_library(png_files OBJECT support/png_files.c support/guarded.c)
 target_include_directories(png_files PRIVATE .)
 target_link_libraries(png_files PUBLIC edgepipe_image)
 target_link_options(png_files INTERFACE LINKER:--wrap=png_read_row)
-foreach(name png_reading)
+foreach(name png_reading png_writing)
     add_executable(${name} library/${name}.c)
     target_link_libraries(${name} PRIVATE png_files test_support ${CMOCKA_LIBRARY})
 endforeach()
@@ -117,7 +117,7 @@ function(check_on program)
     endforeach()
 endfunction()
 
-foreach(program row_kernels hysteresis deflate png_reading stored_formats pacing duel
+foreach(program row_kernels hysteresis deflate png_reading png_writing stored_formats pacing duel
         verdict)
     check(${program} ${program})
 endforeach()

@@ -245,3 +245,28 @@ uint8_t *deflate_end(deflater *deflater, uint8_t *out)
     write_bits(&writer, (bit_string){0, 7}); /* completes the last byte */
     return writer.out;
 }
+
+void deflate_branch(const deflater *trunk, deflater *branch)
+{
+    *branch = *trunk;
+    branch->pending = branch->pending_length = 0;
+}
+
+uint8_t *deflate_append(deflater *trunk, const deflater *branch, const uint8_t *bytes, size_t size,
+                        uint8_t *out)
+{
+    writer writer = {out, trunk->pending, trunk->pending_length};
+    const uint8_t *end = bytes + size;
+    /* Seven bytes fit beside the pending bits. */
+    for (uint64_t word; end - bytes >= 8; bytes += 7) {
+        memcpy(&word, bytes, sizeof word);
+        writer.pending |= (le64toh(word) & UINT64_MAX >> 8) << writer.length;
+        memcpy(writer.out, &(uint64_t){htole64(writer.pending)}, sizeof(uint64_t));
+        writer.out += 7;
+        writer.pending >>= 7 * 8;
+    }
+    while (bytes < end)
+        write_bits(&writer, (bit_string){*bytes++, 8});
+    write_bits(&writer, (bit_string){(uint32_t)branch->pending, branch->pending_length});
+    return pause_writing(trunk, writer);
+}

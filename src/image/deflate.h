@@ -44,4 +44,12 @@ uint8_t *deflate_begin(deflater *deflater, uint8_t *out);
 uint8_t *deflate_row(deflater *deflater, const uint8_t *row, size_t size, uint8_t *out);
 uint8_t *deflate_end(deflater *deflater, uint8_t *out);
 
+/*
+ * Rows may be coded apart, by a copy of a deflater that has begun. Appending what the copy wrote
+ * gives the very bits that deflate_row() would have, and needs as much room.
+ */
+void deflate_branch(const deflater *trunk, deflater *branch);
+uint8_t *deflate_append(deflater *trunk, const deflater *branch, const uint8_t *bytes, size_t size,
+                        uint8_t *out);
+
 #endif

@@ -130,6 +130,7 @@ typedef struct image_settings {
     metadata metadata;
     int quality;   /* JPEG */
     bool is_small; /* PNG: slower, for smaller files */
+    int threads;   /* PNG: the most that may share the work. The bytes do not depend on it */
 } image_settings;
 
 typedef struct image_encoder {

@@ -1,30 +1,48 @@
 #include "image/png_pixels.h"
 
 #include "image/deflate.h"
+#include "image/relay.h"
 
 #include <endian.h>
 #include <libdeflate.h>
 #include <stdlib.h>
 #include <string.h>
+#include <zlib.h>
 
 enum {
     FILTER_SUB = 1,        /* each sample less the one to its left */
     FILTER_UP = 2,         /* and less the one above it */
-    CHUNK_BYTES = 1 << 16, /* a chunk is written once it has this much */
-    LENGTH_BYTES = 4,
+    CHUNK_BYTES = 1 << 16, /* of data, in every chunk but the last */
+    HEAD_BYTES = 8,        /* a chunk's length and type */
     TYPE_BYTES = 4,
     CHECKSUM_BYTES = 4,
     SAMPLE_BYTES = 1 << 16,
     WIDEST_SAMPLE_STEP = 31,
+    BAND_BYTES = 1 << 17, /* of filtered rows, that a thread codes at a time */
+    BYTES_WORTH_A_THREAD = 1 << 19,
 };
 
 typedef struct encoder {
     const raster *raster;
     size_t row_bytes; /* with the filter's byte */
     uint8_t *row;
-    uint8_t *chunk, *data; /* the chunk's start, and that of its data */
     deflater deflater;
+    uint8_t *data, *end; /* what has been coded, and not yet written */
+    uint32_t adler;
 } encoder;
+
+/* The encoder whose data goes to the file. */
+typedef struct stream {
+    encoder encoder;
+    FILE *file;
+} stream;
+
+/* Some rows, coded on any thread. */
+typedef struct band {
+    encoder encoder;
+    size_t filtered_bytes;
+    uint8_t room[];
+} band;
 
 /* The filter is the one that the working row's first byte names. */
 static const uint8_t *filter_row(const encoder *encoder, int y)
@@ -82,46 +100,136 @@ static uint8_t *put_number(uint8_t *at, uint32_t number)
     return mempcpy(at, &(uint32_t){htobe32(number)}, sizeof number);
 }
 
-static void write_chunk(const encoder *encoder, uint8_t *end, FILE *file)
+static void code_row(encoder *encoder, int y)
 {
-    uint8_t *type = put_number(encoder->chunk, (uint32_t)(end - encoder->data));
-    memcpy(type, (const uint8_t[]){'I', 'D', 'A', 'T'}, TYPE_BYTES);
-    end = put_number(end, libdeflate_crc32(0, type, (size_t)(end - type)));
-    fwrite(encoder->chunk, 1, (size_t)(end - encoder->chunk), file);
+    const uint8_t *row = filter_row(encoder, y);
+    encoder->adler = libdeflate_adler32(encoder->adler, row, encoder->row_bytes);
+    encoder->end = deflate_row(&encoder->deflater, row, encoder->row_bytes, encoder->end);
 }
 
-static void write_rows(encoder *encoder, FILE *file)
+/* The chunk is framed where it lies: its head replaces bytes that have been written already. */
+static void write_chunk(uint8_t *data, size_t size, FILE *file)
+{
+    uint8_t *start = data - HEAD_BYTES, *type = put_number(start, (uint32_t)size);
+    uint8_t following[CHECKSUM_BYTES];
+    memcpy(type, (const uint8_t[]){'I', 'D', 'A', 'T'}, TYPE_BYTES);
+    memcpy(following, data + size, sizeof following);
+    put_number(data + size, libdeflate_crc32(0, type, TYPE_BYTES + size));
+    fwrite(start, 1, HEAD_BYTES + size + CHECKSUM_BYTES, file);
+    memcpy(data + size, following, sizeof following);
+}
+
+/* Chunks are cut by their size alone, so it does not show how the data came. */
+static bool write_full_chunks(stream *stream)
+{
+    encoder *encoder = &stream->encoder;
+    uint8_t *rest = encoder->data;
+    for (; encoder->end - rest >= CHUNK_BYTES; rest += CHUNK_BYTES)
+        write_chunk(rest, CHUNK_BYTES, stream->file);
+    if (rest == encoder->data)
+        return true;
+    encoder->end = mempcpy(encoder->data, rest, (size_t)(encoder->end - rest));
+    return !ferror(stream->file);
+}
+
+static size_t band_rows(size_t row_bytes)
+{
+    return EP_MAX(BAND_BYTES / row_bytes, 1);
+}
+
+/* For a working row, and after it a chunk's frame around `coded` bytes. */
+static size_t room_for(size_t row_bytes, size_t coded)
+{
+    return row_bytes + DEFLATE_ROW_SLACK + HEAD_BYTES + coded + CHECKSUM_BYTES;
+}
+
+static void start_encoder(encoder *encoder, const raster *raster, uint8_t *room)
+{
+    encoder->raster = raster;
+    encoder->row_bytes = 1 + raster_row_bytes(raster);
+    encoder->row = room;
+    memset(room + encoder->row_bytes, 0, DEFLATE_ROW_SLACK);
+    encoder->data = encoder->end = room + encoder->row_bytes + DEFLATE_ROW_SLACK + HEAD_BYTES;
+    encoder->adler = 1;
+}
+
+static void code_band(const void *source, size_t number, void *piece)
+{
+    const encoder *model = source;
+    band *band = piece;
+    const int rows = (int)band_rows(model->row_bytes), top = (int)number * rows;
+    const int bottom = EP_MIN(top + rows, model->raster->height);
+    start_encoder(&band->encoder, model->raster, band->room);
+    band->encoder.row[0] = model->row[0];
+    deflate_branch(&model->deflater, &band->encoder.deflater);
+    for (int y = top; y < bottom; y++)
+        code_row(&band->encoder, y);
+    band->filtered_bytes = (size_t)(bottom - top) * model->row_bytes;
+}
+
+static bool append_band(void *sink, const void *piece)
+{
+    stream *stream = sink;
+    const band *band = piece;
+    const encoder *from = &band->encoder;
+    encoder *to = &stream->encoder;
+    to->adler = (uint32_t)adler32_combine(to->adler, from->adler, (z_off_t)band->filtered_bytes);
+    to->end = deflate_append(&to->deflater, &from->deflater, from->data,
+                             (size_t)(from->end - from->data), to->end);
+    return write_full_chunks(stream);
+}
+
+static size_t band_bound(size_t row_bytes)
+{
+    return deflate_row_bound(band_rows(row_bytes) * row_bytes);
+}
+
+/* False, with nothing done, if memory is short. */
+static bool write_bands(stream *stream, size_t threads)
+{
+    const encoder model = stream->encoder; /* which changes while the bands are coded */
+    const relay bands = {
+        .count = ep_divide_up((size_t)model.raster->height, band_rows(model.row_bytes)),
+        .piece_bytes = sizeof(band) + room_for(model.row_bytes, band_bound(model.row_bytes)),
+        .make = code_band,
+        .source = &model,
+        .take = append_band,
+        .sink = stream};
+    return relay_run(&bands, threads);
+}
+
+static void write_rows(stream *stream)
+{
+    for (int y = 0; y < stream->encoder.raster->height && write_full_chunks(stream); y++)
+        code_row(&stream->encoder, y);
+}
+
+static void write_stream(stream *stream, size_t threads)
 {
     static const uint8_t ZLIB_HEADER[] = {0x78, 0x01};
-    uint8_t *end = mempcpy(encoder->data, ZLIB_HEADER, sizeof ZLIB_HEADER);
-    end = deflate_begin(&encoder->deflater, end);
-    uint32_t adler = 1;
-    for (int y = 0; y < encoder->raster->height && !ferror(file); y++) {
-        const uint8_t *row = filter_row(encoder, y);
-        adler = libdeflate_adler32(adler, row, encoder->row_bytes);
-        end = deflate_row(&encoder->deflater, row, encoder->row_bytes, end);
-        if (end - encoder->data >= CHUNK_BYTES) {
-            write_chunk(encoder, end, file);
-            end = encoder->data;
-        }
-    }
-    write_chunk(encoder, put_number(deflate_end(&encoder->deflater, end), adler), file);
+    encoder *encoder = &stream->encoder;
+    encoder->end = mempcpy(encoder->data, ZLIB_HEADER, sizeof ZLIB_HEADER);
+    encoder->end = deflate_begin(&encoder->deflater, encoder->end);
+    if (threads < 2 || !write_bands(stream, threads))
+        write_rows(stream);
+    write_full_chunks(stream);
+    const uint8_t *end = put_number(deflate_end(&encoder->deflater, encoder->end), encoder->adler);
+    write_chunk(encoder->data, (size_t)(end - encoder->data), stream->file);
 }
 
-ep_status png_write_pixels(FILE *file, const raster *raster, ep_error *error)
+ep_status png_write_pixels(FILE *file, const raster *raster, int threads, ep_error *error)
 {
-    const size_t row_bytes = 1 + raster_row_bytes(raster), row_room = row_bytes + DEFLATE_ROW_SLACK;
-    const size_t chunk_room = LENGTH_BYTES + TYPE_BYTES + CHUNK_BYTES + DEFLATE_HEADER_BYTES +
-                              deflate_row_bound(row_bytes) + CHECKSUM_BYTES;
-    uint8_t *room = malloc(row_room + chunk_room);
+    const size_t row_bytes = 1 + raster_row_bytes(raster);
+    const size_t sharing =
+        EP_MIN((size_t)threads, row_bytes * (size_t)raster->height / BYTES_WORTH_A_THREAD);
+    const size_t at_once = sharing < 2 ? deflate_row_bound(row_bytes) : band_bound(row_bytes);
+    uint8_t *room = malloc(room_for(row_bytes, CHUNK_BYTES + DEFLATE_HEADER_BYTES + at_once));
     if (!room)
         return ep_out_of_memory(error);
-    encoder encoder = {.raster = raster, .row_bytes = row_bytes, .row = room};
-    memset(encoder.row + row_bytes, 0, DEFLATE_ROW_SLACK);
-    encoder.chunk = encoder.row + row_room;
-    encoder.data = encoder.chunk + LENGTH_BYTES + TYPE_BYTES;
-    fit_to_picture(&encoder);
-    write_rows(&encoder, file);
+    stream stream = {.file = file};
+    start_encoder(&stream.encoder, raster, room);
+    fit_to_picture(&stream.encoder);
+    write_stream(&stream, sharing);
     free(room);
     return EP_OK;
 }

@@ -4,7 +4,7 @@
 
 #include "image/image.h"
 
-/* Writes the IDAT chunks. A failure to write shows in ferror(). */
-ep_status png_write_pixels(FILE *file, const raster *raster, ep_error *error);
+/* Writes the IDAT chunks, the same on any number of threads. A failed write shows in ferror(). */
+ep_status png_write_pixels(FILE *file, const raster *raster, int threads, ep_error *error);
 
 #endif

@@ -66,7 +66,7 @@ static ep_status write_chunks(png_structp png, png_infop info, FILE *file, const
         write_small(png, raster);
         return EP_OK;
     }
-    EP_TRY(png_write_pixels(file, raster, error));
+    EP_TRY(png_write_pixels(file, raster, settings->threads, error));
     png_write_chunk(png, (png_const_bytep) "IEND", NULL, 0);
     return EP_OK;
 }

@@ -49,7 +49,7 @@ def test_extreme_pictures_and_frames_between_guard_pages(program):
                    env={**os.environ, "TEST_DEVICE": "cpu"}, check=True)
 
 
-@pytest.mark.parametrize("program", ["png_reading"])
+@pytest.mark.parametrize("program", ["png_reading", "png_writing"])
 def test_the_fast_png_paths(program):
     subprocess.run([*qemu(BARE_ROOT), SOURCE / "build/rk3576" / program], check=True)
 

@@ -48,6 +48,14 @@ ep_status jobs_finish(jobs *jobs, ep_error *error)
     return ep_pass_on(error, &jobs->stop);
 }
 
+int jobs_count_unended(jobs *jobs, int most)
+{
+    ep_monitor_enter(&jobs->monitor);
+    const size_t count = jobs->unended;
+    ep_monitor_leave(&jobs->monitor);
+    return (int)EP_MIN(count, (size_t)most);
+}
+
 void jobs_stop(jobs *jobs, const ep_error *why)
 {
     ep_monitor_enter(&jobs->monitor);
@@ -110,6 +118,7 @@ static ep_status take_planned(jobs *jobs, job **taken, ep_error *error)
     jobs->next += count;
     ep_monitor_enter(&jobs->monitor);
     TAILQ_INSERT_TAIL(&jobs->in_hand, job, in_hand);
+    jobs->unended += count;
     ep_monitor_leave(&jobs->monitor);
     return EP_OK;
 }
@@ -231,6 +240,7 @@ void jobs_end_item(jobs *jobs, item *item, ending ending)
 {
     ep_monitor_enter(&jobs->monitor);
     item->ending = ending;
+    jobs->unended--;
     progress_step(&jobs->progress, ending != SKIPPED);
     drop_hold(jobs, item->job);
     ep_monitor_leave(&jobs->monitor);

@@ -41,7 +41,8 @@ typedef struct jobs {
     ep_monitor monitor;        /* guards the rest */
     TAILQ_HEAD(, job) in_hand; /* in the order of the inputs */
     size_t returned;
-    ep_error stop; /* why no more files are started */
+    size_t unended; /* items */
+    ep_error stop;  /* why no more files are started */
     progress progress;
 } jobs;
 
@@ -61,6 +62,9 @@ void item_set_reason(item *item, const char *reason);
 
 /* The item may then be gone. */
 void jobs_end_item(jobs *jobs, item *item, ending ending);
+
+/* The items in hand that have not ended, or `most` if there are more. */
+int jobs_count_unended(jobs *jobs, int most);
 
 void jobs_stop(jobs *jobs, const ep_error *why);
 bool jobs_are_stopping(jobs *jobs);

@@ -118,13 +118,15 @@ static ep_status commit(const outputs *outputs, destination *to, ep_error *error
 }
 
 ep_status outputs_write(const outputs *outputs, const file_pair *pair, const origin *origin,
-                        const raster *raster, bool *replaces_other_input, ep_error *error)
+                        const raster *raster, int threads, bool *replaces_other_input,
+                        ep_error *error)
 {
     const options *options = outputs->options;
     const char *path = pair->output;
     const note note = note_for(outputs, origin);
     image_settings settings = options->settings;
     settings.metadata = origin->metadata;
+    settings.threads = threads;
     char buffer[WRITE_BUFFER_BYTES];
     destination to = {.kind = FOR_IMAGE,
                       .rules = options->writing,

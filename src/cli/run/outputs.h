@@ -29,7 +29,9 @@ typedef enum earlier_output {
 /* What --resume, if it is given, makes of the file at an output's path. */
 earlier_output outputs_look_back(const outputs *outputs, const file_pair *pair, input *input);
 
+/* The encoder may use `threads`, with the caller's among them. */
 ep_status outputs_write(const outputs *outputs, const file_pair *pair, const origin *origin,
-                        const raster *raster, bool *replaces_other_input, ep_error *error);
+                        const raster *raster, int threads, bool *replaces_other_input,
+                        ep_error *error);
 
 #endif

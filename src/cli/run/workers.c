@@ -27,6 +27,7 @@ typedef struct workers {
     outputs outputs;
     ep_context *context;
     jobs jobs;
+    int threads;
     spares spares;
 
     pthread_mutex_t mutex; /* guards the rest */
@@ -80,8 +81,9 @@ static ep_status write_frame(workers *workers, item *item, const ep_frame *frame
     void *copy;
     EP_TRY(alpha_finish(item->alpha, &result, &copy, error));
     bool replaces_other_input = false;
+    const int threads = workers->threads / jobs_count_unended(&workers->jobs, workers->threads);
     const ep_status status = outputs_write(&workers->outputs, &item->pair, &item->origin, &result,
-                                           &replaces_other_input, error);
+                                           threads, &replaces_other_input, error);
     free(copy);
     if (replaces_other_input)
         report_replaced_other_input();
@@ -250,6 +252,7 @@ static size_t count_workers(const workers *workers, int threads)
 static void work_on_all_cores(workers *workers, const ep_info *info)
 {
     const size_t wanted = count_workers(workers, info->threads);
+    workers->threads = info->threads;
     workers->spares = spares_within(info->memory_bytes, wanted);
     pthread_t *helpers = calloc(wanted, sizeof *helpers);
     size_t started = 0;
