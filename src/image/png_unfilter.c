@@ -196,6 +196,7 @@ static void undo_sub(const uint8_t *steps, uint8_t *fours, uint8_t *row, size_t 
     for (size_t start = 0; start < 16 * pixel; start += LANES) {
         lanes sum = load(row + start);
         for (size_t x = start + 16 * pixel; x < size; x += 16 * pixel) {
+            __builtin_prefetch(steps + size + x); /* the next row */
             sum += sum_of_four(fours + x, 4 * pixel);
             store(row + x, sum);
         }
