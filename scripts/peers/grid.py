@@ -81,6 +81,7 @@ FOLDERS = [
     FolderRow("JPEG folder", ".jpg", settings=QUALITY_90),
     FolderRow("RGB PNG folder", ".png", settings=samples.LIBPNG_DEFAULTS,
               ways=[cv.FilterOfColourFile]),
+    FolderRow("RGB PNG folder, by OpenCV", ".png", ways=[cv.FilterOfColourFile]),
     FolderRow("grey PNG folder", ".png", samples.grey, samples.LIBPNG_DEFAULTS),
     FolderRow("14-bit TIFF folder", ".tif", samples.with_14_bits, ways=[cv.FilterOfDeepFile],
               options="--depth 14"),
