@@ -6,8 +6,8 @@
 constant ushort taps[2 * RADIUS + 1] = {TAPS};
 
 /*
- * The second direction's exact sum needs up to 24 bits. It is taken apart, over the high and the
- * low bytes of the first direction's sums, and only the rounded result is put together.
+ * The second direction's exact sum needs up to 24 bits. In integers it is taken apart, over the
+ * high and low bytes of the first direction's sums, and only the rounded result is put together.
  */
 #define ROUND_SPLIT_SUM(high, low)                                                                 \
     (((high) + ((low) >> 8 & LOW_BYTES) + BOTH(128)) >> 8 & LOW_BYTES)

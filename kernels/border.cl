@@ -14,5 +14,15 @@ INLINE int fold_by(bool replicates, int index, int size)
 
 INLINE int fold(int index, int size)
 {
-    return fold_by(REPLICATE, index, size);
+    /* Nearly every index is inside, and Mesa's way past a loop is longer than this test. */
+    return !REPLICATE && (uint)index < (uint)size ? index : fold_by(REPLICATE, index, size);
+}
+
+/* The next row of a walk up or down the frame, which turns at its ends. It takes no branch. */
+INLINE int walk(int *row, int *step, int height)
+{
+    if (REPLICATE)
+        return *row = clamp(*row + *step, 0, height - 1);
+    *step = *row == 0 ? min(height - 1, 1) : *row == height - 1 ? -1 : *step;
+    return *row += *step;
 }

@@ -60,6 +60,13 @@ INLINE truth beats_level(const magnitudes m, int i, uint level)
     return SQUARED ? are_above(m[i], level, m[COLUMNS + i], level) : is_above(m[i], BOTH(level));
 }
 
+/* For a positive d, flipping bit 15 of d + BIAS leaves d - 1. Else, flipping the rest gives -d. */
+INLINE lanes absolute(lanes biased)
+{
+    const lanes positive = biased >> 15 & BOTH(1);
+    return (biased ^ (BIAS + positive)) + positive;
+}
+
 /* t is x times tan 22.5 degrees, or 13573 x >> 15, taken as (53 * 256 + 5) x to stay in 16 bits. */
 INLINE lanes direction_of(lanes gx, lanes gy, int k)
 {

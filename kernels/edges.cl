@@ -21,19 +21,28 @@ INLINE lanes exceeds(lanes values, uint level)
     return signs - (signs >> 15);
 }
 
-/* For a positive d, flipping bit 15 of d + BIAS leaves d - 1. Else, flipping the rest gives -d. */
-INLINE lanes absolute(lanes biased)
-{
-    const lanes positive = biased >> 15 & BOTH(1);
-    return (biased ^ (BIAS + positive)) + positive;
-}
+/* Mesa needs the built-in functions to find Mali's instructions; PoCL's are slow on vectors. */
+#if WORDS == 1
+#define size_of(a) as_shorts(abs(a))
+#define larger_of max
+#define smaller_of min
+#else
+#define size_of(a) ((a) < (short)0 ? -(a) : (a))
+#define larger_of(a, b) ((a) > (b) ? (a) : (b))
+#define smaller_of(a, b) ((a) < (b) ? (a) : (b))
+#endif
 
-/* sqrt() may be a few ulp off. Its floor then errs only beside a square, where this corrects it. */
-INLINE lanes rounded_length(lanes x, lanes y)
+/*
+ * The length of (a + b, a - b), rounded. sqrt() may be a few ulp off, but up to 255 no length comes
+ * within 30 ulp of a half, and plain levels saturate there. For the others, the floor errs only
+ * beside a square, where the remainder corrects it.
+ */
+INLINE shorts rounded_length(pixel_floats a, pixel_floats b)
 {
-    const lanes squares = x * x + y * y;
-    const lanes root = convert_lanes(sqrt(convert_floats(squares)));
-    return root + ((root * root + root - squares) >> 31);
+    if (LEVELS == LEVELS_PLAIN)
+        return convert_shorts(sqrt(a * a + b * b) * M_SQRT2_F + 0.5f);
+    const pixel_floats squares = 2.0f * (a * a + b * b), root = trunc(sqrt(squares));
+    return convert_shorts(root + clamp(squares - (root * root + root), 0.0f, 1.0f));
 }
 
 /*
@@ -60,18 +69,20 @@ INLINE void sobel(lanes up_left, lanes up_right, lanes down_left, lanes down_rig
     *gy = falling - rising;
 }
 
+/* gx is the sum of the differences along the two diagonals, and gy is their difference. */
 INLINE lanes magnitude(const recent_sums recent, const lanes below[COLUMNS], int k)
 {
-    lanes gx, gy;
-    sobel(recent[BOXES + k], recent[BOXES + k + 1], below[k], below[k + 1], &gx, &gy);
-    gx = absolute(gx);
-    gy = absolute(gy);
+    const shorts falling = as_shorts(below[k + 1]) - as_shorts(recent[BOXES + k]);
+    const shorts rising = as_shorts(recent[BOXES + k + 1]) - as_shorts(below[k]);
+    const shorts larger = larger_of(size_of(falling), size_of(rising));
     if (EDGES == EDGES_L1)
-        return gx + gy;
+        return as_lanes(larger + larger); /* |a + b| + |a - b| */
     if (EDGES == EDGES_L2)
-        return rounded_length(gx & 0xffffu, gy & 0xffffu) +
-               rounded_length(gx >> 16, gy >> 16) * 0x10000u;
-    return EDGES == EDGES_X ? gx : EDGES == EDGES_Y ? gy : recent[BOXES + k];
+        return as_lanes(
+            rounded_length(convert_pixel_floats(falling), convert_pixel_floats(rising)));
+    if (EDGES == EDGES_NONE)
+        return recent[BOXES + k];
+    return as_lanes(size_of(EDGES == EDGES_X ? falling + rising : falling - rising));
 }
 
 /* A magnitude above `limit` gives 255. Both values are arguments, so changing them builds nothing.
@@ -79,7 +90,7 @@ INLINE lanes magnitude(const recent_sums recent, const lanes below[COLUMNS], int
 INLINE lanes to_levels(lanes m, uint limit, uint gain)
 {
     if (LEVELS == LEVELS_PLAIN)
-        return EDGES == EDGES_NONE ? m : (m | exceeds(m, 255)) & LOW_BYTES;
+        return EDGES == EDGES_NONE ? m : as_lanes(smaller_of(as_shorts(m), (shorts)(255)));
     const lanes saturated = exceeds(m, limit);
     if (LEVELS == LEVELS_THRESHOLD)
         return saturated & LOW_BYTES;

@@ -35,33 +35,58 @@
 /* clang-format on */
 #define INLINE static inline __attribute__((always_inline))
 
+/* A type or a conversion, with an element for each word of a `lanes`, or for each of its pixels. */
 #if WORDS == 1
-typedef uint lanes;
-typedef int signed_lanes;
-typedef uint2 spans;
-#define convert_lanes convert_uint
-#define convert_floats convert_float
+#define PER_WORD(name) name
+#define PER_PIXEL(name) name##2
 #define WORD_NUMBERS 0
 #define interleave(even, odd) (uint2)(even, odd)
 #else
-typedef uint8 lanes;
-typedef int8 signed_lanes;
-typedef uint16 spans;
-#define convert_lanes convert_uint8
-#define convert_floats convert_float8
+#define PER_WORD(name) name##8
+#define PER_PIXEL(name) name##16
 #define WORD_NUMBERS (int8)(0, 1, 2, 3, 4, 5, 6, 7)
 #define interleave(even, odd) (uint16)(even, odd).s08192a3b4c5d6e7f
 #endif
+
+typedef PER_WORD(uint) lanes;
+typedef PER_WORD(int) signed_lanes;
+typedef PER_WORD(float) floats;
+typedef PER_PIXEL(uint) spans;
+#define convert_lanes PER_WORD(convert_uint)
+#define convert_signed_lanes PER_WORD(convert_int)
+#define convert_floats PER_WORD(convert_float)
+#define as_lanes PER_WORD(as_uint)
+#define as_signed_lanes PER_WORD(as_int)
+
+/*
+ * A column's pixels one by one. Mesa 26.1 keeps these in one register, but 25.0 takes them apart,
+ * so they serve only where they save several operations on `lanes`.
+ */
+typedef PER_PIXEL(short) shorts;
+typedef PER_PIXEL(float) pixel_floats;
+#define as_shorts PER_PIXEL(as_short)
+#define convert_shorts PER_PIXEL(convert_short)
+#define convert_pixel_floats PER_PIXEL(convert_float)
 
 #define SPAN (4 * WORDS)
 #define TILE (2 * SPAN)
 #define BOTH(value) (0x10001u * (value))
 #define LOW_BYTES BOTH(0xff)
 
+/* The low halves of two words as one word, or their high halves. */
+INLINE lanes join_halves(lanes a, lanes b, bool high)
+{
+#if WORDS == 1
+    const ushort2 first = as_ushort2(a), second = as_ushort2(b);
+    return as_uint(high ? (ushort2)(first.y, second.y) : (ushort2)(first.x, second.x));
+#else
+    return high ? (a >> 16) | (b & 0xffff0000u) : (a & 0xffffu) | (b << 16);
+#endif
+}
+
 INLINE lanes column(lanes first, lanes second, int k)
 {
-    const lanes pairs =
-        k < 2 ? (first & 0xffffu) | (second << 16) : (first >> 16) | (second & 0xffff0000u);
+    const lanes pairs = join_halves(first, second, k >= 2);
     return (k & 1 ? pairs >> 8 : pairs) & LOW_BYTES;
 }
 
@@ -75,28 +100,18 @@ INLINE lanes load_lanes(global const uchar *plane, uint at)
 #endif
 }
 
-/* `tile` is a tile's place in the plane, and `offset` a constant multiple of 4. */
-INLINE lanes load_words(global const uchar *plane, uint tile, int offset)
-{
-    if (WORDS > 1)
-        return load_lanes(plane, tile + offset);
-    /* Neighbouring words share one aligned 64-bit load. */
-    const uint2 pair = *(global const uint2 *)(plane + (tile + (offset & ~7)));
-    return offset & 4 ? pair.y : pair.x;
-}
-
 /* Rows have room for whole tiles, so the last tile needs no care. */
 INLINE void store_columns(global uchar *tile, lanes c0, lanes c1, lanes c2, lanes c3)
 {
     const lanes front = c0 | (c1 << 8), back = c2 | (c3 << 8);
     *(global spans *)tile =
-        (spans)((front & 0xffffu) | (back << 16), (front >> 16) | (back & 0xffff0000u));
+        (spans)(join_halves(front, back, false), join_halves(front, back, true));
 }
 
 /* The same for columns of 16-bit pixels. */
 INLINE void store_wide_columns(global uchar *tile, lanes c0, lanes c1, lanes c2, lanes c3)
 {
     global spans *to = (global spans *)tile;
-    to[0] = interleave((c0 & 0xffffu) | (c1 << 16), (c2 & 0xffffu) | (c3 << 16));
-    to[1] = interleave((c0 >> 16) | (c1 & 0xffff0000u), (c2 >> 16) | (c3 & 0xffff0000u));
+    to[0] = interleave(join_halves(c0, c1, false), join_halves(c2, c3, false));
+    to[1] = interleave(join_halves(c0, c1, true), join_halves(c2, c3, true));
 }

@@ -38,15 +38,14 @@ INLINE lanes splice(lanes words, int inside, uint outside)
     return kept == 4 ? words : kept > 0 ? straddling : (lanes)(outside) >> shift;
 }
 
-/* Every tile makes the same loads, kept within the row's tiles. Those at the sides then mend them.
- */
-INLINE void load_neighbourhood(global const uchar *plane, uint line, int x, int width,
-                               bool replicates, lanes words[NEIGHBOURHOOD])
+/* The loads are kept within the row's tiles, and then mended. */
+INLINE void load_near_side(global const uchar *plane, uint line, int x, int width, bool replicates,
+                           lanes words[NEIGHBOURHOOD])
 {
     const int last = NEIGHBOURHOOD - 1;
     const bool ends_row = x + TILE >= width;
     words[0] = load_lanes(plane, line + max(x - 4, 0));
-    UNROLL(i, last - 1, words[i + 1] = load_words(plane, line + x, offset_of_words(i + 1)));
+    UNROLL(i, last - 1, words[i + 1] = load_lanes(plane, line + x + offset_of_words(i + 1)));
     words[last] = load_lanes(plane, line + x + SPAN + (ends_row ? 0 : 4));
     if (x == 0)
         words[0] = PREPEND(fold_pixels(plane, line, -3, width, replicates) << 8, words[0]);
@@ -58,6 +57,30 @@ INLINE void load_neighbourhood(global const uchar *plane, uint line, int x, int 
                 words[i] = splice(words[i], width - x - offset_of_words(i), outside);
         });
     }
+}
+
+INLINE void load_interior(global const uchar *plane, uint tile, lanes words[NEIGHBOURHOOD])
+{
+#if WORDS == 1
+    /* The first three words or the last three share one aligned 128-bit load. */
+    const bool is_odd = tile & TILE;
+    const uint4 block = *(global const uint4 *)(plane + (tile & ~15u));
+    const uint other = load_lanes(plane, tile + (is_odd ? TILE : -4));
+    const uint4 all = is_odd ? (uint4)(block.yzw, other) : (uint4)(other, block.xyz);
+    words[0] = all.x, words[1] = all.y, words[2] = all.z, words[3] = all.w;
+#else
+    UNROLL(i, NEIGHBOURHOOD, words[i] = load_lanes(plane, tile + offset_of_words(i)));
+#endif
+}
+
+INLINE void load_neighbourhood(global const uchar *plane, uint line, int x, int width,
+                               bool replicates, lanes words[NEIGHBOURHOOD])
+{
+    /* Both sides in one test. */
+    if (min(x - 4, width - (x + TILE + 4)) < 0)
+        load_near_side(plane, line, x, width, replicates, words);
+    else
+        load_interior(plane, line + x, words);
 }
 
 /* Column k of the tile, from -4 to 7. */

@@ -5,7 +5,7 @@
 
 enum {
     APRON = 32,            /* as in two_pass.cl */
-    SAMPLES_PER_ITEM = 16, /* in the kernels that take one row each */
+    SAMPLES_PER_ITEM = 16, /* in the kernels without tiles */
 };
 
 static size_t with_aprons(const ep_view *plane)
@@ -144,7 +144,7 @@ static ep_status run_variant(const ep_cl_launch *launch, const ep_view *plane, e
                                  .from = from,
                                  .to = sums_for(launch, plane),
                                  .columns = with_aprons(plane) / SAMPLES_PER_ITEM,
-                                 .rows_per_item = 1};
+                                 .rows_per_item = 2};
         EP_TRY(ep_cl_run_pass(launch, &sums, error));
         filter.from = sums.to;
     }
