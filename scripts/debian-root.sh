@@ -8,30 +8,38 @@ debian_mirror() {
     echo "${DEBIAN_MIRROR:-$(apt-get indextargets --format '$(REPO_URI)' 'Label: Debian' | sed -n 1p)}"
 }
 
-# debian_source SUITE: its line for mmdebstrap, or nothing where there is no such mirror.
+# debian_source SUITE [MIRROR]: its line for mmdebstrap, or nothing where there is no such mirror.
 debian_source() {
-    local mirror
-    mirror=$(debian_mirror)
+    local mirror=${2:-$(debian_mirror)}
     [[ -z $mirror ]] ||
         echo "deb [signed-by=/usr/share/keyrings/debian-archive-keyring.gpg] $mirror $1 main"
 }
 
 # unpack_debian FOLDER SUITE PACKAGE,PACKAGE... [PACKAGE,PACKAGE...]
-# Those of the second list come without the packages that they depend on.
+# Those of the second list come without the packages that they depend on. A SUITE such as
+# trixie-backports takes from trixie what it lacks.
 unpack_debian() {
-    local root=$1 suite=$2 packages=$3 alone=${4:-} contents=${*:2} link sources hooks=()
+    local root=$1 suite=$2 packages=$3 alone=${4:-} contents=${*:2} link sources options=()
+    local release=${suite%-backports} mirror
     [[ $(cat "$root/.unpacked" 2>/dev/null) != "$contents" ]] || return 0
-    [[ -z $alone ]] || hooks=("--extract-hook=cd \"\$1\" &&
+    [[ -z $alone ]] || options=("--extract-hook=cd \"\$1\" &&
         export APT_CONFIG=\$MMDEBSTRAP_APT_CONFIG &&
         apt-get -qq -o APT::Sandbox::User=$(id -un) download ${alone//,/ } &&
         for package in *.deb; do dpkg-deb -x \$package . && rm \$package || exit; done")
     install_packages mmdebstrap debian-archive-keyring
-    mapfile -t sources < <(debian_source "$suite")
+    mapfile -t sources < <(debian_source "$release")
+    if [[ $suite != "$release" ]]; then
+        # mmdebstrap has no default for backports.
+        mirror=$(debian_mirror)
+        mirror=${mirror:-http://deb.debian.org/debian}
+        sources=("$(debian_source "$release" "$mirror")" "$(debian_source "$suite" "$mirror")")
+        options+=("--aptopt=APT::Default-Release \"$suite\"")
+    fi
     rm -rf "$root"
     mkdir -p "$(dirname "$root")"
     echo "Unpacking Debian $suite for arm64 into $root" >&2
     mmdebstrap --quiet --mode=chrootless --variant=extract --arch=arm64 --include="$packages" \
-        "${hooks[@]}" "$suite" "$root" "${sources[@]}"
+        "${options[@]}" "$release" "$root" "${sources[@]}"
     [[ -e $root/lib ]] || ln -s usr/lib "$root/lib"
     # Absolute links would lead to this machine's own libraries, or nowhere.
     find "$root" -type l -lname '/*' -print0 | while IFS= read -r -d '' link; do

@@ -1,9 +1,9 @@
 /*
- * Builds every variant that the GPU may be given, through the library itself. Each argument is a
- * filter: "BLUR SIGMA EDGES BORDER GAIN THRESHOLD CANNY [RANGE [SCORE]]" (as numbers; CANNY is both
- * of its thresholds), or "" for the default. After each build it prints a line that describes it,
- * so that whatever the compiler printed before that line belongs to it. A filter's untuned variant
- * is first.
+ * Builds the kernels that the GPU is given, through the library itself. Each argument is a filter:
+ * "BLUR SIGMA EDGES BORDER GAIN THRESHOLD CANNY [RANGE [SCORE]]" (as numbers; CANNY is both of its
+ * thresholds), or "" for the default. After a leading "+", the variants that `tune` may choose
+ * follow the untuned one. After each build it prints a line that describes it, so that whatever the
+ * compiler printed before that line belongs to it.
  */
 #include "inspect/tuning.h"
 #include "pipeline/context.h"
@@ -19,10 +19,13 @@ static void describe(const ep_context *context, bool is_default)
             tuning->variant->tile_width, tuning->rows_per_item, filter->plan.radius, is_default);
 }
 
-static ep_status build_all(const ep_params *params, ep_context **context, ep_error *error)
+static ep_status build(const ep_params *params, bool with_rivals, ep_context **context,
+                       ep_error *error)
 {
     EP_TRY(ep_open_unchecked(params, context, error));
     describe(*context, true);
+    if (!with_rivals)
+        return EP_OK;
     const ep_kernel_facts facts = ep_describe_kernels(*context);
     ep_tuning tuning = facts.untuned;
     for (int i = 0; i < facts.variant_count; i++) {
@@ -60,10 +63,11 @@ static ep_params params_for(char *filter)
 int main(int argc, char **argv)
 {
     for (int i = 1; i < argc; i++) {
-        const ep_params params = params_for(argv[i]);
+        const bool with_rivals = argv[i][0] == '+';
+        const ep_params params = params_for(argv[i] + with_rivals);
         ep_context *context = NULL;
         ep_error error;
-        const ep_status status = build_all(&params, &context, &error);
+        const ep_status status = build(&params, with_rivals, &context, &error);
         ep_close(&context);
         if (status != EP_OK) {
             fprintf(stderr, "%s\n", error.message);

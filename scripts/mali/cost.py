@@ -1,8 +1,9 @@
-"""Prints what Mesa's Mali compiler makes of every kernel variant. mali-cost.sh runs it."""
+"""Prints what Mesa's Mali compiler makes of the kernels. mali-cost.sh runs it."""
 
 from __future__ import annotations
 
 import argparse
+import gzip
 import os
 import re
 import subprocess
@@ -15,21 +16,27 @@ from pathlib import Path
 from disassembly import RATES, Shader, parse_shaders
 from interior import interior_cost
 
-LIMIT = 1.25  # cycles a pixel, for the default filter in the variant that Mali gets
 GPUS = {"G52": "7402", "G610": "a867"}
+# Cycles a pixel in the untuned variant, for each Mesa and filter, on each of the GPUs.
+LIMITS = {
+    "25.0": {"default": (1.2, 0.8), "sigma 2, l2": (2.1, 1.25)},
+    "26.1": {"default": (1.0, 0.55), "sigma 2, l2": (2.0, 1.25)},
+}
 # Arguments of build_variants: blur, sigma, edges, border, gain, threshold, Canny, range, score.
-# Each reaches other code in the kernels.
+# Each reaches other code in the kernels. A build takes seconds, so only those with a "+" get their
+# other variants too: the plainest of each kind of taps, and the one with the most registers.
 FILTERS = {
-    "default": "",
+    "default": "+",
     "threshold": "5 0 0 0 1 40 -1",
     "gain": "5 0 0 0 2 -1 -1",
     "replicate": "5 0 0 1 1 -1 -1",
-    "blur 5, sigma 1": "5 1 0 0 1 -1 -1",
+    "blur 5, sigma 1": "+5 1 0 0 1 -1 -1",
     "most registers": "5 1 1 1 2 -1 -1",
     "limited": "5 0 0 0 1 -1 -1 1",
-    "limited, most": "5 1 1 1 2 -1 -1 1",
+    "limited, most": "+5 1 1 1 2 -1 -1 1",
     "sigma 2, l2": "0 2 1 0 1 -1 -1",
     "blur 63": "63 0 0 0 1 -1 -1",
+    "wide, replicate": "41 0 0 1 1 -1 -1",
     "Canny": "5 0 0 0 1 -1 50",
     "Canny, l2": "5 0 1 0 1 -1 50",
     "gradients": "5 0 5 0 1 -1 -1",
@@ -38,8 +45,19 @@ FILTERS = {
     "sharpness, blur": "5 0 0 1 1 -1 -1 0 1",
 }
 SUMS_TILE_ROWS = 32  # as in sharpness.cl
-HEADINGS = ("GPU   filter           variant       instr/px  regs  spills  loads/px stores/px"
+HEADINGS = ("Mesa  GPU   filter           variant       instr/px  regs  spills  loads/px stores/px"
             "  cycles/px")
+
+
+@dataclass
+class Target:
+    mesa: Path
+    release: str
+    gpu: str
+
+    def limit(self, filter_name: str) -> float:
+        limits = LIMITS[self.release].get(filter_name)
+        return dict(zip(GPUS, limits))[self.gpu] if limits else float("inf")
 
 
 @dataclass
@@ -59,14 +77,30 @@ class Variant:
         elif shader.name == "sum_laplacian":
             cost = interior_cost(shader.steps, 0, SUMS_TILE_ROWS + 2)
             pixels = self.tile * SUMS_TILE_ROWS
+        elif shader.name == "sum_columns":
+            cost, pixels = interior_cost(shader.steps, 1, 0), 2 * 16
         else:
-            trips = self.radius if shader.name == "sum_columns" else 2 * self.radius + 1
-            cost, pixels = interior_cost(shader.steps, 0, trips), 16
+            cost, pixels = interior_cost(shader.steps, 0, 2 * self.radius + 1), 16
         return Counter({unit: count / pixels for unit, count in cost.items()})
 
 
-def compile_filters(build: Path, mesa: Path, gpu_id: str, filters: list[str]) -> str:
+def release_of(mesa: Path) -> str:
+    with gzip.open(mesa / "usr/share/doc/mesa-opencl-icd/changelog.Debian.gz", "rt") as changes:
+        return str(re.findall(r"\d+\.\d+", changes.readline())[0])
+
+
+def targets_in(mesa: Path) -> list[Target]:
+    """Debian replaces its backports, and another release's listing may not even parse."""
+    release = release_of(mesa)
+    if release not in LIMITS:
+        print(f"SKIPPED Mesa {release}: {Path(__file__).name} has no limits for it")
+        return []
+    return [Target(mesa, release, gpu) for gpu in GPUS]
+
+
+def compile_filters(build: Path, target: Target, filters: list[str]) -> str:
     """In one process, as Mesa takes as long to start under QEMU as to compile a variant."""
+    mesa, gpu_id = target.mesa, GPUS[target.gpu]
     shim = mesa / "usr/lib/aarch64-linux-gnu/libpanfrost_noop_drm_shim.so"
     result = subprocess.run(
         ["qemu-aarch64-static", "-cpu", "cortex-a72", "-L", str(mesa),
@@ -106,7 +140,7 @@ def variants_by_filter(listing: str) -> list[list[Variant]]:
     return filters
 
 
-def judge(gpu: str, filter_name: str, variant: Variant, limit: float) -> bool:
+def judge(target: Target, filter_name: str, variant: Variant) -> bool:
     """Prints the variant's row. A kernel takes as long as its busiest unit."""
     costs = [variant.per_pixel(shader) for shader in variant.shaders]
     cycles = sum(max(cost[unit] / rate for unit, rate in RATES.items()) for cost in costs)
@@ -114,9 +148,10 @@ def judge(gpu: str, filter_name: str, variant: Variant, limit: float) -> bool:
     spills = sum(shader.spills for shader in variant.shaders)
     registers = max(shader.registers for shader in variant.shaders)
     note = "default" if variant.is_default else ""
-    too_slow = filter_name == "default" and variant.is_default and cycles > limit
+    too_slow = variant.is_default and cycles > target.limit(filter_name)
     passes = not too_slow and not spills
-    print(f"{gpu:5} {filter_name:16} {variant.name:12} {total['instructions']:9.1f} {registers:5}"
+    print(f"{target.release:5} {target.gpu:5} {filter_name:16} {variant.name:12}"
+          f" {total['instructions']:9.1f} {registers:5}"
           f" {spills:7} {total['loads']:9.2f} {total['stores']:9.2f} {cycles:10.2f}"
           f"  {note}{'' if passes else '  FAILS'}".rstrip(), flush=True)
     return passes
@@ -125,19 +160,21 @@ def judge(gpu: str, filter_name: str, variant: Variant, limit: float) -> bool:
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("build", type=Path)
-    parser.add_argument("mesa", type=Path)
-    parser.add_argument("--limit", type=float, default=LIMIT, help="cycles a pixel")
+    parser.add_argument("mesas", type=Path, nargs="+")
     parser.add_argument("--only", default="", help="the filters whose names contain this")
     options = parser.parse_args()
     names = [name for name in FILTERS if options.only in name]
+    targets = [target for mesa in options.mesas for target in targets_in(mesa)]
+    if not names or not targets:
+        sys.exit("There is nothing to count.")
 
-    def compile_for(gpu: str) -> str:
-        return compile_filters(options.build, options.mesa, GPUS[gpu], [FILTERS[n] for n in names])
+    def compile_for(target: Target) -> str:
+        return compile_filters(options.build, target, [FILTERS[name] for name in names])
 
     print(HEADINGS)
     with ThreadPoolExecutor(os.cpu_count()) as pool:
-        verdicts = [judge(gpu, name, variant, options.limit)
-                    for gpu, listing in zip(GPUS, pool.map(compile_for, GPUS))
+        verdicts = [judge(target, name, variant)
+                    for target, listing in zip(targets, pool.map(compile_for, targets))
                     for name, variants in zip(names, variants_by_filter(listing))
                     for variant in variants]
     print("These are a compiler's static counts, not timings.")

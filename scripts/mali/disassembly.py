@@ -27,9 +27,9 @@ class Step:
         if ".tl" in instruction or "thread_local" in instruction:
             self.cost["stack"] += 1
         elif instruction.startswith("STORE"):
-            self.cost["stores"] += 1
+            self.cost["border" if instruction.startswith("STORE.i16") else "stores"] += 1
         else:
-            self.cost["byte_loads" if instruction.startswith("LOAD.i8") else "loads"] += 1
+            self.cost["border" if instruction.startswith("LOAD.i8") else "loads"] += 1
 
 
 @dataclass
@@ -62,7 +62,9 @@ def parse_bifrost(listing: str) -> dict[int, Step]:
 def parse_valhall(listing: str) -> dict[int, Step]:
     # The machine code's listing comes last, and is the only one without a block around it.
     code = listing[listing.rindex("\n}"):]
-    instructions = re.findall(r"^(?:[0-9a-f]{2} )* {3}([A-Z].*)", code, re.M)
+    lines = re.findall(r"^(?:[0-9a-f]{2} )* {3}([A-Z].*|)$", code, re.M)
+    # Mesa 26.1 lists an arithmetic shift as an empty instruction.
+    instructions = [line or "RSHIFT" for line in lines]
     steps = {}
     for address, instruction in enumerate(instructions):
         step = Step(successors=[EXIT if ".end" in instruction else address + 1])
@@ -76,9 +78,15 @@ def parse_valhall(listing: str) -> dict[int, Step]:
         elif instruction.startswith(("FMA", "FADD")):
             step.cost["fma"] += 1
         elif not step.cost["ls"]:
-            step.cost["cvt"] += 1
+            step.cost["cvt"] += 2 if instruction.startswith("SHADDX") else 1
         steps[address] = step
     return steps
+
+
+def end_outside(steps: dict[int, Step]) -> None:
+    """Mesa 26.1 may leave a kernel by a branch past the last step that it lists."""
+    for step in steps.values():
+        step.successors = [to if to in steps else EXIT for to in step.successors]
 
 
 def check_against_mesa(steps: dict[int, Step], statistics: str) -> None:
@@ -93,11 +101,12 @@ def check_against_mesa(steps: dict[int, Step], statistics: str) -> None:
 def parse_shaders(output: str) -> list[Shader]:
     """Each kernel is compiled twice. The second, for launches without an offset, is what runs."""
     shaders = {}
-    pattern = r"^shader: (.*?)^SHADER-DB: ([^\n]*)"
+    pattern = r"^shader: (.*?)^(?:SHADER-DB: |MESA_SHADER_KERNEL shader: )([^\n]*)"
     for listing, statistics in re.findall(pattern, output, re.M | re.S):
         name = re.findall(r"decl_function (?:__wrapped_)?(\w+)", listing)[0]
         is_bifrost = "tuples" in statistics
         steps = parse_bifrost(listing) if is_bifrost else parse_valhall(listing)
+        end_outside(steps)
         check_against_mesa(steps, statistics)
         code = listing[listing.index("\nclause_0:") if is_bifrost else listing.rindex("\n}"):]
         registers = len(set(re.findall(r"\br(\d+)\b", code)))

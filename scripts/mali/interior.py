@@ -11,9 +11,9 @@ Steps = dict[int, Step]
 
 
 def cheapest_path(steps: Steps, start: int, goal: int, needs: set[str]) -> Counter[str]:
-    """The cost of the shortest way that does all of `needs`, and loads no single byte.
+    """The cost of the shortest way that does all of `needs`, and moves no single pixel.
 
-    Only border code loads single bytes, and all of it is longer than the interior's.
+    Only border code loads one byte or stores one sum, and all of it is longer than the interior's.
     """
     queue: list[tuple[int, list[int], frozenset[str]]] = [(0, [start], frozenset(needs))]
     seen = set()
@@ -22,7 +22,7 @@ def cheapest_path(steps: Steps, start: int, goal: int, needs: set[str]) -> Count
         address = path[-1]
         if address == goal and len(path) > 1 and not missing:
             return sum((steps[passed].cost for passed in path[:-1]), Counter())
-        if address == EXIT or (address, missing) in seen or steps[address].cost["byte_loads"]:
+        if address == EXIT or (address, missing) in seen or steps[address].cost["border"]:
             continue
         seen.add((address, missing))
         cost = steps[address].cost
