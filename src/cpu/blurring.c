@@ -91,9 +91,20 @@ static int rows_in_block(int most, int rows_left)
     return EP_MIN(most, rows_left + rows_left % 2);
 }
 
-static void blur_directly(const ep_blurring *blurring, int first_row, int end_row,
-                          const ep_view *output)
+/* Such rows share a few sets of the cache, and a tall block of them overfills those. */
+static bool crowds_the_cache(const ep_blurring *blurring, const ep_view *output)
 {
+    return output->stride % 2048 == 0 && blurring->kernels->block_rows > 8;
+}
+
+void ep_blur_rows(ep_blurring *blurring, int first_row, int end_row, const ep_view *output)
+{
+    if (!takes_binomial_blocks(blurring) || crowds_the_cache(blurring, output)) {
+        for (int y = first_row; y < end_row; y++)
+            blur_row(blurring, y, ep_row(output, y));
+        return;
+    }
+    prepare_binomial(blurring);
     uint8_t *unwanted = (uint8_t *)blurring->scratch->sums;
     ep_row_block block;
     for (int y = first_row; y < end_row; y += block.count) {
@@ -102,45 +113,6 @@ static void blur_directly(const ep_blurring *blurring, int first_row, int end_ro
             block.blurred[i] = y + i < end_row ? ep_row(output, y + i) : unwanted;
         blur_binomial(blurring, y, &block);
     }
-}
-
-enum {
-    CROWDING_STRIDE = 2048, /* rows at multiples of this compete for a few sets of the cache */
-    UNCROWDED_ROWS = 8,
-};
-
-/* By way of working rows, for output rows that would crowd each other. */
-static void blur_and_copy(const ep_blurring *blurring, int first_row, int end_row,
-                          const ep_view *output)
-{
-    const size_t bytes = ep_row_bytes(output), pitch = ep_working_pitch((int)bytes);
-    const bool shares_one_set =
-        blurring->input.plane.stride % (2 * (ptrdiff_t)CROWDING_STRIDE) == 0;
-    const int room = EP_MIN((int)(sizeof blurring->scratch->sums / pitch),
-                            shares_one_set ? UNCROWDED_ROWS : blurring->kernels->block_rows);
-    ep_row_block block;
-    for (int y = first_row; y < end_row; y += block.count) {
-        block.count = rows_in_block(room - room % 2, end_row - y);
-        for (int i = 0; i < block.count; i++)
-            block.blurred[i] = (uint8_t *)blurring->scratch->sums + (size_t)i * pitch;
-        blur_binomial(blurring, y, &block);
-        for (int i = 0; i < EP_MIN(block.count, end_row - y); i++)
-            memcpy(ep_row(output, y + i), block.blurred[i], bytes);
-    }
-}
-
-void ep_blur_rows(ep_blurring *blurring, int first_row, int end_row, const ep_view *output)
-{
-    if (!takes_binomial_blocks(blurring)) {
-        for (int y = first_row; y < end_row; y++)
-            blur_row(blurring, y, ep_row(output, y));
-        return;
-    }
-    prepare_binomial(blurring);
-    if (output->stride % CROWDING_STRIDE == 0 && blurring->kernels->block_rows > UNCROWDED_ROWS)
-        blur_and_copy(blurring, first_row, end_row, output);
-    else
-        blur_directly(blurring, first_row, end_row, output);
 }
 
 bool ep_blurs_blocks(const ep_blurring *blurring)

@@ -317,11 +317,11 @@ static void at_every_width(trial trial, void (*check)(const struct trial *))
     }
 }
 
-/* Guarded rows lie pages apart, so only short blocks are written straight to them. */
-static void check_binomials(trial trial, int block_rows)
+/* Guarded rows lie pages apart, so only short blocks are written to them. */
+static void check_binomials(trial trial)
 {
     ep_row_kernels kernels = *trial.kernels;
-    kernels.block_rows = block_rows;
+    kernels.block_rows = 2;
     trial.kernels = &kernels;
     ep_params *params = &trial.params;
     for (params->blur = 3; params->blur <= 5; params->blur += 2)
@@ -373,9 +373,7 @@ static void check_kernels(const ep_row_kernels *kernels)
             at_every_width(trial, check_blur);
     }
     if (kernels->blur_binomial)
-        check_binomials(trial, 2);
-    if (kernels->block_rows > 2)
-        check_binomials(trial, kernels->block_rows);
+        check_binomials(trial);
     params->blur = trial.channels = 1;
     params->edges = EP_EDGES_GRADIENTS;
     at_every_width(trial, check_sobel);
