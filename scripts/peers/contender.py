@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 import os
+import shutil
 import time
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from itertools import cycle, islice
+from pathlib import Path
 from typing import Any
 
 Image = Any  # a numpy array, or a pair of them for gradients, or a sharpness
@@ -33,6 +35,16 @@ def timed(work: Callable[[int], object]) -> Callable[[int], float]:
         return time.perf_counter() - start
 
     return seconds_for
+
+
+def into_empty(folder: Path, contender: Contender) -> Contender:
+    """Each turn is a first run. Clearing up after the last is not timed."""
+    def seconds_for(count: int) -> float:
+        shutil.rmtree(folder, ignore_errors=True)
+        folder.mkdir()
+        return contender.seconds_for(count)
+
+    return Contender(contender.name, seconds_for, contender.first_output)
 
 
 def in_rotation(name: str, step: Callable[[Image], Image], frames: list[Image]) -> Contender:

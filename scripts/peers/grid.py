@@ -22,7 +22,7 @@ from samples import ROTATION
 SIZES = {"VGA": (640, 480), "1080p": (1920, 1080), "4K": (3840, 2160)}
 THUMBNAILS = {"64×64": (64, 64), "128×128": (128, 128)}
 ROUND_SECONDS, FOLDER_ROUNDS, VIDEO_FRAMES = 0.04, 3, 400
-FILES_A_THREAD, MOST_FILES = 12, 100
+FILES, FILES_FOR_ONE_THREAD = 100, 12
 Way = Callable[[], Callable[[Any], Image]]
 
 
@@ -131,7 +131,7 @@ def time_thumbnails(photos: list[Path]) -> Iterator[Cell]:
 
 def time_folder(row: FolderRow, build: Path, photos: list[Path], scratch: Path) -> Iterator[Cell]:
     for threads in THREAD_COUNTS:
-        count = min(FILES_A_THREAD * threads, MOST_FILES)
+        count = FILES if threads > 1 else FILES_FOR_ONE_THREAD
         with tempfile.TemporaryDirectory(dir=scratch) as name:
             folder = Path(name)
             paths = samples.fill_folder(

@@ -13,7 +13,7 @@ from typing import Any
 import cv2
 import edgepipe
 import numpy as np
-from contender import SHARPNESS_DIGITS, Contender, Image, in_rotation, timed
+from contender import SHARPNESS_DIGITS, Contender, Image, in_rotation, into_empty, timed
 from edgepipe import _abi
 from edgepipe._abi import Format
 from edgepipe._errors import exception_for
@@ -120,8 +120,8 @@ def bench(build: Path, *options: str) -> Any:
 
 def on_folder(build: Path, paths: list[Path], outputs: Path, *options: str) -> Contender:
     work = timed(lambda _: command(build, "run", *options, paths[0].parent, outputs))
-    first = str(outputs / f"{paths[0].stem}.png")
-    return Contender("edgepipe", work, lambda: cv2.imread(first, cv2.IMREAD_GRAYSCALE))
+    read_first = partial(cv2.imread, str(outputs / f"{paths[0].stem}.png"), cv2.IMREAD_GRAYSCALE)
+    return into_empty(outputs, Contender("edgepipe", work, read_first))
 
 
 def on_stream(build: Path, video: Path, shape: tuple[int, int], threads: int) -> Contender:

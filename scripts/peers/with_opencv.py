@@ -9,7 +9,7 @@ from pathlib import Path
 import cv2
 import numpy as np
 from contender import (BOX, CANNY, SHARPNESS_DIGITS, THREADS, Contender, Image, in_rotation,
-                       one_frame_per_thread, timed)
+                       into_empty, one_frame_per_thread, timed)
 
 SQUARE = np.ones((3, 3), np.uint8)
 RED_Y, RED_UV = 81, (90, 240)  # in BT.601
@@ -254,8 +254,7 @@ def on_folder(paths: list[Path], outputs: Path, way: Callable[[], Callable[[str]
 
         return step
 
-    outputs.mkdir(exist_ok=True)
-    return threaded(make_step, threads)
+    return into_empty(outputs, threaded(make_step, threads))
 
 
 def on_stream(video: Path, shape: tuple[int, int], threads: int) -> Contender:
