@@ -78,65 +78,6 @@ static void prepare_binomial(ep_blurring *blurring)
         }
 }
 
-static void blur_binomial(const ep_blurring *blurring, int y, ep_row_block *block)
-{
-    const int radius = blurring->plan->radius;
-    input_rows(blurring, y - radius, 2 * (block->count + radius), block->input);
-    blurring->kernels->blur_binomial(&blurring->binomial, block);
-}
-
-/* Blocks are made of pairs, so the last may have one row too many. */
-static int rows_in_block(int most, int rows_left)
-{
-    return EP_MIN(most, rows_left + rows_left % 2);
-}
-
-/* Such rows share a few sets of the cache, and a tall block of them overfills those. */
-static bool crowds_the_cache(const ep_blurring *blurring, const ep_view *output)
-{
-    return output->stride % 2048 == 0 && blurring->kernels->block_rows > 8;
-}
-
-void ep_blur_rows(ep_blurring *blurring, int first_row, int end_row, const ep_view *output)
-{
-    if (!takes_binomial_blocks(blurring) || crowds_the_cache(blurring, output)) {
-        for (int y = first_row; y < end_row; y++)
-            blur_row(blurring, y, ep_row(output, y));
-        return;
-    }
-    prepare_binomial(blurring);
-    uint8_t *unwanted = (uint8_t *)blurring->scratch->sums;
-    ep_row_block block;
-    for (int y = first_row; y < end_row; y += block.count) {
-        block.count = rows_in_block(blurring->kernels->block_rows, end_row - y);
-        for (int i = 0; i < block.count; i++)
-            block.blurred[i] = y + i < end_row ? ep_row(output, y + i) : unwanted;
-        blur_binomial(blurring, y, &block);
-    }
-}
-
-bool ep_blurs_blocks(const ep_blurring *blurring)
-{
-    return takes_binomial_blocks(blurring) && blurring->plan->radius == 2;
-}
-
-/* The ring is as short as will do, to spare the cache. */
-void ep_ring_begin(ep_blurring *blurring, int first_row, int end_row, int window)
-{
-    const size_t pitch = ep_working_pitch(blurring->input.plane.width);
-    blurring->next_row = first_row;
-    blurring->end_row = end_row;
-    const int room = (int)((EP_RING_BYTES - EP_ROW_SLACK) / pitch) - (window - 1);
-    blurring->block_rows = 1;
-    if (takes_binomial_blocks(blurring)) {
-        blurring->block_rows = EP_MIN(blurring->kernels->block_rows, room - room % 2);
-        prepare_binomial(blurring);
-    }
-    blurring->ring_rows = window - 1 + blurring->block_rows;
-    for (int i = 0; i < blurring->ring_rows; i++)
-        blurring->ring[i] = blurring->scratch->ring + EP_ROW_SLACK + (size_t)i * pitch;
-}
-
 /* Four pixels of a row, from one end inward, as the 16-bit fields of one number. */
 static inline uint64_t end_pixels(const uint8_t *end, ptrdiff_t inward)
 {
@@ -164,15 +105,72 @@ static inline void blur_end(const ep_row_block *block, bool replicates, int x, p
     }
 }
 
-static void blur_block(const ep_blurring *blurring, ep_row_block *block)
+static void blur_grey_5x5(const ep_blurring *blurring, int y, ep_row_block *block)
 {
     const int width = blurring->input.plane.width;
     const bool replicates = blurring->plan->border == EP_BORDER_REPLICATE;
     block->offset = blurring->is_signed ? 0x8080 : 0x80;
-    input_rows(blurring, blurring->next_row - 2, 2 * block->count + 4, block->input);
+    input_rows(blurring, y - 2, 2 * block->count + 4, block->input);
     blurring->kernels->blur_block(block, width);
     blur_end(block, replicates, 0, 1);
     blur_end(block, replicates, width - 1, -1);
+}
+
+static void blur_binomial(const ep_blurring *blurring, int y, ep_row_block *block)
+{
+    const int radius = blurring->plan->radius;
+    input_rows(blurring, y - radius, 2 * (block->count + radius), block->input);
+    blurring->kernels->blur_binomial(&blurring->binomial, block);
+}
+
+/* Blocks are made of pairs, so the last may have one row too many. */
+static int rows_in_block(int most, int rows_left)
+{
+    return EP_MIN(most, rows_left + rows_left % 2);
+}
+
+void ep_blur_rows(ep_blurring *blurring, int first_row, int end_row, const ep_view *output)
+{
+    if (!takes_binomial_blocks(blurring)) {
+        for (int y = first_row; y < end_row; y++)
+            blur_row(blurring, y, ep_row(output, y));
+        return;
+    }
+    prepare_binomial(blurring);
+    const bool is_grey_5x5 = blurring->binomial.radius == 2 && blurring->binomial.channels == 1;
+    uint8_t *unwanted = (uint8_t *)blurring->scratch->sums;
+    ep_row_block block;
+    for (int y = first_row; y < end_row; y += block.count) {
+        block.count = rows_in_block(blurring->kernels->block_rows, end_row - y);
+        for (int i = 0; i < block.count; i++)
+            block.blurred[i] = y + i < end_row ? ep_row(output, y + i) : unwanted;
+        if (is_grey_5x5 && !blurring->kernels->spoils_margin)
+            blur_grey_5x5(blurring, y, &block);
+        else
+            blur_binomial(blurring, y, &block);
+    }
+}
+
+bool ep_blurs_blocks(const ep_blurring *blurring)
+{
+    return takes_binomial_blocks(blurring) && blurring->plan->radius == 2;
+}
+
+/* The ring is as short as will do, to spare the cache. */
+void ep_ring_begin(ep_blurring *blurring, int first_row, int end_row, int window)
+{
+    const size_t pitch = ep_working_pitch(blurring->input.plane.width);
+    blurring->next_row = first_row;
+    blurring->end_row = end_row;
+    const int room = (int)((EP_RING_BYTES - EP_ROW_SLACK) / pitch) - (window - 1);
+    blurring->block_rows = 1;
+    if (takes_binomial_blocks(blurring)) {
+        blurring->block_rows = EP_MIN(blurring->kernels->block_rows, room - room % 2);
+        prepare_binomial(blurring);
+    }
+    blurring->ring_rows = window - 1 + blurring->block_rows;
+    for (int i = 0; i < blurring->ring_rows; i++)
+        blurring->ring[i] = blurring->scratch->ring + EP_ROW_SLACK + (size_t)i * pitch;
 }
 
 void ep_ring_advance(ep_blurring *blurring)
@@ -186,7 +184,7 @@ void ep_ring_advance(ep_blurring *blurring)
     if (count == 1)
         blur_row(blurring, y, block.blurred[0]);
     else if (blurring->plan->radius == 2)
-        blur_block(blurring, &block);
+        blur_grey_5x5(blurring, y, &block);
     else
         blur_binomial(blurring, y, &block);
 

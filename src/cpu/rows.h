@@ -106,12 +106,13 @@ typedef struct ep_row_kernels {
 
     ep_sums (*sum_laplacian)(const uint8_t *const rows[3], int width);
 
-    /* The rest are all there, or all NULL. A block has up to this many rows. */
+    /* The kernels that follow are all there, or all NULL. A block has up to this many rows. */
     int block_rows;
     /* Whole rows, which may be a frame's. It has no use for the block's offset. */
     void (*blur_binomial)(const ep_binomial *blur, const ep_row_block *block);
-    /* The default blur of grey, but for two pixels at each end. */
+    /* The same for 5x5 of grey, and faster, but for two pixels at each end. */
     void (*blur_block)(const ep_row_block *block, int width);
+    bool spoils_margin; /* blur_block writes before each row, so it cannot be given a frame's */
     /* Two rows of edges from four of signed pixels, where ep_fits_in_bytes() allows it. */
     void (*find_edges_in_bytes)(const ep_plan *plan, const uint8_t *const rows[4],
                                 uint8_t *const out[2], int width);

@@ -317,12 +317,8 @@ static void at_every_width(trial trial, void (*check)(const struct trial *))
     }
 }
 
-/* Guarded rows lie pages apart, so only short blocks are written to them. */
 static void check_binomials(trial trial)
 {
-    ep_row_kernels kernels = *trial.kernels;
-    kernels.block_rows = 2;
-    trial.kernels = &kernels;
     ep_params *params = &trial.params;
     for (params->blur = 3; params->blur <= 5; params->blur += 2)
         for (trial.channels = 1; trial.channels <= 4; trial.channels++) {

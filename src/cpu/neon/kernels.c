@@ -15,4 +15,5 @@ const ep_row_kernels ep_rows_neon = {.name = "neon",
                                      .block_rows = 2,
                                      .blur_binomial = ep_neon_blur_binomial,
                                      .blur_block = ep_neon_blur_block,
+                                     .spoils_margin = true,
                                      .find_edges_in_bytes = ep_neon_find_edges_in_bytes};
