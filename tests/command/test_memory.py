@@ -101,6 +101,15 @@ def test_pngs_and_then_an_image_that_fills_the_budget_stay_within_it(place):
     assert result.report["frames"]["done"] == 9
 
 
+@unsanitized
+def test_a_png_leaves_its_address_space_to_the_next_image(place):
+    place.put("in/first.png", encode(np.zeros((3300, 3300, 3), np.uint8)))
+    with open(place.put("in/last.pgm", b"P5 8192 10000 255\n"), "ab") as file:
+        file.truncate(file.tell() + 8192 * 10000)
+    result = place.run("run", "--threads", "1", "in", "out", **limit(resource.RLIMIT_AS, 200 << 20))
+    assert result.report["frames"]["done"] == 2
+
+
 def test_the_default_budget_is_the_least_room_less_the_reserve(place):
     def budget(**settings):
         return place.hold(**settings).finish().report["pool"]["budget_bytes"]

@@ -50,7 +50,9 @@ ep_status acquire_for_image(ep_context *context, spares *spares, image_reader *i
 {
     image->optional_bytes = spares_size_for(spares, image->optional_bytes);
     ep_status status = acquire_frame(context, image, timeout, frame, error);
-    if (status == EP_ERROR_MEMORY && image->optional_bytes > 0) {
+    /* Under a limit on address space, the idle blocks of earlier images may be in the way too. */
+    if (status == EP_ERROR_MEMORY && spares_were_offered(spares)) {
+        spares_stop_keeping(spares);
         image->optional_bytes = 0;
         status = acquire_frame(context, image, timeout, frame, error);
     }

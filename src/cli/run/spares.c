@@ -49,6 +49,14 @@ size_t spares_size_for(spares *spares, size_t need)
     return size;
 }
 
+bool spares_were_offered(spares *spares)
+{
+    pthread_mutex_lock(&spares->mutex);
+    const bool result = spares->size > 0;
+    pthread_mutex_unlock(&spares->mutex);
+    return result;
+}
+
 void *spares_take(spares *spares, size_t size)
 {
     if (size == 0)

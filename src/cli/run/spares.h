@@ -27,6 +27,9 @@ spares spares_within(uint64_t budget, size_t workers);
 /* The size of block to take for that need, or 0 for none. */
 size_t spares_size_for(spares *spares, size_t need);
 
+/* Whether that has ever been more than 0. */
+bool spares_were_offered(spares *spares);
+
 /* NULL if the size is 0 or memory is short. */
 void *spares_take(spares *spares, size_t size);
 void spares_give_back(spares *spares, void *block, size_t size);
