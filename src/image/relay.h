@@ -1,5 +1,4 @@
-/* Pieces of work that several threads make in any order, and the caller's thread takes in theirs.
- */
+/* Several threads make pieces of work in any order, and the caller's takes them first to last. */
 #ifndef EP_IMAGE_RELAY_H
 #define EP_IMAGE_RELAY_H
 
