@@ -91,7 +91,10 @@ def end_outside(steps: dict[int, Step]) -> None:
 
 def check_against_mesa(steps: dict[int, Step], statistics: str) -> None:
     """Counted once each, the steps must give Mesa's own totals, or the listing was misread."""
-    for figure, unit in re.findall(r"([\d.]+) (arith|fma|cvt|sfu|ldst|ls)\b", statistics):
+    totals = re.findall(r"([\d.]+) (arith|fma|cvt|sfu|ldst|ls)\b", statistics)
+    if not totals:
+        raise ValueError(f"found no cycles where Mesa says: {statistics}")
+    for figure, unit in totals:
         unit = "ls" if unit == "ldst" else unit
         cycles = sum(step.cost[unit] for step in steps.values()) / RATES[unit]
         if abs(cycles - float(figure)) > 0.03 * float(figure) + 0.07:

@@ -35,6 +35,15 @@ def test_a_listing_that_disagrees_with_mesa_is_refused():
         shader_of("26.1", loads_and_stores=4)
 
 
+def test_statistics_that_name_no_known_unit_are_refused():
+    with pytest.raises(ValueError, match="found no cycles"):
+        disassembly.check_against_mesa({}, "3 loads, 0:0 spills:fills")
+
+
+def test_every_limit_names_a_filter_that_is_counted():
+    assert {name for limits in cost.LIMITS.values() for name in limits} <= set(cost.FILTERS)
+
+
 @pytest.mark.parametrize("gpu, spills, passes", [("G52", 0, True), ("G610", 0, False),
                                                  ("G52", 1, False)])
 def test_each_gpu_has_its_limit_and_none_may_spill(monkeypatch, gpu, spills, passes):
