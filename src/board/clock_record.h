@@ -1,4 +1,16 @@
-/* The record from which a later run restores the clocks of one that was killed. */
+/*
+ * The record (base/record.h) from which a later run restores the clocks of one that was killed. Its
+ * owner holds an flock on it. Version 2 has:
+ *
+ *     boot_id, devfreq      the boot and the GPU for which it holds
+ *     governor              to restore; empty if it was not changed
+ *     min_freq, max_freq    to restore, in Hz; 0 for one that was not changed
+ *     min_unconfirmed,      1 while the run is still checking that this value was the user's.
+ *     max_unconfirmed       A replay then makes that check itself
+ *     set_freq              the userspace governor's setting, if that was in use; otherwise 0
+ *
+ * Version 1 has no `unconfirmed` keys, and holds either both limits or neither.
+ */
 #ifndef EP_BOARD_CLOCK_RECORD_H
 #define EP_BOARD_CLOCK_RECORD_H
 

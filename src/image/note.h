@@ -1,6 +1,14 @@
 /*
  * The line near the start of each output image. It says that edgepipe made the file, with which
  * options and from which bytes, and it holds what is needed to tell whether the file is still so.
+ * It is a PNG's tEXt chunk "Comment", or a comment in a JPEG, PGM or PPM:
+ *
+ *     edgepipe-options 2: <words>. input=<hash> output=<length>,<blocks>,<hash>
+ *
+ * The words are options, as in "blur=5 sigma=0 ... format=pgm". The numbers are hexadecimal, and
+ * the hashes are XXH3 (64 bits) of whole files. <blocks> counts the output's 4 KiB blocks that are
+ * all zeros. The output's three numbers are taken with zeros in their place, and with the CRC that
+ * a PNG's chunk then has. Version 1 ends at the full stop.
  */
 #ifndef EP_IMAGE_NOTE_H
 #define EP_IMAGE_NOTE_H

@@ -85,7 +85,7 @@ typedef enum ep_edges {
     EP_EDGES_X = 2,         /* |gx| */
     EP_EDGES_Y = 3,         /* |gy| */
     EP_EDGES_NONE = 4,      /* the blurred pixel */
-    EP_EDGES_GRADIENTS = 5, /* gx and gy themselves, as an EP_FORMAT_GRADIENTS image */
+    EP_EDGES_GRADIENTS = 5, /* gx and gy, as EP_FORMAT_GRADIENTS; with no gain or threshold */
 } ep_edges;
 
 typedef enum ep_border {
@@ -141,7 +141,7 @@ typedef struct ep_params { /* NOLINT(clang-analyzer-optin.performance.Padding): 
     /*
      * Callbacks run on threads that are inside a library call, possibly several at once, and must
      * not call the library. It holds no mutex meanwhile, so they may take locks of your own.
-     * `cancelled` is polled while waiting. Either may be NULL.
+     * `cancelled` is polled about every 50 ms while waiting. Either may be NULL.
      */
     void (*log)(void *user, ep_log_level level, const char *message);
     bool (*cancelled)(void *user);
@@ -151,7 +151,7 @@ typedef struct ep_params { /* NOLINT(clang-analyzer-optin.performance.Padding): 
      * An open context whose device, threads, lock, clocks, thermal gate and memory budget the new
      * one is to share. Then only the filter, ways, max_frames and the callbacks are taken from
      * this struct, though all of it must be valid. Each context has its own queue and its turn on
-     * the device, and they may be closed in any order. [NULL]
+     * the device, and they may be closed in any order. If it is lost, it is lost to all. [NULL]
      */
     ep_context *share;
 
@@ -268,7 +268,8 @@ typedef struct ep_option {
  * A blur alone (EP_EDGES_NONE, with no gain or threshold) treats each channel by itself, and gives
  * the input's format. Every other filter takes the input's grey: its luma, or OpenCV's weighting of
  * red, green and blue. So does a blur alone for an output in EP_FORMAT_GREY, and for the formats
- * from YUYV on. An overlay has the input's format. A halved width or height is rounded up.
+ * from YUYV on. An overlay has the input's format, and if its output is its input, only the edges
+ * are written. A halved width or height is rounded up.
  */
 typedef enum ep_format {
     EP_FORMAT_GREY = 0,       /* one plane, a byte a pixel */
@@ -442,6 +443,7 @@ EP_API void ep_close(ep_context **context);
  * Another value of the gain or of any threshold takes microseconds. On OpenCL, turning one on or
  * off, or changing another option, may build or load kernels, while other threads go on filtering.
  * EP_DEVICE_AUTO returns at once, and native code does the frames until the kernels are ready.
+ * The last eight builds stay in memory, so going back to one of those filters builds nothing.
  */
 EP_API EP_MUST_CHECK ep_status ep_set_filter(ep_context *context, const ep_params *params,
                                              ep_error *error);
@@ -474,7 +476,8 @@ EP_API EP_MUST_CHECK ep_status ep_score_image(ep_context *context, const ep_imag
  * A thread that also receives should pass a timeout of 0 while it has frames outstanding, and
  * receive one on EP_TIMEOUT.
  *
- * While a call waits, at most eight later ones overtake it, and the rest wait behind it. If no
+ * While a call waits, at most eight later ones overtake it, and the rest wait behind it, even if
+ * their frames would fit. So ask for a large frame with a long timeout, and not by polling. If no
  * frame is released for 0.2 s or more, others may pass, as they may hold the frames that it waits
  * for.
  */
@@ -506,6 +509,8 @@ EP_API void ep_finish(ep_context *context);
  * Takes the oldest submitted frame once it is done. A frame that the device lost comes back too,
  * with EP_ERROR_DEVICE and no output, as does one whose dma-buf could not be synced, with
  * EP_ERROR_IO. With any other failure *frame is NULL.
+ *
+ * On OpenCL the calling thread does Canny's hysteresis, so several receivers can share that work.
  */
 EP_API EP_MUST_CHECK ep_status ep_receive(ep_context *context, double timeout, ep_frame **frame,
                                           ep_error *error);
@@ -523,9 +528,12 @@ EP_API void ep_release(ep_context *context, ep_frame *frame);
  * Arm's OpenCL driver lets kernels work on it directly, on the first device that meets it,
  * where each offset and stride is a multiple of 16 and no stride is negative. An output's rows must
  * also fill whole steps of 8 bytes, or of 16 where a pixel has several, and gy must directly follow
- * gx. Otherwise, and for Canny's output, the library maps and syncs it. Whoever fills an input must
- * have finished before the frame is submitted, and any access of your own from the CPU needs
- * DMA_BUF_IOCTL_SYNC.
+ * gx. Otherwise, and for Canny's output, the library maps and syncs it. So it does with a USB
+ * camera's buffers, which a GPU would see stale, and with all where it cannot tell those from
+ * others: without /proc, or before Linux 5.3.
+ *
+ * Whoever fills an input must have finished before the frame is submitted, and any access of your
+ * own from the CPU needs DMA_BUF_IOCTL_SYNC.
  */
 EP_API EP_MUST_CHECK ep_status ep_import_dmabuf(ep_context *context, int descriptor,
                                                 ep_memory **memory, ep_error *error);

@@ -1,4 +1,14 @@
-/* Kernel binaries, tuning results and timings, as bytes. docs/formats.md describes them. */
+/*
+ * Kernel binaries, tuning results and timings, as records (base/record.h).
+ *
+ * Each begins with an identity: `device`, `platform_version`, `device_version` and `driver` as
+ * OpenCL reports them (with libmali only the two versions show the driver's build), the compiler's
+ * `options`, and `source`, the XXH64 of the kernels' text. Then come:
+ *
+ *     kernels 1   length, checksum (XXH64), and the driver's binary as the payload
+ *     tuning 1    variant, rows_per_item, group_width, group_height
+ *     timings 1   <queue|plain|dmabuf>_<gpu|native>_<wall|cpu>_ns; 0 if it was not measured
+ */
 #ifndef EP_OPENCL_STORE_FORMAT_H
 #define EP_OPENCL_STORE_FORMAT_H
 

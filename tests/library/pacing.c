@@ -1,6 +1,8 @@
 /*
  * The thermal gate on simulated boards, beside a rule that only pauses. An argument gives the
- * number of random boards.
+ * number of random boards. Of 1000, the worst does 97% of the frames that pausing alone does, or
+ * 89% where that overheats the board by 2 degrees or more. One that idles within 10 degrees of the
+ * limit, which these do not, may do 8% fewer.
  */
 #include "support/contexts.h"
 #include "support/simulated_board.h"

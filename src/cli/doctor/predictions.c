@@ -11,7 +11,11 @@ enum {
     G610 = 1 << 4,
 };
 
-/* docs/doctor.md says what each rests on. */
+/*
+ * An RK3576's are estimates from instruction counts and one board's published bandwidth, which
+ * docs/performance.md has. The G610's launch is a user's report. The watchdog's bound is a cycle
+ * for each sample and tap of a strip, at 200 MHz.
+ */
 static const struct {
     const char *claim, *figure;
     unsigned conditions;
