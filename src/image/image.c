@@ -160,6 +160,8 @@ static void fit_in_box(image_reader *reader, int width, int height)
 /*
  * A reduced pixel that two of the result's share blurs them. So each of those must span about as
  * many reduced pixels as one of these spans full ones. The slack lets 4000 be halved for 1024.
+ * The worst case is that ratio of 3.8, where the 15 photographs of Debian's lomiri-wallpapers-16.04
+ * lie 0.4 levels from INTER_AREA on average, and the most detailed one 1.3.
  */
 static bool bears_reduction(const shrink_plan *plan, int reduction)
 {

@@ -1,6 +1,8 @@
 /*
  * The fast way to read a common PNG: all of its pixel data is inflated at once. It takes only data
  * that is faultless, and has no opinion on any other, which is libpng's to judge.
+ * libdeflate accepts a few reserved codes that zlib refuses, so a file that has those and yet the
+ * right checksums is read only this way.
  */
 #ifndef EP_IMAGE_PNG_WHOLE_H
 #define EP_IMAGE_PNG_WHOLE_H

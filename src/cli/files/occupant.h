@@ -1,4 +1,9 @@
-/* The one rule for whether the file that has a name may be replaced. docs/files.md states it. */
+/*
+ * The one rule for whether the file that has a name may be replaced. Without --overwrite, only
+ * these may: a blank file; edgepipe's own image, intact or damaged but not edited; an image of
+ * release 0.1 or 0.2, whose note cannot show an edit; and its own Y4M video or report. An image
+ * that has lost only its first block has lost its note, and so counts as someone else's.
+ */
 #ifndef EP_CLI_FILES_OCCUPANT_H
 #define EP_CLI_FILES_OCCUPANT_H
 

@@ -10,7 +10,8 @@
  * the same output, all but the first get a refusal.
  *
  * The pairs of a live list are only some of the run's. They are also refused what could harm any
- * other file in INPUT, and each refusal fails its input alone.
+ * other file in INPUT, and each refusal fails its input alone. No names are remembered, so the
+ * guards miss two folders of OUTPUT that are links to one place outside it.
  */
 ep_status guard_pairs(file_pairs *pairs, const options *options, bool is_live, ep_error *error);
 
