@@ -1,4 +1,8 @@
-"""Prints what a 1080p frame costs the arm64 command, a pixel. arm-cost.sh runs it."""
+"""Prints what a 1080p frame costs the arm64 command, a pixel. arm-cost.sh runs it.
+
+It counts what one further frame of a photograph executes, borders included, and weighs each block
+of code by llvm-mca's model of a core.
+"""
 
 from __future__ import annotations
 

@@ -1,4 +1,9 @@
-"""Prints what Mesa's Mali compiler makes of the kernels. mali-cost.sh runs it."""
+"""Prints what Mesa's Mali compiler makes of the kernels. mali-cost.sh runs it.
+
+It follows one work-item along the interior path of the machine code, and counts the loop's body by
+its trips, warm-up rows included. A kernel costs what its busiest unit does, at the rates of Mesa's
+own statistics, against which the parsing is checked. The frame's sides are left out.
+"""
 
 from __future__ import annotations
 

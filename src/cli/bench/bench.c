@@ -1,5 +1,5 @@
 /*
- * `edgepipe bench`. docs/performance.md says what each row measures. It times a named device beside
+ * `edgepipe bench`. explain.c says what each row measures. It times a named device beside
  * native code, and then what a program gets with the user's options, which under `auto` takes a
  * second context.
  */
