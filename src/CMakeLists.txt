@@ -40,8 +40,6 @@ if(EDGEPIPE_IS_X86_64)
 elseif(EDGEPIPE_IS_AARCH64)
     file(GLOB vector_sources CONFIGURE_DEPENDS cpu/neon/*.c)
 endif()
-set_source_files_properties(opencl/store.c PROPERTIES COMPILE_DEFINITIONS
-    EP_INSTALLED_BINARIES="${CMAKE_INSTALL_FULL_DATADIR}/edgepipe/binaries")
 
 add_library(edgepipe_objects OBJECT ${library_sources} ${vector_sources} ep_filter_source.c)
 target_link_libraries(edgepipe_objects PRIVATE edgepipe_settings)

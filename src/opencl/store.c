@@ -1,6 +1,7 @@
 #include "opencl/store.h"
 
 #include "base/atomic_file.h"
+#include "base/linkage.h"
 #include "base/text.h"
 
 #include <dirent.h>
@@ -26,24 +27,36 @@ static ep_path default_cache(void)
     return home && home[0] ? ep_path_of("%s/.cache/edgepipe", home) : (ep_path){""};
 }
 
-/* Beside the executable, so that a tarball works anywhere; else where the library was installed. */
-static ep_path installed_folder(void)
+/*
+ * The nearest one above the library, so that a package works wherever it is unpacked, and however
+ * deep its library lies: in lib, lib/ARCHITECTURE, a Python package, or the command in bin.
+ */
+static ep_path installed_folder(ep_path library)
 {
-    ep_path executable = {""};
-    if (readlink("/proc/self/exe", executable.text, PATH_MAX) > 0) {
-        const ep_path prefix = ep_path_parent(ep_path_parent(executable.text).text);
-        const ep_path beside = ep_path_of("%s/share/edgepipe/binaries", prefix.text);
-        if (access(beside.text, F_OK) == 0)
-            return beside;
+    for (char *slash; (slash = strrchr(library.text, '/'));) {
+        *slash = '\0';
+        const ep_path folder = ep_path_of("%s/share/edgepipe/binaries", library.text);
+        if (access(folder.text, F_OK) == 0)
+            return folder;
     }
-    return ep_path_of("%s", EP_INSTALLED_BINARIES);
+    return (ep_path){""};
+}
+
+/* Root stands in for an owner who is not known. */
+static uid_t owner_of(const char *path)
+{
+    struct stat status;
+    return stat(path, &status) == 0 ? status.st_uid : 0;
 }
 
 void ep_cl_store_init(ep_cl_store *store, const ep_params *params)
 {
+    const ep_path library = ep_own_file();
+    /* Linux adds this to the name of a file that is gone, and anyone might take that name. */
+    store->library_owner = strstr(library.text, " (deleted)") ? 0 : owner_of(library.text);
     store->folders[EP_PLACE_GIVEN] =
         ep_path_of("%s", params->binaries_dir ? params->binaries_dir : "");
-    store->folders[EP_PLACE_INSTALLED] = installed_folder();
+    store->folders[EP_PLACE_INSTALLED] = installed_folder(library);
     store->folders[EP_PLACE_CACHE] =
         params->cache_dir ? ep_path_of("%s", params->cache_dir) : default_cache();
 }
@@ -52,11 +65,10 @@ void ep_cl_store_init(ep_cl_store *store, const ep_params *params)
  * A binary is code that this process will run. The open file's owner and mode settle who could
  * have written it: whoever can write the folder can only add files of their own.
  */
-static ep_status check_file(const struct stat *file, ep_error *error)
+static ep_status check_file(const ep_cl_store *store, const struct stat *file, ep_error *error)
 {
-    struct stat executable;
-    if (file->st_uid != 0 && file->st_uid != geteuid() &&
-        (stat("/proc/self/exe", &executable) != 0 || file->st_uid != executable.st_uid))
+    if (file->st_uid != 0 && file->st_uid != geteuid() && file->st_uid != store->library_owner &&
+        file->st_uid != owner_of("/proc/self/exe"))
         return ep_fail(error, EP_ERROR_IO, "it is not trusted: it belongs to user %u",
                        (unsigned)file->st_uid);
     if (file->st_mode & (S_IWGRP | S_IWOTH))
@@ -79,13 +91,14 @@ static ep_status offer_contents(int file, size_t size, ep_cl_try_file *try_file,
     return status;
 }
 
-static ep_status offer_file(const char *path, ep_cl_try_file *try_file, void *user, ep_error *error)
+static ep_status offer_file(const ep_cl_store *store, const char *path, ep_cl_try_file *try_file,
+                            void *user, ep_error *error)
 {
     struct stat status;
     const int file = ep_open_regular(path, 0, &status);
     if (file < 0)
         return ep_fail_io(error, "read", "it");
-    ep_status result = check_file(&status, error);
+    ep_status result = check_file(store, &status, error);
     if (result == EP_OK)
         result = offer_contents(file, (size_t)status.st_size, try_file, user, error);
     close(file);
@@ -112,7 +125,7 @@ ep_status ep_cl_store_search(const ep_cl_store *store, ep_cl_place place,
         if (fnmatch(pattern, entry->d_name, FNM_PERIOD) != 0)
             continue;
         const ep_path path = ep_path_of("%s/%s", folder, entry->d_name);
-        status = offer_file(path.text, try_file, user, &refusal);
+        status = offer_file(store, path.text, try_file, user, &refusal);
         if (status == EP_ERROR_IO && reason)
             ep_append(reason->message, sizeof reason->message, "%s%s: %s",
                       reason->message[0] ? "; " : "", path.text, refusal.message);

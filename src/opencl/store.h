@@ -14,6 +14,7 @@ typedef enum ep_cl_place {
 
 typedef struct ep_cl_store {
     ep_path folders[EP_PLACE_COUNT]; /* in the order of search; empty where there is none */
+    uid_t library_owner; /* who could change the code anyway, and so may supply binaries */
 } ep_cl_store;
 
 void ep_cl_store_init(ep_cl_store *store, const ep_params *params);

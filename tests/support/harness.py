@@ -82,6 +82,13 @@ def tree(folder):
             for path in Path(folder).rglob("*") if path.is_file()}
 
 
+def read_counters(path):
+    """What the test driver has counted."""
+    data = path.read_bytes() if path.exists() else b""
+    values = struct.unpack(f"{len(COUNTERS)}q", data.ljust(8 * len(COUNTERS), b"\0"))
+    return SimpleNamespace(**dict(zip(COUNTERS, values)))
+
+
 class Process(subprocess.Popen):
     """A running command. Its messages go to a file, where a test can watch them."""
 
@@ -91,10 +98,7 @@ class Process(subprocess.Popen):
 
     @property
     def counters(self):
-        path = self.log.with_suffix(".counters")
-        data = path.read_bytes() if path.exists() else b""
-        values = struct.unpack(f"{len(COUNTERS)}q", data.ljust(8 * len(COUNTERS), b"\0"))
-        return SimpleNamespace(**dict(zip(COUNTERS, values)))
+        return read_counters(self.log.with_suffix(".counters"))
 
     @property
     def report(self):

@@ -1,0 +1,13 @@
+/* How this code came into the process. */
+#ifndef EP_BASE_LINKAGE_H
+#define EP_BASE_LINKAGE_H
+
+#include "base/files.h"
+
+/*
+ * The file that holds it, which is the shared library or a program that was linked with it: an
+ * absolute path without links, or an empty one. The file may since have been removed.
+ */
+ep_path ep_own_file(void);
+
+#endif
