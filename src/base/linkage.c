@@ -1,5 +1,6 @@
 #include "base/linkage.h"
 
+#include <link.h>
 #include <stdint.h>
 #include <stdlib.h>
 #include <string.h>
@@ -28,4 +29,20 @@ ep_path ep_own_file(void)
     free(line);
     fclose(maps);
     return path;
+}
+
+/* The first object is the program, and the walk ends there. */
+static int check_for_linker(struct dl_phdr_info *program, size_t size, void *has_linker)
+{
+    (void)size;
+    for (int i = 0; i < program->dlpi_phnum; i++)
+        *(bool *)has_linker |= program->dlpi_phdr[i].p_type == PT_INTERP;
+    return 1;
+}
+
+bool ep_is_static_program(void)
+{
+    bool has_linker = false;
+    dl_iterate_phdr(check_for_linker, &has_linker);
+    return !has_linker;
 }

@@ -10,4 +10,7 @@
  */
 ep_path ep_own_file(void);
 
+/* Whether the program was linked with -static, and so has no dynamic linker. */
+bool ep_is_static_program(void);
+
 #endif

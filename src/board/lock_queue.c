@@ -1,5 +1,6 @@
 #include "board/lock_queue.h"
 
+#include "base/linkage.h"
 #include "base/threads.h"
 
 #include <dlfcn.h>
@@ -22,9 +23,11 @@ static void *wait_in_kernel(void *argument)
     return NULL;
 }
 
-/* glibc loads this library to cancel a thread, and aborts if it cannot. */
+/* glibc loads this library to cancel a thread, and aborts if it cannot. A static program has it. */
 static bool can_cancel_threads(void)
 {
+    if (ep_is_static_program())
+        return true;
     void *unwinder = dlopen("libgcc_s.so.1", RTLD_NOW | RTLD_NODELETE);
     return unwinder && dlclose(unwinder) == 0;
 }

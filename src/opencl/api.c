@@ -1,5 +1,7 @@
 #include "opencl/api.h"
 
+#include "base/linkage.h"
+
 #include <CL/cl_ext.h>
 #include <dlfcn.h>
 #include <string.h>
@@ -17,6 +19,9 @@ ep_status ep_cl_load(const char *library, ep_cl_api *api, ep_error *error)
         size_t offset;
     } SYMBOLS[] = {EP_CL_FUNCTIONS(SYMBOL)};
 
+    /* glibc would load a second C library for it, in which loaders and drivers crash. */
+    if (ep_is_static_program())
+        return ep_fail(error, EP_ERROR_NO_DEVICE, "a fully static program cannot load a driver");
     void *handle = dlopen(library, RTLD_NOW | RTLD_LOCAL);
     if (!handle)
         return ep_fail(error, EP_ERROR_NO_DEVICE, "%s", dlerror());

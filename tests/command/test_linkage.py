@@ -1,6 +1,8 @@
 """Programs that use the library, however they are linked and wherever it is unpacked."""
 
+import fcntl
 import os
+import re
 import shutil
 import subprocess
 
@@ -71,3 +73,24 @@ def test_kernel_binaries_reach_the_element(place):
               BUILD / "gstreamer-1.0/libgstedgepipe.so", *pipeline.split(), **variables,
               GST_REGISTRY=str(BUILD / "linkage-registry"), DRIVER_COUNTERS="element.counters")
     assert read_counters(place / "element.counters").binaries_seen == 1
+
+
+@pytest.mark.parametrize("linking", ["-static", "-static-pie"])
+def test_a_static_program_runs_natively_and_says_why_it_has_no_opencl(place, linking):
+    program = link(place.root, linking, BUILD / "src/libedgepipe.a", "-lm", "-ldl", "-pthread")
+    assert output_of(place, program, *own_board(place)) == "native 160\n"
+    assert output_of(place, program, *own_board(place), **DRIVER) == "native 160\n"
+    assert "fully static" in output_of(place, program, "device", "opencl", *own_board(place))
+    # Giving up on the lock cancels a thread, for which a dynamic program loads a library too.
+    with open(place / "gpu.lock", "w") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        assert "gpu.lock" in output_of(place, program, "device", "cpu", "lock-timeout", "0.1",
+                                       *own_board(place))
+
+
+def test_a_program_that_is_started_through_the_dynamic_linker_has_opencl(place, dynamic_program):
+    _, variables = unpack(place, "lib")
+    linker = re.search(r"interpreter: (.*)]",
+                       output_of(place, "readelf", "-l", dynamic_program, LC_ALL="C"))[1]
+    assert output_of(place, linker, dynamic_program, "device", "gpu", *own_board(place),
+                     **variables) == "binary 160\n"
