@@ -1,20 +1,23 @@
-"""Puts the shared library into the Python package. setup.cfg has the rest.
+"""Builds the shared library and the command for the Python package. setup.cfg has the rest.
 
 CMAKE_ARGS                  more options for CMake
-EDGEPIPE_PREBUILT_LIBRARY   a libedgepipe.so of this version to pack, instead of building one
+EDGEPIPE_PREBUILT_LIBRARY   a libedgepipe.so of this version to pack, instead of building one,
+                            with the command that lies beside it
 """
 
 from __future__ import annotations
 
+import functools
 import os
 import re
 import shlex
 import shutil
 import subprocess
+import sys
 import tempfile
 from pathlib import Path
 
-from setuptools import Extension, setup
+from setuptools import Command, Extension, setup
 from setuptools.command.build_ext import build_ext
 
 try:
@@ -23,8 +26,9 @@ except ImportError:  # before setuptools 70.1
     from wheel.bdist_wheel import bdist_wheel
 
 SOURCE = Path(__file__).resolve().parent
-LIBRARY_ALONE = ["-DEDGEPIPE_COMMAND=OFF", "-DEDGEPIPE_GSTREAMER=OFF", "-DEDGEPIPE_INSTALL=OFF"]
-BUILD_NEEDS = "apt-get install gcc libc6-dev cmake ninja-build opencl-c-headers libxxhash-dev"
+LIBRARY_NEEDS = "apt-get install gcc libc6-dev cmake ninja-build opencl-c-headers libxxhash-dev"
+COMMAND_NEEDS = ("apt-get install libpng-dev zlib1g-dev libjpeg-dev libexif-dev libdeflate-dev "
+                 "libjansson-dev libtiff-dev")
 
 
 def read_version() -> str:
@@ -35,21 +39,36 @@ def read_version() -> str:
     return match[1]
 
 
-def run_cmake(*arguments: str) -> None:
-    try:
-        subprocess.run(["cmake", *arguments], check=True)
-    except (OSError, subprocess.CalledProcessError) as failure:
-        raise SystemExit(f"edgepipe's library could not be built: {failure}\n"
-                         f"On Debian or Ubuntu, it needs: {BUILD_NEEDS}") from failure
-
-
-def build_library(folder: str) -> Path:
+def run_cmake(folder: Path, has_command: bool) -> None:
     generator = ["-G", "Ninja"] if shutil.which("ninja") else []
     jobs = os.environ.get("CMAKE_BUILD_PARALLEL_LEVEL") or str(len(os.sched_getaffinity(0)))
-    run_cmake("-S", str(SOURCE), "-B", folder, *generator, "--no-warn-unused-cli", *LIBRARY_ALONE,
-              *shlex.split(os.environ.get("CMAKE_ARGS", "")))
-    run_cmake("--build", folder, "--target", "edgepipe", "--parallel", jobs)
-    return Path(folder, "libedgepipe.so")
+    subprocess.run(["cmake", "-S", str(SOURCE), "-B", str(folder), *generator,
+                    "--no-warn-unused-cli", f"-DEDGEPIPE_COMMAND={'ON' if has_command else 'OFF'}",
+                    "-DEDGEPIPE_GSTREAMER=OFF", "-DEDGEPIPE_INSTALL=OFF",
+                    *shlex.split(os.environ.get("CMAKE_ARGS", ""))], check=True)
+    subprocess.run(["cmake", "--build", str(folder), "--parallel", jobs], check=True)
+
+
+@functools.lru_cache(maxsize=None)
+def built_library() -> Path:
+    """The command lies beside it, if that could be built."""
+    if os.environ.get("EDGEPIPE_PREBUILT_LIBRARY"):
+        return Path(os.environ["EDGEPIPE_PREBUILT_LIBRARY"])
+    folder = Path(scratch, "cmake")
+    for has_command in True, False:
+        try:
+            run_cmake(folder, has_command)
+            return folder / "libedgepipe.so"
+        except (OSError, subprocess.CalledProcessError) as failure:
+            print(failure, file=sys.stderr)
+    raise SystemExit("edgepipe's library could not be built.\n"
+                     f"On Debian or Ubuntu, it needs: {LIBRARY_NEEDS}")
+
+
+def kernel_binaries() -> list[tuple[str, list[str]]]:
+    """They go under the environment's prefix, which is above both the library and the command."""
+    paths = [str(path) for path in Path("binaries").glob("*") if path.suffix in (".bin", ".tuning")]
+    return [("share/edgepipe/binaries", sorted(paths))] if paths else []
 
 
 class BuildLibrary(build_ext):  # type: ignore[misc]
@@ -65,10 +84,32 @@ class BuildLibrary(build_ext):  # type: ignore[misc]
             if path.is_file() and Path("src/python") not in path.parents)]
 
     def build_extension(self, extension: Extension) -> None:
-        library = os.environ.get("EDGEPIPE_PREBUILT_LIBRARY") or build_library(self.build_temp)
         packed = Path(self.get_ext_fullpath(extension.name))
         packed.parent.mkdir(parents=True, exist_ok=True)
-        shutil.copy(library, packed)
+        shutil.copy(built_library(), packed)
+
+
+class BuildCommand(Command):  # type: ignore[misc]
+    """The executable itself is the script, so that no Python starts before it or stands between."""
+
+    user_options: list[tuple[str, str, str]] = []
+
+    def initialize_options(self) -> None:
+        self.build_dir = ""
+
+    def finalize_options(self) -> None:
+        self.build_dir = self.get_finalized_command("build").build_scripts
+
+    def get_source_files(self) -> list[str]:
+        return []
+
+    def run(self) -> None:
+        os.makedirs(self.build_dir, exist_ok=True)
+        command = built_library().with_name("edgepipe")
+        if command.is_file():
+            shutil.copy(command, self.build_dir)
+        else:
+            self.warn(f"the command is left out. On Debian or Ubuntu, it needs: {COMMAND_NEEDS}")
 
 
 class WheelForAnyPython(bdist_wheel):  # type: ignore[misc]
@@ -81,5 +122,7 @@ class WheelForAnyPython(bdist_wheel):  # type: ignore[misc]
 with tempfile.TemporaryDirectory(prefix="edgepipe-build-") as scratch:
     setup(version=read_version(),
           ext_modules=[Extension("edgepipe.libedgepipe", sources=[])],
-          cmdclass={"build_ext": BuildLibrary, "bdist_wheel": WheelForAnyPython},
+          scripts=["edgepipe"], data_files=kernel_binaries(),
+          cmdclass={"build_ext": BuildLibrary, "build_scripts": BuildCommand,
+                    "bdist_wheel": WheelForAnyPython},
           options={"build": {"build_base": scratch}})

@@ -60,7 +60,8 @@ install_opencl_packages() {
     install_packages pocl-opencl-icd
 }
 
-# pack_wheel LIBRARY FOLDER: makes the Python package's wheel around a library that is built.
+# pack_wheel LIBRARY FOLDER: makes the Python package's wheel around a library that is built,
+# and the command that lies beside it.
 pack_wheel() {
     install_packages python3-pip python3-setuptools python3-wheel
     EDGEPIPE_PREBUILT_LIBRARY=$(realpath "$1") /usr/bin/python3 -m pip wheel --quiet --no-index \

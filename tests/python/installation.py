@@ -31,7 +31,8 @@ def call(*line, cwd=None, **variables):
 
 def copy_checkout(to):
     return shutil.copytree(SOURCE, to, ignore=shutil.ignore_patterns(
-        ".git", "build", "dist", "edges", "tests", "*.egg-info", "*.so.0", "__pycache__"))
+        ".git", "build", "dist", "edges", "tests", "*.egg-info", "*.so.0", "__pycache__", "*.bin",
+        "*.tuning"))
 
 
 def commit_checkout(to):
@@ -47,7 +48,7 @@ class Venv:
 
     def __init__(self, root):
         call(PYTHON, "-m", "venv", "--system-site-packages", "--without-pip", root)
-        self.python = root / "bin/python"
+        self.python, self.command = root / "bin/python", root / "bin/edgepipe"
         (self.site,) = root.glob("lib/python*/site-packages")
 
     def install(self, requirement, **variables):

@@ -18,7 +18,7 @@ VERSION = re.search(r"edgepipe VERSION (\S+)", (SOURCE / "CMakeLists.txt").read_
 WHEEL_PYTHON = os.environ.get("WHEEL_PYTHON", PYTHON)  # setuptools.sh names others
 
 
-def check_installed(venv, place):
+def check_library(venv, place):
     np.save(place / "in.npy", picture())
     output = Script(venv, place, """
         from importlib.metadata import version
@@ -28,6 +28,13 @@ def check_installed(venv, place):
         """).finish()
     assert output == f"{VERSION} {VERSION}\n{venv.site}/edgepipe/libedgepipe.so.0\n"
     assert np.array_equal(np.load(place / "out.npy"), opencv_edges(picture()))
+
+
+def check_installed(venv, place):
+    check_library(venv, place)
+    place.put_pictures(3)
+    place.run("run", "in", "out", program=venv.command)
+    place.check_outputs(3)
 
 
 @pytest.fixture(scope="module")
@@ -51,6 +58,32 @@ def test_from_a_wheel(wheel, place):
     venv = Venv(place / "venv")
     venv.install(wheel)
     check_installed(venv, place)
+    # No wrapper stands before it, so its signals, statuses and start are the native command's.
+    assert venv.command.read_bytes() == (BUILD / "edgepipe").read_bytes()
+    call(venv.python, "-m", "pip", "uninstall", "--yes", "edgepipe")
+    assert not venv.command.exists()
+
+
+def test_without_the_codecs_the_library_still_installs(place):
+    venv = Venv(place / "venv")
+    headers = place.put("headers/png.h", "#error libpng is not installed").parent
+    venv.install(copy_checkout(place / "source"),  # unoptimised, which is quicker to build
+                 CMAKE_ARGS=f"-DCMAKE_C_FLAGS=-I{headers} -DCMAKE_C_FLAGS_RELEASE=")
+    check_library(venv, place)
+    assert not venv.command.exists()
+
+
+def test_kernel_binaries_reach_the_library_and_the_command(place):
+    source, venv = copy_checkout(place / "source"), Venv(place / "venv")
+    place.run("precompile", "--cache-dir", "scratch", source / "binaries", driver={})
+    venv.install(source, EDGEPIPE_PREBUILT_LIBRARY=BUILD / "libedgepipe.so")
+    shutil.rmtree(source)
+    assert Script(venv, place, """
+        print(edgepipe.Filter(**{**BOARD, "device": "gpu"}, cache_dir="cache").info.kernel_origin)
+        """, EDGEPIPE_OPENCL_LIBRARY=BUILD / "libtest_driver.so").finish() == "binary\n"
+    place.put_pictures(1)
+    result = place.run("run", "--cache-dir", "empty", "in", "out", driver={}, program=venv.command)
+    assert result.report["kernels"]["origin"] == "binary"
 
 
 def test_from_a_git_url(place):
@@ -76,7 +109,8 @@ def test_the_wheel_is_for_any_python_is_typed_and_needs_only_numpy(wheel):
     with zipfile.ZipFile(wheel) as archive:
         metadata = archive.read(f"edgepipe-{VERSION}.dist-info/METADATA").decode()
         others = [name for name in archive.namelist() if not re.search(r"\.py$|dist-info", name)]
-    assert sorted(others) == ["edgepipe/libedgepipe.so.0", "edgepipe/py.typed"]
+    assert sorted(others) == [f"edgepipe-{VERSION}.data/scripts/edgepipe",
+                              "edgepipe/libedgepipe.so.0", "edgepipe/py.typed"]
     assert re.findall(r"Requires-Dist: (.*)", metadata) == ["numpy"]
     assert "\nLicense: MIT\n" in metadata and "\nLicense-File: LICENSE\n" in metadata
 
