@@ -2,13 +2,13 @@
 
 #include "base/files.h"
 #include "base/text.h"
+#include "cli/help.h"
 #include "cli/messages.h"
 #include "options/rules.h"
 #include "options/values.h"
 
 #include <argp.h>
 #include <errno.h>
-#include <fnmatch.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -39,25 +39,13 @@ static void offer(parse *parse, const ep_option *option, value_parser *parser, v
         strcmp(option->heading, parse->offers[parse->count - 1].option->heading) != 0)
         *parse->next_entry++ = (struct argp_option){.doc = option->heading};
     parse->offers[parse->count++] = (struct offer){option, parser, base, key, false};
+    const ep_option shown = help_for(parse->command->id, option);
+    const int flags = shown.help ? 0 : OPTION_HIDDEN;
     *parse->next_entry++ =
-        (struct argp_option){option->name, key, option->values, 0, option->help, 0};
+        (struct argp_option){option->name, key, shown.values, flags, shown.help, 0};
     if (option->other_name)
-        *parse->next_entry++ = (struct argp_option){option->other_name, .flags = OPTION_ALIAS};
-}
-
-/* The others are still taken at their defaults, and refused with the reason otherwise. */
-static bool bears_on_score(const ep_option *option)
-{
-    return option->scope != EP_SCOPE_FILTER ||
-           fnmatch("@(blur|sigma|border|window|depth)", option->name, FNM_EXTMATCH) == 0;
-}
-
-static void offer_library_option(parse *parse, const ep_option *option)
-{
-    offer(parse, option, ep_option_parse, &parse->options->params, 0);
-    struct argp_option *entry = parse->next_entry - (option->other_name ? 2 : 1);
-    for (; parse->command->id == SCORE && entry < parse->next_entry; entry++)
-        entry->flags |= bears_on_score(option) ? 0 : OPTION_HIDDEN;
+        *parse->next_entry++ =
+            (struct argp_option){option->other_name, .flags = flags | OPTION_ALIAS};
 }
 
 static void offer_options(parse *parse)
@@ -65,7 +53,7 @@ static void offer_options(parse *parse)
     parse->next_entry = parse->entries;
     for (const ep_option *option = ep_options(); option->name; option++)
         if (option->offset != offsetof(ep_params, score))
-            offer_library_option(parse, option);
+            offer(parse, option, ep_option_parse, &parse->options->params, 0);
     for (const command_option *own = COMMAND_OPTIONS; own->commands; own++)
         if (own->commands & parse->command->id)
             offer(parse, &own->option, own->parser, parse->options, own->letter);
@@ -187,7 +175,7 @@ void arguments_parse(const command *command, int argc, char **argv, options *opt
     const struct argp parser = {.options = parse.entries,
                                 .parser = take_argument,
                                 .args_doc = command->operands,
-                                .doc = command->summary};
+                                .doc = command->help};
     const error_t failure = parse_with_safe_messages(&parser, argc, argv, &parse);
     if (failure) {
         say(QUIET, "%s", strerror(failure));

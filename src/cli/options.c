@@ -97,7 +97,7 @@ const command_option COMMAND_OPTIONS[] = {
      {"crop", "only this part of the upright picture: 1x1 or more, within 32768 a side [all]",
       FILES, .values = "WxH+X+Y", AT(INTEGER, crop), RANGE(0, EP_MAX_SIDE)}},
     {RUN | SCORE | BENCH, 0, parse_resize,
-     {"resize", "shrink to fit this box of 1 to 32768 a side, keeping the shape; N is NxN",
+     {"resize", "shrink to fit this box of 1 to 32768 a side, keeping the shape; N is NxN [off]",
       FILES, .values = "WxH|N", AT(INTEGER, most_width), RANGE(1, EP_MAX_SIDE)}},
     {RUN | BENCH, 0, parse_encoder,
      {"format", "of the outputs [png; for one file, OUTPUT's extension]",
@@ -133,14 +133,15 @@ const command_option COMMAND_OPTIONS[] = {
      {"size", "the picture: up to 32768 a side and 2^28 pixels",
       RAW, .values = "WxH", RANGE(1, EP_MAX_SIDE)}},
     {STREAM, 0, parse_pixels,
-     {"pixel-format", "or ffmpeg's, GStreamer's or V4L2's name for one [gray]", RAW,
-      .values = "gray|nv12|nv21|nv16|nv24|yuv420p|yuyv|uyvy|rgb24|bgr24|rgba|bgra|gray16le|p010|"
-                "nv15"}},
+     /* As values, these would make a line that is too long for argp, which cuts it. */
+     {"pixel-format", "gray, nv12, nv21, nv16, nv24, yuv420p, yuyv, uyvy, rgb24, bgr24, rgba, "
+      "bgra, gray16le, p010, nv15, or ffmpeg's, GStreamer's or V4L2's name for one [gray]",
+      RAW, .values = "FORMAT"}},
     {STREAM, 0, parse_count,
-     {"stride", "from one row to the next [no padding]",
+     {"stride", "from one row to the next, up to 2^20 [no padding]",
       RAW, .values = "BYTES", AT(INTEGER, video.stride), RANGE(1, 1 << 20)}},
     {STREAM, 0, parse_count,
-     {"rows", "in the first plane, with its padding [the height]",
+     {"rows", "in the first plane, with its padding, up to 2^20 [the height]",
       RAW, .values = "N", AT(INTEGER, video.rows), RANGE(1, 1 << 20)}},
     {STREAM, 0, parse_count,
      {"frame-bytes", "from one frame to the next [what the rest implies]",
@@ -150,7 +151,8 @@ const command_option COMMAND_OPTIONS[] = {
      {"full", "also try every claim of the manual, in under five minutes, and store the choice "
       "for --device auto", MEASURING, AT(FLAG, full)}},
     {DOCTOR, 0, ep_option_parse,
-     {"seconds", "of sustained load; under 60, the other measurements shrink with it [60]",
+     {"seconds", "of sustained load, from 0.001; under 60, the other measurements shrink with it "
+      "[60]",
       MEASURING, .values = "S", AT(REAL, seconds), RANGE(0.001, 3.2e7)}},
     {BENCH | TUNE | DOCTOR, 0, parse_size,
      {"size", "of the frames: up to 32768 a side and 2^28 pixels [1920x1080]",
@@ -159,7 +161,7 @@ const command_option COMMAND_OPTIONS[] = {
      {"frames", "in each measurement, 1 or more [half a second's worth]",
       MEASURING, .values = "N", AT(INTEGER, frames), RANGE(1, INT_MAX)}},
     {BENCH, 0, ep_option_parse,
-     {"seconds", "sustain the host measurement this long, and show its rate over time",
+     {"seconds", "sustain the host measurement this long, and show its rate over time [off]",
       MEASURING, .values = "S", AT(REAL, seconds), RANGE(0.001, 3.2e7)}},
     {BENCH, 0, ep_option_parse,
      {"compare", "set this run beside a saved report",

@@ -66,7 +66,8 @@ typedef struct options {
 
 typedef struct command {
     command_id id;
-    const char *name, *operands, *summary;
+    const char *name, *operands;
+    const char *help; /* a line of summary, examples and, after any \v, what follows the options */
     unsigned least_operands, most_operands;
     outcome (*run)(const options *options);
 } command;

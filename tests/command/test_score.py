@@ -124,8 +124,3 @@ def test_a_jpeg_that_shrinks_much_scores_as_its_pixels_do(place):
     place.put("a.pgm", encode(read(jpeg), ".pgm"))
     lines = place.run("score", "--resize=100", "a.jpg", "a.pgm").output.splitlines()
     assert lines[0].split()[0] == lines[1].split()[0]
-
-
-def test_the_help_offers_only_what_bears_on_a_score(place):
-    text = place.run("score", "--help").output.decode()
-    assert "--sigma" in text and "--window" in text and "--canny" not in text

@@ -148,7 +148,7 @@ def test_the_properties_are_the_commands_options_and_in_the_manual(shell):
     assert re.search(r"Filename +(.*)", inspection)[1] == str(
         Path(os.environ["GST_PLUGIN_PATH"]) / "libgstedgepipe.so")
     properties = set(re.findall(r"^  ([a-z-]+) *: ", inspection, re.M)) - {"name", "parent"}
-    usage = shell("edgepipe precompile --help").finish().messages.partition("Output:")[0]
+    usage = shell("edgepipe stream --help").finish().messages.partition("Raw frames")[0]
     options = set(re.findall(r"^ +--([a-z-]+)", usage, re.M)) - {"canny", "colour"}
     assert properties == options | {"canny-low", "canny-high", "score", "stats", "qos"}
     manual = (SOURCE / "docs/gstreamer.md").read_text()
