@@ -1,22 +1,33 @@
 # shellcheck shell=bash
 # Bash completion for edgepipe. The options and their words come from the command's own help.
 _edgepipe() {
-    local word=${COMP_WORDS[COMP_CWORD]} before=${COMP_WORDS[COMP_CWORD - 1]} choices='' help
-    local commands="run score stream bench precompile tune doctor"
-    if ((COMP_CWORD == 1)); then
+    # shellcheck disable=SC2034 # _init_completion sets them all
+    local cur prev words cword split
+    _init_completion -s || return
+    local commands="run score stream bench precompile tune doctor" choices='' values='' help
+    if ((cword == 1)); then
         choices="$commands help --help --version"
-    elif [[ $before == help ]]; then
-        choices=$commands
-    elif [[ $word == --* || $before =~ ^--[a-z-]+$ ]]; then
-        help=$(ARGP_HELP_FMT=rmargin=999 "${COMP_WORDS[0]}" "${COMP_WORDS[1]}" --help 2>/dev/null)
-        if [[ $word == --* ]]; then
-            choices=$(sed -n 's/^ \{2\}.\{4\}\(--[a-z-]*\).*/\1/p' <<<"$help")
-        else
-            # A placeholder has capitals, and a word has none.
-            choices=$(sed -n "s/^ *$before=\([^ ]*\).*/\1/p" <<<"$help" | tr '|' '\n' |
-                grep -v '[[:upper:]]')
-        fi
+    elif [[ ${words[1]} == help ]]; then
+        ((cword > 2)) || choices=$commands
+    else
+        local program=${words[0]/#\~\//$HOME/}
+        help=$(ARGP_HELP_FMT=rmargin=999 "$program" "${words[1]}" --help 2>/dev/null)
+        [[ $prev =~ ^--[a-z-]+$ ]] &&
+            values=$(sed -n "s/^ \{2\}.\{4\}$prev=\([^ ]*\).*/\1/p" <<<"$help")
+        case $values in
+        DIR) _filedir -d ;;
+        FILE | LIST | OUTPUT | PATH) _filedir ;;
+        FORMAT) choices=$(sed -n "s/.*$prev=FORMAT *\(.*\), or .*/\1/p" <<<"$help" | tr -d ,) ;;
+        ?*) choices=$(tr '|' '\n' <<<"$values" | grep -v '[[:upper:]]') ;; # no placeholders
+        *)
+            if [[ $cur == -* ]]; then
+                choices=$(sed -n 's/^ \{2\}.\{4\}\(--[a-z-]*\).*/\1/p' <<<"$help")
+            elif [[ $split != true && ${words[1]} != @(tune|doctor) ]]; then
+                _filedir
+            fi
+            ;;
+        esac
     fi
-    mapfile -t COMPREPLY < <(compgen -W "$choices" -- "$word")
+    [[ -z $choices ]] || mapfile -t COMPREPLY < <(compgen -W "$choices" -- "$cur")
 }
-complete -o default -F _edgepipe edgepipe
+complete -F _edgepipe edgepipe

@@ -10,7 +10,7 @@ install_packages libcmocka-dev python3-pytest python3-opencv python3-pil \
     libjpeg-turbo-progs libtiff-tools ffmpeg gstreamer1.0-tools gstreamer1.0-plugins-base \
     gstreamer1.0-plugins-good parallel g++ git pkg-config libopencv-core-dev strace \
     python3-fusepy fuse3 libgstreamer1.0-dev libgstreamer-plugins-base1.0-dev \
-    python3-pip python3-venv python3-setuptools python3-wheel inotify-tools
+    python3-pip python3-venv python3-setuptools python3-wheel inotify-tools bash-completion
 install_if_offered oclgrind
 
 folder=build/test${SANITIZE:+-${SANITIZE%%,*}}
