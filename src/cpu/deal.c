@@ -10,7 +10,7 @@ void ep_deal_out(ep_deal *deal, ep_stretch rows, int count)
     const int pairs = (rows.end - rows.first) / 2;
     ep_stretch share = rows;
     for (int i = 1; i <= count; i++) {
-        share.end = i < count ? (uint16_t)(rows.first + pairs * i / count * 2) : rows.end;
+        share.end = (uint16_t)(i < count ? rows.first + pairs * i / count * 2 : rows.end);
         atomic_store_explicit(&deal->shares[i - 1].left, share, memory_order_release);
         share.first = share.end;
     }
