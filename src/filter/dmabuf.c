@@ -1,13 +1,12 @@
 #include "filter/dmabuf.h"
 
+#include "base/dma_requests.h"
 #include "base/files.h"
 
 #include <errno.h>
 #include <fcntl.h>
-#include <linux/dma-buf.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/ioctl.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -16,8 +15,8 @@
 static ep_status sync_for_cpu(const ep_memory *memory, uint64_t moment, bool writes,
                               ep_error *error)
 {
-    struct dma_buf_sync sync = {moment | (writes ? DMA_BUF_SYNC_RW : DMA_BUF_SYNC_READ)};
-    while (ioctl(memory->file, DMA_BUF_IOCTL_SYNC, &sync) != 0)
+    uint64_t sync = moment | (writes ? EP_SYNC_READ_WRITE : EP_SYNC_READ);
+    while (ioctl(memory->file, EP_DMA_BUF_SYNC, &sync) != 0)
         if (errno != EINTR && errno != EAGAIN)
             return ep_fail_io(error, "sync", "a dma-buf");
     return EP_OK;
@@ -25,12 +24,12 @@ static ep_status sync_for_cpu(const ep_memory *memory, uint64_t moment, bool wri
 
 ep_status ep_memory_begin_access(const ep_memory *memory, bool writes, ep_error *error)
 {
-    return sync_for_cpu(memory, DMA_BUF_SYNC_START, writes, error);
+    return sync_for_cpu(memory, EP_SYNC_START, writes, error);
 }
 
 ep_status ep_memory_end_access(const ep_memory *memory, bool writes, ep_error *error)
 {
-    return sync_for_cpu(memory, DMA_BUF_SYNC_END, writes, error);
+    return sync_for_cpu(memory, EP_SYNC_END, writes, error);
 }
 
 /*

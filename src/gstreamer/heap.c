@@ -1,14 +1,13 @@
 #include "gstreamer/heap.h"
 
+#include "base/dma_requests.h"
 #include "gstreamer/bus.h"
 
 #include <errno.h>
 #include <fcntl.h>
 #include <gst/allocators/allocators.h>
 #include <gst/video/video.h>
-#include <linux/dma-heap.h>
 #include <stdatomic.h>
-#include <sys/ioctl.h>
 #include <unistd.h>
 
 enum {
@@ -52,10 +51,10 @@ static GstMemory *allocate(GstAllocator *allocator, gsize size, GstAllocationPar
     GstEdgepipeHeap *heap = (GstEdgepipeHeap *)allocator;
     if (heap->buffers >= MOST_BUFFERS)
         return gst_allocator_alloc(NULL, size, params);
-    struct dma_heap_allocation_data request = {.len = params->prefix + size + params->padding,
-                                               .fd_flags = O_RDWR | O_CLOEXEC};
-    GstMemory *memory = ioctl(heap->file, DMA_HEAP_IOCTL_ALLOC, &request) == 0
-                            ? wrap(allocator, (int)request.fd, request.len)
+    ep_heap_allocation request = {.size = params->prefix + size + params->padding,
+                                  .open_flags = O_RDWR | O_CLOEXEC};
+    GstMemory *memory = ioctl(heap->file, EP_DMA_HEAP_ALLOCATE, &request) == 0
+                            ? wrap(allocator, (int)request.file, (gsize)request.size)
                             : NULL;
     if (!memory) {
         GST_INFO("an output is plain memory, as the dma-heap gave none: %s", g_strerror(errno));
@@ -102,8 +101,8 @@ static GstAllocator *open_heap(const char *sysfs_root)
 static void pad_planes(GstBufferPool *pool, GstCaps *caps, const GstVideoInfo *video)
 {
     const guint width = (guint)video->width, height = (guint)video->height;
-    const GstVideoAlignment alignment = {.padding_right = -width % ALIGNMENT,
-                                         .padding_bottom = -height % ALIGNMENT};
+    GstVideoAlignment alignment = {.padding_right = -width % ALIGNMENT,
+                                   .padding_bottom = -height % ALIGNMENT};
     GstStructure *config = gst_buffer_pool_get_config(pool);
     gst_buffer_pool_config_set_params(config, caps, (guint)video->size, 0, 0);
     gst_buffer_pool_config_add_option(config, GST_BUFFER_POOL_OPTION_VIDEO_META);

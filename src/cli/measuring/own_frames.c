@@ -1,13 +1,11 @@
 #include "cli/measuring/own_frames.h"
 
+#include "base/dma_requests.h"
 #include "base/files.h"
 
 #include <errno.h>
 #include <fcntl.h>
-#include <linux/dma-buf.h>
-#include <linux/dma-heap.h>
 #include <string.h>
-#include <sys/ioctl.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
@@ -26,10 +24,10 @@ ep_status open_heap(const char *sysfs_root, int *heap, ep_error *error)
 static ep_status allocate(const frame_set *set, int heap, own_buffer *buffer, ep_error *error)
 {
     const size_t size = OFFSET + set->plane_bytes;
-    struct dma_heap_allocation_data request = {.len = size, .fd_flags = O_RDWR | O_CLOEXEC};
-    if (heap != NO_HEAP && ioctl(heap, DMA_HEAP_IOCTL_ALLOC, &request) != 0)
+    ep_heap_allocation request = {.size = size, .open_flags = O_RDWR | O_CLOEXEC};
+    if (heap != NO_HEAP && ioctl(heap, EP_DMA_HEAP_ALLOCATE, &request) != 0)
         return ep_fail_io(error, "allocate", "a dma-buf");
-    buffer->descriptor = heap == NO_HEAP ? -1 : (int)request.fd;
+    buffer->descriptor = heap == NO_HEAP ? -1 : (int)request.file;
     void *bytes =
         mmap(NULL, size, PROT_READ | PROT_WRITE,
              heap == NO_HEAP ? MAP_PRIVATE | MAP_ANONYMOUS : MAP_SHARED, buffer->descriptor, 0);
@@ -75,9 +73,9 @@ void own_frames_close(own_frames *frames)
 
 static ep_status sync_buffer(const own_buffer *buffer, uint64_t moment, ep_error *error)
 {
-    struct dma_buf_sync sync = {moment | DMA_BUF_SYNC_RW};
+    uint64_t sync = moment | EP_SYNC_READ_WRITE;
     if (buffer->descriptor >= 0 &&
-        TEMP_FAILURE_RETRY(ioctl(buffer->descriptor, DMA_BUF_IOCTL_SYNC, &sync)) != 0)
+        TEMP_FAILURE_RETRY(ioctl(buffer->descriptor, EP_DMA_BUF_SYNC, &sync)) != 0)
         return ep_fail_io(error, "sync", "a dma-buf");
     return EP_OK;
 }
@@ -85,9 +83,9 @@ static ep_status sync_buffer(const own_buffer *buffer, uint64_t moment, ep_error
 static ep_status write_picture(const frame_set *set, const own_buffer *buffer, int picture,
                                ep_error *error)
 {
-    EP_TRY(sync_buffer(buffer, DMA_BUF_SYNC_START, error));
+    EP_TRY(sync_buffer(buffer, EP_SYNC_START, error));
     memcpy(buffer->bytes + OFFSET, set->inputs[picture], set->plane_bytes);
-    return sync_buffer(buffer, DMA_BUF_SYNC_END, error);
+    return sync_buffer(buffer, EP_SYNC_END, error);
 }
 
 ep_status own_frames_fill(const own_frames *frames, int pair, int picture, ep_error *error)
@@ -100,7 +98,7 @@ ep_status own_frames_check(const own_frames *frames, int pair, int picture, ep_e
 {
     const own_buffer *output = &frames->outputs[pair];
     const frame_set *set = frames->set;
-    EP_TRY(sync_buffer(output, DMA_BUF_SYNC_START, error));
+    EP_TRY(sync_buffer(output, EP_SYNC_START, error));
     EP_TRY(frame_set_compare(set, output->bytes + OFFSET, set->expected[picture], error));
-    return sync_buffer(output, DMA_BUF_SYNC_END, error);
+    return sync_buffer(output, EP_SYNC_END, error);
 }
