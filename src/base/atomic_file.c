@@ -6,8 +6,14 @@
 #include <fnmatch.h>
 #include <string.h>
 #include <sys/file.h>
+#include <sys/syscall.h>
 #include <time.h>
 #include <unistd.h>
+
+/* musl, and glibc before 2.28, have neither this nor a function for its system call. */
+#ifndef RENAME_NOREPLACE
+#define RENAME_NOREPLACE 1
+#endif
 
 #define TEMPORARY_FORMAT "%s/.edgepipe-%d-%ld.tmp"
 #define TEMPORARY_PATTERN ".edgepipe-[0-9]*-[0-9]*.tmp"
@@ -76,7 +82,7 @@ ep_status ep_atomic_commit(ep_atomic_file *file, ep_error *error)
 /* NFS and some FUSE file systems lack RENAME_NOREPLACE, so there an empty file takes the name. */
 bool ep_rename_unless_taken(const char *from, const char *to)
 {
-    if (renameat2(AT_FDCWD, from, AT_FDCWD, to, RENAME_NOREPLACE) == 0)
+    if (syscall(SYS_renameat2, AT_FDCWD, from, AT_FDCWD, to, RENAME_NOREPLACE) == 0)
         return true;
     const int empty =
         errno == EEXIST ? -1 : open(to, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);

@@ -9,9 +9,17 @@
 #include <string.h>
 #include <unistd.h>
 
-static ep_status start_thread(pthread_t *thread, const pthread_attr_t *attributes,
-                              void *(*run)(void *), void *argument, ep_error *error)
+enum {
+    LEAST_STACK_BYTES =
+        2 << 20 /* musl's default of 128 KiB is too little for a driver's compiler */
+};
+
+static ep_status start_thread(pthread_t *thread, size_t stack_bytes, void *(*run)(void *),
+                              void *argument, ep_error *error)
 {
+    pthread_attr_t attributes;
+    pthread_attr_init(&attributes);
+    pthread_attr_setstacksize(&attributes, stack_bytes);
     sigset_t blocked, previous;
     sigfillset(&blocked);
     /* Faults stay deliverable: drivers and sanitizers handle their own. */
@@ -19,8 +27,9 @@ static ep_status start_thread(pthread_t *thread, const pthread_attr_t *attribute
     for (size_t i = 0; i < EP_COUNT(FAULTS); i++)
         sigdelset(&blocked, FAULTS[i]);
     pthread_sigmask(SIG_SETMASK, &blocked, &previous);
-    const int failure = pthread_create(thread, attributes, run, argument);
+    const int failure = pthread_create(thread, &attributes, run, argument);
     pthread_sigmask(SIG_SETMASK, &previous, NULL);
+    pthread_attr_destroy(&attributes);
     if (failure)
         return ep_fail(error, EP_ERROR_MEMORY, "cannot start a thread: %s", strerror(failure));
     return EP_OK;
@@ -28,17 +37,13 @@ static ep_status start_thread(pthread_t *thread, const pthread_attr_t *attribute
 
 ep_status ep_thread_start(pthread_t *thread, void *(*run)(void *), void *argument, ep_error *error)
 {
-    return start_thread(thread, NULL, run, argument, error);
+    return start_thread(thread, ep_stack_bytes(), run, argument, error);
 }
 
 ep_status ep_small_thread_start(pthread_t *thread, void *(*run)(void *), void *argument,
                                 ep_error *error)
 {
-    pthread_attr_t small;
-    pthread_attr_init(&small);
-    pthread_attr_setstacksize(&small, EP_SMALL_STACK_BYTES);
-    ep_status status = start_thread(thread, &small, run, argument, error);
-    pthread_attr_destroy(&small);
+    ep_status status = start_thread(thread, EP_SMALL_STACK_BYTES, run, argument, error);
     /* The program's thread-local variables lie in every stack, and may not fit a small one. */
     if (status != EP_OK)
         status = ep_thread_start(thread, run, argument, error);
@@ -52,7 +57,7 @@ size_t ep_stack_bytes(void)
     pthread_attr_init(&defaults);
     pthread_attr_getstacksize(&defaults, &bytes);
     pthread_attr_destroy(&defaults);
-    return bytes;
+    return EP_MAX(bytes, (size_t)LEAST_STACK_BYTES);
 }
 
 static int usable_cores(void)

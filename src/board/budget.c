@@ -52,7 +52,8 @@ static uint64_t room_in_memory(const char *sysfs_root)
     return EP_MIN(room, (uint64_t)kibibytes * 1024);
 }
 
-static uint64_t room_under_limit(unsigned resource, int column)
+/* A byte converts both to glibc's type for a resource and to musl's. */
+static uint64_t room_under_limit(uint8_t resource, int column)
 {
     struct rlimit limit;
     if (getrlimit(resource, &limit) != 0 || limit.rlim_cur == RLIM_INFINITY)

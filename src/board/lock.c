@@ -16,7 +16,7 @@
 static const int OPEN_FLAGS = O_RDONLY | O_CLOEXEC | O_NOFOLLOW | O_NONBLOCK | O_NOCTTY;
 
 /* Those that are held, and those that are awaited. */
-static LIST_HEAD(, ep_lock) open_locks;
+static EP_LIST_OF(ep_lock) open_locks;
 static pthread_mutex_t open_locks_mutex = PTHREAD_MUTEX_INITIALIZER;
 
 static void lock_list(void)
@@ -32,12 +32,12 @@ static void leave_open_locks(void)
 /* A forked child only closes its copies, since unlocking them would unlock the parent's too. */
 static void close_in_child(void)
 {
-    for (ep_lock *lock = LIST_FIRST(&open_locks); lock; lock = LIST_NEXT(lock, link)) {
+    for (ep_lock *lock = open_locks.first; lock; lock = lock->link.next) {
         close(lock->file);
         lock->file = -1;
         lock->is_held = false;
     }
-    LIST_INIT(&open_locks);
+    EP_LIST_CLEAR(&open_locks);
     leave_open_locks();
 }
 
@@ -58,7 +58,7 @@ void ep_lock_hold(ep_lock *lock, int file)
     enter_open_locks();
     lock->is_held = true;
     lock->file = file;
-    LIST_INSERT_HEAD(&open_locks, lock, link);
+    EP_LIST_PREPEND(&open_locks, lock, link);
     leave_open_locks();
 }
 
@@ -66,7 +66,7 @@ static void close_lock(ep_lock *lock)
 {
     enter_open_locks();
     if (lock->file >= 0) {
-        LIST_REMOVE(lock, link);
+        EP_LIST_REMOVE(&open_locks, lock, link);
         ep_unlock_and_close(lock->file);
     }
     lock->file = -1;
@@ -111,7 +111,7 @@ static bool open_lock(ep_lock *lock, const char *path)
     lock->file = open_or_create(path);
     const int cause = errno;
     if (lock->file >= 0)
-        LIST_INSERT_HEAD(&open_locks, lock, link);
+        EP_LIST_PREPEND(&open_locks, lock, link);
     leave_open_locks();
     errno = cause;
     return lock->file >= 0;
@@ -156,7 +156,7 @@ static bool is_held_here(int file)
     struct stat wanted, held;
     bool is_listed = false;
     enter_open_locks();
-    for (ep_lock *lock = LIST_FIRST(&open_locks); lock; lock = LIST_NEXT(lock, link))
+    for (ep_lock *lock = open_locks.first; lock; lock = lock->link.next)
         is_listed |= lock->is_held && fstat(file, &wanted) == 0 && fstat(lock->file, &held) == 0 &&
                      held.st_dev == wanted.st_dev && held.st_ino == wanted.st_ino;
     leave_open_locks();

@@ -3,9 +3,9 @@
 #define EP_BOARD_LOCK_H
 
 #include "base/error.h"
+#include "base/list.h"
 
 #include <stdatomic.h>
-#include <sys/queue.h>
 
 /*
  * An flock that this process keeps to itself. fork() would share it, and a child could then hold
@@ -15,7 +15,7 @@ typedef struct ep_lock {
     atomic_bool is_held;    /* any thread may look at these two */
     atomic_bool is_awaited; /* ep_lock_take() is in the queue for it */
     int file;
-    LIST_ENTRY(ep_lock) link;
+    EP_LINK_OF(ep_lock) link;
 } ep_lock;
 
 /* Takes over a descriptor that is locked already. *lock must not move while it is held. */

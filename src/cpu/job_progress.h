@@ -2,11 +2,10 @@
 #ifndef EP_CPU_JOB_PROGRESS_H
 #define EP_CPU_JOB_PROGRESS_H
 
+#include "base/list.h"
 #include "cpu/band.h"
 #include "cpu/deal.h"
 #include "cpu/finish.h"
-
-#include <sys/queue.h>
 
 typedef struct ep_progress {
     ep_finishing finishing;
@@ -14,7 +13,7 @@ typedef struct ep_progress {
     int thickest, thinnest; /* the rows of this step's bands */
     int next_row;           /* the first that no thread has taken */
     atomic_int rows_left;   /* not yet finished */
-    TAILQ_ENTRY(ep_progress) link;
+    EP_LINK_OF(ep_progress) link;
 } ep_progress;
 
 void ep_progress_begin(ep_progress *progress, const ep_job *job, const ep_row_kernels *kernels);

@@ -44,9 +44,9 @@ struct ep_team {
     workspace *workspaces;
     ep_cores cores;
 
-    pthread_mutex_t mutex;               /* guards the rest, and the progress of every job */
-    TAILQ_HEAD(, ep_progress) unclaimed; /* jobs with rows that are neither taken nor dealt */
-    uint64_t served;                     /* what the lanes that are busy have had */
+    pthread_mutex_t mutex;             /* guards the rest, and the progress of every job */
+    EP_LIST_OF(ep_progress) unclaimed; /* jobs with rows that are neither taken nor dealt */
+    uint64_t served;                   /* what the lanes that are busy have had */
     workspace *free_workspaces;
     int lingering, sleeping;
     int steps_to_come;   /* in awaited jobs, those that will be cut into bands */
@@ -60,8 +60,8 @@ struct ep_team {
 /* NULL if no job has rows left to take. */
 static ep_progress *next_in_turn(const ep_team *team)
 {
-    ep_progress *next = TAILQ_FIRST(&team->unclaimed), *other;
-    TAILQ_FOREACH (other, &team->unclaimed, link)
+    ep_progress *next = team->unclaimed.first, *other;
+    EP_LIST_EACH (other, &team->unclaimed, link)
         if (ep_job_of(other)->lane->served < ep_job_of(next)->lane->served)
             next = other;
     return next;
@@ -79,18 +79,18 @@ static ep_stretch claim(ep_team *team, ep_progress *progress, int most_rows)
     if (progress->step->kind == EP_STEP_OWN_ROWS)
         charge_lane(team, ep_job_of(progress), rows.end - rows.first);
     if (ep_unclaimed_rows(progress) == 0)
-        TAILQ_REMOVE(&team->unclaimed, progress, link);
+        EP_LIST_REMOVE(&team->unclaimed, progress, link);
     return rows;
 }
 
 static bool has_work(const ep_team *team)
 {
-    return team->is_deal_open || !TAILQ_EMPTY(&team->unclaimed);
+    return team->is_deal_open || team->unclaimed.first;
 }
 
 static bool is_only_work(const ep_team *team)
 {
-    return !TAILQ_NEXT(TAILQ_FIRST(&team->unclaimed), link);
+    return !team->unclaimed.first->link.next;
 }
 
 static int threads_for(const ep_team *team, const ep_progress *progress)
@@ -176,7 +176,7 @@ static void end_step(ep_team *team, ep_progress *progress)
     }
     if (ep_progress_is_done(progress))
         return;
-    TAILQ_INSERT_HEAD(&team->unclaimed, progress, link);
+    EP_LIST_PREPEND(&team->unclaimed, progress, link);
     const int sleepers = offer(team, progress, true);
     if (sleepers > 0) {
         pthread_mutex_unlock(&team->mutex);
@@ -273,7 +273,7 @@ static void return_workspace(ep_team *team, workspace *workspace)
 static bool may_linger(const ep_team *team)
 {
     return team->notices.patience > 0 && team->lingering < team->most_lingering &&
-           TAILQ_EMPTY(&team->unclaimed) && !team->is_closing;
+           !team->unclaimed.first && !team->is_closing;
 }
 
 /* A thread that lingers on a big core can take a step sooner than this one could move there. */
@@ -296,7 +296,7 @@ static void work_until_idle(ep_team *team)
 {
     workspace *workspace = take_workspace(team);
     for (bool expects_more = true; has_work(team) || (expects_more && may_linger(team));) {
-        const bool takes_turn = !team->is_deal_open && !TAILQ_EMPTY(&team->unclaimed);
+        const bool takes_turn = !team->is_deal_open && team->unclaimed.first;
         if (takes_turn)
             take_next_turn(team, workspace);
         expects_more = takes_turn || work_on_deals(team, workspace, may_linger(team));
@@ -332,7 +332,7 @@ void ep_team_start(ep_team *team, const ep_job *job, const ep_row_kernels *kerne
         team->steps_to_come += job->is_awaited && step->kind == EP_STEP_BANDS;
     if (job->lane->served + HEAD_START_PIXELS < team->served)
         job->lane->served = team->served - HEAD_START_PIXELS;
-    TAILQ_INSERT_TAIL(&team->unclaimed, progress, link);
+    EP_LIST_APPEND(&team->unclaimed, progress, link);
     const int sleepers = offer(team, progress, job->is_awaited);
     pthread_mutex_unlock(&team->mutex);
     wake(team, sleepers);
@@ -453,7 +453,7 @@ static ep_status open_exactly(int threads, const char *sysfs_root, int *started,
     pthread_mutex_init(&team->mutex, NULL);
     pthread_cond_init(&team->has_work, NULL);
     pthread_cond_init(&team->has_advanced, NULL);
-    TAILQ_INIT(&team->unclaimed);
+    EP_LIST_CLEAR(&team->unclaimed);
 
     const ep_status status = start_threads(team, threads, error);
     *started = team->size;

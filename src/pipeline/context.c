@@ -92,8 +92,8 @@ void ep_close(ep_context **closed)
     ep_engine *engine = context->engine;
     ep_engine_leave(engine, &context->hooks);
     ep_queue_close(&context->queue);
-    while (!TAILQ_EMPTY(&context->quota.out))
-        ep_return_frame(TAILQ_FIRST(&context->quota.out));
+    while (context->quota.out.first)
+        ep_return_frame(context->quota.out.first);
     ep_pool_close_quota(&engine->pool, &context->quota);
     ep_selection_close(&context->selection);
     ep_backends_close_lane(&engine->backends, &context->queue.lane);

@@ -88,8 +88,8 @@ static void wait_for_device(ep_queue *queue, ep_frame_record *record)
         note_loss(flow, &cause);
     record->is_lost = status != EP_OK;
     record->has_ended = true;
-    for (ep_frame_record *oldest; (oldest = TAILQ_FIRST(&queue->on_device)) && oldest->has_ended;) {
-        TAILQ_REMOVE(&queue->on_device, oldest, on_device);
+    for (ep_frame_record *oldest; (oldest = queue->on_device.first) && oldest->has_ended;) {
+        EP_LIST_REMOVE(&queue->on_device, oldest, on_device);
         retire(flow, oldest);
     }
     ep_monitor_notify(&flow->monitor);
@@ -98,7 +98,7 @@ static void wait_for_device(ep_queue *queue, ep_frame_record *record)
 static ep_frame_record *next_to_watch(const ep_queue *queue)
 {
     ep_frame_record *record;
-    TAILQ_FOREACH (record, &queue->on_device, on_device)
+    EP_LIST_EACH (record, &queue->on_device, on_device)
         if (!record->is_direct && !record->has_ended)
             break;
     return record;
@@ -132,8 +132,8 @@ ep_status ep_queue_open(ep_queue *queue, ep_flow *flow, ep_error *error)
     *queue = (ep_queue){.flow = flow};
     pthread_mutex_init(&queue->starting, NULL);
     pthread_cond_init(&queue->has_work, NULL);
-    TAILQ_INIT(&queue->on_device);
-    TAILQ_INIT(&queue->to_receive);
+    EP_LIST_CLEAR(&queue->on_device);
+    EP_LIST_CLEAR(&queue->to_receive);
     const ep_status status = ep_thread_start(&queue->watcher, watch_device, queue, error);
     if (status != EP_OK)
         destroy_locks(queue);
@@ -164,9 +164,9 @@ static ep_status start_on_device(ep_queue *queue, ep_frame_record *record, ep_er
     record->has_ended = record->is_done = false;
     if (flow->on_device++ == 0)
         flow->busy_since = start;
-    TAILQ_INSERT_TAIL(&queue->on_device, record, on_device);
+    EP_LIST_APPEND(&queue->on_device, record, on_device);
     if (!record->is_direct) {
-        TAILQ_INSERT_TAIL(&queue->to_receive, record, to_receive);
+        EP_LIST_APPEND(&queue->to_receive, record, to_receive);
         pthread_cond_signal(&queue->has_work);
     }
     ep_monitor_leave(&flow->monitor);
@@ -230,9 +230,9 @@ static ep_status receive_oldest(ep_queue *queue, double deadline, const ep_hooks
                                 ep_frame_record **record, ep_error *error)
 {
     for (;;) {
-        ep_frame_record *oldest = TAILQ_FIRST(&queue->to_receive);
+        ep_frame_record *oldest = queue->to_receive.first;
         if (oldest && oldest->is_done) {
-            TAILQ_REMOVE(&queue->to_receive, oldest, to_receive);
+            EP_LIST_REMOVE(&queue->to_receive, oldest, to_receive);
             *record = oldest;
             return outcome_of(queue->flow, oldest, error);
         }

@@ -2,10 +2,9 @@
 #ifndef EP_PIPELINE_FRAME_RECORD_H
 #define EP_PIPELINE_FRAME_RECORD_H
 
+#include "base/list.h"
 #include "filter/backend.h"
 #include "pipeline/borrowing.h"
-
-#include <sys/queue.h>
 
 typedef enum ep_frame_stage {
     EP_FRAME_IN_POOL,
@@ -27,15 +26,15 @@ typedef struct ep_frame_record {
     uint64_t cost, extra_bytes;
     bool is_direct;  /* taken by ep_process(), which gives it back without the caller's help */
     bool is_rescued; /* its storage is no longer the one that it was charged for */
-    TAILQ_ENTRY(ep_frame_record) in_pool;
+    EP_LINK_OF(ep_frame_record) in_pool;
 
     /* The flow's. */
     bool has_ended; /* the back end's wait() has returned */
     bool is_done;   /* and so has that of every earlier frame in its queue */
     bool is_lost;
-    TAILQ_ENTRY(ep_frame_record) on_device, to_receive;
+    EP_LINK_OF(ep_frame_record) on_device, to_receive;
 } ep_frame_record;
 
-typedef TAILQ_HEAD(ep_frame_list, ep_frame_record) ep_frame_list;
+typedef EP_LIST_OF(ep_frame_record) ep_frame_list;
 
 #endif

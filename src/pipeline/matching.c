@@ -13,10 +13,10 @@ struct ep_listing {
     char *options;
     ep_engine *engine; /* NULL until it is allocated */
     bool is_open;
-    LIST_ENTRY(ep_listing) link;
+    EP_LINK_OF(ep_listing) link;
 };
 
-static LIST_HEAD(, ep_listing) listings;
+static EP_LIST_OF(ep_listing) listings;
 static pthread_mutex_t listings_mutex = PTHREAD_MUTEX_INITIALIZER;
 
 static void enter_listings(void)
@@ -31,7 +31,7 @@ static void leave_listings(void)
 
 static void forget_in_child(void)
 {
-    LIST_INIT(&listings);
+    EP_LIST_CLEAR(&listings);
     leave_listings();
 }
 
@@ -63,12 +63,12 @@ static ep_match try_joining_or_listing(ep_listing *own, ep_try_joining *try_join
                                        ep_engine **engine)
 {
     enter_listings();
-    ep_listing *match = LIST_FIRST(&listings);
+    ep_listing *match = listings.first;
     while (match && strcmp(match->options, own->options) != 0)
-        match = LIST_NEXT(match, link);
+        match = match->link.next;
     ep_match result = EP_MATCH_SETTLED;
     if (!match)
-        LIST_INSERT_HEAD(&listings, own, link);
+        EP_LIST_PREPEND(&listings, own, link);
     else if (!match->engine)
         result = EP_MATCH_IS_BUSY;
     else if ((result = try_joining(match->engine, match->is_open)) == EP_MATCH_SETTLED)
@@ -132,7 +132,7 @@ void ep_listing_remove(ep_listing *listing)
     if (!listing)
         return;
     enter_listings();
-    LIST_REMOVE(listing, link);
+    EP_LIST_REMOVE(&listings, listing, link);
     leave_listings();
     free_listing(listing);
 }

@@ -39,8 +39,8 @@ void ep_pool_init(ep_pool *pool)
     pthread_mutex_init(&pool->freeing, NULL);
     ep_monitor_init(&pool->monitor);
     ep_waiters_init(&pool->waiters, competes);
-    TAILQ_INIT(&pool->idle);
-    TAILQ_INIT(&pool->evicted);
+    EP_LIST_CLEAR(&pool->idle);
+    EP_LIST_CLEAR(&pool->evicted);
 }
 
 void ep_pool_destroy(ep_pool *pool)
@@ -51,16 +51,16 @@ void ep_pool_destroy(ep_pool *pool)
 
 static void remove_idle(ep_pool *pool, ep_frame_record *record)
 {
-    TAILQ_REMOVE(&pool->idle, record, in_pool);
+    EP_LIST_REMOVE(&pool->idle, record, in_pool);
     pool->idle_count--;
     pool->idle_bytes -= record->cost;
 }
 
 static void evict_oldest(ep_pool *pool)
 {
-    ep_frame_record *oldest = TAILQ_LAST(&pool->idle, ep_frame_list);
+    ep_frame_record *oldest = pool->idle.last;
     remove_idle(pool, oldest);
-    TAILQ_INSERT_TAIL(&pool->evicted, oldest, in_pool);
+    EP_LIST_APPEND(&pool->evicted, oldest, in_pool);
 }
 
 static void evict_beyond_count(ep_pool *pool)
@@ -77,13 +77,13 @@ static void destroy_storage(const ep_frame_record *record)
 /* Returns once what any thread has evicted is freed, so that its room is never in use twice. */
 static void free_evicted(ep_pool *pool)
 {
-    ep_frame_list evicted = TAILQ_HEAD_INITIALIZER(evicted);
     pthread_mutex_lock(&pool->freeing);
     ep_monitor_enter(&pool->monitor);
-    TAILQ_CONCAT(&evicted, &pool->evicted, in_pool);
+    const ep_frame_list evicted = pool->evicted;
+    EP_LIST_CLEAR(&pool->evicted);
     ep_monitor_leave(&pool->monitor);
-    for (ep_frame_record *record = TAILQ_FIRST(&evicted), *next; record; record = next) {
-        next = TAILQ_NEXT(record, in_pool);
+    for (ep_frame_record *record = evicted.first, *next; record; record = next) {
+        next = record->in_pool.next;
         destroy_storage(record);
         free(record);
     }
@@ -102,7 +102,7 @@ void ep_pool_free_idle(ep_pool *pool)
 void ep_pool_open_quota(ep_pool *pool, ep_quota *quota, int max_frames)
 {
     *quota = (ep_quota){.pool = pool, .max_frames = max_frames};
-    TAILQ_INIT(&quota->out);
+    EP_LIST_CLEAR(&quota->out);
     ep_monitor_enter(&pool->monitor);
     pool->max_frames += max_frames;
     ep_monitor_leave(&pool->monitor);
@@ -173,7 +173,7 @@ static bool is_wasteful(const ep_pool *pool, const ep_frame_record *record, uint
 static ep_frame_record *smallest_idle(const ep_pool *pool, const claim *claim)
 {
     ep_frame_record *best = NULL, *record;
-    TAILQ_FOREACH (record, &pool->idle, in_pool)
+    EP_LIST_EACH (record, &pool->idle, in_pool)
         if (holds(record->job.storage, claim->request->job) &&
             has_room(pool, claim->request, record->cost) &&
             !is_wasteful(pool, record, claim->cost) && (!best || record->cost < best->cost))
@@ -206,7 +206,7 @@ static ep_status reserve(ep_pool *pool, const claim *claim, ep_frame_record **re
     record->quota = request->quota;
     record->extra_bytes = request->extra_bytes;
     record->is_direct = request->is_direct;
-    TAILQ_INSERT_TAIL(&request->quota->out, record, in_pool);
+    EP_LIST_APPEND(&request->quota->out, record, in_pool);
     count_frame(pool, record, 1);
     pool->out_bytes += record->cost + record->extra_bytes;
 
@@ -271,13 +271,13 @@ void ep_pool_return(ep_frame_record *record)
         destroy_storage(record);
 
     ep_monitor_enter(&pool->monitor);
-    TAILQ_REMOVE(&record->quota->out, record, in_pool);
+    EP_LIST_REMOVE(&record->quota->out, record, in_pool);
     count_frame(pool, record, -1);
     pool->out_bytes -= record->cost + record->extra_bytes;
     if (record->cost + record->extra_bytes > 0)
         ep_waiters_note_release(&pool->waiters);
     if (is_kept) {
-        TAILQ_INSERT_HEAD(&pool->idle, record, in_pool);
+        EP_LIST_PREPEND(&pool->idle, record, in_pool);
         pool->idle_count++;
         pool->idle_bytes += record->cost;
     } else {

@@ -18,24 +18,24 @@ static const double FIRST_PATIENCE = 0.2, LAST_PATIENCE = 3.2;
 void ep_waiters_init(ep_waiters *waiters, ep_competes *competes)
 {
     *waiters = (ep_waiters){.competes = competes};
-    TAILQ_INIT(&waiters->list);
+    EP_LIST_CLEAR(&waiters->list);
 }
 
 void ep_waiters_join(ep_waiters *waiters, ep_waiter *waiter)
 {
     *waiter = (ep_waiter){.allowance = FIRST_ALLOWANCE, .patience = FIRST_PATIENCE};
-    TAILQ_INSERT_TAIL(&waiters->list, waiter, link);
+    EP_LIST_APPEND(&waiters->list, waiter, link);
 }
 
 bool ep_waiters_leave(ep_waiters *waiters, ep_waiter *waiter)
 {
-    TAILQ_REMOVE(&waiters->list, waiter, link);
-    return !TAILQ_EMPTY(&waiters->list);
+    EP_LIST_REMOVE(&waiters->list, waiter, link);
+    return waiters->list.first != NULL;
 }
 
 void ep_waiters_note_release(ep_waiters *waiters)
 {
-    if (!TAILQ_EMPTY(&waiters->list))
+    if (waiters->list.first)
         waiters->last_release = ep_now();
 }
 
@@ -56,11 +56,11 @@ static bool holds_back(const ep_waiters *waiters, ep_waiter *waiter, double *unt
 
 bool ep_waiters_admit(ep_waiters *waiters, const ep_waiter *waiter, double *ask_again)
 {
-    ep_waiter *const oldest = TAILQ_FIRST(&waiters->list);
-    for (ep_waiter *earlier = oldest; earlier != waiter; earlier = TAILQ_NEXT(earlier, link))
+    ep_waiter *const oldest = waiters->list.first;
+    for (ep_waiter *earlier = oldest; earlier != waiter; earlier = earlier->link.next)
         if (waiters->competes(waiter, earlier) && holds_back(waiters, earlier, ask_again))
             return false;
-    for (ep_waiter *earlier = oldest; earlier != waiter; earlier = TAILQ_NEXT(earlier, link))
+    for (ep_waiter *earlier = oldest; earlier != waiter; earlier = earlier->link.next)
         if (waiters->competes(waiter, earlier) && ++earlier->overtaken == earlier->allowance)
             earlier->holding_since = ep_now();
     return true;

@@ -7,15 +7,16 @@
 #ifndef EP_PIPELINE_WAITERS_H
 #define EP_PIPELINE_WAITERS_H
 
+#include "base/list.h"
+
 #include <stdbool.h>
-#include <sys/queue.h>
 
 typedef struct ep_waiter {
     int allowance; /* how often it may be overtaken in this round */
     int overtaken;
     double patience; /* seconds without a release, after which another round begins */
     double holding_since;
-    TAILQ_ENTRY(ep_waiter) link;
+    EP_LINK_OF(ep_waiter) link;
 } ep_waiter;
 
 /* Whether serving the later of two calls takes something that the earlier one is waiting for. */
@@ -23,7 +24,7 @@ typedef bool ep_competes(const ep_waiter *later, const ep_waiter *earlier);
 
 /* The owner's lock guards it. */
 typedef struct ep_waiters {
-    TAILQ_HEAD(, ep_waiter) list; /* oldest first */
+    EP_LIST_OF(ep_waiter) list; /* oldest first */
     ep_competes *competes;
     double last_release;
 } ep_waiters;

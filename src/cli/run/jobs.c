@@ -21,12 +21,12 @@ void jobs_init(jobs *jobs, const options *options, run_plan *plan)
         jobs->progress.is_shown = false;
     pthread_mutex_init(&jobs->planning, NULL);
     ep_monitor_init(&jobs->monitor);
-    TAILQ_INIT(&jobs->in_hand);
+    EP_LIST_CLEAR(&jobs->in_hand);
 }
 
 static void retire(jobs *jobs, job *job)
 {
-    TAILQ_REMOVE(&jobs->in_hand, job, in_hand);
+    EP_LIST_REMOVE(&jobs->in_hand, job, in_hand);
     for (size_t i = 0; i < job->count; i++) {
         if (jobs->options->params.score && job->items[i].ending == DONE)
             score_print(jobs->options, &job->items[i].pair, job->items[i].score);
@@ -38,8 +38,8 @@ static void retire(jobs *jobs, job *job)
 
 ep_status jobs_finish(jobs *jobs, ep_error *error)
 {
-    for (job *job = TAILQ_FIRST(&jobs->in_hand), *next; job; job = next) {
-        next = TAILQ_NEXT(job, in_hand);
+    for (job *job = jobs->in_hand.first, *next; job; job = next) {
+        next = job->in_hand.next;
         retire(jobs, job);
     }
     progress_end(&jobs->progress);
@@ -77,7 +77,7 @@ void jobs_start_again(jobs *jobs)
 {
     jobs->stop.status = EP_OK;
     job *job;
-    TAILQ_FOREACH (job, &jobs->in_hand, in_hand) {
+    EP_LIST_EACH (job, &jobs->in_hand, in_hand) {
         job->is_returned = job->holds > 0;
         jobs->returned += job->is_returned;
     }
@@ -86,9 +86,9 @@ void jobs_start_again(jobs *jobs)
 static job *take_returned(jobs *jobs)
 {
     ep_monitor_enter(&jobs->monitor);
-    job *job = jobs->returned ? TAILQ_FIRST(&jobs->in_hand) : NULL;
+    job *job = jobs->returned ? jobs->in_hand.first : NULL;
     while (job && !job->is_returned)
-        job = TAILQ_NEXT(job, in_hand);
+        job = job->in_hand.next;
     if (job) {
         job->is_returned = false;
         job->holds++;
@@ -117,7 +117,7 @@ static ep_status take_planned(jobs *jobs, job **taken, ep_error *error)
     }
     jobs->next += count;
     ep_monitor_enter(&jobs->monitor);
-    TAILQ_INSERT_TAIL(&jobs->in_hand, job, in_hand);
+    EP_LIST_APPEND(&jobs->in_hand, job, in_hand);
     jobs->unended += count;
     ep_monitor_leave(&jobs->monitor);
     return EP_OK;
@@ -126,7 +126,7 @@ static ep_status take_planned(jobs *jobs, job **taken, ep_error *error)
 static bool has_kin_in_hand(const jobs *jobs, const kin *kin)
 {
     const job *job;
-    TAILQ_FOREACH (job, &jobs->in_hand, in_hand)
+    EP_LIST_EACH (job, &jobs->in_hand, in_hand)
         if (job->holds > 0 && kin_includes(kin, job->items[0].pair.input))
             return true;
     return false;
@@ -215,9 +215,8 @@ static void drop_hold(jobs *jobs, job *job)
     if (jobs->options->events)
         tell_of(job);
     /* Jobs end in any order, but leave in that of the inputs. */
-    for (struct job *first = TAILQ_FIRST(&jobs->in_hand), *next; first && !first->holds;
-         first = next) {
-        next = TAILQ_NEXT(first, in_hand);
+    for (struct job *first = jobs->in_hand.first, *next; first && !first->holds; first = next) {
+        next = first->in_hand.next;
         retire(jobs, first);
     }
     ep_monitor_notify(&jobs->monitor);

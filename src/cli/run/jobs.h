@@ -2,6 +2,7 @@
 #ifndef EP_CLI_RUN_JOBS_H
 #define EP_CLI_RUN_JOBS_H
 
+#include "base/list.h"
 #include "base/wait.h"
 #include "cli/run/event_log.h"
 #include "cli/run/input.h"
@@ -9,8 +10,6 @@
 #include "cli/run/progress.h"
 #include "cli/run/scores.h"
 #include "image/alpha.h"
-
-#include <sys/queue.h>
 
 /* One page. A frame's tag points to its own. */
 typedef struct item {
@@ -25,7 +24,7 @@ typedef struct item {
 
 /* One worker takes all of a file's pages, so that the file is listed and summed once. */
 typedef struct job {
-    TAILQ_ENTRY(job) in_hand;
+    EP_LINK_OF(job) in_hand;
     size_t holds; /* one for each item that has not ended, and one while a worker has it */
     bool is_returned;
     size_t count;
@@ -38,8 +37,8 @@ typedef struct jobs {
     pthread_mutex_t planning; /* guards the plan and `next`, and is taken first */
     size_t next;              /* of the plan's pairs */
 
-    ep_monitor monitor;        /* guards the rest */
-    TAILQ_HEAD(, job) in_hand; /* in the order of the inputs */
+    ep_monitor monitor;      /* guards the rest */
+    EP_LIST_OF(job) in_hand; /* in the order of the inputs */
     size_t returned;
     size_t unended; /* items */
     ep_error stop;  /* why no more files are started */

@@ -8,7 +8,7 @@ enum {
 };
 
 typedef struct idle_block {
-    SLIST_ENTRY(idle_block) next;
+    struct idle_block *next;
 } idle_block;
 
 /* With more than half, workers would lose in waiting for frames what they gain in decoding. */
@@ -20,11 +20,17 @@ spares spares_within(uint64_t budget, size_t workers)
                     .are_kept = true};
 }
 
+static void push(spares *spares, idle_block *block)
+{
+    block->next = spares->idle;
+    spares->idle = block;
+}
+
 static idle_block *pop(spares *spares)
 {
-    idle_block *block = SLIST_FIRST(&spares->idle);
+    idle_block *block = spares->idle;
     if (block)
-        SLIST_REMOVE_HEAD(&spares->idle, next);
+        spares->idle = block->next;
     return block;
 }
 
@@ -74,7 +80,7 @@ void spares_give_back(spares *spares, void *block, size_t size)
     pthread_mutex_lock(&spares->mutex);
     const bool is_kept = spares->are_kept && size == spares->size;
     if (is_kept)
-        SLIST_INSERT_HEAD(&spares->idle, (idle_block *)block, next);
+        push(spares, block);
     pthread_mutex_unlock(&spares->mutex);
     if (!is_kept)
         ep_pages_free(block, size);

@@ -10,7 +10,6 @@
 #include <pthread.h>
 #include <stdbool.h>
 #include <stdint.h>
-#include <sys/queue.h>
 
 typedef struct spares {
     size_t largest; /* one worker's share of the half */
@@ -18,7 +17,7 @@ typedef struct spares {
     pthread_mutex_t mutex; /* guards the rest */
     bool are_kept;
     size_t size; /* of each idle block */
-    SLIST_HEAD(, idle_block) idle;
+    struct idle_block *idle;
 } spares;
 
 /* For workers that hold one block each at most. End with spares_stop_keeping(). */
