@@ -1,10 +1,11 @@
-cmake_minimum_required(VERSION 3.18)
+cmake_minimum_required(VERSION 3.16)
 project(edgepipe VERSION 0.3.0 LANGUAGES C
     DESCRIPTION "Gaussian blur, sobel and Canny for Arm Mali boards, byte-exact on every device")
 
 string(COMPARE EQUAL "${CMAKE_SOURCE_DIR}" "${PROJECT_SOURCE_DIR}" is_top_level)
 option(EDGEPIPE_COMMAND "Build the command, which needs the codecs" ${is_top_level})
 option(EDGEPIPE_GSTREAMER "Build the GStreamer element, if its headers are there" ${is_top_level})
+option(EDGEPIPE_TIFF "Let the command read TIFF, if libtiff is there" ON)
 option(EDGEPIPE_TESTS "Build the tests" OFF)
 option(EDGEPIPE_INSTALL "Add the install rules" ${is_top_level})
 option(EDGEPIPE_STATIC_CODECS "Link the command's libraries statically, all but glibc" OFF)
@@ -24,6 +25,10 @@ if(is_top_level)
     set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
     set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 endif()
+# A parent with no build type would leave the row kernels unoptimised, and 30 times as slow.
+if(NOT CMAKE_C_FLAGS MATCHES "(^| )-O")
+    add_compile_options($<$<CONFIG:>:-O3>)
+endif()
 if(EDGEPIPE_SANITIZE)
     # At -O3, instrumented code takes longer to compile than to test.
     add_compile_options(-O1 -g1 -fsanitize=${EDGEPIPE_SANITIZE} -fno-sanitize-recover=all)
@@ -34,6 +39,9 @@ include(GNUInstallDirs)
 add_subdirectory(src)
 if(EDGEPIPE_INSTALL)
     include(packaging/install.cmake)
+elseif(NOT is_top_level)
+    # The parent's programs need this, and nothing else of ours, where they are installed.
+    install(TARGETS edgepipe LIBRARY NAMELINK_SKIP)
 endif()
 if(EDGEPIPE_TESTS)
     enable_testing()

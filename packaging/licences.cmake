@@ -27,7 +27,7 @@ endif()
 
 # The whole command but for libexif and glibc, so that a user can link it with another libexif.
 get_target_property(other_codecs edgepipe_codecs INTERFACE_LINK_LIBRARIES)
-list(REMOVE_ITEM other_codecs -l:libexif.a)
+list(FILTER other_codecs EXCLUDE REGEX "libexif\\.a$")
 add_custom_command(OUTPUT edgepipe.o
     COMMAND ${CMAKE_C_COMPILER} --sysroot=${CMAKE_SYSROOT}/ -r -nostdlib -o edgepipe.o
             -Wl,--gc-sections,--undefined=main,--strip-debug

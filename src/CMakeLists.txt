@@ -1,19 +1,19 @@
-find_package(Threads REQUIRED)
-# Headers only: OpenCL is loaded at run time, and xxHash is compiled in.
-find_path(OPENCL_INCLUDE_DIR CL/cl.h REQUIRED)
-find_path(XXHASH_INCLUDE_DIR xxhash.h REQUIRED)
+include(dependencies.cmake)
 
 # What all of the project's own code is compiled with.
 add_library(edgepipe_settings INTERFACE)
 target_include_directories(edgepipe_settings INTERFACE . include)
-target_include_directories(edgepipe_settings SYSTEM INTERFACE
-    ${OPENCL_INCLUDE_DIR} ${XXHASH_INCLUDE_DIR})
+target_include_directories(edgepipe_settings SYSTEM INTERFACE ${borrowed_headers})
 target_compile_definitions(edgepipe_settings INTERFACE
     _GNU_SOURCE _FILE_OFFSET_BITS=64 CL_TARGET_OPENCL_VERSION=120 EP_VERSION="${PROJECT_VERSION}")
 target_compile_options(edgepipe_settings INTERFACE
-    -Wall -Wextra -Wconversion -Wstrict-prototypes -Wmissing-prototypes -Wvla -Wformat
+    -Wall -Wextra -Wstrict-prototypes -Wmissing-prototypes -Wvla -Wformat
     -ffp-contract=off -fno-math-errno -ffunction-sections -fdata-sections
     $<$<BOOL:${EDGEPIPE_WERROR}>:-Werror>)
+# Before version 10, GCC also warns of conversions that lose nothing.
+if(NOT CMAKE_C_COMPILER_ID STREQUAL GNU OR CMAKE_C_COMPILER_VERSION VERSION_GREATER_EQUAL 10)
+    target_compile_options(edgepipe_settings INTERFACE -Wconversion)
+endif()
 
 function(embed_kernels name)
     list(TRANSFORM ARGN PREPEND ${PROJECT_SOURCE_DIR}/kernels/ OUTPUT_VARIABLE sources)
@@ -60,27 +60,25 @@ set_target_properties(edgepipe PROPERTIES
 # A thread that was left in a hung driver may still return into the library's code.
 target_link_options(edgepipe PRIVATE LINKER:--gc-sections LINKER:-z,nodelete)
 
-if(EDGEPIPE_GSTREAMER)
+if(has_gstreamer)
     add_subdirectory(gstreamer)
-endif()
-if(NOT EDGEPIPE_COMMAND)
-    return()
 endif()
 
 embed_kernels(ep_textbook_source textbook.cl)
 file(GLOB inspect_sources CONFIGURE_DEPENDS inspect/*.c)
-add_library(edgepipe_inspect STATIC ${inspect_sources} ep_textbook_source.c)
+add_library(edgepipe_inspect STATIC EXCLUDE_FROM_ALL ${inspect_sources} ep_textbook_source.c)
 target_link_libraries(edgepipe_inspect PUBLIC edgepipe_settings edgepipe_static)
 
-# The compiler finds these and their headers. A static library comes before those that it uses.
-set(codecs tiff png jpeg exif deflate jansson z)
-if(EDGEPIPE_STATIC_CODECS)
-    list(TRANSFORM codecs REPLACE ".+" "-l:lib\\0.a")
+if(NOT EDGEPIPE_COMMAND)
+    return()
 endif()
-add_library(edgepipe_codecs INTERFACE)
-target_link_libraries(edgepipe_codecs INTERFACE ${codecs})
 
 file(GLOB image_sources CONFIGURE_DEPENDS image/*.c)
+if(has_tiff)
+    list(FILTER image_sources EXCLUDE REGEX "/no_tiff\\.c$")
+else()
+    list(FILTER image_sources EXCLUDE REGEX "/tiff_[a-z]+\\.c$")
+endif()
 if(EDGEPIPE_IS_X86_64)
     list(APPEND image_sources image/avx2/wide_hash.c)
     set_source_files_properties(image/avx2/wide_hash.c PROPERTIES COMPILE_OPTIONS -mavx2)

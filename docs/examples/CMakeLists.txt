@@ -1,4 +1,4 @@
-cmake_minimum_required(VERSION 3.18)
+cmake_minimum_required(VERSION 3.16)
 project(edgepipe_examples C CXX)
 find_package(edgepipe 0.2 REQUIRED)
 

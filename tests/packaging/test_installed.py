@@ -7,7 +7,7 @@ import subprocess
 from pathlib import Path
 
 import pytest
-from harness import SOURCE
+from harness import SOURCE, encode, picture
 
 HERE = Path(__file__).parent
 # With no OpenCL the examples run natively, and so take no lock.
@@ -119,25 +119,31 @@ def test_fetch_content(place):
     for line in "init", "add .", "-c user.name=test -c user.email=test@example.org commit -m all":
         call("git", *line.split(), cwd=source, GIT_CONFIG_GLOBAL="/dev/null")
     shutil.copy(SOURCE / "docs/examples/one_frame.c", place.put("user/CMakeLists.txt", f"""
-        cmake_minimum_required(VERSION 3.18)
+        cmake_minimum_required(VERSION 3.16)
         project(user C)
         include(FetchContent)
         FetchContent_Declare(edgepipe GIT_REPOSITORY file://{source} GIT_TAG HEAD)
         FetchContent_MakeAvailable(edgepipe)
         add_executable(one_frame one_frame.c)
-        target_link_libraries(one_frame edgepipe::edgepipe_static)
+        target_link_libraries(one_frame edgepipe::edgepipe)
+        set_target_properties(one_frame PROPERTIES INSTALL_RPATH $ORIGIN/../lib)
         install(TARGETS one_frame)
         if(EDGEPIPE_COMMAND)
             install(TARGETS edgepipe_command)
         endif()
         """).parent)
-    build(place / "user", place / "build", "-DEDGEPIPE_COMMAND=ON")
+    # Unoptimised only because that compiles sooner: test_configuring.py checks the default.
+    build(place / "user", place / "build", "-DEDGEPIPE_COMMAND=ON", "-DEDGEPIPE_TIFF=OFF",
+          "-DCMAKE_C_FLAGS=-O0", "-DCMAKE_INSTALL_LIBDIR=lib")
     call("cmake", "--install", place / "build", "--prefix", place / "prefix")
     shutil.rmtree(source)
     shutil.rmtree(place / "build")
     assert call(place / "prefix/bin/one_frame", **NATIVE) == STEP_EDGES
     place.put_pictures(2)
-    place.run("run", "in", "out", device="opencl", program=place / "prefix/bin/edgepipe")
+    place.put("in/scan.tif", encode(picture(), ".tif"))
+    run = place.run("run", "in", "out", device="opencl", program=place / "prefix/bin/edgepipe",
+                    code=1)
+    assert "scan.tif: TIFF needs libtiff" in run.messages
     place.check_outputs(2)
 
 
