@@ -17,7 +17,7 @@ debian_source() {
 
 # unpack_debian FOLDER SUITE PACKAGE,PACKAGE... [PACKAGE,PACKAGE...]
 # Those of the second list come without the packages that they depend on. A SUITE such as
-# trixie-backports takes from trixie what it lacks.
+# trixie-backports takes from trixie what it lacks. Set architecture for other than arm64.
 unpack_debian() {
     local root=$1 suite=$2 packages=$3 alone=${4:-} contents=${*:2} link sources options=()
     local release=${suite%-backports} mirror
@@ -37,9 +37,9 @@ unpack_debian() {
     fi
     rm -rf "$root"
     mkdir -p "$(dirname "$root")"
-    echo "Unpacking Debian $suite for arm64 into $root" >&2
-    mmdebstrap --quiet --mode=chrootless --variant=extract --arch=arm64 --include="$packages" \
-        "${options[@]}" "$release" "$root" "${sources[@]}"
+    echo "Unpacking Debian $suite for ${architecture:-arm64} into $root" >&2
+    mmdebstrap --quiet --mode=chrootless --variant=extract --arch="${architecture:-arm64}" \
+        --include="$packages" "${options[@]}" "$release" "$root" "${sources[@]}"
     [[ -e $root/lib ]] || ln -s usr/lib "$root/lib"
     # Absolute links would lead to this machine's own libraries, or nowhere.
     find "$root" -type l -lname '/*' -print0 | while IFS= read -r -d '' link; do

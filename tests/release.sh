@@ -9,6 +9,9 @@ tests/fuzz/run.sh 25
 echo "== The manual's set-up under systemd, at $SECONDS s"
 tests/board/systemd.sh
 
+echo "== Other compilers and C libraries, at $SECONDS s"
+tests/toolchains/run.sh
+
 for suite in bookworm trixie; do
     grep -qx "VERSION_CODENAME=$suite" /etc/os-release && continue
     echo "== The tests on Debian $suite, at $SECONDS s"
