@@ -10,8 +10,8 @@ target_compile_options(edgepipe_settings INTERFACE
     -Wall -Wextra -Wstrict-prototypes -Wmissing-prototypes -Wvla -Wformat
     -ffp-contract=off -fno-math-errno -ffunction-sections -fdata-sections
     $<$<BOOL:${EDGEPIPE_WERROR}>:-Werror>)
-# Before version 10, GCC also warns of conversions that lose nothing.
-if(NOT CMAKE_C_COMPILER_ID STREQUAL GNU OR CMAKE_C_COMPILER_VERSION VERSION_GREATER_EQUAL 10)
+# GCC 9 and 10 also warn of conversions that lose nothing.
+if(NOT CMAKE_C_COMPILER_ID STREQUAL GNU OR CMAKE_C_COMPILER_VERSION VERSION_GREATER_EQUAL 11)
     target_compile_options(edgepipe_settings INTERFACE -Wconversion)
 endif()
 

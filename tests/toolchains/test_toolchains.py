@@ -14,7 +14,8 @@ CMAKE = SDKS / "conda/bin/cmake"
 USER_PROJECT = Path(__file__).parent
 ON_ARM64 = ["qemu-aarch64-static", "-cpu", "cortex-a72", "-L", ARM64]
 ON_ARM32 = ["qemu-arm-static", "-cpu", "cortex-a7", "-L", "/usr/arm-linux-gnueabihf"]
-OLD_TOOLS = {"LD_LIBRARY_PATH": str(SDKS / "tool-libraries")}
+OLD_TOOLS = {"LD_LIBRARY_PATH": str(SDKS / "tool-libraries"),
+             "PATH": f"{X86}/usr/bin:{os.environ['PATH']}"}
 
 
 def call(*line, **variables):
@@ -93,8 +94,8 @@ def test_gcc_10_without_tiff_or_gstreamer_and_with_a_codec_elsewhere(place, tmp_
 @pytest.mark.parametrize("toolchain, runner, kernels", [
     pytest.param(debian_11("aarch64", 10), ON_ARM64, "neon", id="gcc-10-arm64"),
     pytest.param(debian_11("x86_64", 9), [], "portable", id="gcc-9-x86"),
-    pytest.param({"SYSTEM_PROCESSOR": "x86_64", "C_COMPILER": "musl-gcc"}, [], "portable",
-                 id="musl"),
+    pytest.param({"SYSTEM_PROCESSOR": "x86_64", "C_COMPILER": "musl-gcc", "AR": "/usr/bin/ar"},
+                 [], "portable", id="musl"),
     pytest.param({"SYSTEM_PROCESSOR": "arm", "C_COMPILER": "arm-linux-gnueabihf-gcc",
                   "FIND_ROOT_PATH": "/usr/arm-linux-gnueabihf",
                   "FIND_ROOT_PATH_MODE_INCLUDE": "ONLY"}, ON_ARM32, "portable", id="arm32")])
