@@ -32,7 +32,9 @@ INLINE __m256i load_once(const void *from)
 
 INLINE __m256i load_halves(const uint8_t *low, const uint8_t *high)
 {
-    return _mm256_loadu2_m128i((const void *)high, (const void *)low);
+    /* GCC 9 lacks _mm256_loadu2_m128i(). */
+    return _mm256_set_m128i(_mm_loadu_si128((const void *)high),
+                            _mm_loadu_si128((const void *)low));
 }
 
 INLINE void store(void *to, __m256i value)
