@@ -78,12 +78,13 @@ def test_an_sdk_with_gcc_9_and_the_headers_of_linux_4(place, tmp_path):
 def test_gcc_10_without_tiff_or_gstreamer_and_with_a_codec_elsewhere(place, tmp_path):
     sysroot, extra = place / "sysroot", place / "extra"
     shutil.copytree(X86, sysroot, symlinks=True, ignore=shutil.ignore_patterns(
-        "*jansson*", "bin", "gcc", "gcc-cross", "share", "dev", "var"))
+        "*jansson*", "gcc-cross", "share", "dev", "var"))
     for pattern, folder in ("include/jansson*", "include"), ("lib/*/libjansson.so*", "lib"):
         (extra / folder).mkdir(parents=True)
         for file in (X86 / "usr").glob(pattern):
             shutil.copy(file, extra / folder)
-    toolchain = {**debian_11("x86_64", 10), "SYSROOT": sysroot, "FIND_ROOT_PATH": extra}
+    toolchain = {**debian_11("x86_64", 10), "SYSROOT": sysroot, "FIND_ROOT_PATH": extra,
+                 "C_COMPILER": sysroot / "usr/bin/x86_64-linux-gnu-gcc-10"}
     said = build(SOURCE, tmp_path, toolchain, f"-DCMAKE_PREFIX_PATH={extra}")
     assert "TIFF is left out" in said and "GStreamer element is left out" in said
     messages, outputs = run_folder(place, [], tmp_path / "edgepipe")
