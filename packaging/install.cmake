@@ -31,7 +31,7 @@ endif()
 install(DIRECTORY binaries DESTINATION ${CMAKE_INSTALL_DATADIR}/edgepipe
     FILE_PERMISSIONS OWNER_READ OWNER_WRITE GROUP_READ WORLD_READ)
 install(DIRECTORY docs TYPE DOC)
-install(FILES README.md LICENSE TYPE DOC)
+install(FILES README.md CHANGELOG.md LICENSE TYPE DOC)
 if(NOT EDGEPIPE_COMMAND)
     return()
 endif()
@@ -45,27 +45,21 @@ if(NOT EDGEPIPE_BOARD)
 endif()
 set(CPACK_GENERATOR TGZ DEB)
 set(CPACK_PACKAGE_FILE_NAME edgepipe-${PROJECT_VERSION}-${EDGEPIPE_BOARD})
-set(CPACK_PACKAGE_CONTACT "The edgepipe authors")
-set(CPACK_PACKAGE_DESCRIPTION
-    "A library and command that turn images and video into edge maps, through OpenCL or on the CPU.")
 set(CPACK_STRIP_FILES ON)
-set(CPACK_DEBIAN_PACKAGE_SECTION graphics)
 set(CMAKE_INSTALL_DEFAULT_DIRECTORY_PERMISSIONS
     OWNER_READ OWNER_WRITE OWNER_EXECUTE GROUP_READ GROUP_EXECUTE WORLD_READ WORLD_EXECUTE)
-if(CMAKE_CROSSCOMPILING)
-    set(CPACK_DEBIAN_PACKAGE_ARCHITECTURE arm64)
-endif()
 
 if(EDGEPIPE_STATIC_CODECS)
-    set(EDGEPIPE_GLIBC 2.34 CACHE STRING "The oldest glibc that the package must run on")
-    set(CPACK_DEBIAN_PACKAGE_DEPENDS "libc6 (>= ${EDGEPIPE_GLIBC})")
+    find_file(EDGEPIPE_GLIBC_FEATURES features.h)
+    file(STRINGS ${EDGEPIPE_GLIBC_FEATURES} linked_glibc REGEX "^#define[ \t]+__GLIBC_MINOR__")
+    string(REGEX REPLACE ".*[ \t]" "2." linked_glibc "${linked_glibc}")
+    set(EDGEPIPE_GLIBC ${linked_glibc} CACHE STRING "The oldest glibc that the package must run on")
     add_custom_target(check_portable ALL
         COMMAND ${CMAKE_COMMAND} -DREADELF=${CMAKE_READELF} -DSTRIP=${CMAKE_STRIP}
                 -DGLIBC=${EDGEPIPE_GLIBC} -DCOMMAND_FILE=$<TARGET_FILE:edgepipe_command>
                 -DLIBRARY_FILE=$<TARGET_FILE:edgepipe> -P ${CMAKE_CURRENT_LIST_DIR}/portable.cmake
         DEPENDS edgepipe_command edgepipe VERBATIM)
     include(${CMAKE_CURRENT_LIST_DIR}/licences.cmake)
-else()
-    set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 endif()
+include(${CMAKE_CURRENT_LIST_DIR}/debian/package.cmake)
 include(CPack)
