@@ -4,10 +4,10 @@
 
 /*
  * GST_PLUGIN_DEFINE would name the headers' version, and a board's older GStreamer would then
- * refuse the plug-in. Nothing here needs more than 1.18.
+ * refuse the plug-in. Nothing here needs more than 1.16.
  */
 enum {
-    OLDEST_MINOR_VERSION = 18
+    OLDEST_MINOR_VERSION = 16
 };
 
 EP_API const GstPluginDesc *gst_plugin_edgepipe_get_desc(void);
