@@ -8,6 +8,7 @@ build_for_board() {
     install_packages cmake ninja-build
     if [[ -z ${EDGEPIPE_SYSROOT:-} ]]; then
         scripts/sysroot.sh
+        toolchain+=$(<build/sysroot/.unpacked)
     elif [[ -z ${EDGEPIPE_CROSS_COMPILER:-} ]]; then
         install_packages gcc-aarch64-linux-gnu
     fi

@@ -1,18 +1,27 @@
 # shellcheck shell=bash
 # Sourced after common.sh: unpacks Debian's arm64 packages into a folder, without root or QEMU.
+#
+#   DEBIAN_MIRROR      instead of the Debian mirror that apt uses, or deb.debian.org if it has none
+#   DEBIAN_11_MIRROR   for Debian 11 alone, which mirrors drop in time: archive.debian.org keeps it
 
-# DEBIAN_MIRROR, else the Debian mirror that apt uses. On Ubuntu there is none, and mmdebstrap's
-# default serves.
-debian_mirror() {
+# mirror_of_apt LABEL
+mirror_of_apt() {
     # shellcheck disable=SC2016 # the format is apt's own
-    echo "${DEBIAN_MIRROR:-$(apt-get indextargets --format '$(REPO_URI)' 'Label: Debian' | sed -n 1p)}"
+    apt-get indextargets --format '$(REPO_URI)' "Label: $1" | sed -n 1p
 }
 
-# debian_source SUITE [MIRROR]: its line for mmdebstrap, or nothing where there is no such mirror.
+# debian_source SUITE: its line in a sources.list.
 debian_source() {
-    local mirror=${2:-$(debian_mirror)}
-    [[ -z $mirror ]] ||
-        echo "deb [signed-by=/usr/share/keyrings/debian-archive-keyring.gpg] $mirror $1 main"
+    local mirror=${DEBIAN_MIRROR:-$(mirror_of_apt Debian)}
+    case $1 in
+    bullseye) mirror=${DEBIAN_11_MIRROR:-$mirror} ;;
+    *-security)
+        mirror=$(mirror_of_apt Debian-Security)
+        mirror=${mirror:-http://deb.debian.org/debian-security}
+        ;;
+    esac
+    echo "deb [signed-by=/usr/share/keyrings/debian-archive-keyring.gpg]" \
+        "${mirror:-http://deb.debian.org/debian} $1 main"
 }
 
 # unpack_debian FOLDER SUITE PACKAGE,PACKAGE... [PACKAGE,PACKAGE...]
@@ -20,19 +29,16 @@ debian_source() {
 # trixie-backports takes from trixie what it lacks. Set architecture for other than arm64.
 unpack_debian() {
     local root=$1 suite=$2 packages=$3 alone=${4:-} contents=${*:2} link sources options=()
-    local release=${suite%-backports} mirror
+    local release=${suite%-backports}
     [[ $(cat "$root/.unpacked" 2>/dev/null) != "$contents" ]] || return 0
     [[ -z $alone ]] || options=("--extract-hook=cd \"\$1\" &&
         export APT_CONFIG=\$MMDEBSTRAP_APT_CONFIG &&
         apt-get -qq -o APT::Sandbox::User=$(id -un) download ${alone//,/ } &&
         for package in *.deb; do dpkg-deb -x \$package . && rm \$package || exit; done")
     install_packages mmdebstrap debian-archive-keyring
-    mapfile -t sources < <(debian_source "$release")
+    sources=("$(debian_source "$release")")
     if [[ $suite != "$release" ]]; then
-        # mmdebstrap has no default for backports.
-        mirror=$(debian_mirror)
-        mirror=${mirror:-http://deb.debian.org/debian}
-        sources=("$(debian_source "$release" "$mirror")" "$(debian_source "$suite" "$mirror")")
+        sources+=("$(debian_source "$suite")")
         options+=("--aptopt=APT::Default-Release \"$suite\"")
     fi
     rm -rf "$root"
@@ -48,16 +54,32 @@ unpack_debian() {
     echo "$contents" >"$root/.unpacked"
 }
 
-# fetch_debian_source ROOT PACKAGE FOLDER: its source, from where ROOT's packages came.
-fetch_debian_source() {
-    local root=$1 package=$2 folder=$3
-    local apt=(apt-get -qq -o "Dir::State::Lists=$folder/lists" -o "Dir::Cache=$folder/cache"
-        -o "Dir::Etc::SourceList=$folder/sources.list" -o Dir::Etc::SourceParts=/dev/null
-        -o "APT::Sandbox::User=$(id -un)")
-    install_packages dpkg-dev
-    rm -rf "$folder"
-    mkdir -p "$folder/lists/partial" "$folder/cache"
-    sed -n '0,/^deb /s/^deb /deb-src /p' "$root/etc/apt/sources.list" >"$folder/sources.list"
-    "${apt[@]}" update
-    (cd "$folder" && "${apt[@]}" source "$package" >/dev/null 2>&1)
+# start_own_apt FOLDER [ARCHITECTURE]: sets up an apt for arm64, and perhaps another architecture,
+# that needs no root and keeps to FOLDER. Its sources come on standard input.
+start_own_apt() {
+    install_packages debian-archive-keyring
+    rm -rf "$1"
+    mkdir -p "$1/lists/partial" "$1/cache"
+    cat >"$1/sources.list"
+    cat >"$1/apt.conf" <<END
+Dir::State { Lists "$1/lists"; Status "/dev/null"; };
+Dir::Cache "$1/cache";
+Dir::Etc { SourceList "$1/sources.list"; SourceParts "/dev/null"; };
+#clear APT::Architectures;
+APT { Architecture "arm64"; Architectures { "arm64"; "${2:-arm64}"; }; Sandbox::User "$(id -un)"; };
+END
+    own_apt "$1" update
+}
+
+# own_apt FOLDER ARGUMENT...: that apt-get. It downloads into FOLDER.
+own_apt() {
+    (cd "$1" && apt-get -qq -c apt.conf "${@:2}")
+}
+
+# unpack_downloads FOLDER ROOT: unpacks each .deb in FOLDER.
+unpack_downloads() {
+    local package
+    for package in "$1"/*.deb; do
+        dpkg-deb -x "$package" "$2"
+    done
 }

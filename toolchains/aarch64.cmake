@@ -22,14 +22,25 @@ endif()
 set(CMAKE_C_FLAGS_INIT "-march=armv8-a -mtune=${BOARD_CPU}")
 set(CMAKE_CXX_FLAGS_INIT "${CMAKE_C_FLAGS_INIT}")
 
-# Debian's cross compiler prefers its own, perhaps newer, glibc to a sysroot's unless told.
+# Debian's cross compiler prefers its own, newer, glibc and libgcc_s to a sysroot's unless told.
 set(multiarch aarch64-linux-gnu)
 if(EXISTS "${CMAKE_SYSROOT}/usr/lib/${multiarch}")
     set(CMAKE_LIBRARY_ARCHITECTURE ${multiarch})
-    string(APPEND CMAKE_C_FLAGS_INIT " -isystem =/usr/include/${multiarch} -isystem =/usr/include")
+    set(glibc_headers "-isystem =/usr/include/${multiarch} -isystem =/usr/include")
+    string(APPEND CMAKE_C_FLAGS_INIT " ${glibc_headers}")
     foreach(kind EXE SHARED MODULE)
-        set(CMAKE_${kind}_LINKER_FLAGS_INIT "\"-B${CMAKE_SYSROOT}/usr/lib/${multiarch}\"")
+        set(CMAKE_${kind}_LINKER_FLAGS_INIT
+            "\"-B${CMAKE_SYSROOT}/usr/lib/${multiarch}\" -L=/lib/${multiarch}")
     endforeach()
+    # The same goes for libstdc++, whose headers and library must also match.
+    file(GLOB cxx_version RELATIVE "${CMAKE_SYSROOT}/usr/include/${multiarch}/c++"
+        "${CMAKE_SYSROOT}/usr/include/${multiarch}/c++/*")
+    if(cxx_version)
+        list(GET cxx_version -1 cxx_version)
+        string(APPEND CMAKE_CXX_FLAGS_INIT " -nostdinc++ -isystem =/usr/include/c++/${cxx_version}"
+            " -isystem =/usr/include/${multiarch}/c++/${cxx_version} ${glibc_headers}"
+            " -L=/usr/lib/gcc/${multiarch}/${cxx_version}")
+    endif()
 endif()
 
 set(CMAKE_FIND_ROOT_PATH_MODE_PROGRAM NEVER)

@@ -28,7 +28,8 @@ add_modules() {
 add_programs() {
     install -D "$kernel/bin/busybox" "$root/bin/busybox"
     install tests/board/init.sh "$root/init"
-    cp -L build/sysroot/lib/aarch64-linux-gnu/{ld-linux-aarch64.so.1,lib{c,m}.so.6} "$root/lib"
+    cp -L build/sysroot/lib/aarch64-linux-gnu/{ld-linux-aarch64.so.1,lib{c,m}.so.6} \
+        build/sysroot/lib/aarch64-linux-gnu/lib{pthread.so.0,rt.so.1,dl.so.2} "$root/lib"
     dpkg-deb -x dist/edgepipe-*-rk3576.deb "$root"
 }
 

@@ -1,5 +1,6 @@
 #!/usr/bin/env bash
-# Builds the board's package, and tests it and the arm64 pixel tests under QEMU.
+# Builds the board's packages, and tests them and the arm64 pixel tests under QEMU: with PoCL and
+# Mesa, in Debian 11, through the manual's commands, and deployed to an sshd on loopback.
 # shellcheck source=scripts/common.sh
 source "$(dirname "$0")/../../scripts/common.sh"
 source scripts/board-build.sh
@@ -13,9 +14,8 @@ build build/test -DEDGEPIPE_TESTS=ON
 scripts/cross-build.sh rk3576
 build_arm64_tests
 unpack_debian "$PWD/build/arm64-pocl" bookworm ocl-icd-libopencl1,pocl-opencl-icd,libc6-dev
-unpack_debian "$PWD/build/arm64-python" bookworm python3-numpy,python3-pip
-# Unpacked packages have no bytecode, and making it under QEMU takes ten times as long.
-/usr/bin/python3 -m compileall -qq -x '/tests?/' build/arm64-python/usr/lib/python3*
+unpack_debian "$PWD/build/debian-11" bullseye \
+    python3-numpy,python3-pip,gstreamer1.0-tools,libgstreamer-plugins-base1.0-0
 unpack_debian "$PWD/build/mesa" trixie mesa-opencl-icd,mesa-drm-shim
 unpack_debian "$PWD/build/mesa-22" bookworm mesa-opencl-icd
 PYTHONPATH=$PWD/tests/support PYTHONDONTWRITEBYTECODE=1 \

@@ -104,18 +104,27 @@ def test_the_full_examination_passes(place, command):
 def test_the_deb_holds_the_same_command_and_needs_only_glibc(place, command):
     fields = subprocess.run(["dpkg-deb", "-f", package("deb"), "Architecture", "Depends"],
                             capture_output=True, text=True, check=True).stdout
-    assert fields == "Architecture: arm64\nDepends: libc6 (>= 2.34)\n"
+    assert fields == "Architecture: arm64\nDepends: libc6 (>= 2.31)\n"
     subprocess.run(["dpkg-deb", "-x", package("deb"), place / "deb"], check=True)
     assert (place / "deb/usr/bin/edgepipe").read_bytes() == command.read_bytes()
     assert command.stat().st_size < 3000000
 
 
+def test_the_deb_has_what_debian_asks_for(place):
+    """tests/lintian.sh is the whole check."""
+    subprocess.run(["dpkg-deb", "-R", package("deb"), place / "deb"], check=True)
+    assert {"DEBIAN/shlibs", "DEBIAN/triggers", "usr/share/man/man1/edgepipe.1.gz",
+            "usr/share/lintian/overrides/edgepipe",
+            *(f"usr/share/doc/edgepipe/{name}"
+              for name in ("copyright", "changelog.gz", "CHANGELOG.md"))} <= {*tree(place / "deb")}
+
+
 def test_the_build_fails_on_a_newer_glibc_than_it_states(command):
-    result = subprocess.run(["cmake", "-DREADELF=readelf", "-DGLIBC=2.31",
+    result = subprocess.run(["cmake", "-DREADELF=readelf", "-DGLIBC=2.17",
                              f"-DCOMMAND_FILE={command}",
                              "-P", SOURCE / "packaging/portable.cmake"],
                             capture_output=True, text=True)
-    assert result.returncode != 0 and "needs glibc 2.3" in " ".join(result.stderr.split())
+    assert result.returncode != 0 and "needs glibc 2.2" in " ".join(result.stderr.split())
 
 
 @pytest.mark.parametrize("board", ["rk3588", "rk3568", "rk3399"])
