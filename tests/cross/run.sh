@@ -15,7 +15,7 @@ scripts/cross-build.sh rk3576
 build_arm64_tests
 unpack_debian "$PWD/build/arm64-pocl" bookworm ocl-icd-libopencl1,pocl-opencl-icd,libc6-dev
 unpack_debian "$PWD/build/debian-11" bullseye \
-    python3-numpy,python3-pip,gstreamer1.0-tools,libgstreamer-plugins-base1.0-0
+    python3-numpy,python3-packaging,gstreamer1.0-tools,libgstreamer-plugins-base1.0-0
 unpack_debian "$PWD/build/mesa" trixie mesa-opencl-icd,mesa-drm-shim
 unpack_debian "$PWD/build/mesa-22" bookworm mesa-opencl-icd
 PYTHONPATH=$PWD/tests/support PYTHONDONTWRITEBYTECODE=1 \

@@ -1,6 +1,7 @@
 """The board's packages on the oldest system that they are for: Debian 11 for arm64, under QEMU."""
 
 import subprocess
+import sys
 import zipfile
 
 import cv2
@@ -12,8 +13,10 @@ from test_arm64 import check_against_x86, put_folder, qemu
 
 ROOT = SOURCE / "build/debian-11"
 LIBRARIES = ROOT / "usr/lib/aarch64-linux-gnu"
+PLATFORM = "manylinux_2_31_aarch64"
 PROGRAM = """
-import edgepipe, numpy as np
+import edgepipe, numpy as np, packaging.tags, sys
+assert sys.argv[1] in {tag.platform for tag in packaging.tags.sys_tags()}
 board = {"device": "cpu", "governor": "performance", "sysfs_root": "sys", "state_dir": "state",
          "lock_file": "gpu.lock"}
 colour = np.load("colour.npy")
@@ -27,7 +30,7 @@ print(edgepipe.Filter(**board).info.variant)
 
 
 def wheel():
-    (path,) = (SOURCE / "dist").glob("edgepipe-*-py3-none-manylinux_2_31_aarch64.whl")
+    (path,) = (SOURCE / "dist").glob(f"edgepipe-*-py3-none-{PLATFORM}.whl")
     return path
 
 
@@ -40,7 +43,7 @@ def run(place, program, *arguments, **environment):
 
 def python(place, *arguments):
     # The packages are only unpacked, so no link leads to the BLAS that NumPy needs.
-    return run(place, "python3", *arguments, PYTHONPATH=place / "site", PYTHONDONTWRITEBYTECODE="",
+    return run(place, "python3", *arguments, PYTHONPATH=place / "site",
                LD_LIBRARY_PATH=f"{LIBRARIES}/blas:{LIBRARIES}/lapack")
 
 
@@ -73,13 +76,15 @@ def test_the_wheel_has_what_the_commands_licences_ask_for():
 
 
 def test_the_wheel_installs_and_gives_the_pixels_of_opencv(place):
-    python(place, "-m", "pip", "install", "--no-index", "--no-deps", "--no-compile",
-           "--no-cache-dir", "--disable-pip-version-check", "--target", "site", wheel())
+    """Debian 11's pip is slow under QEMU, so PROGRAM asks its library whether the tag fits."""
+    subprocess.run([sys.executable, "-m", "pip", "install", "--no-index", "--no-deps",
+                    "--no-compile", "--no-cache-dir", "--python-version", "3.9", "--platform",
+                    PLATFORM, "--target", place / "site", wheel()], check=True)
     check_a_folder_job(place, place / "site/bin/edgepipe")
 
     board, colour = Board(place), picture(3, 333, 77, 3)
     np.save(place / "colour.npy", colour)
-    assert python(place, "-c", PROGRAM) == "neon\n"
+    assert python(place, "-c", PROGRAM, PLATFORM) == "neon\n"
     assert board.clocks() == board.untouched()
 
     results, grey = np.load(place / "results.npz"), colour[..., 0].copy()
