@@ -12,6 +12,9 @@ tests/board/systemd.sh
 echo "== Other compilers and C libraries, at $SECONDS s"
 tests/toolchains/run.sh
 
+echo "== Debian's policy, at $SECONDS s"
+tests/lintian.sh
+
 for suite in bookworm trixie; do
     grep -qx "VERSION_CODENAME=$suite" /etc/os-release && continue
     echo "== The tests on Debian $suite, at $SECONDS s"
