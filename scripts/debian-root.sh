@@ -1,8 +1,7 @@
 # shellcheck shell=bash
 # Sourced after common.sh: unpacks Debian's arm64 packages into a folder, without root or QEMU.
 #
-#   DEBIAN_MIRROR      instead of the Debian mirror that apt uses, or deb.debian.org if it has none
-#   DEBIAN_11_MIRROR   for Debian 11 alone, which mirrors drop in time: archive.debian.org keeps it
+#   DEBIAN_MIRROR   instead of the Debian mirror that apt uses, or deb.debian.org if it has none
 
 # mirror_of_apt LABEL
 mirror_of_apt() {
@@ -10,18 +9,29 @@ mirror_of_apt() {
     apt-get indextargets --format '$(REPO_URI)' "Label: $1" | sed -n 1p
 }
 
+# has_suite MIRROR SUITE
+has_suite() {
+    local folder status=0
+    folder=$(mktemp -d)
+    /usr/lib/apt/apt-helper -qq download-file "${1%/}/dists/$2/InRelease" "$folder/InRelease" \
+        >/dev/null 2>&1 || status=1
+    rm -r "$folder"
+    return "$status"
+}
+
 # debian_source SUITE: its line in a sources.list.
 debian_source() {
     local mirror=${DEBIAN_MIRROR:-$(mirror_of_apt Debian)}
+    mirror=${mirror:-http://deb.debian.org/debian}
     case $1 in
-    bullseye) mirror=${DEBIAN_11_MIRROR:-$mirror} ;;
+    # Mirrors drop an old release in time.
+    bullseye) has_suite "$mirror" "$1" || mirror=http://archive.debian.org/debian ;;
     *-security)
         mirror=$(mirror_of_apt Debian-Security)
         mirror=${mirror:-http://deb.debian.org/debian-security}
         ;;
     esac
-    echo "deb [signed-by=/usr/share/keyrings/debian-archive-keyring.gpg]" \
-        "${mirror:-http://deb.debian.org/debian} $1 main"
+    echo "deb [signed-by=/usr/share/keyrings/debian-archive-keyring.gpg] $mirror $1 main"
 }
 
 # unpack_debian FOLDER SUITE PACKAGE,PACKAGE... [PACKAGE,PACKAGE...]
