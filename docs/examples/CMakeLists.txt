@@ -1,6 +1,6 @@
 cmake_minimum_required(VERSION 3.16)
 project(edgepipe_examples C CXX)
-find_package(edgepipe 0.2 REQUIRED)
+find_package(edgepipe 0.3 REQUIRED)
 
 add_executable(one_frame one_frame.c)
 target_link_libraries(one_frame edgepipe::edgepipe)
