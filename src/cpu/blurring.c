@@ -33,6 +33,8 @@ static void extend_sums(const ep_plan *plan, uint16_t *sums, int width, ptrdiff_
             first[-k * channels] = first[inward * channels];
             last[k * channels] = last[-inward * channels];
         }
+        /* Taps that are taken in pairs weigh this one by 0, which Valgrind cannot tell. */
+        last[(plan->radius + 1) * channels] = 0;
     }
 }
 
