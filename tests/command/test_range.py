@@ -1,11 +1,12 @@
 """--range limited, in the command."""
 
+import re
 import subprocess
 
 import cv2
 import numpy as np
 import pytest
-from harness import opencv_blur, opencv_edges, picture
+from harness import SOURCE, opencv_blur, opencv_edges, picture
 
 FRAME = picture(1)
 HEADER = b"YUV4MPEG2 W67 H41 F25:1 Cmono"
@@ -28,7 +29,8 @@ def test_a_video_is_limited_and_says_so(place, options, edges, driver):
 
 def test_ffmpeg_gets_the_edges_back(place):
     video = place.run("stream", "--range", "limited", data=HEADER + b"\nFRAME\n" + FRAME.tobytes())
-    luma = subprocess.run("ffmpeg -v error -i - -pix_fmt yuv420p -f rawvideo -".split(), check=True,
+    keep = re.search(r"`(-vf scale\S+)`", (SOURCE / "docs/video.md").read_text())[1]
+    luma = subprocess.run(f"ffmpeg -v error -i - {keep} -f rawvideo -".split(), check=True,
                           input=video.output, capture_output=True).stdout[:FRAME.size]
     assert luma == limited(opencv_edges(FRAME)).tobytes()
 

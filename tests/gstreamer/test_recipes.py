@@ -2,6 +2,7 @@
 
 import json
 import re
+import struct
 
 import cv2
 import numpy as np
@@ -40,16 +41,24 @@ def on_screen(place, shell, recipe, pixel_format, frames, shown_format="GRAY8"):
 
 TIMES = [0, 0.033, 0.061, 0.2, 0.21, 0.5]
 TAGS = {"color_primaries": "bt709", "color_transfer": "bt709", "color_space": "bt709"}
+TAGGING = "setparams=color_primaries=bt709:color_trc=bt709:colorspace=bt709"
 
 
-def film(place, shell, codec):
+def turned_left(mp4):
+    """Sets the first track's matrix, for which ffmpeg 5 and 7 have no option in common."""
+    matrix = mp4.index(b"tkhd", mp4.rindex(b"moov")) + 44
+    return mp4[:matrix] + struct.pack(">5i", 0, -1 << 16, 0, 1 << 16, 0) + mp4[matrix + 20:]
+
+
+def film(place, shell, codec, pixel_format):
     """As a phone does: it lies on its side, and has sound, colour tags and a variable rate."""
     place.put("in.raw", np.stack([picture(n, 95, 63) for n in range(len(TIMES))]).tobytes())
     times = "+".join(f"eq(N,{n})*{round(1000 * time)}" for n, time in enumerate(TIMES))
     shell("ffmpeg -v error -f rawvideo -pix_fmt gray -s 95x63 -i in.raw -f lavfi -i sine=d=0.6"
-          f" -vf \"settb=1/1000,setpts='{times}'\" -fps_mode passthrough -enc_time_base:v 1/1000"
-          f" {codec} -color_primaries bt709 -color_trc bt709 -colorspace bt709 flat.mp4 &&"
-          " ffmpeg -v error -i flat.mp4 -c copy -metadata:s:v rotate=90 in.mp4").finish()
+          f" -vf \"settb=1/1000,setpts='{times}',scale,format={pixel_format},{TAGGING}\""
+          f" -fps_mode passthrough -enc_time_base:v 1/1000 -c:v {codec}"
+          " -bsf:v setts=duration=0.04/TB flat.mp4").finish()
+    place.put("in.mp4", turned_left((place / "flat.mp4").read_bytes()))
 
 
 def upright_lumas(place, shell, name, width, height):
@@ -98,7 +107,7 @@ def test_the_sharpness_of_a_camera(place, shell):
 
 def test_a_video_file(place, shell):
     """The encoder is told to lose nothing. ffmpeg brings grey into the range of 16 to 235."""
-    film(place, shell, "-c:v libvpx-vp9 -pix_fmt yuv420p")
+    film(place, shell, "libvpx-vp9", "yuv420p")
     shell(with_stand_ins(FILE, {"out.mp4": "-qp 0 -preset ultrafast out.mp4"})).finish()
     assert TAGS.items() <= probe_portrait(place, shell, "out.mp4").items()
     edges = np.array([opencv_edges(luma) for luma in upright_lumas(place, shell, "in.mp4", 63, 95)])
@@ -108,7 +117,7 @@ def test_a_video_file(place, shell):
 
 def test_a_decoder_and_an_encoder(place, shell):
     """Tees keep the frames after the decoder and before the encoder, as JPEG loses some of both."""
-    film(place, shell, "-c:v mjpeg -pix_fmt yuvj420p")
+    film(place, shell, "mjpeg", "yuvj420p")
     recipe = with_stand_ins(ROCKCHIP, {
         "mppvideodec": "jpegdec ! capssetter caps=video/x-raw,colorimetry=bt709 !"
                        " tee name=decoded ! queue",
