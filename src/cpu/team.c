@@ -453,7 +453,6 @@ static ep_status open_exactly(int threads, const char *sysfs_root, int *started,
     pthread_mutex_init(&team->mutex, NULL);
     pthread_cond_init(&team->has_work, NULL);
     pthread_cond_init(&team->has_advanced, NULL);
-    EP_LIST_CLEAR(&team->unclaimed);
 
     const ep_status status = start_threads(team, threads, error);
     *started = team->size;

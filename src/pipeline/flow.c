@@ -132,8 +132,6 @@ ep_status ep_queue_open(ep_queue *queue, ep_flow *flow, ep_error *error)
     *queue = (ep_queue){.flow = flow};
     pthread_mutex_init(&queue->starting, NULL);
     pthread_cond_init(&queue->has_work, NULL);
-    EP_LIST_CLEAR(&queue->on_device);
-    EP_LIST_CLEAR(&queue->to_receive);
     const ep_status status = ep_thread_start(&queue->watcher, watch_device, queue, error);
     if (status != EP_OK)
         destroy_locks(queue);

@@ -39,8 +39,6 @@ void ep_pool_init(ep_pool *pool)
     pthread_mutex_init(&pool->freeing, NULL);
     ep_monitor_init(&pool->monitor);
     ep_waiters_init(&pool->waiters, competes);
-    EP_LIST_CLEAR(&pool->idle);
-    EP_LIST_CLEAR(&pool->evicted);
 }
 
 void ep_pool_destroy(ep_pool *pool)
@@ -102,7 +100,6 @@ void ep_pool_free_idle(ep_pool *pool)
 void ep_pool_open_quota(ep_pool *pool, ep_quota *quota, int max_frames)
 {
     *quota = (ep_quota){.pool = pool, .max_frames = max_frames};
-    EP_LIST_CLEAR(&quota->out);
     ep_monitor_enter(&pool->monitor);
     pool->max_frames += max_frames;
     ep_monitor_leave(&pool->monitor);

@@ -18,7 +18,6 @@ static const double FIRST_PATIENCE = 0.2, LAST_PATIENCE = 3.2;
 void ep_waiters_init(ep_waiters *waiters, ep_competes *competes)
 {
     *waiters = (ep_waiters){.competes = competes};
-    EP_LIST_CLEAR(&waiters->list);
 }
 
 void ep_waiters_join(ep_waiters *waiters, ep_waiter *waiter)

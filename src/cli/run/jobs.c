@@ -21,7 +21,6 @@ void jobs_init(jobs *jobs, const options *options, run_plan *plan)
         jobs->progress.is_shown = false;
     pthread_mutex_init(&jobs->planning, NULL);
     ep_monitor_init(&jobs->monitor);
-    EP_LIST_CLEAR(&jobs->in_hand);
 }
 
 static void retire(jobs *jobs, job *job)
