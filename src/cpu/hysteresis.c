@@ -51,12 +51,9 @@ static uint32_t *end_of_band(const flood *flood, int first_row)
 
 static void clear_after_rows(const flood *flood, uint64_t *bitmap, int width)
 {
-    const uint64_t inside_last_word = UINT64_MAX >> (-(unsigned)width % 64);
     const size_t pitch = flood->pitch, end = flood->first + flood->count;
-    for (size_t spare = flood->first + pitch - 1; spare < end; spare += pitch) {
-        bitmap[spare - 1] &= inside_last_word;
-        bitmap[spare] = 0;
-    }
+    for (size_t row = flood->first; row < end; row += pitch)
+        ep_clear_beyond_row(bitmap + row, pitch, width);
 }
 
 static void clear_above_and_below(const flood *flood, uint64_t *bitmap)

@@ -15,13 +15,6 @@ static const uint64_t *nearest_row(ep_bitmap bitmap, int y)
     return ep_bitmap_row(bitmap, EP_MIN(EP_MAX(y, 0), bitmap.height - 1));
 }
 
-static void clear_beyond(ep_bitmap bitmap, int y)
-{
-    uint64_t *spare = ep_bitmap_row(bitmap, y) + bitmap.pitch - 1;
-    spare[-1] &= UINT64_MAX >> (-(unsigned)bitmap.width % 64);
-    *spare = 0;
-}
-
 static void join_rows(uint64_t *restrict to, const uint64_t *a, const uint64_t *b, size_t words)
 {
     for (size_t i = 0; i < words; i++)
@@ -76,7 +69,7 @@ static void spread_across(ep_bitmap bitmap, int reach, int first_row, int end_ro
         repeat_across(run, copy + 1, words, EP_MIN(reached + 1, reach - reached));
     }
     for (int y = first_row; y < end_row; y++)
-        clear_beyond(bitmap, y);
+        ep_clear_beyond_row(ep_bitmap_row(bitmap, y), bitmap.pitch, bitmap.width);
 }
 
 void ep_dilate(ep_bitmap from, ep_bitmap to, int side, int first_row, int end_row)
@@ -94,6 +87,6 @@ void ep_invert(ep_bitmap bitmap, int first_row, int end_row)
         uint64_t *row = ep_bitmap_row(bitmap, y);
         for (size_t i = 0; i < bitmap.pitch - 1; i++)
             row[i] = ~row[i];
-        clear_beyond(bitmap, y);
+        ep_clear_beyond_row(row, bitmap.pitch, bitmap.width);
     }
 }

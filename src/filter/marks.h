@@ -27,6 +27,13 @@ static inline uint64_t *ep_bitmap_row(ep_bitmap bitmap, int y)
     return bitmap.first_row + (size_t)y * bitmap.pitch;
 }
 
+/* Clears the bits after a row's last pixel, and the spare word that follows them. */
+static inline void ep_clear_beyond_row(uint64_t *row, size_t pitch, int width)
+{
+    row[pitch - 2] &= UINT64_MAX >> (-(unsigned)width % 64);
+    row[pitch - 1] = 0;
+}
+
 /* The whole block, and the part at its start that holds the two bitmaps. */
 size_t ep_marks_bytes(int width, int height);
 size_t ep_bitmap_bytes(int width, int height);
