@@ -168,7 +168,8 @@ void ep_ring_begin(ep_blurring *blurring, int first_row, int end_row, int window
     blurring->block_rows = 1;
     if (takes_binomial_blocks(blurring)) {
         blurring->block_rows = EP_MIN(blurring->kernels->block_rows, room - room % 2);
-        prepare_binomial(blurring);
+        if (blurring->plan->radius == 1)
+            prepare_binomial(blurring);
     }
     blurring->ring_rows = window - 1 + blurring->block_rows;
     for (int i = 0; i < blurring->ring_rows; i++)
