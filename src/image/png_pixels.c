@@ -1,6 +1,7 @@
 #include "image/png_pixels.h"
 
 #include "image/deflate.h"
+#include "image/png_chunk.h"
 #include "image/relay.h"
 
 #include <endian.h>
@@ -13,9 +14,6 @@ enum {
     FILTER_SUB = 1,        /* each sample less the one to its left */
     FILTER_UP = 2,         /* and less the one above it */
     CHUNK_BYTES = 1 << 16, /* of data, in every chunk but the last */
-    HEAD_BYTES = 8,        /* a chunk's length and type */
-    TYPE_BYTES = 4,
-    CHECKSUM_BYTES = 4,
     SAMPLE_BYTES = 1 << 16,
     WIDEST_SAMPLE_STEP = 31,
     BAND_BYTES = 1 << 17, /* of filtered rows, that a thread codes at a time */
@@ -110,12 +108,12 @@ static void code_row(encoder *encoder, int y)
 /* The chunk is framed where it lies: its head replaces bytes that have been written already. */
 static void write_chunk(uint8_t *data, size_t size, FILE *file)
 {
-    uint8_t *start = data - HEAD_BYTES, *type = put_number(start, (uint32_t)size);
-    uint8_t following[CHECKSUM_BYTES];
-    memcpy(type, (const uint8_t[]){'I', 'D', 'A', 'T'}, TYPE_BYTES);
+    uint8_t *start = data - CHUNK_HEAD_BYTES, *type = put_number(start, (uint32_t)size);
+    uint8_t following[CHUNK_CRC_BYTES];
+    memcpy(type, (const uint8_t[]){'I', 'D', 'A', 'T'}, CHUNK_TYPE_BYTES);
     memcpy(following, data + size, sizeof following);
-    put_number(data + size, libdeflate_crc32(0, type, TYPE_BYTES + size));
-    fwrite(start, 1, HEAD_BYTES + size + CHECKSUM_BYTES, file);
+    put_number(data + size, libdeflate_crc32(0, type, CHUNK_TYPE_BYTES + size));
+    fwrite(start, 1, CHUNK_HEAD_BYTES + size + CHUNK_CRC_BYTES, file);
     memcpy(data + size, following, sizeof following);
 }
 
@@ -140,7 +138,7 @@ static size_t band_rows(size_t row_bytes)
 /* For a working row, and after it a chunk's frame around `coded` bytes. */
 static size_t room_for(size_t row_bytes, size_t coded)
 {
-    return row_bytes + DEFLATE_ROW_SLACK + HEAD_BYTES + coded + CHECKSUM_BYTES;
+    return row_bytes + DEFLATE_ROW_SLACK + CHUNK_HEAD_BYTES + coded + CHUNK_CRC_BYTES;
 }
 
 static void start_encoder(encoder *encoder, const raster *raster, uint8_t *room)
@@ -149,7 +147,7 @@ static void start_encoder(encoder *encoder, const raster *raster, uint8_t *room)
     encoder->row_bytes = 1 + raster_row_bytes(raster);
     encoder->row = room;
     memset(room + encoder->row_bytes, 0, DEFLATE_ROW_SLACK);
-    encoder->data = encoder->end = room + encoder->row_bytes + DEFLATE_ROW_SLACK + HEAD_BYTES;
+    encoder->data = encoder->end = room + encoder->row_bytes + DEFLATE_ROW_SLACK + CHUNK_HEAD_BYTES;
     encoder->adler = 1;
 }
 

@@ -1,5 +1,6 @@
 #include "base/files.h"
 #include "image/exif.h"
+#include "image/png_chunk.h"
 #include "image/png_errors.h"
 #include "image/png_whole.h"
 
@@ -10,8 +11,6 @@
 
 enum {
     SIGNATURE_BYTES = 8,
-    CHUNK_HEAD_BYTES = 8,
-    CRC_BYTES = 4,
     MAX_EXIF_BYTES = 1 << 16,
     ZLIB_BYTES = 1 << 16,
     READ_BYTES = 1 << 13,
@@ -66,7 +65,7 @@ static ep_status skim_chunks(png_reader *reader, ep_error *error)
                                   error));
         if (memcmp(head + 4, "IDAT", 4) == 0)
             reader->pixels_end = at + 8 + (long)length;
-        at += 8 + (long)length + CRC_BYTES;
+        at += 8 + (long)length + CHUNK_CRC_BYTES;
     }
     rewind(image->file);
     return EP_OK;
@@ -141,7 +140,7 @@ static ep_status read_metadata(image_reader *image, const png_reader *reader, ep
 static png_chunks pixel_chunks(const png_reader *reader)
 {
     const long start = reader->place - CHUNK_HEAD_BYTES;
-    return (png_chunks){start, (size_t)EP_MAX(reader->pixels_end + CRC_BYTES - start, 0),
+    return (png_chunks){start, (size_t)EP_MAX(reader->pixels_end + CHUNK_CRC_BYTES - start, 0),
                         png_get_channels(reader->png, reader->info)};
 }
 

@@ -1,16 +1,11 @@
 #include "image/png_whole.h"
 
+#include "image/png_chunk.h"
 #include "image/png_unfilter.h"
 
 #include <libdeflate.h>
 #include <png.h>
 #include <string.h>
-
-enum {
-    HEAD_BYTES = 8, /* a chunk's length and type */
-    TYPE_BYTES = 4,
-    CRC_BYTES = 4,
-};
 
 static size_t row_bytes(const image_reader *image, png_chunks chunks)
 {
@@ -35,14 +30,14 @@ size_t png_whole_bytes(const image_reader *image, png_chunks chunks)
 static size_t join_chunks(uint8_t *bytes, size_t size, size_t longest)
 {
     size_t joined = 0;
-    for (size_t at = 0, length; at < size; at += HEAD_BYTES + length + CRC_BYTES) {
-        if (size - at < HEAD_BYTES + CRC_BYTES)
+    for (size_t at = 0, length; at < size; at += CHUNK_HEAD_BYTES + length + CHUNK_CRC_BYTES) {
+        if (size - at < CHUNK_HEAD_BYTES + CHUNK_CRC_BYTES)
             return 0;
-        const uint8_t *data = bytes + at + HEAD_BYTES, *type = data - TYPE_BYTES;
+        const uint8_t *data = bytes + at + CHUNK_HEAD_BYTES, *type = data - CHUNK_TYPE_BYTES;
         length = png_get_uint_32(bytes + at);
-        if (length > EP_MIN(longest, size - at - HEAD_BYTES - CRC_BYTES) ||
-            memcmp(type, "IDAT", TYPE_BYTES) != 0 ||
-            libdeflate_crc32(0, type, TYPE_BYTES + length) != png_get_uint_32(data + length))
+        if (length > EP_MIN(longest, size - at - CHUNK_HEAD_BYTES - CHUNK_CRC_BYTES) ||
+            memcmp(type, "IDAT", CHUNK_TYPE_BYTES) != 0 ||
+            libdeflate_crc32(0, type, CHUNK_TYPE_BYTES + length) != png_get_uint_32(data + length))
             return 0;
         memmove(bytes + joined, data, length);
         joined += length;

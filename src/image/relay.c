@@ -1,13 +1,10 @@
 #include "image/relay.h"
 
+#include "base/spin.h"
 #include "base/threads.h"
 #include "base/wait.h"
 
 #include <stdlib.h>
-
-enum {
-    CACHE_LINE_BYTES = 64
-};
 
 typedef struct ring {
     const relay *relay;
@@ -78,9 +75,9 @@ bool relay_run(const relay *relay, size_t threads)
     threads = EP_MIN(threads, RELAY_MOST_THREADS);
     ring ring = {.relay = relay,
                  .slots = threads * RELAY_PIECES_PER_THREAD,
-                 .slot_bytes = ep_round_up(relay->piece_bytes, CACHE_LINE_BYTES),
+                 .slot_bytes = ep_round_up(relay->piece_bytes, EP_CACHE_LINE),
                  .end = relay->count};
-    if (!(ring.pieces = aligned_alloc(CACHE_LINE_BYTES, ring.slots * ring.slot_bytes)))
+    if (!(ring.pieces = aligned_alloc(EP_CACHE_LINE, ring.slots * ring.slot_bytes)))
         return false;
     ep_monitor_init(&ring.monitor);
     pthread_t helpers[RELAY_MOST_THREADS];
