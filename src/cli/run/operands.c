@@ -187,8 +187,7 @@ static ep_status pair_files(run_plan *plan, const options *options, ep_error *er
     return plan_to_file(plan, options, error);
 }
 
-/* Such a path leads nowhere until the folder is made, so no check would see the files it reaches.
- */
+/* Such a path leads nowhere until the folder is made, which hides its files from the checks. */
 static ep_status check_no_detour(const char *output, ep_error *error)
 {
     for (ep_path at = ep_path_of("%s", output); strchr(at.text + 1, '/');) {
